@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+project(farframe VERSION 1.0.0 DESCRIPTION "A remote render service" LANGUAGES C CXX)
+
+option(FARFRAME_TESTS "Build the C tests" ON)
+set(FARFRAME_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(GNUInstallDirs)
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+ff_add_folders(protocol renderer server clients/cli)
+if(FARFRAME_TESTS)
+  enable_testing()
+  ff_add_folders(tests)
+endif()

@@ -1,0 +1,42 @@
+# Each library becomes a target named deps::NAME. scripts/packages.txt lists Debian's packages.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+function(ff_find_module name module)
+  pkg_check_modules(${name} REQUIRED QUIET IMPORTED_TARGET GLOBAL ${module})
+  add_library(deps::${name} ALIAS PkgConfig::${name})
+endfunction()
+
+# For libraries that come without a pkg-config file.
+function(ff_find_library name)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  add_library(deps::${name} INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(deps::${name} INTERFACE "${${name}_LIBRARY}")
+endfunction()
+
+foreach(name assimp draco epoxy harfbuzz spng stb)
+  ff_find_module(${name} ${name})
+endforeach()
+foreach(name cjson crypto curl deflate seccomp turbojpeg uv webp webpmux xxhash zip zstd)
+  ff_find_module(${name} lib${name})
+endforeach()
+ff_find_module(freetype freetype2)
+ff_find_module(tiff libtiff-4)
+foreach(name meshoptimizer tinyexr unistring wslay)
+  ff_find_library(${name})
+endforeach()
+if(FARFRAME_TESTS)
+  ff_find_module(check check)
+endif()
+
+# Debian 12 ships llhttp only as C sources. Without strict mode a bare CR can hide a header.
+if(EXISTS /usr/share/llhttp/llhttp.c)
+  file(GLOB llhttp_sources /usr/share/llhttp/*.c)
+  add_library(llhttp STATIC ${llhttp_sources})
+  target_include_directories(llhttp SYSTEM PUBLIC /usr/share/include/llhttp)
+  target_compile_definitions(llhttp PUBLIC LLHTTP_STRICT_MODE=1)
+  target_compile_options(llhttp PRIVATE -w)
+  add_library(deps::llhttp ALIAS llhttp)
+else()
+  ff_find_module(llhttp libllhttp)
+endif()

@@ -1,0 +1,1 @@
+ff_library(ff_base deps::unistring deps::xxhash Threads::Threads m)

@@ -1,0 +1,42 @@
+// What a worker says about a view beside its pixels: the makings of a frame's header.
+#pragma once
+
+#include "protocol/view.h"
+
+typedef struct {
+    uint32_t id, class_id;
+    const char *node;
+    const char *part; // NULL unless the id belongs to a part of a model
+    uint32_t pixels;
+    ff_rect box;
+    // With `annotations` only.
+    ff_affine object_to_camera;
+    uint32_t full_pixels;
+    ff_rect full_box;
+    ff_uint32s full_mask; // COCO run lengths: column by column, starting with a run of zeros
+} ff_object_report;
+
+typedef struct {
+    bool hit;
+    uint32_t id;
+    const char *node;
+    const char *part;
+    ff_maybe_uint32 instance;
+    ff_vec3 position, normal; // in the world
+    double distance;          // along the ray
+} ff_pick_report;
+
+typedef struct {
+    uint32_t width, height;
+    ff_lens_type lens;
+    ff_intrinsics intrinsics;  // of the delivered picture; pixels a metre if orthographic
+    ff_affine camera_to_world; // OpenCV axes
+    bool has_unprojection;
+    double unprojection[2];
+    FF_LIST(ff_object_report) objects; // by ascending id; with `id` or `annotations`
+    FF_LIST(ff_pick_report) picks;
+    ff_names warnings;
+    uint32_t largest_id, largest_class; // in the scene; set with `id` and `class`
+    uint64_t triangles;                 // sent to the device
+    double render_ms;
+} ff_report;

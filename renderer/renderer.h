@@ -1,0 +1,48 @@
+// What a worker uses: scenes that change entry by entry, and views of them. One thread.
+#pragma once
+
+#include "protocol/pack.h"
+#include "protocol/report.h"
+#include "renderer/pipeline.h"
+
+typedef struct ff_renderer ff_renderer;
+typedef struct ff_world ff_world;
+
+typedef struct {
+    const ff_device *device;
+    const char *pack_folder; // holds files named by ff_recipe_name
+    uint64_t memory_budget;  // bytes of packs kept; also sets the size at which pictures are tiled
+} ff_renderer_desc;
+
+bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff_error *error);
+// Destroy its worlds first.
+void ff_renderer_destroy(ff_renderer **renderer);
+ff_pipeline_status ff_renderer_describe(const ff_renderer *renderer);
+
+// A new world is the scene {}. NULL if there is no memory.
+ff_world *ff_renderer_create_world(ff_renderer *renderer);
+void ff_world_destroy(ff_world **world);
+// Adds or replaces an entry and takes it over, even on failure. Changes may come in any order:
+// references need to hold only when a view is drawn. No frame of this world may be unfinished.
+bool ff_world_put(ff_world *world, ff_entry *entry, ff_error *error);
+void ff_world_remove(ff_world *world, ff_entry_kind kind, const char *name);
+
+// One view's results. The caller zeroes it, sets `planes`, keeps it and the view in place until it
+// is finished, and frees the arena afterwards, also after a failure.
+typedef struct {
+    void *planes[FF_OUTPUT_COUNT]; // room for each of the view's outputs, rows packed
+    ff_arena arena;                // holds the lists and names of what follows
+    ff_report report;
+    FF_LIST(ff_recipe) missing; // if drawing failed for absent or damaged packs: all of them
+} ff_frame;
+
+// Starts a view. A failure, such as a camera on a node that is not there, spoils this frame only.
+bool ff_renderer_draw(ff_renderer *renderer, ff_world *world, const ff_view *view, ff_frame *frame,
+                      ff_error *error);
+// Completes every frame that was started. On a GPU, start several before calling it.
+bool ff_renderer_finish(ff_renderer *renderer, ff_error *error);
+
+// Notes where everything is in this world and view, for the `flow` of the next ff_renderer_draw
+// alone. Only `arena` and `missing` of the frame are used.
+bool ff_renderer_set_flow_target(ff_renderer *renderer, ff_world *world, const ff_view *view,
+                                 ff_frame *frame, ff_error *error);

@@ -1,0 +1,66 @@
+// A scene flattened for one view: what to draw, where, and in what light. The passes see nothing
+// else of a scene. It is the same for equal scenes, whatever changes led to them.
+#pragma once
+
+#include "protocol/pack.h"
+
+// One node, or one instance of it.
+typedef struct {
+    const char *node;
+    ff_maybe_uint32 instance;
+    ff_affine to_world; // the space of object-relative lights
+    uint32_t light_setup;
+    bool cast_shadows;
+    float point_size, line_width;
+    const ff_visualize *visualize;
+} ff_object;
+
+// One mesh, drawn once.
+typedef struct {
+    const ff_mesh *mesh;         // skinned and morphed already
+    const ff_material *material; // items that look alike share one, where that is cheap
+    const ff_object *object;
+    const char *part;   // the model's node, or NULL
+    ff_affine to_world; // from the mesh's positions; includes its origin
+    ff_box bounds;      // in the world
+    float tint[4];      // multiplies the material's colour
+    uint32_t id, class_id;
+} ff_item;
+
+// A directional, point or spot light; box corners and models' lights have been turned into these.
+typedef struct {
+    ff_light light; // world or object-relative; `direction` has unit length
+    uint32_t setup; // lights the objects with this `light_setup`
+} ff_stage_light;
+
+typedef struct {
+    const ff_texture *atlas;    // NULL: no environment
+    const ff_texture *panorama; // NULL: an imported atlas, whose sharp level serves
+    bool rgbp;                  // `atlas` holds RGBP bytes instead of half floats
+    float intensity;
+    ff_affine from_world; // turns a direction into the frame in which +Y is up and the image's
+                          // centre is +X; holds `rotation` and the scene's `up`
+} ff_stage_environment;
+
+typedef struct {
+    FF_LIST(ff_item) items; // the visible 3D ones, in an order that the scene alone decides
+    FF_LIST(ff_stage_light) lights;
+    uint32_t setup_count; // setups are numbered from 0, and some may have no light
+    float ambient[3];
+    ff_stage_environment environment;
+    const ff_texture *background; // for FF_BACKGROUND_IMAGE
+    ff_box bounds;                // around the items
+    bool z_up;
+    // No two different item lists in a process have the same revision: a key for shadow maps.
+    uint64_t revision;
+} ff_stage;
+
+// A pinhole or parallel projection onto a grid of pixels. With camera coordinates (X, Y, Z), a
+// point lands on pixel (fx X/Z + cx, fy Y/Z + cy), or (fx X + cx, fy Y + cy) if orthographic.
+typedef struct {
+    uint32_t width, height;
+    bool orthographic;
+    double fx, fy, cx, cy;
+    double near, far;          // far may be INFINITY
+    ff_affine camera_to_world; // rigid; OpenCV's axes: x right, y down, z forward
+} ff_frustum;
