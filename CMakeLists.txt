@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(farframe VERSION 1.0.0 DESCRIPTION "A remote render service" LANGUAGES C CXX)
 
 option(FARFRAME_TESTS "Build the C tests" ON)
+option(FARFRAME_FUZZ "Build the fuzz targets with libFuzzer; needs Clang" OFF)
 set(FARFRAME_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(GNUInstallDirs)
