@@ -1,0 +1,41 @@
+// Image files to pixels. Any thread; opens no file. The decoders are large C libraries, so only
+// the confined importer gives them bytes from outside.
+#pragma once
+
+#include "protocol/base/buffer.h"
+#include "protocol/limits.h"
+
+typedef enum {
+    FF_FILE_UNKNOWN,
+    FF_FILE_PNG,
+    FF_FILE_JPEG,
+    FF_FILE_WEBP,
+    FF_FILE_GIF,
+    FF_FILE_BMP,
+    FF_FILE_TGA, // has no signature, so try every other kind of file first
+    FF_FILE_RADIANCE,
+    FF_FILE_EXR
+} ff_image_format;
+
+ff_image_format ff_image_sniff(ff_bytes file);
+
+static inline bool ff_image_is_hdr(ff_image_format format) {
+    return format == FF_FILE_RADIANCE || format == FF_FILE_EXR;
+}
+
+// Rows are packed and the top one comes first.
+typedef struct {
+    ff_image_format format;
+    uint32_t width, height;
+    void *pixels; // release with free
+} ff_image;
+
+// Reads the header alone and checks the size against the limits; `pixels` is NULL.
+// Failures here and below are FF_ERR_BAD_ASSET, FF_ERR_UNSUPPORTED or FF_ERR_OVER_LIMIT.
+bool ff_image_measure(ff_bytes file, const ff_limits *limits, ff_image *image, ff_error *error);
+
+// Four bytes a pixel, RGBA with straight alpha, as stored. HDR files are clamped and made sRGB.
+bool ff_decode_rgba8(ff_bytes file, const ff_limits *limits, ff_image *image, ff_error *error);
+
+// Three floats a pixel, linear RGB, finite and not negative. Other files are taken as sRGB.
+bool ff_decode_linear(ff_bytes file, const ff_limits *limits, ff_image *image, ff_error *error);
