@@ -1,0 +1,1 @@
+ff_library(ff_frame ff_base)
