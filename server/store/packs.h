@@ -1,0 +1,26 @@
+// What the importer derives from assets: a cache in one folder, which may be emptied at any time.
+// Thread-safe. Building may take minutes; equal calls at the same time share one importer.
+#pragma once
+
+#include "protocol/pack.h"
+#include "server/import_job.h"
+#include "server/store/store.h"
+
+// The absolute path of the folder in which ff_recipe_name names each pack. Does not block.
+const char *ff_store_pack_folder(const ff_store *store);
+
+// Makes a recipe's pack, in place of any that is there. If its asset has been deleted, it fails
+// with FF_ERR_UNKNOWN_REFERENCE.
+bool ff_store_build_pack(ff_store *store, const ff_recipe *recipe, ff_error *error);
+
+// A PNG made from an environment or an image. The other fields are those of ff_import_job.
+typedef struct {
+    ff_import_kind kind; // FF_IMPORT_ATLAS or FF_IMPORT_SKYBOX
+    uint32_t size;
+    uint32_t reflection_samples, ambient_samples;
+    uint32_t face;
+} ff_picture_desc;
+
+// Appends the picture to `png`. An unknown `id` is FF_ERR_NOT_FOUND.
+bool ff_store_read_picture(ff_store *store, const char *id, const ff_picture_desc *desc,
+                           ff_buffer *png, ff_error *error);

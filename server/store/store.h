@@ -1,0 +1,48 @@
+// The data directory: assets.h, packs.h and scenes.h work on it. Several daemons may share one.
+// Every call is thread-safe, and blocks on the disk unless it says otherwise.
+#pragma once
+
+#include "protocol/base/buffer.h"
+#include "protocol/limits.h"
+
+typedef struct ff_store ff_store;
+
+// Zero means the default.
+typedef struct {
+    const char *directory;   // made, with its parents, if it is absent
+    const ff_limits *limits; // copied
+    const char *importer;    // the program's path; default: farframe-importer beside this one
+    uint32_t importers;      // that may run at once; default: one a core
+    uint32_t import_seconds; // after which an importer is killed; default: 300
+    bool disposable;         // skips every fsync, for a directory that will be thrown away
+} ff_store_desc;
+
+// Refuses a directory of a newer format. Makes the process ignore SIGXFSZ, so that a limit on the
+// size of files reads as a full disk.
+bool ff_store_open(const ff_store_desc *desc, ff_store **store, ff_error *error);
+// Makes running and later imports fail with FF_ERR_BUSY, for a quick shutdown. Does not block.
+void ff_store_interrupt(ff_store *store);
+// After all other calls have returned, and all uploads and transient assets are released.
+void ff_store_close(ff_store **store);
+
+// A page of a listing, in byte order: at most `limit` items that come after `after` (NULL: all).
+typedef struct {
+    const char *after;
+    size_t limit;
+} ff_page;
+
+// Name, meaning. Totals since the store was opened.
+#define FF_STORE_COUNTERS(X)                                                                       \
+    X(imports, "importer processes started")                                                       \
+    X(import_crashes, "importers that crashed or missed their deadline")                           \
+    X(scene_writes, "puts, patches and deletes of stored scenes")                                  \
+    X(scene_compactions, "scene logs folded into a snapshot")
+
+typedef struct {
+#define FF_STORE_COUNTER_FIELD(name, meaning) uint64_t name;
+    FF_STORE_COUNTERS(FF_STORE_COUNTER_FIELD)
+#undef FF_STORE_COUNTER_FIELD
+} ff_store_counters;
+
+// Does not block.
+ff_store_counters ff_store_count(ff_store *store);
