@@ -1,0 +1,1 @@
+ff_library(ff_decode ff_base deps::spng deps::stb deps::tinyexr deps::turbojpeg deps::webp)

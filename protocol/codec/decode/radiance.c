@@ -1,0 +1,151 @@
+// Radiance HDR. We read it ourselves because stb_image 2.27 never returns from a file that is cut
+// short, and takes only one of the row orders.
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/codec/decode/decoder.h"
+
+enum { LINE_SIZE = 128, RUN_FLAG = 128, EXPONENT_BIAS = 136, OLD_RUN_MARK = 1 };
+
+typedef struct {
+    uint32_t width, height;
+    bool bottom_first, right_first;
+    ff_bytes rest;
+} radiance_file;
+
+static const uint8_t *take(ff_bytes *rest, size_t size) {
+    if (size > rest->size) {
+        return NULL;
+    }
+    rest->data += size;
+    rest->size -= size;
+    return rest->data - size;
+}
+
+// Keeps as much of the next line as fits, without its ending.
+static bool read_line(ff_bytes *rest, char line[LINE_SIZE]) {
+    const uint8_t *end = memchr(rest->data, '\n', rest->size);
+    if (!end) {
+        return false;
+    }
+    size_t size = (size_t)(end - rest->data) + 1;
+    snprintf(line, LINE_SIZE, "%.*s", (int)(size < LINE_SIZE ? size : LINE_SIZE), rest->data);
+    line[strcspn(line, "\r\n")] = '\0';
+    take(rest, size);
+    return true;
+}
+
+static bool read_header(ff_bytes bytes, radiance_file *file, ff_error *error) {
+    char line[LINE_SIZE];
+    file->rest = bytes;
+    while (read_line(&file->rest, line) && line[0] != '\0') {
+        if (strstr(line, "FORMAT=") == line && !strstr(line, "rgbe")) {
+            return ff_fail(error, FF_ERR_UNSUPPORTED, "its colours are not RGBE");
+        }
+    }
+    char down = 0;
+    char across = 0;
+    if (!read_line(&file->rest, line) ||
+        sscanf(line, "%cY %9u %cX %9u", &down, &file->height, &across, &file->width) != 4) {
+        return ff_fail(error, FF_ERR_BAD_ASSET, "its header has no size like \"-Y 512 +X 1024\"");
+    }
+    file->bottom_first = down == '+';
+    file->right_first = across == '-';
+    return true;
+}
+
+static bool measure(ff_bytes bytes, ff_image *image, ff_error *error) {
+    radiance_file file = {0};
+    bool done = read_header(bytes, &file, error);
+    image->width = file.width;
+    image->height = file.height;
+    return done;
+}
+
+// `row` is all the reds, then the greens, the blues and the exponents.
+static bool read_packed_row(ff_bytes *rest, size_t width, uint8_t *row) {
+    for (size_t filled = 0; filled < 4 * width;) {
+        const uint8_t *code = take(rest, 1);
+        bool run = code && *code > RUN_FLAG;
+        size_t count = !code ? 0 : run ? *code - RUN_FLAG : *code;
+        const uint8_t *values = take(rest, run ? 1 : count);
+        if (count == 0 || !values || count > 4 * width - filled) {
+            return false;
+        }
+        if (run) {
+            memset(row + filled, *values, count);
+        } else {
+            memcpy(row + filled, values, count);
+        }
+        filled += count;
+    }
+    return true;
+}
+
+// Whole pixels, where (1, 1, 1, n) repeats the one before.
+static bool read_plain_row(ff_bytes *rest, size_t width, uint8_t *row) {
+    unsigned shift = 0;
+    for (size_t x = 0; x < width;) {
+        const uint8_t *pixel = take(rest, 4);
+        if (!pixel) {
+            return false;
+        }
+        bool run = x > 0 && pixel[0] == OLD_RUN_MARK && pixel[1] == OLD_RUN_MARK &&
+                   pixel[2] == OLD_RUN_MARK;
+        size_t count = run ? (size_t)pixel[3] << shift : 1;
+        shift = run ? shift + 8 : 0;
+        if (count > width - x || shift > 24) {
+            return false;
+        }
+        for (size_t channel = 0; channel < 4; channel++) {
+            uint8_t *to = row + channel * width + x;
+            memset(to, run ? to[-1] : pixel[channel], count);
+        }
+        x += count;
+    }
+    return true;
+}
+
+static bool read_row(ff_bytes *rest, size_t width, uint8_t *row) {
+    const uint8_t mark[4] = {2, 2, (uint8_t)(width >> 8), (uint8_t)width};
+    if (rest->size >= sizeof mark && memcmp(rest->data, mark, sizeof mark) == 0) {
+        take(rest, sizeof mark);
+        return read_packed_row(rest, width, row);
+    }
+    return read_plain_row(rest, width, row);
+}
+
+static bool decode(ff_bytes bytes, const ff_image *image, ff_error *error) {
+    radiance_file file = {0};
+    if (!read_header(bytes, &file, error)) {
+        return false;
+    }
+    size_t width = image->width;
+    uint8_t *row = calloc(width, 4);
+    if (!row) {
+        return ff_fail_memory(error);
+    }
+    float scales[UINT8_MAX + 1] = {0};
+    for (int exponent = 1; exponent <= UINT8_MAX; exponent++) {
+        scales[exponent] = ldexpf(1, exponent - EXPONENT_BIAS);
+    }
+    uint32_t y = 0;
+    for (; y < image->height && read_row(&file.rest, width, row); y++) {
+        size_t target = file.bottom_first ? image->height - 1 - y : y;
+        float *to = (float *)image->pixels + 3 * width * target;
+        for (size_t x = 0; x < width; x++, to += 3) {
+            const uint8_t *from = row + (file.right_first ? width - 1 - x : x);
+            float scale = scales[from[3 * width]];
+            to[0] = scale * (float)from[0];
+            to[1] = scale * (float)from[width];
+            to[2] = scale * (float)from[2 * width];
+        }
+    }
+    free(row);
+    return y == image->height ||
+           ff_fail(error, FF_ERR_BAD_ASSET, "it is damaged or cut short at row %u", y);
+}
+
+const ff_decoder ff_decoder_radiance = {measure, decode};
