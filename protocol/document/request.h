@@ -1,0 +1,41 @@
+// A render request with every view checked. Immutable and reference-counted: any thread.
+#pragma once
+
+#include "protocol/document/scene.h"
+#include "protocol/view.h"
+
+typedef struct {
+    size_t view_count;                      // at least 1
+    uint32_t outputs;                       // FF_BIT of each output to deliver
+    ff_encoding encodings[FF_OUTPUT_COUNT]; // of those outputs
+    const char *tag;                        // JSON text, or NULL
+    double timeout;                         // seconds a view; 0: the daemon's default
+    uint32_t window;                        // of a stream
+    const char *scene_name;                 // NULL for an inline scene
+    const ff_scene *scene;                  // with the request's patch, but no view's
+} ff_request;
+
+// All that return a request return a new reference, or NULL with a pointer into `json` or
+// `update`. They keep nothing of their arguments.
+ff_request *ff_request_parse(const cJSON *json, const ff_sources *sources, ff_error *error);
+
+// Both accept NULL. Releasing clears the pointer.
+ff_request *ff_request_retain(const ff_request *request);
+void ff_request_release(ff_request **request);
+
+// One view, as a block for free() that must not outlive the request. NULL only for lack of memory.
+// Its `outputs` are the planes to render, which may be more than those to deliver.
+ff_view *ff_request_view(const ff_request *request, size_t index, ff_error *error);
+// A new reference to the scene of that view. This is the request's own unless the view has a
+// patch, which is then applied again. NULL only for lack of memory.
+ff_scene *ff_request_scene(const ff_request *request, size_t index, ff_error *error);
+
+// The parameters of stream.start: a request that may have `window`, and that can be changed.
+ff_request *ff_request_parse_stream(const cJSON *json, const ff_sources *sources, ff_error *error);
+// The stream's request after stream.update, whose `stream` member is ignored. It calls
+// `find_scene` only if the update names a scene.
+ff_request *ff_request_update(const ff_request *stream, const cJSON *update,
+                              const ff_sources *sources, ff_error *error);
+// The stream's request, with all its patches so far, on another revision of its stored scene.
+ff_request *ff_request_rebase(const ff_request *stream, const ff_scene *stored,
+                              const ff_sources *sources, ff_error *error);

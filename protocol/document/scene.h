@@ -1,0 +1,39 @@
+// A scene document: checked, immutable and reference-counted, so threads may share it. A patched
+// scene shares all that did not change with the scene that it came from.
+#pragma once
+
+#include "protocol/document/sources.h"
+#include "protocol/json/parse.h"
+#include "protocol/json/writer.h"
+
+// These return a new reference, or NULL with a pointer into `json` or `patch`. They keep nothing
+// of their arguments. With NULL `sources`, for input that was accepted before, neither limits nor
+// assets are checked.
+ff_scene *ff_scene_parse(const cJSON *json, const ff_sources *sources, ff_error *error);
+// A merge patch in which setting an alternative removes the others. It takes time in proportion to
+// the entries that it names.
+ff_scene *ff_scene_patch(const ff_scene *scene, const cJSON *patch, const ff_sources *sources,
+                         ff_error *error);
+
+// Both accept NULL. Releasing clears the pointer.
+ff_scene *ff_scene_retain(const ff_scene *scene);
+void ff_scene_release(ff_scene **scene);
+
+// The document as it was written, with members in their order.
+void ff_scene_write(const ff_scene *scene, ff_json_writer *json, const char *key);
+
+// Never 0. A scene shares it with its patched descendants, and with no other scene.
+uint64_t ff_scene_lineage(const ff_scene *scene);
+size_t ff_scene_count(const ff_scene *scene, ff_entry_kind kind);
+// About the length of its JSON: a measure of the work in writing it or sending all of it.
+size_t ff_scene_size(const ff_scene *scene);
+bool ff_scene_uses_asset(const ff_scene *scene, const char *id);
+
+// `record` is for ff_record_read_entry, or empty if the entry is gone. It lasts as long as the
+// scene does. Return false to stop.
+typedef bool ff_scene_visitor(void *context, ff_entry_kind kind, const char *name, ff_bytes record);
+
+// Visits, in no particular order, each entry that differs. `before` is any other scene, or NULL for
+// nothing; within a lineage the time is in proportion to the change. False if it was stopped.
+bool ff_scene_diff(const ff_scene *before, const ff_scene *after, ff_scene_visitor *visit,
+                   void *context);

@@ -1,0 +1,28 @@
+// The field tables of scenes and requests, for schemas and for ff_merge. To check a document, use
+// ff_scene_parse or ff_request_parse. Cameras, effects and outputs may also be read with ff_read
+// and a NULL context.
+#pragma once
+
+#include "protocol/fields/type.h"
+#include "protocol/view.h"
+
+extern const ff_type ff_scene_type;       // Scene
+extern const ff_type ff_scene_patch_type; // ScenePatch
+extern const ff_type ff_node_type;        // Node: ff_node
+extern const ff_type ff_material_type;    // Material: ff_material_desc
+extern const ff_type ff_light_type_table; // Light: ff_light
+extern const ff_type ff_group_type;       // Group: ff_group
+extern const ff_type ff_request_type;     // RenderRequest
+extern const ff_type ff_camera_type;      // Camera: ff_camera
+extern const ff_type ff_effects_type;     // Effects: ff_effects
+extern const ff_type ff_outputs_type;     // Outputs: ff_outputs
+
+typedef struct {
+    bool given;
+    ff_encoding encoding;
+    bool camera_frame;
+} ff_output_desc;
+
+typedef struct {
+    ff_output_desc each[FF_OUTPUT_COUNT];
+} ff_outputs;

@@ -1,0 +1,1 @@
+ff_library(ff_json ff_base deps::cjson)

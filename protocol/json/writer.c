@@ -1,0 +1,208 @@
+#include "protocol/json/writer.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/base/utf8.h"
+#include "protocol/json/parse.h"
+
+enum { NUMBER_SIZE = 32, QUICK_DECIMALS = 9 };
+
+static void append_escaped(ff_buffer *buffer, const char *text, size_t size) {
+    size_t plain = 0;
+    for (size_t at = 0; at < size; at++) {
+        unsigned char letter = (unsigned char)text[at];
+        if (letter >= ' ' && letter != '"' && letter != '\\') {
+            continue;
+        }
+        ff_buffer_append(buffer, text + plain, at - plain);
+        plain = at + 1;
+        if (letter == '\n') {
+            ff_buffer_append_text(buffer, "\\n");
+        } else {
+            ff_buffer_printf(buffer, letter < ' ' ? "\\u%04x" : "\\%c", letter);
+        }
+    }
+    ff_buffer_append(buffer, text + plain, size - plain);
+}
+
+static void append_string(ff_buffer *buffer, const char *text) {
+    ff_buffer_append(buffer, "\"", 1);
+    size_t size = strlen(text);
+    for (size_t at = 0; at < size; at++) {
+        size_t valid = ff_utf8_valid_prefix(text + at, size - at);
+        append_escaped(buffer, text + at, valid);
+        at += valid;
+        if (at < size) {
+            ff_buffer_append_text(buffer, "\xEF\xBF\xBD");
+        }
+    }
+    ff_buffer_append(buffer, "\"", 1);
+}
+
+static void begin_value(ff_json_writer *json, const char *key) {
+    if (json->follows) {
+        ff_buffer_append(json->buffer, ",", 1);
+    }
+    json->follows = true;
+    if (key) {
+        append_string(json->buffer, key);
+        ff_buffer_append(json->buffer, ":", 1);
+    }
+}
+
+void ff_json_raw(ff_json_writer *json, const char *key, const char *text) {
+    begin_value(json, key);
+    ff_buffer_append_text(json->buffer, text);
+}
+
+void ff_json_begin_object(ff_json_writer *json, const char *key) {
+    ff_json_raw(json, key, "{");
+    json->follows = false;
+}
+
+void ff_json_end_object(ff_json_writer *json) {
+    ff_buffer_append(json->buffer, "}", 1);
+    json->follows = true;
+}
+
+void ff_json_begin_array(ff_json_writer *json, const char *key) {
+    ff_json_raw(json, key, "[");
+    json->follows = false;
+}
+
+void ff_json_end_array(ff_json_writer *json) {
+    ff_buffer_append(json->buffer, "]", 1);
+    json->follows = true;
+}
+
+void ff_json_null(ff_json_writer *json, const char *key) {
+    ff_json_raw(json, key, "null");
+}
+
+void ff_json_bool(ff_json_writer *json, const char *key, bool value) {
+    ff_json_raw(json, key, value ? "true" : "false");
+}
+
+// Writes scaled / 10^decimals.
+static void write_decimal(ff_json_writer *json, const char *key, int64_t scaled, int decimals) {
+    char text[NUMBER_SIZE];
+    char *first = text + sizeof text;
+    *--first = '\0';
+    uint64_t rest = scaled < 0 ? -(uint64_t)scaled : (uint64_t)scaled;
+    for (int place = 0; rest || place <= decimals; place++, rest /= 10) {
+        if (place && place == decimals) {
+            *--first = '.';
+        }
+        *--first = (char)('0' + rest % 10);
+    }
+    if (scaled < 0) {
+        *--first = '-';
+    }
+    ff_json_raw(json, key, first);
+}
+
+void ff_json_integer(ff_json_writer *json, const char *key, int64_t value) {
+    write_decimal(json, key, value, 0);
+}
+
+void ff_json_number(ff_json_writer *json, const char *key, double value) {
+    if (!isfinite(value)) {
+        ff_json_null(json, key);
+        return;
+    }
+    // Dividing one exact integer by another rounds as strtod does, so short decimals skip printf.
+    double power = 1;
+    for (int decimals = 0; decimals <= QUICK_DECIMALS && fabs(value * power) < 1e15; decimals++) {
+        int64_t scaled = (int64_t)(value * power + copysign(0.5, value));
+        if ((double)scaled / power == value) {
+            write_decimal(json, key, scaled, decimals);
+            return;
+        }
+        power *= 10;
+    }
+    char text[NUMBER_SIZE];
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if (digits == DBL_DECIMAL_DIG || strtod(text, NULL) == value) {
+            break;
+        }
+    }
+    ff_json_raw(json, key, text);
+}
+
+void ff_json_float(ff_json_writer *json, const char *key, float value) {
+    char text[NUMBER_SIZE] = "null";
+    for (int digits = FLT_DIG; isfinite(value) && digits <= FLT_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if (strtof(text, NULL) == value) {
+            break;
+        }
+    }
+    ff_json_raw(json, key, text);
+}
+
+void ff_json_numbers(ff_json_writer *json, const char *key, const double *values, size_t count) {
+    ff_json_begin_array(json, key);
+    for (size_t index = 0; index < count; index++) {
+        ff_json_number(json, NULL, values[index]);
+    }
+    ff_json_end_array(json);
+}
+
+void ff_json_string(ff_json_writer *json, const char *key, const char *text) {
+    if (!text) {
+        ff_json_null(json, key);
+        return;
+    }
+    begin_value(json, key);
+    append_string(json->buffer, text);
+}
+
+void ff_json_strings(ff_json_writer *json, const char *key, const char *const *texts,
+                     size_t count) {
+    ff_json_begin_array(json, key);
+    for (size_t index = 0; index < count; index++) {
+        ff_json_string(json, NULL, texts[index]);
+    }
+    ff_json_end_array(json);
+}
+
+void ff_json_value(ff_json_writer *json, const char *key, const cJSON *value) {
+    if (cJSON_IsNumber(value) && !value->valuestring) {
+        ff_json_number(json, key, value->valuedouble);
+    } else if (cJSON_IsNumber(value) || cJSON_IsRaw(value)) {
+        ff_json_raw(json, key, value->valuestring);
+    } else if (cJSON_IsString(value)) {
+        ff_json_string(json, key, value->valuestring);
+    } else if (cJSON_IsObject(value)) {
+        ff_json_begin_object(json, key);
+        FF_JSON_EACH(member, value) {
+            ff_json_value(json, member->string, member);
+        }
+        ff_json_end_object(json);
+    } else if (cJSON_IsArray(value)) {
+        ff_json_begin_array(json, key);
+        FF_JSON_EACH(item, value) {
+            ff_json_value(json, NULL, item);
+        }
+        ff_json_end_array(json);
+    } else if (cJSON_IsBool(value)) {
+        ff_json_bool(json, key, cJSON_IsTrue(value));
+    } else {
+        ff_json_null(json, key);
+    }
+}
+
+void ff_json_problem(ff_json_writer *json, const char *key, const ff_error *error) {
+    ff_json_begin_object(json, key);
+    ff_json_integer(json, "status", ff_code_status(error->code));
+    ff_json_string(json, "code", ff_code_name(error->code));
+    ff_json_string(json, "title", ff_code_meaning(error->code));
+    ff_json_string(json, "detail", error->detail);
+    ff_json_string(json, "pointer", error->pointer);
+    ff_json_end_object(json);
+}
