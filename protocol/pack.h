@@ -41,7 +41,7 @@ typedef struct {
     uint32_t index_count; // three a triangle, two a line, one a point
     uint32_t material;
     ff_vec3 origin; // add it to `positions`; keeps far-off coordinates precise
-    ff_box bounds;  // of `positions`, without `origin`
+    ff_box bounds;  // of the `positions` that are used, without `origin`
 
     const uint32_t *indices;
     const float *positions;      // 3 a vertex
@@ -66,7 +66,15 @@ typedef struct {
     const uint32_t *source_elements; // each element's index in its source mesh; absent: its own
 } ff_mesh;
 
+static inline uint32_t ff_topology_corners(ff_topology topology) {
+    return topology == FF_TRIANGLES ? 3 : topology == FF_LINES ? 2 : 1;
+}
+
 typedef enum { FF_TEXELS_RGBA8, FF_TEXELS_SRGBA8, FF_TEXELS_RGBA16F } ff_texel_format;
+
+static inline size_t ff_texel_size(ff_texel_format format) {
+    return format == FF_TEXELS_RGBA16F ? 8 : 4;
+}
 
 // Rows are packed and the top one comes first. Level n is max(1, side >> n) on each side.
 typedef struct {
@@ -100,7 +108,7 @@ typedef struct {
     ff_vec3 scale;
     uint32_t first_mesh, mesh_count;
     uint32_t skin, light, camera; // or FF_NO_INDEX
-    ff_floats weights;            // of its meshes' morph targets
+    ff_floats weights;            // of its meshes' morph targets; no mesh has more
     FF_LIST(ff_affine) instances; // applied before the node's own transform
 } ff_model_node;
 
@@ -119,6 +127,13 @@ typedef struct {
     ff_floats times;  // at least one, never decreasing
     ff_floats values; // as in glTF; cubic keys are in-tangent, value, out-tangent
 } ff_channel;
+
+// How many of `values` belong to each of `times`.
+static inline size_t ff_channel_key_size(const ff_channel *channel, const ff_model_node *node) {
+    size_t width = channel->path == FF_PATH_ROTATION ? 4 : 3;
+    return (channel->path == FF_PATH_WEIGHTS ? node->weights.count : width) *
+           (channel->interpolation == FF_KEYS_CUBIC ? 3 : 1);
+}
 
 typedef struct {
     const char *name;
@@ -169,6 +184,9 @@ bool ff_mesh_prepare(ff_mesh *mesh, ff_arena *arena, ff_error *error);
 // are averaged as light.
 bool ff_texture_prepare(ff_texture *texture, ff_arena *arena, ff_error *error);
 
+bool ff_floats_are_finite(const float *values, size_t count);
+
+// Equal packs give equal bytes. Arrays with the same address and size are stored once.
 bool ff_pack_write(const ff_pack *pack, int descriptor, ff_error *error);
 
 // Checks the checksum and every offset, count and index. `bytes` is aligned to 16 and outlives
