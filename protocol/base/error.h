@@ -23,6 +23,7 @@
     X(OVER_LIMIT, 422, "over_limit", "A count or a size is past one of the daemon's limits")       \
     X(BAD_ASSET, 422, "bad_asset", "The uploaded file cannot be read")                             \
     X(UNSUPPORTED, 422, "unsupported", "The file or request needs a feature that is absent")       \
+    X(HEAD_TOO_LARGE, 431, "head_too_large", "The URL and the headers have too many bytes")        \
     X(RENDERER_CRASHED, 500, "renderer_crashed", "This request crashes the renderer")              \
     X(INTERNAL, 500, "internal", "A fault in farframe or its machine")                             \
     X(OUT_OF_MEMORY, 503, "out_of_memory", "There is not enough memory right now")                 \
