@@ -1,0 +1,320 @@
+#include "server/net/link.h"
+
+#include <linux/sockios.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "protocol/base/maths.h"
+
+enum {
+    STASH_LIMIT = 64 << 10, // unread bytes at which reading stops
+    LINGER_QUIET_MS = 2000,
+    KEEPALIVE_SECONDS = 60
+};
+
+typedef struct {
+    uv_write_t request;
+    ff_release release;
+    size_t size;
+    uv_buf_t buffers[]; // followed by the copied bytes
+} write_request;
+
+static uv_stream_t *stream_of(ff_link *link) {
+    return (uv_stream_t *)&link->socket;
+}
+
+static bool is_closing(ff_link *link) {
+    return uv_is_closing((uv_handle_t *)&link->socket);
+}
+
+static uint64_t after_seconds(const ff_link *link, double seconds) {
+    return uv_now(link->server->loop) + (uint64_t)(seconds * 1000);
+}
+
+static void detach(ff_link *link) {
+    const ff_link_protocol *protocol = link->protocol;
+    link->protocol = NULL;
+    if (protocol) {
+        protocol->detach(link);
+    }
+}
+
+static void on_closed(uv_handle_t *handle) {
+    ff_link *link = handle->data;
+    ff_server *server = link->server;
+    detach(link);
+    if (link->woken) {
+        TAILQ_REMOVE(&server->woken, link, among_woken);
+    }
+    LIST_REMOVE(link, among_all);
+    server->stats.connections--;
+    ff_buffer_free(&link->stash);
+    free(link);
+    ff_server_release(server);
+}
+
+void ff_link_close(ff_link *link) {
+    link->ending = true;
+    if (!is_closing(link)) {
+        uv_close((uv_handle_t *)&link->socket, on_closed);
+    }
+}
+
+void ff_link_abort(ff_link *link) {
+    uv_os_fd_t descriptor;
+    if (uv_fileno((uv_handle_t *)&link->socket, &descriptor) == 0) {
+        struct linger reset = {.l_onoff = 1};
+        setsockopt(descriptor, SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
+    }
+    ff_link_close(link);
+}
+
+static void linger(ff_link *link) {
+    link->deadline = FF_MIN(uv_now(link->server->loop) + LINGER_QUIET_MS, link->linger_limit);
+}
+
+static void on_flushed(uv_shutdown_t *request, int status) {
+    ff_link *link = request->handle->data;
+    link->flushed = true;
+    link->linger_limit = after_seconds(link, link->server->desc.limits.receive_seconds);
+    linger(link);
+    if (status < 0 || link->peer_ended) {
+        ff_link_close(link);
+    }
+}
+
+void ff_link_end(ff_link *link) {
+    if (link->ending) {
+        return;
+    }
+    link->ending = true;
+    link->deadline = 0;
+    ff_link_wake(link);
+    if (uv_shutdown(&link->shutdown, stream_of(link), on_flushed) < 0) {
+        ff_link_close(link);
+    }
+}
+
+static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
+    (void)suggested;
+    *buffer = uv_buf_init(((ff_link *)handle->data)->server->read_buffer, FF_READ_SIZE);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer);
+
+// Reading goes on while a request is served, which is how a disconnect is noticed.
+static void pace_reading(ff_link *link) {
+    bool wanted = link->unread.size < STASH_LIMIT && !link->peer_ended;
+    if (wanted != link->reading && !is_closing(link)) {
+        link->reading = wanted;
+        if (!wanted) {
+            uv_read_stop(stream_of(link));
+        } else if (uv_read_start(stream_of(link), lend_buffer, on_read) < 0) {
+            ff_link_close(link);
+        }
+    }
+}
+
+// Moves what is unread, and `more`, into a stash of their own.
+static void stash_input(ff_link *link, ff_bytes more) {
+    ff_buffer stash = {0};
+    ff_buffer_append(&stash, link->unread.data, link->unread.size);
+    ff_buffer_append(&stash, more.data, more.size);
+    ff_buffer_free(&link->stash);
+    link->stash = stash;
+    link->unread = ff_buffer_bytes(&stash);
+    if (stash.failed) {
+        ff_link_abort(link);
+    }
+}
+
+static void advance(ff_link *link) {
+    if (!link->ending) {
+        link->protocol->advance(link);
+    }
+    if (link->ending) {
+        link->unread.size = 0;
+        detach(link);
+    }
+    if (link->unread.size == 0) {
+        ff_buffer_free(&link->stash);
+    } else if (!link->stash.data) {
+        stash_input(link, (ff_bytes){0});
+    }
+    pace_reading(link);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
+    ff_link *link = stream->data;
+    if (size == UV_EOF && !link->flushed) {
+        link->peer_ended = true;
+        ff_link_end(link);
+    } else if (size < 0) {
+        ff_link_close(link);
+    } else if (size > 0) {
+        link->server->stats.received_bytes += (size_t)size;
+        ff_bytes received = {(const uint8_t *)buffer->base, (size_t)size};
+        if (link->stash.data) {
+            stash_input(link, received);
+        } else {
+            link->unread = received;
+        }
+        if (link->flushed) {
+            linger(link);
+        }
+        advance(link);
+    }
+}
+
+static void on_wake(uv_idle_t *waker) {
+    ff_server *server = waker->data;
+    // Those that are woken meanwhile wait for the loop's next turn.
+    size_t count = 0;
+    ff_link *link;
+    TAILQ_FOREACH(link, &server->woken, among_woken) {
+        count++;
+    }
+    while (count-- > 0) {
+        link = TAILQ_FIRST(&server->woken);
+        TAILQ_REMOVE(&server->woken, link, among_woken);
+        link->woken = false;
+        advance(link);
+    }
+    if (TAILQ_EMPTY(&server->woken)) {
+        uv_idle_stop(waker);
+    }
+}
+
+void ff_link_wake(ff_link *link) {
+    if (!link->woken && !is_closing(link)) {
+        link->woken = true;
+        TAILQ_INSERT_TAIL(&link->server->woken, link, among_woken);
+        uv_idle_start(&link->server->waker, on_wake);
+    }
+}
+
+ff_link *ff_link_accept(ff_server *server) {
+    ff_link *link = calloc(1, sizeof *link);
+    if (!link) {
+        return NULL;
+    }
+    uv_tcp_init(server->loop, &link->socket);
+    link->socket.data = link;
+    link->server = server;
+    link->surplus = ++server->stats.connections > server->desc.limits.connections;
+    server->references++;
+    LIST_INSERT_HEAD(&server->links, link, among_all);
+
+    struct sockaddr_storage peer;
+    int size = sizeof peer;
+    if (uv_accept((uv_stream_t *)&server->listener, stream_of(link)) < 0 ||
+        uv_tcp_getpeername(&link->socket, (struct sockaddr *)&peer, &size) < 0) {
+        ff_link_close(link);
+        return NULL;
+    }
+    uv_ip_name((struct sockaddr *)&peer, link->peer, sizeof link->peer);
+    uv_tcp_nodelay(&link->socket, 1);
+    uv_tcp_keepalive(&link->socket, 1, KEEPALIVE_SECONDS);
+    pace_reading(link);
+    return link;
+}
+
+static void run_release(ff_release release) {
+    if (release.call) {
+        release.call(release.context);
+    }
+}
+
+static void on_written(uv_write_t *request, int status) {
+    write_request *write = (write_request *)request;
+    ff_link *link = request->handle->data;
+    link->pending_writes--;
+    link->copied_bytes -= write->size;
+    if (status < 0) {
+        ff_link_close(link);
+    }
+    run_release(write->release);
+    free(write);
+    advance(link);
+}
+
+static uv_buf_t buffer_of(const void *data, size_t size) {
+    return (uv_buf_t){.base = (char *)data, .len = size};
+}
+
+void ff_link_write(ff_link *link, ff_bytes before, const ff_bytes *pieces, size_t count,
+                   const char *after, ff_release release) {
+    size_t buffer_count = count + 2;
+    size_t size = sizeof(write_request) + buffer_count * sizeof(uv_buf_t) + before.size;
+    write_request *write = link->ending ? NULL : malloc(size);
+    if (write) {
+        write->release = release;
+        write->size = size;
+        void *copy = write->buffers + buffer_count;
+        if (before.size > 0) {
+            memcpy(copy, before.data, before.size);
+        }
+        write->buffers[0] = buffer_of(copy, before.size);
+        for (size_t i = 0; i < count; i++) {
+            write->buffers[i + 1] = buffer_of(pieces[i].data, pieces[i].size);
+        }
+        write->buffers[count + 1] = buffer_of(after, after ? strlen(after) : 0);
+    }
+    if (!write || uv_write(&write->request, stream_of(link), write->buffers, (unsigned)buffer_count,
+                           on_written) < 0) {
+        if (!link->ending) {
+            ff_link_abort(link);
+        }
+        free(write);
+        run_release(release);
+        return;
+    }
+    for (size_t i = 0; i < buffer_count; i++) {
+        link->queued_bytes += write->buffers[i].len;
+        link->server->stats.sent_bytes += write->buffers[i].len;
+    }
+    link->copied_bytes += size;
+    if (link->pending_writes++ == 0) {
+        link->delivered_at = uv_now(link->server->loop);
+    }
+}
+
+void ff_link_expire_in(ff_link *link, double seconds) {
+    if (!link->ending) {
+        link->deadline = seconds > 0 ? after_seconds(link, seconds) : 0;
+    }
+}
+
+// Asks the kernel, since a slow reader can take minutes to make room for another write.
+static bool is_stalled(ff_link *link, uint64_t now) {
+    uv_os_fd_t descriptor;
+    int unacknowledged = 0;
+    if (uv_fileno((uv_handle_t *)&link->socket, &descriptor) == 0) {
+        ioctl(descriptor, SIOCOUTQ, &unacknowledged);
+    }
+    uint64_t delivered = link->queued_bytes - uv_stream_get_write_queue_size(stream_of(link)) -
+                         (uint64_t)unacknowledged;
+    if (delivered != link->delivered_bytes) {
+        link->delivered_bytes = delivered;
+        link->delivered_at = now;
+    }
+    return (double)(now - link->delivered_at) > link->server->desc.limits.send_seconds * 1000;
+}
+
+void ff_link_sweep(ff_link *link) {
+    uint64_t now = uv_now(link->server->loop);
+    if (is_closing(link)) {
+        return;
+    }
+    if (link->pending_writes > 0 && is_stalled(link, now)) {
+        ff_link_abort(link);
+    } else if (link->deadline != 0 && now >= link->deadline) {
+        link->deadline = 0;
+        if (link->ending) {
+            ff_link_close(link);
+        } else {
+            link->protocol->expire(link);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+// An HTTP/1.1 server on a libuv loop. Everything here happens on the loop's thread.
+#pragma once
+
+#include <uv.h>
+
+#include "protocol/base/buffer.h"
+
+typedef struct ff_server ff_server;
+typedef struct ff_exchange ff_exchange;
+
+// Called once when borrowed bytes have been sent or dropped, perhaps before the call returns.
+typedef struct {
+    void (*call)(void *context);
+    void *context;
+} ff_release;
+
+typedef struct {
+    uint64_t connections;
+    uint64_t head_bytes;
+    uint64_t buffered_bytes; // of request bodies and WebSocket messages, over all connections
+    double idle_seconds;     // between requests
+    double receive_seconds;  // for a request's head, and for each 16 KiB of its body
+    double send_seconds;     // for the client to take any of a reply
+    double socket_seconds;   // for a WebSocket to say anything, if only a pong
+} ff_server_limits;
+
+typedef struct {
+    const char *address; // HOST:PORT
+    ff_server_limits limits;
+    // A request's head has arrived, or `refusal` says why none can be read. The handler owns the
+    // exchange until it finishes it.
+    void (*on_request)(void *context, ff_exchange *exchange, const ff_error *refusal);
+    // The exchange is finished and about to be freed.
+    void (*on_finish)(void *context, const ff_exchange *exchange);
+    void *context;
+} ff_server_desc;
+
+typedef struct {
+    uint64_t connections;
+    uint64_t buffered_bytes;
+    uint64_t received_bytes, sent_bytes;
+} ff_server_stats;
+
+// Binds the address. Copies `desc`.
+ff_server *ff_server_create(uv_loop_t *loop, const ff_server_desc *desc, ff_error *error);
+bool ff_server_listen(ff_server *server, ff_error *error);
+
+// The bound address, such as http://127.0.0.1:7373.
+const char *ff_server_url(const ff_server *server);
+bool ff_server_is_loopback(const ff_server *server);
+ff_server_stats ff_server_get_stats(const ff_server *server);
+
+// Ends keep-alive, and calls `on_drained` once no exchange, WebSocket or unsent reply is left.
+// Connections are still accepted, so that probes can be answered.
+void ff_server_drain(ff_server *server, void (*on_drained)(void *context), void *context);
+
+// Closes the listener and every connection, which cancels their exchanges. The memory goes when
+// the loop has closed the handles and the last exchange is finished.
+void ff_server_destroy(ff_server **server);

@@ -1,0 +1,36 @@
+// The server's end of a WebSocket. Loop thread only.
+#pragma once
+
+#include "server/net/exchange.h"
+#include "server/net/socket_reader.h"
+
+typedef struct ff_websocket ff_websocket;
+
+// Neither is called from within a call to an ff_websocket function.
+typedef struct {
+    // The callee takes the text, which is UTF-8. No other message comes until ff_websocket_next.
+    void (*on_message)(void *context, ff_buffer text);
+    // The socket is gone and may not be used again.
+    void (*on_close)(void *context);
+    void *context;
+    uint64_t message_limit;
+    // Then messages are tiny and the socket is short-lived, until ff_websocket_trust.
+    bool untrusted;
+} ff_websocket_desc;
+
+// Completes the handshake and finishes the exchange. On failure the exchange is left to answer.
+ff_websocket *ff_websocket_accept(ff_exchange *exchange, const ff_websocket_desc *desc,
+                                  ff_error *error);
+void ff_websocket_trust(ff_websocket *socket);
+
+// The last message has been dealt with.
+void ff_websocket_next(ff_websocket *socket);
+
+// Copies the text.
+void ff_websocket_send_text(ff_websocket *socket, ff_bytes text);
+// One binary message of borrowed pieces.
+void ff_websocket_send_binary(ff_websocket *socket, const ff_bytes *pieces, size_t count,
+                              ff_release release);
+
+// Sends what is queued and a close frame; `on_close` follows.
+void ff_websocket_close(ff_websocket *socket, int code, const char *reason);
