@@ -14,7 +14,7 @@ function(ff_find_library name)
   target_link_libraries(deps::${name} INTERFACE "${${name}_LIBRARY}")
 endfunction()
 
-foreach(name assimp draco epoxy harfbuzz spng stb)
+foreach(name assimp draco epoxy fribidi harfbuzz spng stb)
   ff_find_module(${name} ${name})
 endforeach()
 foreach(name cjson crypto curl deflate seccomp turbojpeg uv webp webpmux xxhash zip zstd)
