@@ -1,0 +1,10 @@
+// Draws placed glyphs into one texture.
+#pragma once
+
+#include "protocol/pack.h"
+#include "protocol/text/layout.h"
+
+// White, with the coverage in alpha and all its mip levels, in `arena`. `extent` is what it covers,
+// in ems from the layout box's top-left corner with y up: the box, all ink and a margin.
+bool ff_text_rasterise(const ff_font *font, const ff_text_layout *layout, ff_arena *arena,
+                       ff_texture *texture, ff_box *extent, ff_error *error);
