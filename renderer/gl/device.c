@@ -46,14 +46,18 @@ static void read_uuid(EGLDeviceEXT handle, char *text) {
     }
 }
 
+static const char *extensions_of(EGLDeviceEXT handle) {
+    PFNEGLQUERYDEVICESTRINGEXTPROC query =
+        (PFNEGLQUERYDEVICESTRINGEXTPROC)eglGetProcAddress("eglQueryDeviceStringEXT");
+    return query(handle, EGL_EXTENSIONS);
+}
+
 // The extension string comes first: some NVIDIA drivers crash when asked for an attribute of a
 // GPU that the container may not use.
 static bool identify(EGLDeviceEXT handle, ff_device_info *info, ff_error *error) {
-    PFNEGLQUERYDEVICESTRINGEXTPROC query_string =
-        (PFNEGLQUERYDEVICESTRINGEXTPROC)eglGetProcAddress("eglQueryDeviceStringEXT");
     PFNEGLQUERYDEVICEATTRIBEXTPROC query_attribute =
         (PFNEGLQUERYDEVICEATTRIBEXTPROC)eglGetProcAddress("eglQueryDeviceAttribEXT");
-    const char *extensions = query_string(handle, EGL_EXTENSIONS);
+    const char *extensions = extensions_of(handle);
     if (!extensions) {
         return ff_fail(error, FF_ERR_INTERNAL, "this process may not use the device");
     }
@@ -159,11 +163,25 @@ bool ff_device_list_all(ff_device_list *list, ff_error *error) {
     return true;
 }
 
+static bool find_software(EGLDeviceEXT *handles, EGLint count, uint32_t *index, ff_error *error) {
+    for (*index = 0; *index < (uint32_t)count; ++*index) {
+        const char *extensions = extensions_of(handles[*index]);
+        if (extensions && strstr(extensions, "EGL_MESA_device_software")) {
+            return true;
+        }
+    }
+    return ff_fail(error, FF_ERR_NOT_FOUND,
+                   "there is no software device: install libegl-mesa0 and libgl1-mesa-dri");
+}
+
 bool ff_device_open(uint32_t index, ff_device **device, ff_error *error) {
     EGLDeviceEXT handles[FF_MAX_DEVICES];
     EGLint count = 0;
     *device = NULL;
     if (!enumerate(handles, &count, error)) {
+        return false;
+    }
+    if (index == FF_SOFTWARE_DEVICE && !find_software(handles, count, &index, error)) {
         return false;
     }
     if (index >= (uint32_t)count) {

@@ -8,6 +8,9 @@
 
 enum { FF_MAX_DEVICES = 32 };
 
+// As an index: Mesa's software device, wherever it is in the list.
+#define FF_SOFTWARE_DEVICE UINT32_MAX
+
 typedef struct {
     uint32_t index; // in EGL's list
     bool usable;
