@@ -29,6 +29,8 @@ ff_view *ff_request_view(const ff_request *request, size_t index, ff_error *erro
 // A new reference to the scene of that view. This is the request's own unless the view has a
 // patch, which is then applied again. NULL only for lack of memory.
 ff_scene *ff_request_scene(const ff_request *request, size_t index, ff_error *error);
+// About the length of that view's patch as JSON: a measure of the work in applying it. 0 if none.
+size_t ff_request_patch_size(const ff_request *request, size_t index);
 
 // The parameters of stream.start: a request that may have `window`, and that can be changed.
 ff_request *ff_request_parse_stream(const cJSON *json, const ff_sources *sources, ff_error *error);

@@ -2,10 +2,9 @@
 // Everything here is for the loop's thread. No callback runs from inside a call to this header.
 #pragma once
 
+#include "protocol/document/request.h"
 #include "server/reply/piece.h"
-
-struct ff_request;
-struct ff_store;
+#include "server/store/store.h"
 
 typedef struct ff_queue ff_queue;
 typedef struct ff_account ff_account;
@@ -33,12 +32,13 @@ enum { FF_MAX_WORKERS = 256 };
 
 typedef struct {
     uv_loop_t *loop;
-    struct ff_store *store; // outlives the queue, as `devices` does
+    ff_store *store; // outlives the queue, as `devices` does
     ff_queue_limits limits;
     ff_names devices; // an index, cuda:N, a UUID or "software"; none: every GPU, else software
     bool require_gpu;
     uint32_t workers; // in all; 0: one a GPU, or one a core on software
     // Once: `error` is NULL when the workers can render. After a failure, close the queue.
+    // Jobs that are submitted earlier wait.
     void (*on_started)(void *context, const ff_error *error);
     void *context;
 } ff_queue_desc;
@@ -54,7 +54,7 @@ ff_account *ff_account_create(ff_queue *queue);
 void ff_account_release(ff_account **account);
 
 typedef struct {
-    struct ff_request *request; // the job takes this reference over, even if it is refused
+    ff_request *request; // the job takes this reference over, even if it is refused
     ff_account *account;
     ff_reply_form form;
     bool interactive; // a stream's state: it goes ahead of other work

@@ -1,0 +1,101 @@
+// Builds each drawn view's piece: on the loop if that is quick, else on libuv's threads.
+#include "server/queue/state.h"
+
+#include <stdlib.h>
+
+#include "server/system/io.h"
+#include "server/wire/block.h"
+
+typedef struct {
+    uv_work_t work;
+    ff_task *task;
+    ff_finished_view view;
+    bool built;
+    double seconds;
+    ff_error error;
+} encoding;
+
+static ff_finished_view describe_view(const ff_task *task) {
+    ff_finished_view view = {task->index, task->view, task->report};
+    ff_plane_layout layout = ff_lay_out_planes(task->view);
+    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
+        if (task->view->outputs & FF_BIT(output)) {
+            view.planes[output] =
+                task->slice->block->memory + task->offset + layout.offsets[output];
+        }
+    }
+    return view;
+}
+
+static void encode(uv_work_t *work) {
+    encoding *self = (encoding *)work;
+    double start = ff_monotonic_seconds();
+    ff_task *task = self->task;
+    self->built = ff_reply_build(&task->job->reply, &self->view, &task->part, &self->error);
+    self->seconds = ff_monotonic_seconds() - start;
+}
+
+static void conclude(const encoding *self) {
+    ff_stage_add(&self->task->job->queue->status.stages.encode, 1, self->seconds);
+    if (self->built) {
+        ff_task_complete(self->task);
+    } else {
+        ff_task_fail(self->task, &self->error);
+    }
+}
+
+static void on_encoded(uv_work_t *work, int status) {
+    (void)status;
+    encoding *self = (encoding *)work;
+    ff_queue *queue = self->task->job->queue;
+    queue->encodes_running--;
+    ff_queue_wake(queue);
+    conclude(self);
+    free(self);
+}
+
+static void start_encoding(ff_task *task) {
+    ff_queue *queue = task->job->queue;
+    encoding *self = malloc(sizeof *self);
+    if (!self) {
+        ff_error error;
+        (void)ff_fail_memory(&error);
+        ff_task_fail(task, &error);
+        return;
+    }
+    self->task = task;
+    self->view = describe_view(task);
+    queue->encodes_running++;
+    uv_queue_work(queue->desc.loop, &self->work, encode, on_encoded);
+}
+
+void ff_encoder_accept(ff_task *task) {
+    ff_job *job = task->job;
+    encoding here = {.task = task, .view = describe_view(task)};
+    task->state = FF_TASK_ENCODING;
+    if (job->ended) {
+        ff_task_complete(task);
+    } else if (ff_reply_is_quick(&job->reply, &here.view)) {
+        encode(&here.work);
+        conclude(&here);
+    } else if (job->desc.interactive) {
+        start_encoding(task);
+    } else {
+        TAILQ_INSERT_TAIL(&job->queue->to_encode, task, in_line);
+    }
+}
+
+// One more than there are cores. The rest wait here, where a stream can pass them.
+void ff_encoders_run(ff_queue *queue) {
+    for (ff_task *task; (task = TAILQ_FIRST(&queue->to_encode));) {
+        if (!task->job->ended && queue->encodes_running > queue->cores) {
+            return;
+        }
+        TAILQ_REMOVE(&queue->to_encode, task, in_line);
+        if (task->job->ended) {
+            ff_task_complete(task);
+        } else {
+            start_encoding(task);
+        }
+    }
+}

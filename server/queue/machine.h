@@ -1,0 +1,15 @@
+// What the machine and its processes say about themselves in /dev, /proc and /sys.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+// False if there is no device file through which a driver could reach a GPU.
+bool ff_machine_may_have_gpu(void);
+
+// Those that this process may run on, or fewer under a cgroup's quota.
+uint32_t ff_machine_cores(void);
+
+// False if the process has been killed, even if it has not yet gone.
+bool ff_process_inspect(pid_t pid, uint64_t *resident_bytes);

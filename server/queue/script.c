@@ -1,0 +1,164 @@
+#include "server/queue/script.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/record/record.h"
+
+// What the loop does itself, in bytes: about a millisecond's work each.
+enum { BRIEF_PATCHES = 32 << 10, BRIEF_SCENES = 256 << 10, BRIEF_MESSAGES = 1 << 20 };
+
+// A scene of this size is kept for twice as long as an empty one.
+enum { COSTLY_SCENE = 16 << 10 };
+
+typedef struct {
+    ff_script *script;
+    bool briefly;
+    size_t patch_bytes;
+    ff_script_result failure;
+    ff_error *error;
+} writer;
+
+static int find_lineage(const ff_slots *slots, const ff_scene *scene) {
+    for (int slot = 0; slot < FF_WORLD_SLOTS; slot++) {
+        const ff_scene *held = slots->scenes[slot];
+        if (held && ff_scene_lineage(held) == ff_scene_lineage(scene)) {
+            return slot;
+        }
+    }
+    return -1;
+}
+
+bool ff_slots_hold_lineage(const ff_slots *slots, const ff_scene *scene) {
+    return find_lineage(slots, scene) >= 0;
+}
+
+// The longest unused for its size, so that a run of small inline scenes spares a large stored one.
+static uint32_t find_cheapest_slot(const ff_slots *slots) {
+    uint32_t cheapest = 0;
+    double highest = 0;
+    for (uint32_t slot = 0; slot < FF_WORLD_SLOTS; slot++) {
+        if (!slots->scenes[slot]) {
+            return slot;
+        }
+        double age = (double)(slots->uses - slots->last_use[slot] + 1);
+        double score = age / (double)(COSTLY_SCENE + ff_scene_size(slots->scenes[slot]));
+        if (score > highest) {
+            highest = score;
+            cheapest = slot;
+        }
+    }
+    return cheapest;
+}
+
+void ff_script_choose_slot(ff_script *script, const ff_slots *slots) {
+    int related = find_lineage(slots, script->request->scene);
+    script->slot = related >= 0 ? (uint32_t)related : find_cheapest_slot(slots);
+    script->before = ff_scene_retain(slots->scenes[script->slot]);
+}
+
+static bool is_in_time(writer *self, size_t work, size_t budget) {
+    if (self->briefly && work > budget) {
+        self->failure = FF_SCRIPT_TOO_LONG;
+        return false;
+    }
+    return true;
+}
+
+static bool write_change(void *context, ff_entry_kind kind, const char *name, ff_bytes record) {
+    writer *self = context;
+    ff_buffer *out = &self->script->messages;
+    if (!is_in_time(self, out->size + record.size, BRIEF_MESSAGES)) {
+        return false;
+    }
+    if (record.size > 0) {
+        ff_message_write(out, FF_MESSAGE_PUT_ENTRY, self->script->slot, record.data, record.size);
+    } else {
+        size_t start = ff_message_open(out, FF_MESSAGE_DROP_ENTRY, self->script->slot);
+        ff_buffer_append(out, &(uint8_t){kind}, 1);
+        ff_buffer_append(out, name, strlen(name) + 1);
+        ff_message_close(out, start);
+    }
+    return true;
+}
+
+static size_t size_of_comparison(const ff_scene *before, const ff_scene *after) {
+    if (!before) {
+        return ff_scene_size(after);
+    }
+    bool related = ff_scene_lineage(before) == ff_scene_lineage(after);
+    return related ? 0 : ff_scene_size(before) + ff_scene_size(after);
+}
+
+static bool write_scene(writer *self, size_t index) {
+    ff_script *script = self->script;
+    self->patch_bytes += ff_request_patch_size(script->request, index);
+    if (!is_in_time(self, self->patch_bytes, BRIEF_PATCHES)) {
+        return false;
+    }
+    ff_scene *scene = ff_request_scene(script->request, index, self->error);
+    if (!scene) {
+        return false;
+    }
+    bool written = scene == script->after ||
+                   (is_in_time(self, size_of_comparison(script->after, scene), BRIEF_SCENES) &&
+                    ff_scene_diff(script->after, scene, write_change, self));
+    ff_scene_release(&script->after);
+    script->after = scene;
+    return written;
+}
+
+static bool write_view(writer *self, ff_message_kind kind, size_t index, const ff_view *view) {
+    if (!write_scene(self, index)) {
+        return false;
+    }
+    ff_buffer *out = &self->script->messages;
+    size_t start = ff_message_open(out, kind, self->script->slot);
+    ff_record_write_view(out, view);
+    ff_message_close(out, start);
+    return is_in_time(self, out->size, BRIEF_MESSAGES);
+}
+
+static bool write_flow_target(writer *self, const ff_script_view *view) {
+    const ff_request *request = self->script->request;
+    size_t next = (size_t)view->index + 1;
+    if (!(view->view->outputs & FF_BIT(FF_OUTPUT_FLOW)) || next == request->view_count) {
+        return true;
+    }
+    ff_view *target = ff_request_view(request, next, self->error);
+    bool written = target && write_view(self, FF_MESSAGE_FLOW_TARGET, next, target);
+    free(target);
+    return written;
+}
+
+ff_script_result ff_script_write(ff_script *script, bool briefly, ff_error *error) {
+    writer self = {script, briefly, 0, FF_SCRIPT_FAILED, error};
+    ff_buffer *out = &script->messages;
+    ff_buffer_free(out);
+    ff_scene_release(&script->after);
+    script->after = ff_scene_retain(script->before);
+
+    ff_message_write(out, FF_MESSAGE_BEGIN_SLICE, script->block, NULL, 0);
+    for (size_t place = 0; place < script->view_count; place++) {
+        const ff_script_view *view = &script->views[place];
+        ff_message_write(out, FF_MESSAGE_BEGIN_VIEW, 0, &view->offset, sizeof view->offset);
+        if (!write_flow_target(&self, view) ||
+            !write_view(&self, FF_MESSAGE_DRAW, view->index, view->view)) {
+            return self.failure;
+        }
+    }
+    ff_message_write(out, FF_MESSAGE_END_SLICE, 0, NULL, 0);
+    return !out->failed || ff_fail_memory(error) ? FF_SCRIPT_WRITTEN : FF_SCRIPT_FAILED;
+}
+
+void ff_script_commit(ff_script *script, ff_slots *slots) {
+    ff_scene_release(&slots->scenes[script->slot]);
+    slots->scenes[script->slot] = ff_scene_retain(script->after);
+    slots->last_use[script->slot] = ++slots->uses;
+}
+
+void ff_script_free(ff_script *script) {
+    ff_scene_release(&script->before);
+    ff_scene_release(&script->after);
+    ff_buffer_free(&script->messages);
+}

@@ -1,0 +1,227 @@
+// What the queue's files share. A job is a request, a task is one of its views, and a slice is the
+// tasks that go to a worker together.
+//
+// Events only change this state and call ff_queue_wake. The pump then dispatches, encodes and
+// delivers, so the owner's callbacks never run in the middle of a change.
+#pragma once
+
+#include <sys/queue.h>
+
+#include "server/queue/blocks.h"
+#include "server/queue/conduit.h"
+#include "server/queue/devices.h"
+#include "server/queue/policy.h"
+#include "server/queue/queue.h"
+#include "server/queue/script.h"
+#include "server/reply/reply.h"
+
+typedef struct ff_task ff_task;
+typedef struct ff_slice ff_slice;
+typedef struct ff_worker ff_worker;
+
+typedef TAILQ_HEAD(ff_task_list, ff_task) ff_task_list;
+
+struct ff_account {
+    ff_queue *queue;
+    size_t references;
+    uint64_t held; // bytes of credit
+};
+
+typedef enum {
+    FF_TASK_WAITING,  // in its job's `waiting`
+    FF_TASK_SENT,     // in a slice
+    FF_TASK_ENCODING, // in the queue's `to_encode`, or on a thread
+    FF_TASK_READY,    // for delivery in its turn
+    FF_TASK_DELIVERED // the owner's until ff_piece_release
+} ff_task_state;
+
+struct ff_task {
+    ff_reply_part part;          // first, so that a piece's address is its task's
+    TAILQ_ENTRY(ff_task) in_job; // until it is delivered
+    TAILQ_ENTRY(ff_task) in_line;
+    ff_job *job; // a reference
+    ff_task_state state;
+    uint32_t index;
+    ff_view *view; // NULL for a piece of a zip's directory
+    size_t planes_size;
+    ff_slice *slice; // a reference, from when it is sent for as long as it needs its pixels
+    uint64_t offset; // of its planes in the slice's block
+    uint64_t charge; // its share of the slice's credit
+    ff_report *report;
+    bool was_sent;
+    uint32_t strikes; // for workers that died while they drew it
+    uint32_t pack_builds;
+    double ready_at;
+};
+
+struct ff_job {
+    TAILQ_ENTRY(ff_job) link;
+    ff_queue *queue;
+    size_t references;
+    ff_job_desc desc; // owns its request, its strings and a reference to its account
+    ff_reply_desc reply;
+    ff_reply_index index;
+    ff_task_list tasks;   // made and not yet delivered, in order
+    ff_task_list waiting; // those of them that need a worker, in order
+    size_t waiting_count;
+    uint32_t made, delivered;
+    bool directory_is_out; // a piece of it has not been released
+    _Atomic bool ended;
+    double ended_at;
+    uint32_t failed_view; // the earliest; UINT32_MAX if none
+    ff_error error;
+
+    double arrived_at; // 0 once a view has been sent
+    double timeout;
+    double view_cost;       // seconds; 0 while unknown
+    uint64_t view_overhead; // bytes that a view takes beside its planes
+    bool awaits_packs;
+    bool builds_packs;
+    double packs_built_at;
+};
+
+struct ff_slice {
+    TAILQ_ENTRY(ff_slice) link;
+    size_t references; // its worker's, and its tasks'
+    ff_job *job;       // a reference
+    ff_worker *worker; // NULL once that is done with it
+    ff_block *block;
+    uint64_t charge; // credit, held for as long as the block is
+    bool was_due;    // bulk work's share: streams do not displace it
+    double sent_at;
+    uint32_t count;    // less those that were withdrawn
+    uint32_t reported; // the tasks before this one are no longer the slice's concern
+    uint32_t drawn;
+    ff_task *tasks[];
+};
+
+typedef enum {
+    FF_WORKER_DOWN,
+    FF_WORKER_STARTING,
+    FF_WORKER_READY,
+    FF_WORKER_DYING // not yet reaped
+} ff_worker_state;
+
+// A place in the pool, which a series of processes fills.
+struct ff_worker {
+    ff_queue *queue;
+    const char *device;
+    uv_timer_t timer; // for whatever its state waits for
+    ff_worker_state state;
+    double state_since;
+    ff_worker_status status;
+    ff_conduit *conduit;
+    ff_block_pool blocks;
+    ff_slots slots;
+
+    TAILQ_HEAD(ff_slice_list, ff_slice) slices; // sent and not done
+    size_t slice_count;
+    double first_slice_since;
+    ff_slice *scripting; // its next slice, while a thread writes the messages
+
+    bool faulted; // it gave up by itself, for the reason in `problem`
+    ff_error problem;
+    uint32_t deaths;         // in a row, without a view drawn
+    uint32_t start_failures; // in a row
+};
+
+struct ff_queue {
+    ff_queue_desc desc;
+    size_t references;
+    uv_idle_t pump;
+    uv_timer_t review; // wakes the pump when waiting has made a difference
+    bool woken, announced, closing, closed;
+    ff_queue_status status;
+    uint32_t cores;
+
+    char program[PATH_MAX];
+    ff_pool_plan plan;
+    ff_error start_problem;
+    ff_worker *workers;
+    size_t worker_count;
+
+    TAILQ_HEAD(, ff_job) jobs; // the next in turn comes first
+    ff_task_list to_encode;
+    size_t encodes_running, builds_running;
+
+    ff_share share;
+    bool due_slice_is_out;
+    double stream_cost;
+    double stream_seen_at;
+    ff_worker *stream_worker;
+};
+
+// queue.c
+void ff_queue_wake(ff_queue *queue);
+void ff_queue_release(ff_queue *queue);
+// For uv_close, on a handle whose data has been set to the queue.
+void ff_queue_on_handle_closed(uv_handle_t *handle);
+ff_credit ff_account_credit(const ff_account *account);
+void ff_stage_add(ff_stage_total *stage, uint64_t count, double seconds);
+
+// job.c
+void ff_job_release(ff_job *job);
+// The job will end with this error once the views before `view` have been delivered.
+void ff_job_fail(ff_job *job, uint32_t view, const ff_error *error);
+// Views that have yet to be sent.
+size_t ff_job_views_left(const ff_job *job);
+// The next of them, which stays in `waiting`; NULL if there is none.
+ff_task *ff_job_next_task(ff_job *job);
+// Runs the owner's callbacks, and forgets jobs that have ended.
+void ff_jobs_deliver(ff_queue *queue);
+void ff_task_take(ff_task *task);
+// Each of these three takes the task back from its slice or its encoder, and may free it.
+void ff_task_requeue(ff_task *task);
+void ff_task_fail(ff_task *task, const ff_error *error);
+void ff_task_complete(ff_task *task);
+
+// scheduler.c
+void ff_schedule(ff_queue *queue);
+// Learns from a slice that a worker has finished.
+void ff_schedule_note(const ff_slice *slice, double seconds);
+
+// dispatch.c
+// Sends up to `views` of the job's next tasks, and beyond the first no more than `bytes`.
+void ff_dispatch(ff_job *job, ff_worker *worker, uint32_t views, uint64_t bytes, bool was_due);
+
+// slice.c
+void ff_slice_release(ff_slice *slice);
+// Ends the worker's reference.
+void ff_slice_retire(ff_slice *slice);
+uint32_t ff_slice_claimed(const ff_slice *slice);
+// When the worker started on the view that it is drawing; 0 if it has not reached the slice.
+double ff_slice_claimed_at(const ff_slice *slice);
+// Requeues the unclaimed tasks after the first `kept`.
+void ff_slice_withdraw(ff_slice *slice, uint32_t kept);
+// Takes one of the VIEW messages; false if it makes no sense.
+bool ff_slice_take_result(ff_slice *slice, const ff_message *message);
+// Fails the first view that has not been reported.
+void ff_slice_fail_next(ff_slice *slice, const ff_error *error);
+
+typedef enum { FF_LOSS_BLAMELESS, FF_LOSS_KILLED, FF_LOSS_CRASHED } ff_loss;
+
+// Retries what a dead worker had in hand. `cause` is for the error of a view that is given up.
+void ff_slices_recover(ff_worker *worker, ff_loss loss, const char *cause);
+
+// encoder.c
+// Takes a task that has its report.
+void ff_encoder_accept(ff_task *task);
+void ff_encoders_run(ff_queue *queue);
+
+// missing_packs.c
+// Takes a task that a worker could not draw, and the recipes that it asked for.
+void ff_supply_packs(ff_task *task, const ff_slice *slice, ff_bytes recipes);
+
+// worker.c
+void ff_worker_start(ff_worker *worker, ff_queue *queue, const char *device);
+// Its timer closes once the process has gone.
+void ff_worker_stop(ff_worker *worker);
+// Call it when the worker's first slice, or that slice's job, has changed.
+void ff_worker_watch(ff_worker *worker);
+
+// pool.c
+bool ff_pool_start(ff_queue *queue, ff_error *error);
+// Whether the start has an outcome; `*problem` is NULL if it is a good one.
+bool ff_pool_has_started(const ff_queue *queue, const ff_error **problem);
+// Why no worker can be started, or NULL if one runs or may soon.
+const ff_error *ff_pool_outage(const ff_queue *queue);

@@ -1,0 +1,283 @@
+#include "server/reply/reply.h"
+
+#include <libdeflate.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/frame/frame.h"
+#include "server/reply/header.h"
+
+// The most that the loop takes on: each is a fraction of a millisecond.
+enum { QUICK_CHECKSUM_PIXELS = 256 * 256, QUICK_LIST_ITEMS = 64, QUICK_TAG_SIZE = 64 << 10 };
+
+enum { DIRECTORY_PIECE_ENTRIES = 4096, NANOSECONDS_A_MILLISECOND = 1000000 };
+
+static bool is_zip(const ff_reply_desc *desc) {
+    const ff_request *request = desc->request;
+    return desc->form == FF_REPLY_FILES &&
+           (request->view_count > 1 || __builtin_popcount(request->outputs) != 1);
+}
+
+static bool needs_no_encoder(ff_format format) {
+    return format == FF_FORMAT_RAW || format == FF_FORMAT_NPY;
+}
+
+bool ff_reply_is_quick(const ff_reply_desc *desc, const ff_finished_view *view) {
+    const ff_request *request = desc->request;
+    const ff_report *report = view->report;
+    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
+        if ((request->outputs & FF_BIT(output)) &&
+            !needs_no_encoder(request->encodings[output].format)) {
+            return false;
+        }
+    }
+    return !view->view->annotations &&
+           report->objects.count + report->picks.count <= QUICK_LIST_ITEMS &&
+           (!request->tag || strnlen(request->tag, QUICK_TAG_SIZE) < QUICK_TAG_SIZE) &&
+           (!is_zip(desc) || (size_t)report->width * report->height <= QUICK_CHECKSUM_PIXELS);
+}
+
+// `output` is FF_OUTPUT_COUNT for the view's JSON.
+static void name_entry(const ff_request *request, size_t view, ff_output output,
+                       char name[FF_ENTRY_NAME_SIZE]) {
+    if (output == FF_OUTPUT_COUNT) {
+        snprintf(name, FF_ENTRY_NAME_SIZE, "%06zu.json", view);
+    } else {
+        snprintf(name, FF_ENTRY_NAME_SIZE, "%06zu.%s.%s", view, ff_output_describe(output).name,
+                 ff_format_describe(request->encodings[output].format).extension);
+    }
+}
+
+// It judges the scene's labels, not those in sight, so that a dataset does not fail halfway.
+static bool check_labels(ff_output output, ff_format format, const ff_report *report,
+                         ff_error *error) {
+    uint32_t largest = output == FF_OUTPUT_ID ? report->largest_id : report->largest_class;
+    if (format != FF_FORMAT_PNG || !(FF_LABEL_OUTPUTS & FF_BIT(output)) || largest <= UINT16_MAX) {
+        return true;
+    }
+    return ff_fail(error, FF_ERR_INVALID_VALUE,
+                   "the scene has the %s %u, but a 16-bit png holds up to 65535; use npy or tiff",
+                   ff_output_describe(output).name, largest);
+}
+
+static bool encode_plane(const ff_finished_view *view, const ff_encoding *encoding,
+                         ff_buffer *memory, ff_encoded_plane *plane, ff_error *error) {
+    const ff_camera *camera = &view->view->camera;
+    const void *samples = view->planes[plane->output];
+    if (needs_no_encoder(encoding->format)) {
+        ff_plane raw = ff_plane_of(plane->output, camera->width, camera->height, samples);
+        if (encoding->format == FF_FORMAT_NPY) {
+            if (!ff_buffer_extend(memory, FF_NPY_HEADER_SIZE)) {
+                return ff_fail_memory(error);
+            }
+            ff_npy_header(&raw, memory->data);
+        }
+        plane->prefix = ff_buffer_bytes(memory);
+        plane->content = (ff_bytes){samples, ff_plane_size(&raw)};
+        return true;
+    }
+    ff_encode_job job = {.output = plane->output,
+                         .width = camera->width,
+                         .height = camera->height,
+                         .samples = samples,
+                         .color = view->planes[FF_OUTPUT_COLOR],
+                         .encoding = *encoding};
+    if (!check_labels(plane->output, encoding->format, view->report, error) ||
+        !ff_encode_output(&job, memory, plane->warning, error)) {
+        return false;
+    }
+    plane->content = ff_buffer_bytes(memory);
+    return true;
+}
+
+static bool encode_planes(const ff_request *request, const ff_finished_view *view,
+                          ff_reply_part *part, ff_encoded_planes *planes, ff_error *error) {
+    uint64_t start = uv_hrtime();
+    planes->count = 0;
+    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
+        if (!(request->outputs & FF_BIT(output))) {
+            continue;
+        }
+        ff_encoded_plane *plane = &planes->items[planes->count++];
+        *plane = (ff_encoded_plane){.output = output};
+        if (!encode_plane(view, &request->encodings[output], &part->encoded[output], plane,
+                          error)) {
+            ff_error_prefix(error, "%s", ff_output_describe(output).name);
+            return ff_fail_within(error, "outputs");
+        }
+    }
+    planes->encode_ms = (double)(uv_hrtime() - start) / NANOSECONDS_A_MILLISECOND;
+    return true;
+}
+
+static void add_bytes(ff_reply_part *part, ff_bytes bytes) {
+    if (bytes.size > 0) {
+        part->buffers[part->piece.buffer_count++] =
+            (uv_buf_t){.base = (char *)bytes.data, .len = bytes.size};
+        part->piece.size += bytes.size;
+    }
+}
+
+static void add_plane(ff_reply_part *part, const ff_encoded_plane *plane) {
+    add_bytes(part, plane->prefix);
+    add_bytes(part, plane->content);
+}
+
+static bool build_frame(const ff_reply_desc *desc, const ff_finished_view *view,
+                        ff_encoded_planes *planes, ff_reply_part *part, ff_error *error) {
+    static const uint8_t zeros[FF_FRAME_ALIGNMENT];
+    uint64_t payload_size = 0;
+    for (size_t index = 0; index < planes->count; index++) {
+        planes->items[index].offset = payload_size;
+        payload_size += ff_encoded_size(&planes->items[index]);
+        payload_size += ff_frame_padding(payload_size);
+    }
+    ff_frame_open_header(&part->header);
+    ff_write_header(&part->header, desc, view, planes);
+    if (!ff_frame_close_header(&part->header, payload_size, error)) {
+        return false;
+    }
+    part->piece.content_type = FF_FRAMES_TYPE;
+    part->piece.extension = "ffr";
+    add_bytes(part, ff_buffer_bytes(&part->header));
+    for (size_t index = 0; index < planes->count; index++) {
+        add_plane(part, &planes->items[index]);
+        add_bytes(part, (ff_bytes){zeros, ff_frame_padding(part->piece.size)});
+    }
+    return true;
+}
+
+static void mark_as_zip(ff_piece *piece) {
+    piece->content_type = "application/zip";
+    piece->extension = "zip";
+}
+
+static bool describe_entry(const ff_encoded_plane *file, ff_zip_entry *entry, ff_error *error) {
+    if (ff_encoded_size(file) > FF_ZIP_LARGEST_ENTRY) {
+        return ff_fail(error, FF_ERR_OVER_LIMIT, "%s would have 4 GiB or more", file->file);
+    }
+    uint32_t crc = libdeflate_crc32(0, file->prefix.data, file->prefix.size);
+    *entry = (ff_zip_entry){libdeflate_crc32(crc, file->content.data, file->content.size),
+                            (uint32_t)ff_encoded_size(file)};
+    return true;
+}
+
+static bool build_zip_entries(const ff_reply_desc *desc, const ff_finished_view *view,
+                              ff_encoded_planes *planes, ff_reply_part *part, ff_error *error) {
+    const ff_encoded_plane *files[FF_OUTPUT_COUNT + 1];
+    for (size_t index = 0; index < planes->count; index++) {
+        ff_encoded_plane *plane = &planes->items[index];
+        name_entry(desc->request, view->index, plane->output, plane->file);
+        files[index] = plane;
+    }
+    ff_write_header(&part->header, desc, view, planes);
+    ff_encoded_plane json = {.content = ff_buffer_bytes(&part->header)};
+    name_entry(desc->request, view->index, FF_OUTPUT_COUNT, json.file);
+    files[planes->count] = &json;
+    size_t count = planes->count + 1;
+
+    size_t header_starts[FF_OUTPUT_COUNT + 2] = {0};
+    for (size_t index = 0; index < count; index++) {
+        if (!describe_entry(files[index], &part->entries[index], error)) {
+            return false;
+        }
+        ff_zip_write_local_header(&part->zip_headers, files[index]->file, part->entries[index]);
+        header_starts[index + 1] = part->zip_headers.size;
+    }
+    if (part->header.failed || part->zip_headers.failed) {
+        return ff_fail_memory(error);
+    }
+    for (size_t index = 0; index < count; index++) {
+        add_bytes(part, (ff_bytes){part->zip_headers.data + header_starts[index],
+                                   header_starts[index + 1] - header_starts[index]});
+        add_plane(part, files[index]);
+    }
+    part->entry_count = count;
+    part->piece.last = false;
+    mark_as_zip(&part->piece);
+    return true;
+}
+
+bool ff_reply_build(const ff_reply_desc *desc, const ff_finished_view *view, ff_reply_part *part,
+                    ff_error *error) {
+    ff_encoded_planes planes;
+    if (!encode_planes(desc->request, view, part, &planes, error)) {
+        return false;
+    }
+    part->piece = (ff_piece){.buffers = part->buffers,
+                             .view = view->index,
+                             .last = view->index + 1 == desc->request->view_count,
+                             .report = view->report};
+    if (desc->form == FF_REPLY_FRAMES) {
+        return build_frame(desc, view, &planes, part, error);
+    }
+    if (is_zip(desc)) {
+        return build_zip_entries(desc, view, &planes, part, error);
+    }
+    const ff_encoded_plane *only = &planes.items[0];
+    ff_format_facts format = ff_format_describe(desc->request->encodings[only->output].format);
+    part->piece.content_type = format.media_type;
+    part->piece.extension = format.extension;
+    add_plane(part, only);
+    return true;
+}
+
+size_t ff_reply_part_size(const ff_reply_part *part) {
+    size_t size = part->header.size + part->zip_headers.size;
+    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
+        size += part->encoded[output].size;
+    }
+    return size;
+}
+
+void ff_reply_part_free(ff_reply_part *part) {
+    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
+        ff_buffer_free(&part->encoded[output]);
+    }
+    ff_buffer_free(&part->header);
+    ff_buffer_free(&part->zip_headers);
+}
+
+bool ff_reply_index_add(ff_reply_index *index, const ff_reply_part *part) {
+    if (!ff_array_reserve(&index->entries, index->entries.count + part->entry_count)) {
+        return false;
+    }
+    for (size_t entry = 0; entry < part->entry_count; entry++) {
+        index->entries.items[index->entries.count++] = part->entries[entry];
+    }
+    return true;
+}
+
+bool ff_reply_build_directory(const ff_reply_desc *desc, ff_reply_index *index, ff_reply_part *part,
+                              ff_error *error) {
+    ff_output outputs[FF_OUTPUT_COUNT + 1];
+    size_t entries_a_view = 0;
+    for (ff_output output = 0; output <= FF_OUTPUT_COUNT; output++) {
+        if (output == FF_OUTPUT_COUNT || (desc->request->outputs & FF_BIT(output))) {
+            outputs[entries_a_view++] = output;
+        }
+    }
+    ff_zip_directory *directory = &index->directory;
+    size_t end = FF_MIN(directory->count + DIRECTORY_PIECE_ENTRIES, index->entries.count);
+    for (size_t entry = directory->count; entry < end; entry++) {
+        char name[FF_ENTRY_NAME_SIZE];
+        name_entry(desc->request, entry / entries_a_view, outputs[entry % entries_a_view], name);
+        ff_zip_write_directory_entry(&part->zip_headers, directory, name,
+                                     index->entries.items[entry]);
+    }
+    part->piece = (ff_piece){.buffers = part->buffers,
+                             .view = (uint32_t)desc->request->view_count,
+                             .last = end == index->entries.count};
+    mark_as_zip(&part->piece);
+    if (part->piece.last) {
+        ff_zip_write_end(&part->zip_headers, directory);
+    }
+    add_bytes(part, ff_buffer_bytes(&part->zip_headers));
+    return !part->zip_headers.failed || ff_fail_memory(error);
+}
+
+void ff_reply_index_free(ff_reply_index *index) {
+    free(index->entries.items);
+    *index = (ff_reply_index){0};
+}

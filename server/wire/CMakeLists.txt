@@ -1,0 +1,1 @@
+ff_library(ff_wire ff_base ff_record)

@@ -1,0 +1,31 @@
+// The shared memory of one slice: a progress record, then each view's planes.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "protocol/view.h"
+
+enum { FF_PLANE_ALIGNMENT = 64, FF_FIRST_VIEW_OFFSET = FF_PLANE_ALIGNMENT };
+
+// The worker claims each view before it starts on it, and the daemon may take back those that are
+// not claimed yet. So the daemon knows what a dead worker was doing, and needs no answer from a
+// busy one to move work elsewhere.
+typedef struct {
+    _Atomic uint64_t claims;   // views claimed in the low half, views on offer in the high half
+    _Atomic double claimed_at; // of the latest claim, on the monotonic clock; 0 before the first
+} ff_progress;
+
+void ff_progress_offer(ff_progress *progress, uint32_t views);
+// Claims the next view; false if it is no longer on offer.
+bool ff_progress_claim(ff_progress *progress, double now);
+uint32_t ff_progress_claimed(const ff_progress *progress);
+// Cuts the offer to `kept` views, or to those claimed if they are more. Returns what is left of it.
+uint32_t ff_progress_withdraw(ff_progress *progress, uint32_t kept);
+
+// Where each of a view's planes is, counted from the first.
+typedef struct {
+    size_t offsets[FF_OUTPUT_COUNT];
+    size_t size; // a multiple of FF_PLANE_ALIGNMENT
+} ff_plane_layout;
+
+ff_plane_layout ff_lay_out_planes(const ff_view *view);

@@ -1,0 +1,85 @@
+// Messages between the daemon and a worker, on a Unix stream socket. Both ends come from one
+// build, so numbers travel as they are in memory.
+#pragma once
+
+#include <sys/types.h>
+
+#include "protocol/base/buffer.h"
+
+// The worker's end of the socket.
+enum { FF_WORKER_SOCKET = 3 };
+
+// The scenes that a worker holds at once.
+enum { FF_WORLD_SLOTS = 4 };
+
+enum { FF_MAX_SLICE_VIEWS = 256 };
+
+// Each with what its subject is, and its payload.
+typedef enum {
+    // To the worker. A slice is BEGIN_SLICE, its views, END_SLICE. A view is BEGIN_VIEW, changes
+    // to worlds and at most one FLOW_TARGET, then DRAW.
+    FF_MESSAGE_MAP_BLOCK,   // block; none, but a descriptor has been sent no later than it
+    FF_MESSAGE_UNMAP_BLOCK, // block; none
+    FF_MESSAGE_BEGIN_SLICE, // block; none
+    FF_MESSAGE_BEGIN_VIEW,  // none; the uint64 offset of its planes in the block
+    FF_MESSAGE_PUT_ENTRY,   // slot; an entry's record
+    FF_MESSAGE_DROP_ENTRY,  // slot; one byte of ff_entry_kind, the name and a NUL
+    FF_MESSAGE_FLOW_TARGET, // slot; a view's record
+    FF_MESSAGE_DRAW,        // slot; a view's record
+    FF_MESSAGE_END_SLICE,   // none; none
+
+    // To the daemon. Each view that was claimed gets one of the three VIEW messages, in order.
+    FF_MESSAGE_READY,        // none; ff_worker_hello
+    FF_MESSAGE_FATAL,        // none; ff_error; the worker then exits
+    FF_MESSAGE_VIEW_DONE,    // none; a report's record
+    FF_MESSAGE_VIEW_FAILED,  // 1 if it was the flow target that failed, else 0; ff_error
+    FF_MESSAGE_VIEW_MISSING, // none; the recipes of the packs that it lacks
+    FF_MESSAGE_SLICE_DONE    // none; ff_slice_summary
+} ff_message_kind;
+
+typedef struct {
+    uint32_t device;
+    uint32_t software;
+    char renderer[128];
+    uint64_t gl_objects;
+} ff_worker_hello;
+
+typedef struct {
+    double seconds; // from BEGIN_SLICE to END_SLICE
+    uint64_t gl_objects;
+    uint64_t resident_bytes;
+} ff_slice_summary;
+
+typedef struct {
+    ff_message_kind kind;
+    uint32_t subject;
+    ff_bytes payload; // aligned to 16
+} ff_message;
+
+// Append the payload between these two calls; the second takes what the first returned.
+size_t ff_message_open(ff_buffer *out, ff_message_kind kind, uint32_t subject);
+void ff_message_close(ff_buffer *out, size_t start);
+void ff_message_write(ff_buffer *out, ff_message_kind kind, uint32_t subject, const void *payload,
+                      size_t size);
+// Copies a payload of a fixed size; false if it has another.
+bool ff_message_read(const ff_message *message, void *payload, size_t size);
+// Copies an ff_error and makes it safe to use; false if the payload is not one.
+bool ff_message_read_error(const ff_message *message, ff_error *error);
+
+// Bytes and descriptors that have arrived. Starts as {0}.
+typedef struct {
+    ff_buffer bytes;
+    size_t consumed;
+    FF_ARRAY(int) descriptors;
+} ff_inbox;
+
+// Receives once, and returns what recv does. Earlier messages' payloads are gone after it.
+ssize_t ff_inbox_receive(ff_inbox *inbox, int socket);
+// False until a whole message has arrived.
+bool ff_inbox_next(ff_inbox *inbox, ff_message *message);
+// The oldest descriptor, which the caller closes, or -1.
+int ff_inbox_take_descriptor(ff_inbox *inbox);
+void ff_inbox_free(ff_inbox *inbox);
+
+// Sends once, with `descriptor` unless it is negative, and returns what send does. No SIGPIPE.
+ssize_t ff_socket_send(int socket, ff_bytes bytes, int descriptor);

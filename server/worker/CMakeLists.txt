@@ -1,0 +1,1 @@
+ff_program(farframe-worker ff_wire ff_renderer ff_json ff_system)

@@ -1,0 +1,35 @@
+// The views that a worker has started and not yet reported.
+#pragma once
+
+#include "renderer/renderer.h"
+#include "server/wire/message.h"
+
+typedef struct {
+    ff_view *view;
+    ff_frame frame;
+    bool failed;
+    bool flow_target_failed;
+    ff_error error;
+} ff_started_view;
+
+// Starts as {0}.
+typedef struct {
+    ff_started_view views[FF_MAX_SLICE_VIEWS];
+    size_t count;
+    ff_started_view *open; // the one after those, between its BEGIN_VIEW and its DRAW; or NULL
+} ff_batch;
+
+// False if the batch is full.
+bool ff_batch_open(ff_batch *batch);
+
+// These two take the view over. A failure is kept for the open view's report.
+void ff_batch_set_flow_target(ff_batch *batch, ff_renderer *renderer, ff_world *world,
+                              ff_view *view);
+void ff_batch_draw(ff_batch *batch, ff_renderer *renderer, ff_world *world, ff_view *view,
+                   uint8_t *planes);
+
+// Completes the views that were drawn and appends a message for each. Fails, with none, if the
+// context has been lost.
+bool ff_batch_finish(ff_batch *batch, ff_renderer *renderer, ff_buffer *messages, ff_error *error);
+
+void ff_batch_free(ff_batch *batch);

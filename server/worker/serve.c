@@ -1,0 +1,255 @@
+#include "server/worker/serve.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "protocol/record/record.h"
+#include "server/system/io.h"
+#include "server/wire/block.h"
+#include "server/worker/batch.h"
+
+typedef struct {
+    uint8_t *memory;
+    size_t size;
+} mapping;
+
+typedef struct {
+    ff_device *device;
+    ff_renderer *renderer;
+    ff_world *worlds[FF_WORLD_SLOTS];
+    FF_ARRAY(mapping) blocks;
+    ff_inbox inbox;
+    ff_buffer outbox;
+
+    mapping block; // of the slice in hand
+    double slice_start;
+    uint64_t view_offset;
+    ff_batch batch;
+} worker;
+
+static bool fail_protocol(ff_error *error) {
+    return ff_fail(error, FF_ERR_INTERNAL,
+                   "farframe-worker does not understand farframed; are they of one build?");
+}
+
+static bool flush(worker *self, ff_error *error) {
+    if (self->outbox.failed) {
+        return ff_fail_memory(error);
+    }
+    for (size_t sent = 0; sent < self->outbox.size;) {
+        ff_bytes rest = {self->outbox.data + sent, self->outbox.size - sent};
+        ssize_t count = ff_socket_send(FF_WORKER_SOCKET, rest, -1);
+        if (count < 0) {
+            return ff_fail_errno(error, "cannot write to the daemon");
+        }
+        sent += (size_t)count;
+    }
+    ff_buffer_truncate(&self->outbox, 0);
+    return true;
+}
+
+static bool report_views(worker *self, ff_error *error) {
+    return ff_batch_finish(&self->batch, self->renderer, &self->outbox, error) &&
+           flush(self, error);
+}
+
+static void unmap_block(worker *self, uint32_t id) {
+    if (id < self->blocks.count && self->blocks.items[id].memory) {
+        munmap(self->blocks.items[id].memory, self->blocks.items[id].size);
+        self->blocks.items[id] = (mapping){0};
+    }
+}
+
+static bool map_block(worker *self, uint32_t id, ff_error *error) {
+    if (!ff_array_reserve(&self->blocks, (size_t)id + 1)) {
+        return ff_fail_memory(error);
+    }
+    while (self->blocks.count <= id) {
+        self->blocks.items[self->blocks.count++] = (mapping){0};
+    }
+    int descriptor = ff_inbox_take_descriptor(&self->inbox);
+    struct stat facts;
+    void *memory = MAP_FAILED;
+    if (fstat(descriptor, &facts) == 0) {
+        memory = mmap(NULL, facts.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    }
+    ff_close(&descriptor);
+    if (memory == MAP_FAILED) {
+        return ff_fail_errno(error, "cannot map the memory for frames");
+    }
+    self->blocks.items[id] = (mapping){memory, (size_t)facts.st_size};
+    return true;
+}
+
+static bool begin_slice(worker *self, uint32_t id, ff_error *error) {
+    if (id >= self->blocks.count || !self->blocks.items[id].memory) {
+        return fail_protocol(error);
+    }
+    self->block = self->blocks.items[id];
+    self->slice_start = ff_monotonic_seconds();
+    return true;
+}
+
+// A view that the daemon has taken back is not drawn, but its changes to worlds still count.
+static bool begin_view(worker *self, const ff_message *message, ff_error *error) {
+    if (!self->block.memory ||
+        !ff_message_read(message, &self->view_offset, sizeof self->view_offset)) {
+        return fail_protocol(error);
+    }
+    // Software gains nothing from a batch, so each of its frames leaves as soon as it is done.
+    if (ff_device_describe(self->device)->software && !report_views(self, error)) {
+        return false;
+    }
+    if (!ff_progress_claim((ff_progress *)self->block.memory, ff_monotonic_seconds())) {
+        return true;
+    }
+    return ff_batch_open(&self->batch) || fail_protocol(error);
+}
+
+static bool end_slice(worker *self, ff_error *error) {
+    if (!ff_batch_finish(&self->batch, self->renderer, &self->outbox, error)) {
+        return false;
+    }
+    ff_pipeline_status status = ff_renderer_describe(self->renderer);
+    ff_slice_summary summary = {.seconds = ff_monotonic_seconds() - self->slice_start,
+                                .gl_objects = status.gl_objects,
+                                .resident_bytes = status.resident_bytes};
+    ff_message_write(&self->outbox, FF_MESSAGE_SLICE_DONE, 0, &summary, sizeof summary);
+    self->block = (mapping){0};
+    return flush(self, error);
+}
+
+static bool change_world(worker *self, ff_world *world, const ff_message *message,
+                         ff_error *error) {
+    if (!report_views(self, error)) {
+        return false;
+    }
+    ff_bytes payload = message->payload;
+    if (message->kind == FF_MESSAGE_PUT_ENTRY) {
+        ff_entry *entry = ff_record_read_entry(payload, error);
+        return entry && ff_world_put(world, entry, error);
+    }
+    if (payload.size < 2 || payload.data[0] >= FF_ENTRY_KIND_COUNT ||
+        payload.data[payload.size - 1] != '\0') {
+        return fail_protocol(error);
+    }
+    ff_world_remove(world, payload.data[0], (const char *)payload.data + 1);
+    return true;
+}
+
+static bool take_view(worker *self, ff_world *world, const ff_message *message, ff_error *error) {
+    if (!self->batch.open) {
+        return true;
+    }
+    ff_view *view = ff_record_read_view(message->payload, error);
+    if (!view) {
+        return false;
+    }
+    if (message->kind == FF_MESSAGE_FLOW_TARGET) {
+        ff_batch_set_flow_target(&self->batch, self->renderer, world, view);
+        return true;
+    }
+    if (self->view_offset + ff_lay_out_planes(view).size > self->block.size) {
+        free(view);
+        return fail_protocol(error);
+    }
+    ff_batch_draw(&self->batch, self->renderer, world, view,
+                  self->block.memory + self->view_offset);
+    return true;
+}
+
+static bool handle(worker *self, const ff_message *message, ff_error *error) {
+    ff_world *world = message->subject < FF_WORLD_SLOTS ? self->worlds[message->subject] : NULL;
+    switch (message->kind) {
+    case FF_MESSAGE_MAP_BLOCK:
+        return map_block(self, message->subject, error);
+    case FF_MESSAGE_UNMAP_BLOCK:
+        unmap_block(self, message->subject);
+        return true;
+    case FF_MESSAGE_BEGIN_SLICE:
+        return begin_slice(self, message->subject, error);
+    case FF_MESSAGE_BEGIN_VIEW:
+        return begin_view(self, message, error);
+    case FF_MESSAGE_PUT_ENTRY:
+    case FF_MESSAGE_DROP_ENTRY:
+        return world ? change_world(self, world, message, error) : fail_protocol(error);
+    case FF_MESSAGE_FLOW_TARGET:
+    case FF_MESSAGE_DRAW:
+        return world ? take_view(self, world, message, error) : fail_protocol(error);
+    case FF_MESSAGE_END_SLICE:
+        return end_slice(self, error);
+    default:
+        return fail_protocol(error);
+    }
+}
+
+static bool start(worker *self, const ff_serve_desc *desc, ff_error *error) {
+    if (!ff_device_open(desc->device, &self->device, error)) {
+        return false;
+    }
+    ff_renderer_desc renderer = {self->device, desc->pack_folder, desc->memory_budget};
+    if (!ff_renderer_create(&renderer, &self->renderer, error)) {
+        return false;
+    }
+    for (size_t slot = 0; slot < FF_WORLD_SLOTS; slot++) {
+        self->worlds[slot] = ff_renderer_create_world(self->renderer);
+        if (!self->worlds[slot]) {
+            return ff_fail_memory(error);
+        }
+    }
+    const ff_device_info *device = ff_device_describe(self->device);
+    ff_worker_hello hello = {.device = device->index,
+                             .software = device->software,
+                             .gl_objects = ff_renderer_describe(self->renderer).gl_objects};
+    snprintf(hello.renderer, sizeof hello.renderer, "%s", device->renderer);
+    ff_message_write(&self->outbox, FF_MESSAGE_READY, 0, &hello, sizeof hello);
+    return flush(self, error);
+}
+
+static bool run(worker *self, ff_error *error) {
+    for (;;) {
+        ssize_t count = ff_inbox_receive(&self->inbox, FF_WORKER_SOCKET);
+        if (count <= 0) {
+            return count == 0 || ff_fail_errno(error, "cannot read from the daemon");
+        }
+        for (ff_message message; ff_inbox_next(&self->inbox, &message);) {
+            if (!handle(self, &message, error)) {
+                return false;
+            }
+        }
+    }
+}
+
+static void stop(worker *self) {
+    ff_error ignored;
+    if (self->batch.count > 0) {
+        ff_renderer_finish(self->renderer, &ignored);
+    }
+    ff_batch_free(&self->batch);
+    for (size_t slot = 0; slot < FF_WORLD_SLOTS; slot++) {
+        ff_world_destroy(&self->worlds[slot]);
+    }
+    ff_renderer_destroy(&self->renderer);
+    ff_device_close(&self->device);
+    for (uint32_t id = 0; id < self->blocks.count; id++) {
+        unmap_block(self, id);
+    }
+    free(self->blocks.items);
+    ff_inbox_free(&self->inbox);
+    ff_buffer_free(&self->outbox);
+}
+
+bool ff_serve(const ff_serve_desc *desc) {
+    static worker self;
+    ff_error error;
+    bool served = start(&self, desc, &error) && run(&self, &error);
+    if (!served) {
+        ff_buffer_free(&self.outbox);
+        ff_message_write(&self.outbox, FF_MESSAGE_FATAL, 0, &error, sizeof error);
+        flush(&self, &error);
+    }
+    stop(&self);
+    return served;
+}

@@ -1,0 +1,13 @@
+// A worker's life: it opens a device, then does what arrives on FF_WORKER_SOCKET.
+#pragma once
+
+#include "renderer/gl/device.h"
+
+typedef struct {
+    uint32_t device;
+    uint64_t memory_budget;
+    const char *pack_folder;
+} ff_serve_desc;
+
+// True when the daemon closes the socket. On a failure it has told the daemon why.
+bool ff_serve(const ff_serve_desc *desc);
