@@ -85,27 +85,15 @@ typedef struct {
 } ff_surface;
 
 // A scene material's defaults. glTF differs in two: metallic 1 and roughness 1.
-#define FF_DEFAULT_SURFACE                                                                         \
-    ((ff_surface){.alpha_cutoff = 0.5F,                                                            \
-                  .color = {1, 1, 1, 1},                                                           \
-                  .emissive_strength = 1,                                                          \
-                  .normal_scale = 1,                                                               \
-                  .roughness = 0.5F,                                                               \
-                  .occlusion_strength = 1,                                                         \
-                  .ior = 1.5F,                                                                     \
-                  .specular = 1,                                                                   \
-                  .specular_color = {1, 1, 1},                                                     \
-                  .clearcoat_normal_scale = 1,                                                     \
-                  .attenuation_color = {1, 1, 1},                                                  \
-                  .iridescence_ior = 1.3F,                                                         \
-                  .iridescence_thickness = {100, 400},                                             \
-                  .phong_ambient = {0.1F, 0.1F, 0.1F},                                             \
-                  .phong_diffuse = {0.7F, 0.7F, 0.7F},                                             \
-                  .phong_specular = {0.2F, 0.2F, 0.2F},                                            \
-                  .shininess = 80,                                                                 \
-                  .ptex_exposure = 1,                                                              \
-                  .ptex_gamma = 1,                                                                 \
-                  .ptex_saturation = 1})
+#define FF_DEFAULT_SURFACE ((ff_surface){FF_SURFACE_DEFAULTS})
+#define FF_SURFACE_DEFAULTS                                                                        \
+    .alpha_cutoff = 0.5F, .color = {1, 1, 1, 1}, .emissive_strength = 1, .normal_scale = 1,        \
+    .roughness = 0.5F, .occlusion_strength = 1, .ior = 1.5F, .specular = 1,                        \
+    .specular_color = {1, 1, 1}, .clearcoat_normal_scale = 1, .attenuation_color = {1, 1, 1},      \
+    .iridescence_ior = 1.3F, .iridescence_thickness = {100, 400},                                  \
+    .phong_ambient = {0.1F, 0.1F, 0.1F}, .phong_diffuse = {0.7F, 0.7F, 0.7F},                      \
+    .phong_specular = {0.2F, 0.2F, 0.2F}, .shininess = 80, .ptex_exposure = 1, .ptex_gamma = 1,    \
+    .ptex_saturation = 1
 
 typedef enum { FF_WRAP_REPEAT, FF_WRAP_CLAMP, FF_WRAP_MIRROR } ff_wrap;
 typedef enum { FF_FILTER_LINEAR, FF_FILTER_NEAREST } ff_filter;

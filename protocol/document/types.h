@@ -1,6 +1,6 @@
 // The field tables of scenes and requests, for schemas and for ff_merge. To check a document, use
-// ff_scene_parse or ff_request_parse. Cameras, effects and outputs may also be read with ff_read
-// and a NULL context.
+// ff_scene_parse or ff_request_parse. The parts may also be read alone, with ff_read and a NULL
+// context; references then go unchecked.
 #pragma once
 
 #include "protocol/fields/type.h"
@@ -13,6 +13,7 @@ extern const ff_type ff_material_type;    // Material: ff_material_desc
 extern const ff_type ff_light_type_table; // Light: ff_light
 extern const ff_type ff_group_type;       // Group: ff_group
 extern const ff_type ff_request_type;     // RenderRequest
+extern const ff_type ff_stream_type;      // StreamRequest
 extern const ff_type ff_camera_type;      // Camera: ff_camera
 extern const ff_type ff_effects_type;     // Effects: ff_effects
 extern const ff_type ff_outputs_type;     // Outputs: ff_outputs
@@ -20,7 +21,8 @@ extern const ff_type ff_outputs_type;     // Outputs: ff_outputs
 typedef struct {
     bool given;
     ff_encoding encoding;
-    bool camera_frame;
+    bool has_quality, has_lossless;
+    uint32_t camera_frame;
 } ff_output_desc;
 
 typedef struct {

@@ -45,8 +45,13 @@ static bool displaces(const void *shape, const cJSON *patch, const cJSON *member
     return false;
 }
 
+static bool is_unknown(const void *shape, const char *key) {
+    const ff_type *type = shape;
+    return type->kind == FF_TYPE_STRUCT && !ff_type_field(type, key);
+}
+
 const cJSON *ff_merge(ff_arena *arena, const ff_type *type, const cJSON *target,
                       const cJSON *patch) {
-    static const ff_merge_rules rules = {descend, displaces};
+    static const ff_merge_rules rules = {descend, displaces, is_unknown};
     return ff_json_merge(arena, target, patch, &rules, object_type(type));
 }

@@ -117,7 +117,12 @@ static int compare_keys(const void *a, const void *b) {
 }
 
 static bool read_map(ff_reader *reader, const ff_type *type, const cJSON *json, void *value) {
-    uint8_t *items = ff_arena_array(reader->arena, (size_t)cJSON_GetArraySize(json), type->size);
+    size_t members = (size_t)cJSON_GetArraySize(json);
+    if (!in_range(type, (double)members)) {
+        return ff_fail(reader->error, FF_ERR_OVER_LIMIT, "\"%s\" has more than %.0f members",
+                       reader->key, type->max);
+    }
+    uint8_t *items = ff_arena_array(reader->arena, members, type->size);
     if (!items) {
         return ff_fail_memory(reader->error);
     }

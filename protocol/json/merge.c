@@ -68,7 +68,8 @@ static bool append(merger *merge, char *key, const cJSON *value) {
 
 static bool apply(merger *merge, const cJSON *member, const cJSON *patch) {
     if (cJSON_IsNull(patch)) {
-        return true;
+        bool kept = merge->shape && merge->rules->keeps_null(merge->shape, patch->string);
+        return !kept || append(merge, patch->string, patch);
     }
     const void *shape = merge->shape && cJSON_IsObject(patch)
                             ? merge->rules->descend(merge->shape, patch->string)

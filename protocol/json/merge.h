@@ -10,6 +10,8 @@ typedef struct {
     const void *(*descend)(const void *shape, const char *key);
     // Whether the patch removes a member of the target that it does not name.
     bool (*displaces)(const void *shape, const cJSON *patch, const cJSON *member);
+    // Whether a null for this key stays in the result, so that its reader can refuse the key.
+    bool (*keeps_null)(const void *shape, const char *key);
 } ff_merge_rules;
 
 // Changes neither tree. The result is made of `arena` and of both trees, so it lasts no longer

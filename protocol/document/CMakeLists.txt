@@ -1,0 +1,1 @@
+ff_library(ff_document ff_fields ff_record)

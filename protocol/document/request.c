@@ -1,0 +1,203 @@
+// A request's lifetime, its top level, and the views that it yields.
+#include <stdlib.h>
+
+#include "protocol/document/request_parts.h"
+#include "protocol/record/record.h"
+
+enum { LONGEST_TAG = 1 << 20, BEST_QUALITY = 100 };
+
+void ff_reading_start(ff_reading *reading, const ff_sources *sources, ff_error *error) {
+    reading->check = ff_check_start(sources);
+    reading->reader = (ff_reader){&reading->check.arena, error, &reading->check};
+}
+
+void ff_reading_free(ff_reading *reading) {
+    ff_check_free(&reading->check);
+}
+
+ff_scene *ff_reading_scene(ff_reading *reading, const cJSON *json) {
+    const ff_sources *sources = &reading->check.sources;
+    ff_error *error = reading->reader.error;
+    ff_scene *scene = NULL;
+    if (!cJSON_IsString(json)) {
+        scene = ff_scene_apply(NULL, json, &reading->check, error);
+    } else if (sources->find_scene) {
+        scene = sources->find_scene(sources->scene_context, json->valuestring, error);
+    } else {
+        ff_error_set(error, FF_ERR_NOT_FOUND, "no stored scene is named \"%s\"", json->valuestring);
+    }
+    if (!scene) {
+        ff_error_prefix(error, "scene");
+    }
+    return scene;
+}
+
+ff_scene *ff_reading_patch(ff_reading *reading, const ff_scene *scene) {
+    if (!scene || !reading->outline.patch) {
+        return ff_scene_retain(scene);
+    }
+    ff_error *error = reading->reader.error;
+    ff_scene *patched = ff_scene_apply(scene, reading->outline.patch, &reading->check, error);
+    if (!patched) {
+        ff_error_prefix(error, "patch");
+    }
+    return patched;
+}
+
+static bool take_outputs(ff_reading *reading, ff_request *summary) {
+    const ff_request_outline *outline = &reading->outline;
+    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
+        const ff_output_desc *desc = &outline->outputs.each[output];
+        ff_encoding *encoding = &summary->encodings[output];
+        *encoding = desc->encoding;
+        summary->outputs |= desc->given ? FF_BIT(output) : 0;
+        if (desc->given && outline->best && !desc->has_quality) {
+            encoding->quality = BEST_QUALITY;
+            encoding->lossless |= encoding->format == FF_FORMAT_WEBP && !desc->has_lossless;
+        }
+    }
+    return summary->outputs || outline->picks.count || outline->annotations ||
+           ff_fail_at(&reading->reader, "outputs", FF_ERR_INVALID_VALUE,
+                      "\"outputs\" is empty, and there is no \"pick\" or \"annotations\"");
+}
+
+static bool take_tag(ff_reading *reading, ff_request_parts *request) {
+    if (!reading->outline.tag) {
+        return true;
+    }
+    ff_buffer text = {0};
+    ff_json_value(&(ff_json_writer){&text}, NULL, reading->outline.tag);
+    bool fits = text.size <= LONGEST_TAG;
+    if (fits && !text.failed) {
+        request->summary.tag = ff_arena_text(&request->arena, (const char *)text.data);
+    }
+    ff_buffer_free(&text);
+    if (!fits) {
+        return ff_fail_at(&reading->reader, "tag", FF_ERR_OVER_LIMIT,
+                          "\"tag\" is longer than %d bytes", LONGEST_TAG);
+    }
+    return request->summary.tag || ff_fail_memory(reading->reader.error);
+}
+
+// Copies what would go with the JSON.
+static bool take_lists(const ff_request_outline *outline, ff_request_parts *request) {
+    ff_arena *arena = &request->arena;
+    bool copied = true;
+    if (cJSON_IsString(outline->scene)) {
+        request->summary.scene_name = ff_arena_text(arena, outline->scene->valuestring);
+        copied = request->summary.scene_name != NULL;
+    }
+    if (outline->picks.items) {
+        request->picks.count = outline->picks.count;
+        request->picks.items =
+            ff_arena_copy(arena, outline->picks.items, outline->picks.count * sizeof(ff_pixel));
+        copied &= request->picks.items != NULL;
+    }
+    if (outline->groups.items) {
+        const char **names = FF_NEW(arena, const char *, outline->groups.count);
+        request->groups = (ff_names){names, outline->groups.count};
+        copied &= names != NULL;
+        for (size_t index = 0; copied && index < outline->groups.count; index++) {
+            names[index] = ff_arena_text(arena, outline->groups.items[index]);
+            copied = names[index] != NULL;
+        }
+    }
+    return copied;
+}
+
+ff_request_parts *ff_reading_finish(ff_reading *reading, const ff_scene *scene) {
+    if (!scene) {
+        return NULL;
+    }
+    ff_request_parts *request = calloc(1, sizeof *request);
+    if (!request) {
+        ff_error_set(reading->reader.error, FF_ERR_OUT_OF_MEMORY, "out of memory");
+        return NULL;
+    }
+    atomic_init(&request->references, 1);
+    request->scene = ff_scene_retain(scene);
+    ff_request *summary = &request->summary;
+    summary->scene = scene;
+    summary->timeout = reading->outline.timeout;
+    summary->window = reading->outline.window;
+    if (take_outputs(reading, summary) && take_tag(reading, request) &&
+        (take_lists(&reading->outline, request) || ff_fail_memory(reading->reader.error)) &&
+        ff_pack_views(reading, request)) {
+        return request;
+    }
+    ff_request_release(&summary);
+    return NULL;
+}
+
+ff_request *ff_request_parse(const cJSON *json, const ff_sources *sources, ff_error *error) {
+    ff_reading reading;
+    ff_reading_start(&reading, sources, error);
+    ff_scene *base = ff_read(&reading.reader, &ff_request_type, json, &reading.outline)
+                         ? ff_reading_scene(&reading, reading.outline.scene)
+                         : NULL;
+    ff_scene *scene = ff_reading_patch(&reading, base);
+    ff_request_parts *request = ff_reading_finish(&reading, scene);
+    ff_scene_release(&scene);
+    ff_scene_release(&base);
+    ff_reading_free(&reading);
+    return (ff_request *)request;
+}
+
+ff_request *ff_request_retain(const ff_request *request) {
+    ff_request_parts *parts = (ff_request_parts *)request;
+    if (parts) {
+        atomic_fetch_add_explicit(&parts->references, 1, memory_order_relaxed);
+    }
+    return (ff_request *)parts;
+}
+
+void ff_request_release(ff_request **request) {
+    ff_request_parts *parts = (ff_request_parts *)*request;
+    *request = NULL;
+    if (!parts || atomic_fetch_sub_explicit(&parts->references, 1, memory_order_acq_rel) > 1) {
+        return;
+    }
+    ff_scene_release(&parts->scene);
+    ff_scene_release(&parts->base);
+    ff_scene_release(&parts->settings);
+    cJSON_Delete(parts->json);
+    ff_buffer_free(&parts->packed);
+    ff_arena_free(&parts->arena);
+    free(parts);
+}
+
+ff_view *ff_request_view(const ff_request *request, size_t index, ff_error *error) {
+    const ff_request_parts *parts = (const ff_request_parts *)request;
+    const ff_view_place *place = &parts->places[index];
+    ff_bytes record = {parts->packed.data + place->start, place->patch_start - place->start};
+    ff_view *view = ff_record_read_view(record, error);
+    if (view) {
+        view->groups = parts->groups;
+        view->picks.items = parts->picks.items;
+        view->picks.count = parts->picks.count;
+    }
+    return view;
+}
+
+size_t ff_request_patch_size(const ff_request *request, size_t index) {
+    const ff_view_place *place = &((const ff_request_parts *)request)->places[index];
+    return place[1].start - place->patch_start;
+}
+
+ff_scene *ff_request_scene(const ff_request *request, size_t index, ff_error *error) {
+    const ff_request_parts *parts = (const ff_request_parts *)request;
+    const ff_view_place *place = &parts->places[index];
+    size_t size = ff_request_patch_size(request, index);
+    if (size == 0) {
+        return ff_scene_retain(parts->scene);
+    }
+    cJSON *patch =
+        cJSON_ParseWithLength((const char *)parts->packed.data + place->patch_start, size);
+    if (!patch) {
+        ff_error_set(error, FF_ERR_OUT_OF_MEMORY, "out of memory");
+        return NULL;
+    }
+    ff_scene *scene = ff_scene_patch(parts->scene, patch, NULL, error);
+    cJSON_Delete(patch);
+    return scene;
+}

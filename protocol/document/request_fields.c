@@ -1,0 +1,142 @@
+// A request's top level, its outputs and its views.
+#include "protocol/codec/format.h"
+#include "protocol/document/tables.h"
+
+enum { MOST_INSETS = 64, MOST_PICKS = 65536, LONGEST_TIMEOUT = 86400, WIDEST_WINDOW = 1024 };
+
+static const char *const formats[FF_FORMAT_COUNT] = {"raw",  "npy", "zstd", "png",     "jpeg",
+                                                     "webp", "exr", "tiff", "preview", "ply"};
+static const char *const frames[] = {"world", "camera"};
+static const char *const qualities[] = {"default", "best"};
+
+static const ff_output_desc default_output = {.encoding = FF_DEFAULT_ENCODING(FF_FORMAT_RAW)};
+
+static const ff_field encoding_fields[] = {
+    {"format", FF_AT(ff_output_desc, encoding.format), FF_ENUM(formats), "The kind of file",
+     .required = true},
+    {"quality", FF_FLAGGED(ff_output_desc, encoding.quality, has_quality),
+     FF_INTEGER(FF_RANGE(1, 100)), "Of JPEG and WebP; 90 by default"},
+    {"lossless", FF_FLAGGED(ff_output_desc, encoding.lossless, has_lossless), &ff_bool_type,
+     "Of WebP; off by default"},
+    {"scale", FF_AT(ff_output_desc, encoding.scale), FF_DOUBLE(FF_RANGE(0, 1e15), .above = true),
+     "Units a metre in a 16-bit PNG"},
+    {"frame", FF_AT(ff_output_desc, camera_frame), FF_ENUM(frames),
+     "The axes of normal and position; the camera's are OpenCV's"},
+};
+static const ff_type encoding_type = {FF_STRUCT(ff_output_desc, encoding_fields),
+                                      .defaults = &default_output};
+static const ff_field output_options[] = {
+    {NULL, FF_AT(ff_output_desc, encoding.format), FF_ENUM(formats)},
+    {NULL, FF_WHOLE, &encoding_type},
+};
+
+static bool complain_of_format(ff_reader *reader, ff_output output, ff_format format) {
+    ff_buffer others = {0};
+    for (ff_format other = 0; other < FF_FORMAT_COUNT; other++) {
+        if (ff_format_holds(other, output)) {
+            ff_buffer_printf(&others, "%s%s", others.size ? ", " : "", formats[other]);
+        }
+    }
+    ff_error_set(reader->error, FF_ERR_INVALID_VALUE, "%s cannot hold \"%s\"; these can: %s",
+                 formats[format], reader->key, others.failed ? "" : (const char *)others.data);
+    ff_buffer_free(&others);
+    return false;
+}
+
+static bool finish_output(ff_reader *reader, const cJSON *json, void *value) {
+    ff_output_desc *desc = value;
+    ff_output output = ff_type_field(&ff_outputs_type, reader->key) - ff_outputs_type.fields;
+    if (cJSON_IsString(json)) {
+        desc->encoding = FF_DEFAULT_ENCODING(desc->encoding.format);
+    }
+    desc->given = true;
+    if (desc->camera_frame && output != FF_OUTPUT_NORMAL && output != FF_OUTPUT_POSITION) {
+        return ff_fail_at(reader, "frame", FF_ERR_INVALID_VALUE,
+                          "\"frame\" is only for \"normal\" and \"position\"");
+    }
+    return ff_format_holds(desc->encoding.format, output) ||
+           complain_of_format(reader, output, desc->encoding.format);
+}
+
+static const ff_type output_type = {FF_EITHER(ff_output_desc, output_options), .name = "Output",
+                                    .help = "A format, alone or with options",
+                                    .finish = finish_output};
+
+#define OUTPUT_ROW(name, wire, type, channels)                                                     \
+    {wire, FF_AT(ff_outputs, each[FF_OUTPUT_##name]), &output_type},
+static const ff_field output_fields[] = {FF_OUTPUTS(OUTPUT_ROW)};
+
+static const ff_outputs no_outputs;
+
+const ff_type ff_outputs_type = {FF_STRUCT(ff_outputs, output_fields), .name = "Outputs",
+                                 .help = "The planes to deliver for each view",
+                                 .defaults = &no_outputs};
+
+static const ff_type insets_type = {FF_TYPE_LIST, FF_RANGE(0, MOST_INSETS), .item = &ff_inset_type};
+
+static const ff_field view_fields[] = {
+    {"camera", FF_AT(ff_view_outline, camera), FF_PATCH_ON(&ff_camera_type),
+     "Merges over the request's camera"},
+    {"effects", FF_AT(ff_view_outline, effects), FF_PATCH_ON(&ff_effects_type),
+     "Merges over the request's effects"},
+    {"patch", FF_AT(ff_view_outline, patch), &ff_scene_patch_type,
+     "Changes the scene for this view alone"},
+    {"insets", FF_AT(ff_view_outline, insets), &insets_type,
+     "Further cameras, each drawn into its viewport"},
+};
+
+const ff_type ff_view_type = {FF_STRUCT(ff_view_outline, view_fields), .name = "View",
+                              .help = "How one picture differs from its request"};
+
+static const ff_field scene_options[] = {
+    {NULL, FF_WHOLE, &ff_text_type},
+    {NULL, FF_WHOLE, &ff_scene_type},
+};
+static const ff_type scene_or_name = {FF_EITHER(ff_scene_outline, scene_options)};
+
+enum { STREAM_FIELDS = 2 }; // the last ones
+
+static const ff_field fields[] = {
+    {"scene", FF_AT(ff_request_outline, scene), FF_JSON_OF(&scene_or_name),
+     "A stored scene's name, or a scene", .required = true},
+    {"patch", FF_AT(ff_request_outline, patch), &ff_scene_patch_type,
+     "Changes the scene for this request alone"},
+    {"camera", FF_AT(ff_request_outline, camera), FF_JSON_OF(&ff_camera_type)},
+    {"views", FF_AT(ff_request_outline, views),
+     FF_JSON_OF(FF_LIST_OF(&ff_view_type, FF_AT_LEAST(1))), "By default there is one"},
+    {"outputs", FF_AT(ff_request_outline, outputs), &ff_outputs_type, "By default color as PNG"},
+    {"effects", FF_AT(ff_request_outline, effects), FF_JSON_OF(&ff_effects_type)},
+    {"quality", FF_AT(ff_request_outline, best), FF_ENUM(qualities),
+     "best makes every default the most faithful one"},
+    {"insets", FF_AT(ff_request_outline, insets), &insets_type, "For views that list none"},
+    {"groups", FF_AT(ff_request_outline, groups), FF_LIST_OF(&ff_text_type),
+     "Draw only the nodes of these groups"},
+    {"pick", FF_AT(ff_request_outline, picks),
+     FF_LIST_OF(FF_ARRAY_OF(2, &ff_uint32_type), FF_RANGE(0, MOST_PICKS)),
+     "Pixels, as [x, y], at which to report what is seen"},
+    {"annotations", FF_AT(ff_request_outline, annotations), &ff_bool_type,
+     "List every object with its pose and its mask without occlusion"},
+    {"tag", FF_AT(ff_request_outline, tag), &ff_any_type, "Any JSON; each frame echoes it"},
+    {"timeout", FF_AT(ff_request_outline, timeout),
+     FF_DOUBLE(FF_RANGE(0, LONGEST_TIMEOUT), .above = true), "Seconds a view"},
+
+    {"window", FF_AT(ff_request_outline, window), FF_INTEGER(FF_RANGE(1, WIDEST_WINDOW)),
+     "How many states may be unacknowledged"},
+    {"stream", FF_AT(ff_request_outline, stream), FF_JSON_OF(&ff_uint32_type),
+     "In an update, the stream to change"},
+};
+
+static const ff_request_outline default_request = {
+    .outputs.each[FF_OUTPUT_COLOR] = {true, FF_DEFAULT_ENCODING(FF_FORMAT_PNG)}, .window = 2};
+
+const ff_type ff_request_type = {FF_TYPE_STRUCT,
+                                 .name = "RenderRequest",
+                                 .help = "Views of one scene",
+                                 .size = sizeof(ff_request_outline),
+                                 .fields = fields,
+                                 .count = FF_COUNT(fields) - STREAM_FIELDS,
+                                 .defaults = &default_request};
+
+const ff_type ff_stream_type = {FF_STRUCT(ff_request_outline, fields), .name = "StreamRequest",
+                                .help = "A render request that is drawn again when it changes",
+                                .defaults = &default_request};

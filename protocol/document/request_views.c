@@ -1,0 +1,266 @@
+// Checks each view of a request and keeps it as a record. A view's patch is kept as text, because
+// a scene for each of many views would take far more memory.
+#include <stdlib.h>
+
+#include "protocol/codec/format.h"
+#include "protocol/document/request_parts.h"
+#include "protocol/record/record.h"
+
+// Views multiply what a request costs. These bound it, in multiples of the largest JSON body.
+enum { PACKED_BODIES = 8, PATCHED_BODIES = 16 };
+
+typedef struct {
+    ff_reading *reading;
+    ff_request_parts *request;
+    ff_arena arena; // one view's
+    ff_reader reader;
+    uint32_t outputs, camera_frame;
+    uint32_t longest_side; // that all the formats can hold
+    ff_format narrowest;
+    ff_pixel reach; // the largest x and y among the picks
+    size_t index;
+    ff_view_outline own;
+} packer;
+
+// Whether the pointer leads to something in `json`, as far as objects go.
+static bool holds(const cJSON *json, const char *pointer) {
+    while (*pointer && cJSON_IsObject(json)) {
+        char key[FF_POINTER_SIZE] = {0};
+        size_t length = strcspn(pointer + 1, "/");
+        json = cJSON_GetObjectItemCaseSensitive(json, memcpy(key, pointer + 1, length));
+        pointer += 1 + length;
+    }
+    return json != NULL;
+}
+
+// Completes the pointer of a fault in a merged value: it is the view's, unless only the request
+// wrote that member.
+static bool blame(const packer *pack, const char *key, const cJSON *shared, const cJSON *own) {
+    ff_error *error = pack->reader.error;
+    bool in_view = own && (holds(own, error->pointer) || !holds(shared, error->pointer));
+    if (!in_view && pack->request->summary.view_count > 1) {
+        ff_error first = *error;
+        ff_error_set(error, first.code, "%s (in view %zu)", first.detail, pack->index);
+        memcpy(error->pointer, first.pointer, sizeof first.pointer);
+    }
+    ff_error_prefix(error, "%s", key);
+    if (in_view) {
+        ff_error_prefix(error, "%zu", pack->index);
+        ff_error_prefix(error, "views");
+    }
+    return false;
+}
+
+// Returns the merged JSON.
+static const cJSON *read_merged(packer *pack, const ff_type *type, const cJSON *shared,
+                                const cJSON *own, void *value) {
+    static const cJSON empty = {.type = cJSON_Object};
+    const cJSON *json = own ? ff_merge(&pack->arena, type, shared, own) : shared ? shared : &empty;
+    bool sound =
+        json ? ff_read(&pack->reader, type, json, value) : ff_fail_memory(pack->reader.error);
+    return sound ? json : NULL;
+}
+
+static bool check_mount(packer *pack, const ff_camera *camera, const ff_scene *scene) {
+    ff_reader *reader = &pack->reader;
+    if (!camera->node) {
+        return true;
+    }
+    const ff_leaf *leaf = ff_trie_find(scene->entries, ff_key_of(FF_ENTRY_NODE, camera->node));
+    if (!leaf) {
+        ff_fail_no_entry(reader->error, scene->entries, FF_ENTRY_NODE, camera->node);
+        return ff_fail_within(reader->error, "node");
+    }
+    if (!camera->part) {
+        return true;
+    }
+    pack->reading->check.work += leaf->record.size;
+    ff_entry *entry = ff_record_read_entry(leaf->record, reader->error);
+    bool sound = entry && (entry->node->asset ? ff_check_model_name(reader, entry->node->asset,
+                                                                    FF_MODEL_PART, camera->part)
+                                              : ff_fail(reader->error, FF_ERR_UNKNOWN_REFERENCE,
+                                                        "the node \"%.120s\" has no model, so it "
+                                                        "has no \"part\"",
+                                                        camera->node));
+    free(entry);
+    return sound || ff_fail_within(reader->error, "part");
+}
+
+// What the outputs need of a camera.
+static bool check_camera(packer *pack, const ff_camera *camera) {
+    const char *longer = camera->height > camera->width ? "height" : "width";
+    if (FF_MAX(camera->width, camera->height) > pack->longest_side) {
+        return ff_fail_at(&pack->reader, longer, FF_ERR_INVALID_VALUE,
+                          "%s cannot hold a \"%s\" of more than %u pixels",
+                          ff_format_describe(pack->narrowest).name, longer, pack->longest_side);
+    }
+    return !(pack->outputs & FF_BIT(FF_OUTPUT_WINDOW_DEPTH)) || camera->far.given ||
+           !camera->lens_given ||
+           ff_fail_at(&pack->reader, "far", FF_ERR_MISSING_FIELD,
+                      "the output \"window_depth\" needs the camera's \"far\"");
+}
+
+static bool check_picks(packer *pack, const ff_camera *camera) {
+    if (pack->reach.x < camera->width && pack->reach.y < camera->height) {
+        return true;
+    }
+    const ff_pixel *pick = pack->request->picks.items;
+    while (pick->x < camera->width && pick->y < camera->height) {
+        pick++;
+    }
+    ff_error_set(pack->reader.error, FF_ERR_INVALID_VALUE,
+                 "the pick [%u,%u] is outside the %ux%u picture", pick->x, pick->y, camera->width,
+                 camera->height);
+    ff_error_prefix(pack->reader.error, "%td", pick - pack->request->picks.items);
+    return blame(pack, "pick", NULL, NULL);
+}
+
+static bool within_view(const packer *pack, const char *key) {
+    if (key) {
+        ff_error_prefix(pack->reader.error, "%s", key);
+    }
+    ff_error_prefix(pack->reader.error, "%zu", pack->index);
+    return ff_fail_within(pack->reader.error, "views");
+}
+
+static bool add_insets(packer *pack, ff_view *view, const ff_scene *scene) {
+    ff_cameras given = pack->own.insets.items ? pack->own.insets : pack->reading->outline.insets;
+    if (given.count == 0) {
+        return true;
+    }
+    ff_camera *insets = ff_arena_copy(&pack->arena, given.items, given.count * sizeof *insets);
+    if (!insets) {
+        return ff_fail_memory(pack->reader.error);
+    }
+    view->insets.items = insets;
+    view->insets.count = given.count;
+    for (size_t index = 0; index < given.count; index++) {
+        insets[index].width = view->camera.width;
+        insets[index].height = view->camera.height;
+        if (!ff_check_viewport(&pack->reader, &insets[index]) ||
+            !check_mount(pack, &insets[index], scene)) {
+            ff_error_prefix(pack->reader.error, "%zu", index);
+            return pack->own.insets.items ? within_view(pack, "insets")
+                                          : blame(pack, "insets", NULL, NULL);
+        }
+    }
+    return true;
+}
+
+static bool add_record(packer *pack, const ff_scene *scene) {
+    const ff_request_outline *outline = &pack->reading->outline;
+    const ff_view_outline *own = &pack->own;
+    ff_view view;
+    memset(&view, 0, sizeof view);
+    view.outputs = pack->outputs;
+    view.camera_frame = pack->camera_frame;
+    view.annotations = outline->annotations;
+    if (!read_merged(pack, &ff_camera_type, outline->camera, own->camera, &view.camera) ||
+        !check_camera(pack, &view.camera) || !check_mount(pack, &view.camera, scene)) {
+        return blame(pack, "camera", outline->camera, own->camera);
+    }
+    const cJSON *effects =
+        read_merged(pack, &ff_effects_type, outline->effects, own->effects, &view.effects);
+    if (!effects) {
+        return blame(pack, "effects", outline->effects, own->effects);
+    }
+    view.effects.best = outline->best;
+    if (outline->best && !ff_json_member(effects, "antialias")) {
+        view.effects.antialias = FF_ANTIALIAS_BEST;
+    }
+    if (!check_picks(pack, &view.camera) || !add_insets(pack, &view, scene)) {
+        return false;
+    }
+    ff_record_write_view(&pack->request->packed, &view);
+    return true;
+}
+
+static bool check_cost(packer *pack) {
+    const ff_check *check = &pack->reading->check;
+    uint64_t body = FF_MAX(check->limits.json_bytes, FF_DEFAULT_LIMITS.json_bytes);
+    if (pack->request->packed.failed) {
+        return ff_fail_memory(pack->reader.error);
+    }
+    if (pack->request->packed.size / PACKED_BODIES > body) {
+        return ff_fail_at(&pack->reader, "views", FF_ERR_OVER_LIMIT,
+                          "these views take too much memory; split the request");
+    }
+    return check->work / PATCHED_BODIES <= body ||
+           ff_fail_at(&pack->reader, "views", FF_ERR_OVER_LIMIT,
+                      "the views' patches touch too much of the scene; split the request, or move "
+                      "a large mesh or list of instances by way of a parent");
+}
+
+// `json` is NULL for the one view of a request that lists none.
+static bool add_view(packer *pack, const cJSON *json) {
+    ff_request_parts *request = pack->request;
+    ff_check *check = &pack->reading->check;
+    pack->own = (ff_view_outline){0};
+    pack->reader.key = "views";
+    ff_buffer_truncate(&check->uses, 0);
+    if (json && !ff_read(&pack->reader, &ff_view_type, json, &pack->own)) {
+        return within_view(pack, NULL);
+    }
+    ff_scene *patched = NULL;
+    if (pack->own.patch) {
+        patched = ff_scene_apply(request->scene, pack->own.patch, check, pack->reader.error);
+        if (!patched) {
+            return within_view(pack, "patch");
+        }
+    }
+    bool added = add_record(pack, patched ? patched : request->scene);
+    ff_scene_release(&patched);
+    request->places[pack->index].patch_start = request->packed.size;
+    if (pack->own.patch) {
+        ff_json_value(&(ff_json_writer){&request->packed}, NULL, pack->own.patch);
+    }
+    request->places[pack->index + 1].start = request->packed.size;
+    return added && check_cost(pack);
+}
+
+static void survey(packer *pack) {
+    const ff_request_parts *request = pack->request;
+    pack->outputs = request->summary.outputs;
+    pack->longest_side = UINT32_MAX;
+    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
+        const ff_output_desc *desc = &pack->reading->outline.outputs.each[output];
+        uint32_t side = ff_format_describe(desc->encoding.format).side;
+        pack->camera_frame |= desc->camera_frame ? FF_BIT(output) : 0;
+        pack->outputs |= desc->encoding.format == FF_FORMAT_PLY ? FF_BIT(FF_OUTPUT_COLOR) : 0;
+        if (side < pack->longest_side) {
+            pack->longest_side = side;
+            pack->narrowest = desc->encoding.format;
+        }
+    }
+    for (size_t index = 0; index < request->picks.count; index++) {
+        pack->reach.x = FF_MAX(pack->reach.x, request->picks.items[index].x);
+        pack->reach.y = FF_MAX(pack->reach.y, request->picks.items[index].y);
+    }
+}
+
+bool ff_pack_views(ff_reading *reading, ff_request_parts *request) {
+    const cJSON *views = reading->outline.views;
+    size_t count = views ? (size_t)cJSON_GetArraySize(views) : 1;
+    if (count == 0) {
+        return ff_fail_at(&reading->reader, "views", FF_ERR_INVALID_VALUE,
+                          "\"views\" is empty; leave it out for one view");
+    }
+    if (count > reading->check.limits.views) {
+        return ff_fail_at(&reading->reader, "views", FF_ERR_OVER_LIMIT,
+                          "the request has more than %ju views",
+                          (uintmax_t)reading->check.limits.views);
+    }
+    request->summary.view_count = count;
+    request->places = FF_NEW(&request->arena, ff_view_place, count + 1);
+    packer pack = {.reading = reading, .request = request};
+    pack.reader = (ff_reader){&pack.arena, reading->reader.error, &reading->check};
+    survey(&pack);
+    bool sound = request->places || ff_fail_memory(pack.reader.error);
+    for (const cJSON *view = views ? views->child : NULL; sound && pack.index < count;
+         pack.index++) {
+        sound = add_view(&pack, view);
+        view = view ? view->next : NULL;
+        ff_arena_free(&pack.arena);
+    }
+    return sound;
+}

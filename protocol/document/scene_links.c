@@ -1,0 +1,135 @@
+// Checks that parents exist, that they form no cycle, and that nothing in use was removed. Only
+// what a patch changed is looked at. Of several faults, the first in the document is reported.
+#include <stdlib.h>
+
+#include "protocol/document/scene_parts.h"
+
+typedef struct {
+    const ff_scene *scene;
+    ff_check *check;
+    ff_leaves rehung; // nodes with a new parent and with children: every new cycle has one
+    const ff_leaf *orphan;
+    const ff_leaf *missed; // removed, but still referred to
+} links;
+
+static bool find_parent(const ff_leaf *node, ff_key *parent) {
+    for (size_t cursor = 0; node && ff_next_use(node->uses, &cursor, parent);) {
+        if (parent->sort == FF_ENTRY_NODE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const ff_leaf *parent_of(const ff_scene *scene, const ff_leaf *node) {
+    ff_key parent;
+    return find_parent(node, &parent) ? ff_trie_find(scene->entries, parent) : NULL;
+}
+
+static void keep_first(const ff_leaf **first, const ff_leaf *leaf) {
+    if (!*first || leaf->number < (*first)->number) {
+        *first = leaf;
+    }
+}
+
+static bool note_change(void *context, const ff_leaf *before, const ff_leaf *after) {
+    links *found = context;
+    if (!after) {
+        if (ff_trie_find(found->scene->uses, before->key)) {
+            keep_first(&found->missed, before);
+        }
+        return true;
+    }
+    ff_key parent;
+    ff_key earlier;
+    if (!find_parent(after, &parent) ||
+        (find_parent(before, &earlier) && strcmp(earlier.name, parent.name) == 0)) {
+        return true;
+    }
+    if (!ff_trie_find(found->scene->entries, parent)) {
+        keep_first(&found->orphan, after);
+    } else if (ff_trie_find(found->scene->uses, after->key)) {
+        if (!ff_array_reserve(&found->rehung, found->rehung.count + 1)) {
+            return false;
+        }
+        found->rehung.items[found->rehung.count++] = after;
+    }
+    return true;
+}
+
+static bool point_at(ff_error *error, const ff_leaf *leaf) {
+    ff_error_prefix(error, "%s", leaf->key.name);
+    return ff_fail_within(error, "%s", ff_sections[leaf->key.sort].key);
+}
+
+static bool complain_of_orphan(const ff_scene *scene, const ff_leaf *orphan, ff_error *error) {
+    ff_key parent = {.name = ""};
+    find_parent(orphan, &parent);
+    ff_fail_no_entry(error, scene->entries, FF_ENTRY_NODE, parent.name);
+    ff_error_prefix(error, "parent");
+    return point_at(error, orphan);
+}
+
+static bool complain_of_removal(const ff_scene *scene, const ff_leaf *missed, ff_error *error) {
+    const char *user = NULL;
+    ff_leaves nodes = {0};
+    ff_list_entries(scene->entries, FF_ENTRY_NODE, &nodes);
+    for (size_t index = 0; !user && index < nodes.count; index++) {
+        ff_key key;
+        for (size_t cursor = 0; ff_next_use(nodes.items[index]->uses, &cursor, &key);) {
+            if (key.sort == missed->key.sort && strcmp(key.name, missed->key.name) == 0) {
+                user = nodes.items[index]->key.name;
+            }
+        }
+    }
+    free(nodes.items);
+    ff_error_set(error, FF_ERR_UNKNOWN_REFERENCE,
+                 "\"%.120s\" cannot be removed: it is the %s of the node \"%.120s\"",
+                 missed->key.name, missed->key.sort == FF_ENTRY_NODE ? "parent" : "material",
+                 user ? user : "");
+    return point_at(error, missed);
+}
+
+static bool complain_of_cycle(const ff_scene *scene, const ff_leaf *node, ff_error *error) {
+    ff_error_set(error, FF_ERR_INVALID_VALUE,
+                 "parents form a cycle: \"%.120s\" is its own ancestor, by way of \"%.120s\"",
+                 node->key.name, parent_of(scene, node)->key.name);
+    ff_error_prefix(error, "parent");
+    return point_at(error, node);
+}
+
+// Climbs from each node and marks the way, so that no step is taken twice.
+static bool check_cycles(links *found, ff_error *error) {
+    ff_map climbed = {0};
+    bool sound = true;
+    ff_sort_entries(&found->rehung);
+    for (size_t index = 0; sound && index < found->rehung.count; index++) {
+        void *climb = &found->rehung.items[index];
+        const ff_leaf *node = found->rehung.items[index];
+        void *mark = NULL;
+        while (sound && node && !(mark = ff_map_get(&climbed, &node, sizeof node))) {
+            sound = ff_map_put(&climbed, &node, sizeof node, climb) || ff_fail_memory(error);
+            node = parent_of(found->scene, node);
+            found->check->work += sizeof *node;
+        }
+        if (sound && node && mark == climb) {
+            sound = complain_of_cycle(found->scene, node, error);
+        }
+    }
+    ff_map_free(&climbed);
+    return sound;
+}
+
+bool ff_check_links(const ff_scene *before, const ff_scene *after, ff_check *check,
+                    ff_error *error) {
+    links found = {after, check};
+    bool sound =
+        !after->uses ||
+        ((ff_trie_diff(before ? before->entries : NULL, after->entries, note_change, &found) ||
+          ff_fail_memory(error)) &&
+         (!found.missed || complain_of_removal(after, found.missed, error)) &&
+         (!found.orphan || complain_of_orphan(after, found.orphan, error)) &&
+         check_cycles(&found, error));
+    free(found.rehung.items);
+    return sound;
+}

@@ -1,0 +1,41 @@
+// The tables and structs that this folder's files share.
+#pragma once
+
+#include "protocol/document/references.h"
+#include "protocol/document/types.h"
+
+// A scene's top level, with its maps left unread.
+typedef struct {
+    ff_settings settings;
+    uint32_t up;
+    const cJSON *maps[FF_ENTRY_KIND_COUNT];
+} ff_scene_outline;
+
+typedef FF_LIST(ff_camera) ff_cameras;
+
+// A request's top level. What views merge over is left unread.
+typedef struct {
+    const cJSON *scene, *patch, *camera, *effects, *views, *tag, *stream;
+    ff_cameras insets;
+    ff_outputs outputs;
+    ff_names groups;
+    FF_LIST(ff_pixel) picks;
+    bool annotations;
+    uint32_t best;
+    double timeout;
+    uint32_t window;
+} ff_request_outline;
+
+typedef struct {
+    const cJSON *camera, *effects, *patch;
+    ff_cameras insets;
+} ff_view_outline;
+
+extern const ff_type ff_view_type;           // ff_view_outline
+extern const ff_type ff_inset_type;          // ff_camera, whose size is still to be set
+extern const ff_type ff_material_patch_type; // ff_material_desc without defaults
+extern const ff_type ff_mesh_type;           // ff_mesh_desc
+extern const ff_type ff_direction_type;      // ff_vec3, not zero
+
+// Fails unless the viewport lies within the camera's picture.
+bool ff_check_viewport(ff_reader *reader, const ff_camera *camera);
