@@ -1,0 +1,1 @@
+ff_library(ff_system ff_base ff_json Threads::Threads)
