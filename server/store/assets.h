@@ -2,7 +2,7 @@
 // malformed or unknown is FF_ERR_NOT_FOUND. JSON is appended to the buffer that is given.
 #pragma once
 
-#include "protocol/scene.h"
+#include "protocol/document/sources.h"
 #include "server/store/store.h"
 
 typedef struct {
@@ -42,3 +42,8 @@ bool ff_store_describe_asset(ff_store *store, const char *id, ff_buffer *descrip
 bool ff_store_list_assets(ff_store *store, ff_page page, ff_buffer *json, ff_error *error);
 // Fails with FF_ERR_IN_USE while a stored scene uses the asset.
 bool ff_store_delete_asset(ff_store *store, const char *id, ff_error *error);
+
+// An ff_sources.find_asset whose context is the store. After the first call for an asset, it costs
+// one system call and a copy of the names.
+bool ff_store_find_asset(void *store, const char *id, ff_arena *arena, ff_asset_facts *facts,
+                         ff_error *error);

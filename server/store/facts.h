@@ -1,0 +1,26 @@
+// What documents are checked against, read from assets' descriptions and kept in memory. An id
+// always has the same facts, so nothing here goes stale. Thread-safe.
+#pragma once
+
+#include <pthread.h>
+
+#include "protocol/base/map.h"
+#include "protocol/document/sources.h"
+
+// Starts as FF_NO_FACTS.
+typedef struct {
+    pthread_mutex_t mutex;
+    ff_map by_id;
+    size_t bytes;
+} ff_facts_cache;
+
+#define FF_NO_FACTS ((ff_facts_cache){PTHREAD_MUTEX_INITIALIZER})
+
+// Copies the facts into `arena`. FF_ERR_NOT_FOUND if the cache does not have them.
+bool ff_facts_recall(ff_facts_cache *cache, const char *id, ff_arena *arena, ff_asset_facts *facts,
+                     ff_error *error);
+// Reads the facts into `arena`, and keeps a copy if it can.
+bool ff_facts_learn(ff_facts_cache *cache, const char *id, ff_bytes description, ff_arena *arena,
+                    ff_asset_facts *facts, ff_error *error);
+void ff_facts_forget(ff_facts_cache *cache, const char *id);
+void ff_facts_cache_free(ff_facts_cache *cache);

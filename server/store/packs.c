@@ -1,0 +1,144 @@
+#include "server/store/packs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "server/store/internal.h"
+#include "server/system/io.h"
+
+enum { BUILDS_BETWEEN_PRUNINGS = 256 };
+
+typedef struct {
+    ff_store *store;
+    const char *asset;
+    char name[FF_PACK_NAME_SIZE];
+    ff_import_run run;
+} build_order;
+
+const char *ff_store_pack_folder(const ff_store *store) {
+    return store->directory.pack_folder;
+}
+
+// Workers check a pack's checksum, so it need not be flushed; nothing checks a picture.
+bool ff_pack_make(ff_store *store, ff_import_run run, const char *upload, const char *product,
+                  ff_buffer *report, ff_error *error) {
+    const ff_directory *directory = &store->directory;
+    bool is_picture = run.job.kind == FF_IMPORT_ATLAS || run.job.kind == FF_IMPORT_SKYBOX;
+    run.upload = openat(directory->root, upload, O_RDONLY | O_CLOEXEC);
+    if (run.upload < 0) {
+        return errno == ENOENT ? ff_fail(error, FF_ERR_NOT_FOUND, "%s has been removed", upload)
+                               : ff_fail_errno(error, "cannot read %s", upload);
+    }
+    bool made = ff_file_create(directory, product, &run.product, error) &&
+                ff_importer_run(&store->importer, &run, report, error) &&
+                (!is_picture || ff_file_flush(directory, run.product, error));
+    ff_close(&run.upload);
+    ff_close(&run.product);
+    if (!made) {
+        ff_path_remove(directory, product);
+    }
+    return made;
+}
+
+bool ff_pack_install(ff_store *store, const char *product, const char *name, ff_error *error) {
+    const ff_directory *directory = &store->directory;
+    ff_store_path place = ff_path_format(FF_PACKS_FOLDER "/%s", name);
+    if (renameat(directory->root, product, directory->root, place.text) != 0) {
+        ff_error_set_errno(error, "cannot store the pack %s", name);
+        ff_path_remove(directory, product);
+        return false;
+    }
+    if (++store->packs_built % BUILDS_BETWEEN_PRUNINGS == 0) {
+        ff_directory_sweep(directory);
+        ff_packs_prune(store);
+    }
+    return true;
+}
+
+static bool read_origin(ff_store *store, const char *id, ff_import_job *job, ff_error *error) {
+    ff_buffer content = {0};
+    ff_store_path path = ff_asset_path(store, id, FF_ORIGIN_FILE);
+    bool sound = ff_file_read(&store->directory, path.text, &content, error);
+    cJSON *origin = sound ? ff_json_parse(ff_buffer_bytes(&content), NULL, error) : NULL;
+    const char *name = cJSON_GetStringValue(ff_json_member(origin, "name"));
+    const char *entry = cJSON_GetStringValue(ff_json_member(origin, "entry"));
+    if (name && entry) {
+        snprintf(job->name, sizeof job->name, "%s", name);
+        snprintf(job->entry, sizeof job->entry, "%s", entry);
+    } else if (sound) {
+        sound = ff_fail(error, FF_ERR_INTERNAL, "%s in the data directory is damaged", path.text);
+    }
+    cJSON_Delete(origin);
+    ff_buffer_free(&content);
+    return sound;
+}
+
+static bool build(void *context, ff_error *error) {
+    build_order *order = context;
+    ff_store *store = order->store;
+    ff_store_path upload = ff_asset_path(store, order->asset, FF_UPLOAD_FILE);
+    ff_store_path product = ff_temporary_path(&store->directory);
+    ff_buffer report = {0};
+    bool built = read_origin(store, order->asset, &order->run.job, error) &&
+                 ff_pack_make(store, order->run, upload.text, product.text, &report, error) &&
+                 ff_pack_install(store, product.text, order->name, error);
+    ff_buffer_free(&report);
+    return built;
+}
+
+bool ff_store_build_pack(ff_store *store, const ff_recipe *recipe, ff_error *error) {
+    static const ff_import_kind kinds[] = {[FF_RECIPE_ASSET] = FF_IMPORT_ASSET,
+                                           [FF_RECIPE_PANORAMA] = FF_IMPORT_PANORAMA,
+                                           [FF_RECIPE_TEXT] = FF_IMPORT_TEXT};
+    bool is_text = recipe->kind == FF_RECIPE_TEXT;
+    if ((size_t)recipe->kind >= FF_COUNT(kinds) || !recipe->asset || (is_text && !recipe->text)) {
+        return ff_fail(error, FF_ERR_INTERNAL, "a pack's recipe is incomplete");
+    }
+    build_order order = {store, recipe->asset};
+    order.run.job.kind = kinds[recipe->kind];
+    order.run.text = is_text ? recipe->text : NULL;
+    ff_recipe_name(recipe, order.name);
+    if (ff_asset_check(store, recipe->asset, error) &&
+        ff_flights_share(&store->imports, order.name, build, &order, error)) {
+        return true;
+    }
+    return error->code == FF_ERR_NOT_FOUND ? ff_fail(error, FF_ERR_UNKNOWN_REFERENCE,
+                                                     "asset %.100s has been deleted", recipe->asset)
+                                           : false;
+}
+
+static bool check_panorama(ff_store *store, const char *id, ff_error *error) {
+    ff_arena arena = {0};
+    ff_asset_facts facts = {0};
+    bool found = ff_store_find_asset(store, id, &arena, &facts, error);
+    ff_arena_free(&arena);
+    return found && (facts.kind == FF_ASSET_ENVIRONMENT || facts.kind == FF_ASSET_IMAGE ||
+                     ff_fail(error, FF_ERR_INVALID_VALUE,
+                             "asset %s is neither an environment nor an image", id));
+}
+
+bool ff_store_read_picture(ff_store *store, const char *id, const ff_picture_desc *desc,
+                           ff_buffer *png, ff_error *error) {
+    if (!check_panorama(store, id, error)) {
+        return false;
+    }
+    build_order order = {store, id};
+    order.run.job = (ff_import_job){.kind = desc->kind,
+                                    .size = desc->size,
+                                    .reflection_samples = desc->reflection_samples,
+                                    .ambient_samples = desc->ambient_samples,
+                                    .face = desc->face};
+    if (desc->kind == FF_IMPORT_ATLAS) {
+        snprintf(order.name, sizeof order.name, "%s.atlas-%u-%u-%u.v%d.png", id, desc->size,
+                 desc->reflection_samples, desc->ambient_samples, FF_PACK_VERSION);
+    } else {
+        snprintf(order.name, sizeof order.name, "%s.face%u-%u.v%d.png", id, desc->face, desc->size,
+                 FF_PACK_VERSION);
+    }
+    ff_store_path path = ff_path_format(FF_PACKS_FOLDER "/%s", order.name);
+    return ff_file_read(&store->directory, path.text, png, error) ||
+           (error->code == FF_ERR_NOT_FOUND &&
+            ff_flights_share(&store->imports, order.name, build, &order, error) &&
+            ff_file_read(&store->directory, path.text, png, error));
+}

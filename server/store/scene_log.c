@@ -1,0 +1,122 @@
+#include "server/store/scene_log.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "server/store/hex.h"
+#include "server/system/io.h"
+
+enum { REVISION_AT = FF_CHECKSUM_LENGTH + 1 };
+
+static void sum_up(ff_bytes record, char checksum[REVISION_AT + 1]) {
+    uint64_t sum = XXH64(record.data + REVISION_AT, record.size - REVISION_AT - 1, 0);
+    snprintf(checksum, REVISION_AT + 1, "%016" PRIx64 " ", sum);
+}
+
+static void begin_record(ff_buffer *record, const ff_revision *revision) {
+    ff_buffer_printf(record, "%*s%s ", REVISION_AT, "", revision->text);
+}
+
+static void end_record(ff_buffer *record) {
+    ff_buffer_append_text(record, "\n");
+    if (!record->failed) {
+        char checksum[REVISION_AT + 1];
+        sum_up(ff_buffer_bytes(record), checksum);
+        memcpy(record->data, checksum, REVISION_AT);
+    }
+}
+
+void ff_scene_log_snapshot(ff_buffer *record, const ff_revision *revision, const ff_scene *scene) {
+    begin_record(record, revision);
+    ff_scene_write(scene, &(ff_json_writer){record}, NULL);
+    end_record(record);
+}
+
+void ff_scene_log_patch(ff_buffer *record, const ff_revision *revision, const cJSON *patch) {
+    begin_record(record, revision);
+    ff_json_value(&(ff_json_writer){record}, NULL, patch);
+    end_record(record);
+}
+
+void ff_scene_state_advance(ff_scene_state *state, ff_bytes record, ff_scene *scene) {
+    if (state->size == 0) {
+        memcpy(state->head, record.data, FF_RECORD_HEAD);
+        state->snapshot_size = record.size;
+    }
+    state->size += record.size;
+    memcpy(state->revision.text, record.data + REVISION_AT, FF_REVISION_LENGTH);
+    ff_scene_release(&state->scene);
+    state->scene = scene;
+}
+
+void ff_scene_state_rewind(ff_scene_state *state) {
+    *state = (ff_scene_state){.scene = state->scene, .revision = state->revision};
+}
+
+// Takes the next line, with its end, off `rest`. It is empty if there is no whole one.
+static ff_bytes take_line(ff_bytes *rest) {
+    const uint8_t *end = rest->size ? memchr(rest->data, '\n', rest->size) : NULL;
+    if (!end) {
+        return (ff_bytes){0};
+    }
+    ff_bytes line = {rest->data, (size_t)(end + 1 - rest->data)};
+    *rest = (ff_bytes){end + 1, rest->size - line.size};
+    return line;
+}
+
+static bool is_record(ff_bytes line) {
+    if (line.size <= FF_RECORD_HEAD) {
+        return false;
+    }
+    char checksum[REVISION_AT + 1];
+    sum_up(line, checksum);
+    return memcmp(line.data, checksum, REVISION_AT) == 0 &&
+           ff_hex_begins((const char *)line.data + REVISION_AT, FF_REVISION_LENGTH);
+}
+
+static bool holds_a_record(ff_bytes rest) {
+    for (ff_bytes line = take_line(&rest); line.size; line = take_line(&rest)) {
+        if (is_record(line)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static ff_scene *apply(ff_scene_state *state, ff_bytes record, ff_error *error) {
+    bool is_snapshot = state->size == 0;
+    if (is_snapshot && state->scene &&
+        memcmp(record.data + REVISION_AT, state->revision.text, FF_REVISION_LENGTH) == 0) {
+        return ff_scene_retain(state->scene);
+    }
+    double start = ff_monotonic_seconds();
+    ff_bytes text = {record.data + FF_RECORD_HEAD, record.size - FF_RECORD_HEAD};
+    cJSON *json = ff_json_parse(text, NULL, error);
+    if (!json) {
+        return NULL;
+    }
+    ff_scene *scene = is_snapshot ? ff_scene_parse(json, NULL, error)
+                                  : ff_scene_patch(state->scene, json, NULL, error);
+    cJSON_Delete(json);
+    state->patch_seconds += is_snapshot ? 0 : ff_monotonic_seconds() - start;
+    return scene;
+}
+
+bool ff_scene_log_replay(ff_scene_state *state, ff_bytes rest, ff_error *error) {
+    for (ff_bytes line = take_line(&rest); is_record(line); line = take_line(&rest)) {
+        ff_scene *scene = apply(state, line, error);
+        if (!scene) {
+            return error->code == FF_ERR_OUT_OF_MEMORY
+                       ? false
+                       : ff_fail(error, FF_ERR_INTERNAL, "the record at byte %zu is refused: %s",
+                                 state->size, error->detail);
+        }
+        ff_scene_state_advance(state, line, scene);
+    }
+    if (state->size == 0 || holds_a_record(rest)) {
+        return ff_fail(error, FF_ERR_INTERNAL, "the record at byte %zu is damaged", state->size);
+    }
+    return true;
+}

@@ -1,0 +1,56 @@
+#include "server/store/store.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+#include "server/store/internal.h"
+
+bool ff_store_open(const ff_store_desc *desc, ff_store **store, ff_error *error) {
+    *store = NULL;
+    ff_store *opened = malloc(sizeof *opened);
+    if (!opened) {
+        return ff_fail_memory(error);
+    }
+    *opened = (ff_store){
+        .limits = desc->limits ? *desc->limits : FF_DEFAULT_LIMITS,
+        .directory = {.root = -1, .session_lock = -1},
+        .imports = FF_NO_FLIGHTS,
+        .facts = FF_NO_FACTS,
+        .scenes = FF_NO_SCENES,
+    };
+    signal(SIGXFSZ, SIG_IGN);
+    if (!ff_importer_open(&opened->importer, desc, error) ||
+        !ff_directory_open(&opened->directory, desc->directory, !desc->disposable, error)) {
+        ff_store_close(&opened);
+        return false;
+    }
+    ff_directory_sweep(&opened->directory);
+    ff_packs_prune(opened);
+    *store = opened;
+    return true;
+}
+
+void ff_store_interrupt(ff_store *store) {
+    ff_importer_interrupt(&store->importer);
+}
+
+void ff_store_close(ff_store **store) {
+    ff_store *closing = *store;
+    if (!closing) {
+        return;
+    }
+    ff_scene_cache_free(&closing->scenes);
+    ff_facts_cache_free(&closing->facts);
+    ff_flights_free(&closing->imports);
+    ff_importer_close(&closing->importer);
+    ff_directory_close(&closing->directory);
+    free(closing);
+    *store = NULL;
+}
+
+ff_store_counters ff_store_count(ff_store *store) {
+    return (ff_store_counters){.imports = store->importer.started,
+                               .import_crashes = store->importer.crashed,
+                               .scene_writes = store->scene_writes,
+                               .scene_compactions = store->scene_compactions};
+}

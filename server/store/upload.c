@@ -1,0 +1,255 @@
+// An upload grows into a whole asset in a temporary folder, which one rename then publishes.
+#include <errno.h>
+#include <openssl/evp.h>
+#include <openssl/sha.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "protocol/base/utf8.h"
+#include "server/store/hex.h"
+#include "server/store/internal.h"
+#include "server/system/io.h"
+
+struct ff_upload {
+    ff_store *store;
+    ff_directory *directory;
+    ff_import_job job;
+    ff_store_path folder;
+    int file;
+    uint64_t size;
+    bool transient;
+    EVP_MD_CTX *digest; // NULL if it is transient
+    ff_upload_result result;
+};
+
+static ff_store_path path_in(const ff_upload *upload, const char *file) {
+    return ff_path_format("%s/%s", upload->folder.text, file);
+}
+
+static bool take_names(ff_import_job *job, const ff_upload_desc *desc, ff_error *error) {
+    const char *entry = desc->entry ? desc->entry : "";
+    size_t entry_length = strlen(entry);
+    if (entry_length >= sizeof job->entry) {
+        return ff_fail(error, FF_ERR_OVER_LIMIT, "entry has %zu bytes, and the limit is %zu",
+                       entry_length, sizeof job->entry - 1);
+    }
+    if (ff_utf8_valid_prefix(entry, entry_length) < entry_length) {
+        return ff_fail(error, FF_ERR_BAD_REQUEST, "entry is not UTF-8");
+    }
+    memcpy(job->entry, entry, entry_length + 1);
+    // A long name keeps its end, where the extension is.
+    const char *name = desc->name ? desc->name : "";
+    size_t length = strlen(name);
+    size_t kept = FF_MIN(length, sizeof job->name - 1);
+    memcpy(job->name, name + length - kept, kept + 1);
+    ff_utf8_repair(job->name);
+    return true;
+}
+
+static bool choose_folder(ff_upload *upload, ff_error *error) {
+    if (upload->transient) {
+        char *id = upload->result.id.text;
+        memcpy(id, upload->directory->session, FF_SESSION_LENGTH);
+        if (!ff_hex_random(id + FF_SESSION_LENGTH, FF_ASSET_ID_LENGTH - FF_SESSION_LENGTH, error)) {
+            return false;
+        }
+        upload->folder = ff_asset_path(upload->store, id, "");
+        return true;
+    }
+    upload->folder = ff_temporary_path(upload->directory);
+    upload->digest = EVP_MD_CTX_new();
+    return (upload->digest && EVP_DigestInit_ex(upload->digest, EVP_sha256(), NULL)) ||
+           ff_fail(error, FF_ERR_INTERNAL, "OpenSSL cannot start a SHA-256 digest");
+}
+
+bool ff_upload_create(ff_store *store, const ff_upload_desc *desc, ff_upload **upload,
+                      ff_error *error) {
+    ff_upload *made = calloc(1, sizeof *made);
+    *upload = made;
+    if (!made) {
+        return ff_fail_memory(error);
+    }
+    made->store = store;
+    made->directory = &store->directory;
+    made->job.kind = FF_IMPORT_ASSET;
+    made->transient = desc->transient;
+    made->file = -1;
+    bool ready =
+        take_names(&made->job, desc, error) && choose_folder(made, error) &&
+        (mkdirat(made->directory->root, made->folder.text, 0777) == 0 ||
+         ff_fail_errno(error, "cannot store the upload")) &&
+        ff_file_create(made->directory, path_in(made, FF_UPLOAD_FILE).text, &made->file, error);
+    if (!ready) {
+        ff_upload_destroy(upload);
+    }
+    return ready;
+}
+
+bool ff_upload_write(ff_upload *upload, ff_bytes bytes, ff_error *error) {
+    uint64_t limit = upload->store->limits.asset_bytes;
+    if (bytes.size > limit - upload->size) {
+        return ff_fail(error, FF_ERR_TOO_LARGE,
+                       "the upload has more than %llu bytes, the asset_bytes limit",
+                       (unsigned long long)limit);
+    }
+    if (!ff_write_all(upload->file, bytes.data, bytes.size)) {
+        return ff_fail_errno(error, "cannot store the upload");
+    }
+    upload->size += bytes.size;
+    if (!upload->transient) {
+        EVP_DigestUpdate(upload->digest, bytes.data, bytes.size);
+    }
+    return true;
+}
+
+static void end_digest(ff_upload *upload) {
+    uint8_t digest[SHA256_DIGEST_LENGTH];
+    EVP_DigestFinal_ex(upload->digest, digest, NULL);
+    ff_hex_encode((ff_bytes){digest, sizeof digest}, upload->result.id.text);
+}
+
+static void settle_id(ff_upload *upload) {
+    end_digest(upload);
+    if (*upload->job.entry) {
+        EVP_DigestInit_ex(upload->digest, NULL, NULL);
+        EVP_DigestUpdate(upload->digest, upload->result.id.text, FF_ASSET_ID_LENGTH);
+        EVP_DigestUpdate(upload->digest, "\n", 1);
+        EVP_DigestUpdate(upload->digest, FF_KEY(upload->job.entry));
+        end_digest(upload);
+    }
+}
+
+static bool save(const ff_upload *upload, const char *file, ff_buffer *content, ff_error *error) {
+    ff_store_path path = path_in(upload, file);
+    bool saved = content->failed
+                     ? ff_fail_memory(error)
+                     : ff_file_write(upload->directory, path.text, ff_buffer_bytes(content),
+                                     !upload->transient, error);
+    ff_buffer_free(content);
+    return saved;
+}
+
+static bool save_origin(const ff_upload *upload, ff_error *error) {
+    ff_buffer origin = {0};
+    ff_json_writer json = {&origin};
+    ff_json_begin_object(&json, NULL);
+    ff_json_string(&json, "name", upload->job.name);
+    ff_json_string(&json, "entry", upload->job.entry);
+    ff_json_end_object(&json);
+    return save(upload, FF_ORIGIN_FILE, &origin, error);
+}
+
+// The report is parsed and written anew, so that nothing but JSON reaches clients.
+static bool save_description(const ff_upload *upload, ff_bytes report, ff_error *error) {
+    const ff_limits limits = {.json_bytes = report.size,
+                              .json_depth = FF_DEFAULT_LIMITS.json_depth,
+                              .json_values = FF_DEFAULT_LIMITS.json_values};
+    cJSON *members = ff_json_parse(report, &limits, error);
+    if (!cJSON_IsString(ff_json_member(members, "kind"))) {
+        bool starved = !members && error->code == FF_ERR_OUT_OF_MEMORY;
+        cJSON_Delete(members);
+        return starved ? false
+                       : ff_fail(error, FF_ERR_BAD_ASSET, "the importer cannot describe the file");
+    }
+    ff_buffer description = {0};
+    ff_json_writer json = {&description};
+    ff_json_begin_object(&json, NULL);
+    ff_json_string(&json, "id", upload->result.id.text);
+    FF_JSON_EACH(member, members) {
+        if (strcmp(member->string, "id") != 0) {
+            ff_json_value(&json, member->string, member);
+        }
+    }
+    ff_json_end_object(&json);
+    cJSON_Delete(members);
+    return save(upload, FF_DESCRIPTION_FILE, &description, error);
+}
+
+static bool publish(ff_upload *upload, ff_error *error) {
+    const ff_directory *directory = upload->directory;
+    if (!ff_file_flush(directory, upload->file, error) ||
+        !ff_folder_flush(directory, upload->folder.text, error)) {
+        return false;
+    }
+    ff_store_path place = ff_asset_path(upload->store, upload->result.id.text, "");
+    upload->result.created =
+        renameat(directory->root, upload->folder.text, directory->root, place.text) == 0;
+    // Another daemon may have been quicker with the same file.
+    return upload->result.created || errno == ENOTEMPTY || errno == EEXIST ||
+           ff_fail_errno(error, "cannot store the upload");
+}
+
+static void name_pack(const ff_upload *upload, char name[FF_PACK_NAME_SIZE]) {
+    ff_recipe_name(&(ff_recipe){FF_RECIPE_ASSET, upload->result.id.text}, name);
+}
+
+static bool import(ff_upload *upload, ff_error *error) {
+    ff_store_path product = ff_temporary_path(upload->directory);
+    ff_buffer report = {0};
+    bool imported =
+        ff_pack_make(upload->store, (ff_import_run){.job = upload->job},
+                     path_in(upload, FF_UPLOAD_FILE).text, product.text, &report, error) &&
+        save_description(upload, ff_buffer_bytes(&report), error) && save_origin(upload, error) &&
+        (upload->transient || publish(upload, error));
+    ff_buffer_free(&report);
+    if (!imported) {
+        ff_path_remove(upload->directory, product.text);
+        return false;
+    }
+    // The asset is whole without its pack, which is built again if it is missed.
+    char name[FF_PACK_NAME_SIZE];
+    name_pack(upload, name);
+    ff_error ignored;
+    ff_pack_install(upload->store, product.text, name, &ignored);
+    return true;
+}
+
+static bool import_unless_known(void *context, ff_error *error) {
+    ff_upload *upload = context;
+    return ff_asset_check(upload->store, upload->result.id.text, error) || import(upload, error);
+}
+
+// Whoever renamed a known asset into place may not have flushed the folder yet.
+static bool make_durable(ff_upload *upload, ff_error *error) {
+    settle_id(upload);
+    return ff_flights_share(&upload->store->imports, upload->result.id.text, import_unless_known,
+                            upload, error) &&
+           ff_folder_flush(upload->directory, FF_ASSETS_FOLDER, error);
+}
+
+bool ff_upload_finish(ff_upload *upload, ff_upload_result *result, ff_buffer *description,
+                      ff_error *error) {
+    upload->result.created = upload->transient;
+    if (!(upload->transient ? import(upload, error) : make_durable(upload, error))) {
+        return false;
+    }
+    *result = upload->result;
+    if (ff_store_describe_asset(upload->store, result->id.text, description, error)) {
+        return true;
+    }
+    return error->code == FF_ERR_NOT_FOUND
+               ? ff_fail(error, FF_ERR_BUSY, "asset %s was deleted during its upload: try again",
+                         result->id.text)
+               : false;
+}
+
+void ff_upload_destroy(ff_upload **upload) {
+    ff_upload *ending = *upload;
+    if (!ending) {
+        return;
+    }
+    ff_close(&ending->file);
+    if (*ending->folder.text) {
+        ff_path_remove(ending->directory, ending->folder.text);
+    }
+    if (ending->transient) {
+        char name[FF_PACK_NAME_SIZE];
+        name_pack(ending, name);
+        ff_path_remove(ending->directory, ff_path_format(FF_PACKS_FOLDER "/%s", name).text);
+        ff_facts_forget(&ending->store->facts, ending->result.id.text);
+    }
+    EVP_MD_CTX_free(ending->digest);
+    free(ending);
+    *upload = NULL;
+}
