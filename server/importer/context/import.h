@@ -29,6 +29,9 @@ typedef struct {
     FF_ARRAY(struct ff_pending_texture *) textures;
     ff_map textures_by_source;
     FF_ARRAY(const char *) warnings;
+    ff_arena *mesh_arenas; // one a mesh, so that they are prepared in parallel
+    size_t mesh_arena_count;
+    FF_ARRAY(void *) adopted;
     uint64_t decoded_bytes;
 } ff_import;
 
@@ -50,10 +53,14 @@ bool ff_import_spend(ff_import *import, uint64_t count, uint64_t item_size);
 // Spends, then allocates zeroed memory that lasts as long as the import.
 void *ff_import_array(ff_import *import, size_t count, size_t item_size);
 #define FF_IMPORT_NEW(import, type, count) ((type *)ff_import_array(import, count, sizeof(type)))
+// Takes over memory from malloc, even when it fails.
+bool ff_import_adopt(ff_import *import, void *memory);
 // A copy that is valid UTF-8. NULL becomes "", as does any text when there is no memory.
 const char *ff_import_name(ff_import *import, const char *text);
 
-// Repeats are dropped, and so is all that follows the first hundred.
+enum { FF_MOST_WARNINGS = 100 };
+
+// Repeats are dropped, and so is all that follows the first FF_MOST_WARNINGS.
 void ff_import_warn(ff_import *import, const char *format, ...) FF_PRINTF(2);
 
 // Looks for a file that `import->file` names, as forgivingly as is safe: backslashes, letter case,

@@ -1,0 +1,1 @@
+ff_program(farframe-importer ff_gltf ff_import ff_json deps::seccomp)

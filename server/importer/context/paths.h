@@ -1,0 +1,16 @@
+// Paths as models and zips spell them. They only ever name entries of an upload, never real files.
+// Results live in the arena; NULL, as an argument or a result, means that there was no memory.
+#pragma once
+
+#include "protocol/base/arena.h"
+
+// With forward slashes, and without empty, "." and ".." segments; ".." stops at the top.
+char *ff_path_clean(ff_arena *arena, const char *path);
+// The same for paths that differ only in letter case or in how their accents are composed.
+char *ff_path_fold(ff_arena *arena, const char *path);
+// Undoes percent-encoding. `size`, which may be NULL, gets the length of the result.
+char *ff_path_unescape(ff_arena *arena, const char *text, size_t *size);
+
+const char *ff_path_base(const char *path);
+// `extensions` is like "glb gltf". Letter case does not matter.
+bool ff_path_has_extension(const char *path, const char *extensions);

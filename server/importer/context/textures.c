@@ -1,0 +1,175 @@
+// The textures of an import: collected while the model is read, then decoded on all cores.
+#include <stdlib.h>
+
+#include "protocol/base/parallel.h"
+#include "protocol/codec/decode/decode.h"
+#include "server/importer/context/stages.h"
+
+typedef struct ff_pending_texture {
+    ff_texture texture; // first: materials point here until the pack has its own
+    ff_file source;     // no bytes if the texels are there already, or come from a twin
+    struct ff_pending_texture *twin; // the same texels in the other colour space
+    const ff_limits *limits;
+    void *decoded;
+    ff_arena levels;
+    ff_error failure;
+    const ff_texture *packed;
+} pending;
+
+static void warn_undecodable(ff_import *import, const char *path, const ff_error *failure) {
+    ff_import_warn(import, "the texture %s is left out: %s", path, failure->detail);
+}
+
+static pending *add_pending(ff_import *import, const ff_texture *texture) {
+    pending *added = FF_NEW(&import->arena, pending, 1);
+    pending **place = added ? ff_array_push(&import->textures) : NULL;
+    if (!place && !ff_fail_memory(import->error)) {
+        return NULL;
+    }
+    *added = (pending){.texture = *texture, .limits = &import->job->limits};
+    *place = added;
+    return added;
+}
+
+const ff_texture *ff_import_add_texture(ff_import *import, const ff_texture *texture) {
+    pending *added = add_pending(import, texture);
+    return added ? &added->texture : NULL;
+}
+
+// `*added` stays NULL if the image is no use.
+static bool add_image(ff_import *import, ff_file image, ff_texel_format format, pending **added) {
+    ff_image facts;
+    ff_error failure;
+    if (!ff_image_measure(image.bytes, &import->job->limits, &facts, &failure)) {
+        if (failure.code == FF_ERR_OVER_LIMIT) {
+            return ff_fail(import->error, failure.code, "the texture %s: %s", image.path,
+                           failure.detail);
+        }
+        warn_undecodable(import, image.path, &failure);
+        return true;
+    }
+    if (!ff_import_spend(import, (uint64_t)facts.width * facts.height, ff_texel_size(format))) {
+        return false;
+    }
+    *added = add_pending(import, &(ff_texture){format, facts.width, facts.height});
+    if (!*added) {
+        return false;
+    }
+    (*added)->source = (ff_file){ff_import_name(import, image.path), image.bytes};
+    return ff_map_put(&import->textures_by_source, &image.bytes, sizeof image.bytes, *added) ||
+           ff_fail_memory(import->error);
+}
+
+bool ff_import_map_bytes(ff_import *import, ff_material *material, ff_map_slot slot,
+                         ff_file image) {
+    ff_texel_format format = ff_map_is_srgb(slot) ? FF_TEXELS_SRGBA8 : FF_TEXELS_RGBA8;
+    pending *found = ff_map_get(&import->textures_by_source, &image.bytes, sizeof image.bytes);
+    if (!found && !add_image(import, image, format, &found)) {
+        return false;
+    }
+    if (found && found->texture.format != format) {
+        if (!found->twin) {
+            found->twin = add_pending(
+                import, &(ff_texture){format, found->texture.width, found->texture.height});
+        }
+        found = found->twin;
+        if (!found) {
+            return false;
+        }
+    }
+    material->maps[slot].texture = found ? &found->texture : NULL;
+    return true;
+}
+
+bool ff_import_map_file(ff_import *import, ff_material *material, ff_map_slot slot,
+                        const char *reference) {
+    ff_file image;
+    if (!ff_import_find(import, reference, &image)) {
+        return false;
+    }
+    if (!image.path) {
+        ff_import_warn(import, "the texture %s is missing from the upload", reference);
+        return true;
+    }
+    return ff_import_map_bytes(import, material, slot, image);
+}
+
+static void complete(void *context, size_t index) {
+    pending *item = ((pending **)context)[index];
+    if (item->source.bytes.data) {
+        ff_image image;
+        if (!ff_decode_rgba8(item->source.bytes, item->limits, &image, &item->failure)) {
+            return;
+        }
+        item->decoded = image.pixels;
+    }
+    for (pending *each = item; each && !item->failure.code; each = each->twin) {
+        if (item->decoded) {
+            each->texture.levels[0] = item->decoded;
+        }
+        if (!each->texture.level_count) {
+            ff_texture_prepare(&each->texture, &each->levels, &item->failure);
+        }
+    }
+}
+
+static int by_falling_size(const void *left, const void *right) {
+    size_t a = (*(pending *const *)left)->source.bytes.size;
+    size_t b = (*(pending *const *)right)->source.bytes.size;
+    return (a < b) - (a > b);
+}
+
+static bool complete_all(ff_import *import) {
+    pending **jobs = FF_NEW(&import->arena, pending *, import->textures.count);
+    if (!jobs) {
+        return ff_fail_memory(import->error);
+    }
+    size_t count = 0;
+    for (size_t at = 0; at < import->textures.count; at++) {
+        pending *item = import->textures.items[at];
+        if (item->source.bytes.data || item->texture.levels[0]) {
+            jobs[count++] = item;
+        }
+    }
+    qsort(jobs, count, sizeof *jobs, by_falling_size); // so that the cores finish together
+    ff_parallel_for(count, complete, jobs);
+    return true;
+}
+
+bool ff_import_finish_textures(ff_import *import) {
+    ff_texture *textures = FF_NEW(&import->arena, ff_texture, import->textures.count);
+    if (!textures || !complete_all(import)) {
+        return ff_fail_memory(import->error);
+    }
+    size_t count = 0;
+    for (size_t at = 0; at < import->textures.count; at++) {
+        pending *item = import->textures.items[at];
+        if (item->failure.code == FF_ERR_OUT_OF_MEMORY) {
+            return ff_fail_memory(import->error);
+        }
+        if (item->failure.code) {
+            warn_undecodable(import, item->source.path, &item->failure);
+        } else if (item->texture.level_count) {
+            textures[count] = item->texture;
+            item->packed = &textures[count++];
+        }
+    }
+    import->pack.textures.items = textures;
+    import->pack.textures.count = count;
+    for (size_t at = 0; at < import->materials.count; at++) {
+        for (int slot = 0; slot < FF_MAP_COUNT; slot++) {
+            ff_texture_use *use = &import->materials.items[at].maps[slot];
+            use->texture = use->texture ? ((const pending *)use->texture)->packed : NULL;
+        }
+    }
+    return true;
+}
+
+void ff_import_release_textures(ff_import *import) {
+    for (size_t at = 0; at < import->textures.count; at++) {
+        free(import->textures.items[at]->decoded);
+        ff_arena_free(&import->textures.items[at]->levels);
+    }
+    free(import->textures.items);
+    ff_map_free(&import->textures_by_source);
+}

@@ -1,0 +1,101 @@
+#include "server/importer/describe.h"
+
+#include "protocol/base/map.h"
+#include "protocol/json/writer.h"
+#include "server/importer/bounds.h"
+
+static void write_once(ff_json_writer *json, ff_map *seen, const char *name) {
+    if (name && *name && !ff_map_get(seen, FF_KEY(name))) {
+        json->buffer->failed |= !ff_map_put(seen, FF_KEY(name), seen);
+        ff_json_string(json, NULL, name);
+    }
+}
+
+static void write_parts(ff_json_writer *json, const char *key, const ff_pack *pack, bool cameras) {
+    ff_map seen = {0};
+    ff_json_begin_array(json, key);
+    for (size_t at = 0; at < pack->nodes.count; at++) {
+        const ff_model_node *node = &pack->nodes.items[at];
+        if (!node->hidden && (!cameras || node->camera != FF_NO_INDEX)) {
+            write_once(json, &seen, node->name);
+        }
+    }
+    ff_json_end_array(json);
+    ff_map_free(&seen);
+}
+
+static void write_materials(ff_json_writer *json, const ff_pack *pack) {
+    ff_map seen = {0};
+    ff_json_begin_array(json, "materials");
+    for (size_t at = 0; at < pack->materials.count; at++) {
+        write_once(json, &seen, pack->materials.items[at].name);
+    }
+    ff_json_end_array(json);
+    ff_map_free(&seen);
+}
+
+static void write_animations(ff_json_writer *json, const ff_pack *pack) {
+    ff_json_begin_array(json, "animations");
+    for (size_t at = 0; at < pack->animations.count; at++) {
+        const ff_animation *animation = &pack->animations.items[at];
+        float duration = 0;
+        for (size_t channel = 0; channel < animation->channels.count; channel++) {
+            const ff_floats *times = &animation->channels.items[channel].times;
+            duration = FF_MAX(duration, times->items[times->count - 1]);
+        }
+        ff_json_begin_object(json, NULL);
+        ff_json_string(json, "name", animation->name);
+        ff_json_float(json, "duration", duration);
+        ff_json_end_object(json);
+    }
+    ff_json_end_array(json);
+}
+
+static int64_t count_triangles(const ff_pack *pack) {
+    size_t count = 0;
+    for (size_t at = 0; at < pack->nodes.count; at++) {
+        const ff_model_node *node = &pack->nodes.items[at];
+        for (size_t index = 0; index < node->mesh_count; index++) {
+            const ff_mesh *mesh = &pack->meshes.items[node->first_mesh + index];
+            if (mesh->topology == FF_TRIANGLES) {
+                count += mesh->index_count / 3 * FF_MAX(1, node->instances.count);
+            }
+        }
+    }
+    return (int64_t)count;
+}
+
+bool ff_describe_asset(const ff_pack *pack, ff_buffer *out, ff_error *error) {
+    static const char *const kinds[] = {"model", "image", "environment", "font"};
+    ff_box bounds;
+    if (!ff_measure_bounds(pack, &bounds, error)) {
+        return false;
+    }
+    ff_json_writer json = {out};
+    ff_json_begin_object(&json, NULL);
+    ff_json_string(&json, "kind", kinds[pack->kind]);
+    if (ff_box_is_empty(&bounds)) {
+        ff_json_null(&json, "bounds");
+    } else if (!isfinite(ff_length(ff_subtract(bounds.max, bounds.min)))) {
+        return ff_fail(error, FF_ERR_BAD_ASSET, "the model's transforms make it infinitely large");
+    } else {
+        ff_json_begin_array(&json, "bounds");
+        ff_json_numbers(&json, NULL, bounds.min.at, 3);
+        ff_json_numbers(&json, NULL, bounds.max.at, 3);
+        ff_json_end_array(&json);
+    }
+    if (pack->kind == FF_ASSET_IMAGE || pack->kind == FF_ASSET_ENVIRONMENT) {
+        int picture = pack->kind == FF_ASSET_IMAGE ? FF_IMAGE_SRGB : FF_ENVIRONMENT_PANORAMA;
+        ff_json_integer(&json, "width", pack->textures.items[picture].width);
+        ff_json_integer(&json, "height", pack->textures.items[picture].height);
+    }
+    ff_json_integer(&json, "triangles", count_triangles(pack));
+    write_parts(&json, "parts", pack, false);
+    write_animations(&json, pack);
+    ff_json_strings(&json, "variants", pack->variants.items, pack->variants.count);
+    write_materials(&json, pack);
+    write_parts(&json, "cameras", pack, true);
+    ff_json_strings(&json, "warnings", pack->warnings.items, pack->warnings.count);
+    ff_json_end_object(&json);
+    return !out->failed || ff_fail_memory(error);
+}
