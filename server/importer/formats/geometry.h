@@ -1,0 +1,23 @@
+// What the readers of polygon formats share.
+#pragma once
+
+#include "server/importer/context/import.h"
+
+// Cuts a polygon of three or more corners, which may be concave, into `count` − 2 triangles that
+// turn the same way. `corners` are vertices of `positions`; `places` receives places in `corners`.
+void ff_polygon_cut(const float *positions, const uint32_t *corners, size_t count,
+                    uint32_t *places);
+
+enum { FF_ORIGIN_SAMPLES = 63 };
+
+// A point near most of a model's vertices, of which these are a sample, if floats would lose their
+// detail; else zero. Reorders the samples.
+ff_vec3 ff_choose_origin(ff_vec3 *samples, size_t count);
+
+// Adds the matte, double-sided material of a surface that has none: grey, or white if colours or a
+// texture will tint it.
+ff_material *ff_add_plain_material(ff_import *import, bool tinted);
+
+// Gives `mesh` the `origin` of `source`, and a copy of its vertex `chosen[i]` as vertex i.
+bool ff_gather_vertices(ff_import *import, const ff_mesh *source, const uint32_t *chosen,
+                        size_t count, ff_mesh *mesh);

@@ -1,0 +1,95 @@
+#include "server/importer/formats/scan.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+// A double holds integers of this many digits, and these powers of ten, exactly.
+enum { EXACT_DIGITS = 15, LONGEST_NUMBER = 400 };
+static const double powers_of_ten[EXACT_DIGITS + 1] = {
+    1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+
+static bool is_space(uint8_t byte) {
+    return byte <= ' ';
+}
+
+ff_bytes ff_scan_skip_bom(ff_bytes text) {
+    bool marked = text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0;
+    return marked ? ff_scan_skip(text, 3) : text;
+}
+
+ff_bytes ff_scan_trim(ff_bytes text) {
+    while (text.size > 0 && is_space(text.data[0])) {
+        text = ff_scan_skip(text, 1);
+    }
+    while (text.size > 0 && is_space(text.data[text.size - 1])) {
+        text.size--;
+    }
+    return text;
+}
+
+ff_bytes ff_scan_line(ff_bytes *rest) {
+    ff_bytes line = {rest->data, 0};
+    while (line.size < rest->size && line.data[line.size] != '\n' && line.data[line.size] != '\r') {
+        line.size++;
+    }
+    size_t left = rest->size - line.size;
+    size_t ending = left >= 2 && memcmp(line.data + line.size, "\r\n", 2) == 0 ? 2 : left > 0;
+    *rest = ff_scan_skip(*rest, line.size + ending);
+    return line;
+}
+
+ff_bytes ff_scan_word(ff_bytes *rest) {
+    size_t start = 0;
+    while (start < rest->size && is_space(rest->data[start])) {
+        start++;
+    }
+    size_t end = start;
+    while (end < rest->size && !is_space(rest->data[end])) {
+        end++;
+    }
+    ff_bytes word = {rest->data + start, end - start};
+    *rest = ff_scan_skip(*rest, end);
+    return word;
+}
+
+bool ff_scan_equals(ff_bytes word, const char *text) {
+    return word.size == strlen(text) && strncasecmp((const char *)word.data, text, word.size) == 0;
+}
+
+// Nearly every number in a large file is like -12.345, for which one exact division is correctly
+// rounded and several times quicker than strtod.
+static bool scan_plain_decimal(ff_bytes word, double *number) {
+    bool negative = word.data[0] == '-';
+    uint64_t digits = 0;
+    size_t count = 0;
+    size_t point = SIZE_MAX;
+    for (size_t i = negative; i < word.size; i++) {
+        unsigned digit = word.data[i] - (unsigned)'0';
+        if (digit <= 9 && count < EXACT_DIGITS) {
+            digits = digits * 10 + digit;
+            count++;
+        } else if (word.data[i] == '.' && point == SIZE_MAX) {
+            point = count;
+        } else {
+            return false;
+        }
+    }
+    double magnitude = (double)digits / powers_of_ten[point == SIZE_MAX ? 0 : count - point];
+    *number = negative ? -magnitude : magnitude;
+    return count > 0;
+}
+
+bool ff_scan_number(ff_bytes word, double *number) {
+    if (word.size == 0 || word.size >= LONGEST_NUMBER) {
+        return false;
+    }
+    if (scan_plain_decimal(word, number)) {
+        return true;
+    }
+    char text[LONGEST_NUMBER];
+    memcpy(text, word.data, word.size);
+    text[word.size] = '\0';
+    char *end = NULL;
+    *number = strtod(text, &end);
+    return end == text + word.size;
+}
