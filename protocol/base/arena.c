@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+
 // Blocks grow with the arena, so that the many arenas of a large scene stay small.
 enum { SMALLEST_BLOCK = 256, LARGEST_SHARED_BLOCK = 256 * 1024 };
 
@@ -18,7 +22,7 @@ struct ff_arena_block {
 };
 
 static size_t shared_block_size(const ff_arena *arena) {
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
     (void)arena;
     return 0; // a block per allocation lets the sanitizer see overruns
 #else
