@@ -87,7 +87,7 @@ static void finish(ff_exchange *exchange) {
 }
 
 // Takes `before`.
-static void transmit(ff_exchange *exchange, ff_buffer *before, const ff_bytes *pieces, size_t count,
+static void transmit(ff_exchange *exchange, ff_buffer *before, const uv_buf_t *pieces, size_t count,
                      const char *after, ff_release release) {
     if (exchange->link && before->failed) {
         ff_link_abort(exchange->link);
@@ -218,15 +218,15 @@ static bool wants_content(const ff_exchange *exchange) {
     return strcmp(exchange->head.method, "HEAD") != 0;
 }
 
-static size_t total_size(const ff_bytes *pieces, size_t count) {
+static size_t total_size(const uv_buf_t *pieces, size_t count) {
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
-        size += pieces[i].size;
+        size += pieces[i].len;
     }
     return size;
 }
 
-void ff_exchange_reply(ff_exchange *exchange, int status, const char *type, const ff_bytes *pieces,
+void ff_exchange_reply(ff_exchange *exchange, int status, const char *type, const uv_buf_t *pieces,
                        size_t count, ff_release release) {
     ff_buffer head = write_head(exchange, status, type);
     if (type) {
@@ -245,7 +245,7 @@ void ff_exchange_begin(ff_exchange *exchange, int status, const char *type) {
     transmit(exchange, &head, NULL, 0, ending, (ff_release){0});
 }
 
-void ff_exchange_send(ff_exchange *exchange, const ff_bytes *pieces, size_t count,
+void ff_exchange_send(ff_exchange *exchange, const uv_buf_t *pieces, size_t count,
                       ff_release release) {
     count = wants_content(exchange) ? count : 0;
     size_t size = total_size(pieces, count);

@@ -53,12 +53,12 @@ void ff_exchange_header(ff_exchange *exchange, const char *name, const char *for
 bool ff_exchange_is_cancelled(const ff_exchange *exchange);
 
 // Sends a whole reply from borrowed pieces, and finishes. `type` is NULL for no content.
-void ff_exchange_reply(ff_exchange *exchange, int status, const char *type, const ff_bytes *pieces,
+void ff_exchange_reply(ff_exchange *exchange, int status, const char *type, const uv_buf_t *pieces,
                        size_t count, ff_release release);
 
 // A reply of unknown length: begin, send any number of times, then end or abort.
 void ff_exchange_begin(ff_exchange *exchange, int status, const char *type);
-void ff_exchange_send(ff_exchange *exchange, const ff_bytes *pieces, size_t count,
+void ff_exchange_send(ff_exchange *exchange, const uv_buf_t *pieces, size_t count,
                       ff_release release);
 void ff_exchange_end(ff_exchange *exchange);
 // Breaks the connection, so that the client knows the reply to be incomplete.

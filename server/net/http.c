@@ -71,7 +71,7 @@ static void take_chunk(ff_link *link, ff_bytes chunk) {
 static void end_body(ff_link *link) {
     http_state *state = link->state;
     state->in_body = false;
-    ff_link_expire_in(link, state->exchange ? 0 : link->server->desc.limits.idle_seconds);
+    ff_link_expire_in(link, state->exchange ? 0 : link->server->desc.limits.idle_timeout);
     if (state->exchange) {
         state->exchange->body_ended = true;
         ff_exchange_end_body(state->exchange, NULL);
@@ -98,7 +98,7 @@ static void advance(ff_link *link) {
         case FF_HTTP_NEED_MORE:
             if (!state->in_body && !state->begun) {
                 state->begun = true;
-                ff_link_expire_in(link, link->server->desc.limits.receive_seconds);
+                ff_link_expire_in(link, link->server->desc.limits.receive_timeout);
             }
             return;
         case FF_HTTP_HEAD:
@@ -123,10 +123,10 @@ static void expire(ff_link *link) {
         ff_error error;
         ff_error_set(&error, FF_ERR_REQUEST_TIMEOUT,
                      "the request stalled for %g seconds (--receive-timeout)",
-                     link->server->desc.limits.receive_seconds);
+                     link->server->desc.limits.receive_timeout);
         fail(link, &error);
     } else if (link->pending_writes > 0) {
-        ff_link_expire_in(link, link->server->desc.limits.idle_seconds);
+        ff_link_expire_in(link, link->server->desc.limits.idle_timeout);
     } else {
         ff_link_end(link);
     }
@@ -162,14 +162,14 @@ bool ff_http_attach(ff_link *link) {
     ff_http_reader_init(&state->reader, link->server->desc.limits.head_bytes);
     link->state = state;
     link->protocol = &HTTP;
-    ff_link_expire_in(link, link->server->desc.limits.receive_seconds);
+    ff_link_expire_in(link, link->server->desc.limits.receive_timeout);
     return true;
 }
 
 void ff_http_pace_body(ff_link *link, bool wanted) {
     http_state *state = link->state;
     state->progress_bytes = 0;
-    ff_link_expire_in(link, wanted ? link->server->desc.limits.receive_seconds : 0);
+    ff_link_expire_in(link, wanted ? link->server->desc.limits.receive_timeout : 0);
 }
 
 void ff_http_finish(ff_link *link, bool closes) {
@@ -180,7 +180,7 @@ void ff_http_finish(ff_link *link, bool closes) {
         ff_link_end(link);
         return;
     }
-    ff_link_expire_in(link, state->in_body ? limits->receive_seconds : limits->idle_seconds);
+    ff_link_expire_in(link, state->in_body ? limits->receive_timeout : limits->idle_timeout);
     if (link->pending_writes == 0) {
         ff_link_wake(link);
     }

@@ -77,7 +77,7 @@ static void linger(ff_link *link) {
 static void on_flushed(uv_shutdown_t *request, int status) {
     ff_link *link = request->handle->data;
     link->flushed = true;
-    link->linger_limit = after_seconds(link, link->server->desc.limits.receive_seconds);
+    link->linger_limit = after_seconds(link, link->server->desc.limits.receive_timeout);
     linger(link);
     if (status < 0 || link->peer_ended) {
         ff_link_close(link);
@@ -239,11 +239,7 @@ static void on_written(uv_write_t *request, int status) {
     advance(link);
 }
 
-static uv_buf_t buffer_of(const void *data, size_t size) {
-    return (uv_buf_t){.base = (char *)data, .len = size};
-}
-
-void ff_link_write(ff_link *link, ff_bytes before, const ff_bytes *pieces, size_t count,
+void ff_link_write(ff_link *link, ff_bytes before, const uv_buf_t *pieces, size_t count,
                    const char *after, ff_release release) {
     size_t buffer_count = count + 2;
     size_t size = sizeof(write_request) + buffer_count * sizeof(uv_buf_t) + before.size;
@@ -255,11 +251,11 @@ void ff_link_write(ff_link *link, ff_bytes before, const ff_bytes *pieces, size_
         if (before.size > 0) {
             memcpy(copy, before.data, before.size);
         }
-        write->buffers[0] = buffer_of(copy, before.size);
+        write->buffers[0] = ff_borrow(copy, before.size);
         for (size_t i = 0; i < count; i++) {
-            write->buffers[i + 1] = buffer_of(pieces[i].data, pieces[i].size);
+            write->buffers[i + 1] = pieces[i];
         }
-        write->buffers[count + 1] = buffer_of(after, after ? strlen(after) : 0);
+        write->buffers[count + 1] = ff_borrow(after, after ? strlen(after) : 0);
     }
     if (!write || uv_write(&write->request, stream_of(link), write->buffers, (unsigned)buffer_count,
                            on_written) < 0) {
@@ -299,7 +295,7 @@ static bool is_stalled(ff_link *link, uint64_t now) {
         link->delivered_bytes = delivered;
         link->delivered_at = now;
     }
-    return (double)(now - link->delivered_at) > link->server->desc.limits.send_seconds * 1000;
+    return (double)(now - link->delivered_at) > link->server->desc.limits.send_timeout * 1000;
 }
 
 void ff_link_sweep(ff_link *link) {

@@ -71,7 +71,7 @@ ff_link *ff_link_accept(ff_server *server);
 bool ff_http_attach(ff_link *link);
 
 // Sends a copy of `before`, the borrowed `pieces`, then the static text `after` (or NULL).
-void ff_link_write(ff_link *link, ff_bytes before, const ff_bytes *pieces, size_t count,
+void ff_link_write(ff_link *link, ff_bytes before, const uv_buf_t *pieces, size_t count,
                    const char *after, ff_release release);
 // Has `advance` called soon.
 void ff_link_wake(ff_link *link);

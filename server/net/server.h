@@ -14,14 +14,30 @@ typedef struct {
     void *context;
 } ff_release;
 
+static inline uv_buf_t ff_borrow(const void *data, size_t size) {
+    return (uv_buf_t){.base = (char *)data, .len = size};
+}
+
+// Name, default, meaning. Each is a daemon flag, like those of FF_LIMITS.
+#define FF_SERVER_LIMITS(X)                                                                        \
+    X(connections, 10000, "open connections")                                                      \
+    X(head_bytes, 64 << 10, "bytes in a request's URL and headers")                                \
+    X(buffered_bytes, 512 << 20, "bytes of JSON bodies, forms and messages in memory at once")
+
+// Name, default in seconds, meaning.
+#define FF_SERVER_TIMEOUTS(X)                                                                      \
+    X(idle_timeout, 75, "that a connection may wait between requests")                             \
+    X(receive_timeout, 30, "for a request's headers, and for each 16 KiB of its body")             \
+    X(send_timeout, 120, "that a client may take none of its reply")                               \
+    X(socket_timeout, 300, "that a WebSocket may answer no ping")
+
 typedef struct {
-    uint64_t connections;
-    uint64_t head_bytes;
-    uint64_t buffered_bytes; // of request bodies and WebSocket messages, over all connections
-    double idle_seconds;     // between requests
-    double receive_seconds;  // for a request's head, and for each 16 KiB of its body
-    double send_seconds;     // for the client to take any of a reply
-    double socket_seconds;   // for a WebSocket to say anything, if only a pong
+#define FF_SERVER_LIMIT_FIELD(name, fallback, meaning) uint64_t name;
+#define FF_SERVER_TIMEOUT_FIELD(name, fallback, meaning) double name;
+    FF_SERVER_LIMITS(FF_SERVER_LIMIT_FIELD)
+    FF_SERVER_TIMEOUTS(FF_SERVER_TIMEOUT_FIELD)
+#undef FF_SERVER_LIMIT_FIELD
+#undef FF_SERVER_TIMEOUT_FIELD
 } ff_server_limits;
 
 typedef struct {

@@ -59,11 +59,11 @@ void ff_websocket_send_text(ff_websocket *socket, ff_bytes text) {
     send_copy(socket, WSLAY_TEXT_FRAME, text);
 }
 
-void ff_websocket_send_binary(ff_websocket *socket, const ff_bytes *pieces, size_t count,
+void ff_websocket_send_binary(ff_websocket *socket, const uv_buf_t *pieces, size_t count,
                               ff_release release) {
     uint64_t size = 0;
     for (size_t i = 0; i < count; i++) {
-        size += pieces[i].size;
+        size += pieces[i].len;
     }
     uint8_t header[LONGEST_HEADER];
     ff_bytes before = {header, write_header(header, WSLAY_BINARY_FRAME, size)};
@@ -133,7 +133,7 @@ static void advance(ff_link *link) {
 }
 
 static void schedule_ping(ff_link *link) {
-    ff_link_expire_in(link, FF_MIN(PING_SECONDS, link->server->desc.limits.socket_seconds / 3));
+    ff_link_expire_in(link, FF_MIN(PING_SECONDS, link->server->desc.limits.socket_timeout / 3));
 }
 
 static void expire(ff_link *link) {
@@ -144,7 +144,7 @@ static void expire(ff_link *link) {
     }
     if (socket->desc.untrusted) {
         ff_websocket_close(socket, FF_CLOSE_POLICY, "no token came in time");
-    } else if ((double)(now - socket->heard_at) > link->server->desc.limits.socket_seconds * 1000) {
+    } else if ((double)(now - socket->heard_at) > link->server->desc.limits.socket_timeout * 1000) {
         ff_websocket_close(socket, FF_CLOSE_GOING_AWAY, "pings went unanswered");
     } else {
         send_copy(socket, WSLAY_PING, (ff_bytes){0});
@@ -221,7 +221,7 @@ ff_websocket *ff_websocket_accept(ff_exchange *exchange, const ff_websocket_desc
     socket->link = link;
     socket->heard_at = uv_now(link->server->loop);
     if (desc->untrusted) {
-        ff_link_expire_in(link, link->server->desc.limits.receive_seconds);
+        ff_link_expire_in(link, link->server->desc.limits.receive_timeout);
     } else {
         ff_websocket_trust(socket);
     }

@@ -29,7 +29,7 @@ void ff_websocket_next(ff_websocket *socket);
 // Copies the text.
 void ff_websocket_send_text(ff_websocket *socket, ff_bytes text);
 // One binary message of borrowed pieces.
-void ff_websocket_send_binary(ff_websocket *socket, const ff_bytes *pieces, size_t count,
+void ff_websocket_send_binary(ff_websocket *socket, const uv_buf_t *pieces, size_t count,
                               ff_release release);
 
 // Sends what is queued and a close frame; `on_close` follows.

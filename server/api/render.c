@@ -1,0 +1,135 @@
+#include "server/api/render.h"
+
+#include <stdlib.h>
+
+#include "protocol/frame/frame.h"
+#include "server/reply/error_frame.h"
+
+enum { HEADER_WARNINGS = 8 };
+
+// A bare file has no header of ours to carry the view's warnings.
+static void describe_reply(ff_call *call, const ff_piece *piece) {
+    ff_call_add_cache_headers(call);
+    if (call->form != FF_REPLY_FILES) {
+        return;
+    }
+    ff_exchange_header(call->exchange, "Content-Disposition", "inline; filename=\"render.%s\"",
+                       piece->extension);
+    const ff_names *warnings = piece->last && piece->report ? &piece->report->warnings : NULL;
+    for (size_t i = 0; warnings && i < FF_MIN(warnings->count, HEADER_WARNINGS); i++) {
+        ff_exchange_header(call->exchange, "Farframe-Warning", "%s", warnings->items[i]);
+    }
+}
+
+static void on_piece(void *context, ff_piece *piece) {
+    ff_call *call = context;
+    if (piece->last && !call->begun) {
+        call->last_piece = piece;
+        return;
+    }
+    if (!call->begun) {
+        call->begun = true;
+        describe_reply(call, piece);
+        ff_exchange_begin(call->exchange, 200, piece->content_type);
+    }
+    ff_exchange_send(call->exchange, piece->buffers, piece->buffer_count, ff_release_of(piece));
+}
+
+static void fail_midway(ff_call *call, const ff_error *error, uint32_t view) {
+    ff_buffer frame = {0};
+    call->error = *error;
+    if (call->form == FF_REPLY_FRAMES && ff_write_error_frame(&frame, view, NULL, error)) {
+        uv_buf_t content = ff_borrow(frame.data, frame.size);
+        ff_exchange_send(call->exchange, &content, 1, (ff_release){free, frame.data});
+        ff_exchange_end(call->exchange);
+    } else {
+        ff_buffer_free(&frame);
+        ff_exchange_abort(call->exchange, ff_code_status(error->code));
+    }
+}
+
+static void on_end(void *context, const ff_error *error, uint32_t view) {
+    ff_call *call = context;
+    call->job = NULL;
+    call->exchange->on_cancel = NULL;
+    if (error && call->begun) {
+        fail_midway(call, error, view);
+    } else if (error) {
+        ff_call_fail(call, error);
+    } else if (call->begun) {
+        ff_exchange_end(call->exchange);
+    } else {
+        call->then(call);
+    }
+}
+
+static void on_cancel(ff_exchange *exchange) {
+    ff_job_cancel(&((ff_call *)exchange->user)->job);
+    ff_exchange_abort(exchange, FF_STATUS_CLIENT_LEFT);
+}
+
+void ff_call_render_piece(ff_call *call, ff_call_step *then) {
+    if (ff_exchange_is_cancelled(call->exchange)) {
+        on_cancel(call->exchange);
+        return;
+    }
+    // A connection's next request waits until this reply has left, so the account is its own.
+    ff_job_desc job = {.account = ff_account_create(call->api->queue),
+                       .form = call->form,
+                       .on_piece = on_piece,
+                       .on_end = on_end,
+                       .context = call};
+    bool submitted = job.account
+                         ? ff_plan_submit(call->api, &call->plan, job, &call->job, &call->error)
+                         : ff_fail_memory(&call->error);
+    ff_account_release(&job.account);
+    if (submitted) {
+        call->then = then;
+        call->exchange->on_cancel = on_cancel;
+    } else {
+        ff_call_fail(call, &call->error);
+    }
+}
+
+static void send_whole(ff_call *call) {
+    ff_piece *piece = call->last_piece;
+    call->last_piece = NULL;
+    describe_reply(call, piece);
+    ff_exchange_reply(call->exchange, 200, piece->content_type, piece->buffers, piece->buffer_count,
+                      ff_release_of(piece));
+}
+
+void ff_call_render(ff_call *call) {
+    ff_call_render_piece(call, send_whole);
+}
+
+static bool plan_body(ff_call *call, bool may_block) {
+    ff_api *api = call->api;
+    cJSON *json =
+        ff_json_parse(ff_buffer_bytes(&call->exchange->body), &api->desc.limits, &call->error);
+    ff_scope scope = {.api = api, .on_loop = !may_block};
+    bool planned = json && ff_plan_render(&scope, json, &call->plan, &call->error);
+    cJSON_Delete(json);
+    return planned;
+}
+
+static bool plan_on_thread(ff_call *call) {
+    return plan_body(call, true);
+}
+
+// A tiny request that needs nothing from the store costs less to read than to hand to a thread.
+// Whatever fails here is read again there.
+static void on_body(ff_call *call) {
+    size_t size = call->exchange->body.size;
+    if (size <= FF_TINY_JSON_BYTES && plan_body(call, false)) {
+        ff_call_render(call);
+    } else {
+        ff_call_run(call, ff_lane_for(size), plan_on_thread, ff_call_render);
+    }
+}
+
+void ff_handle_render(ff_call *call) {
+    bool wants_frames = ff_head_lists(&call->exchange->head, "Accept", FF_FRAMES_TYPE);
+    call->form = wants_frames ? FF_REPLY_FRAMES : FF_REPLY_FILES;
+    ff_call_collect(call, true, on_body);
+}

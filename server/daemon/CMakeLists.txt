@@ -1,0 +1,1 @@
+ff_program(farframed ff_api)
