@@ -4,6 +4,7 @@
 
 #include "protocol/view.h"
 #include "renderer/gl/device.h"
+#include "renderer/gl/gl.h"
 #include "renderer/scene/stage.h"
 
 typedef enum {
@@ -51,6 +52,9 @@ bool ff_pipeline_finish(ff_pipeline *pipeline, ff_error *error);
 // Meshes and textures are copied to the device on first use and known by their address. Call
 // this before one is changed or freed.
 void ff_pipeline_forget(ff_pipeline *pipeline, const void *mesh_or_texture);
+
+// The caches of its context, for drawing over finished shots.
+ff_gl *ff_pipeline_gl(ff_pipeline *pipeline);
 
 typedef struct {
     uint64_t gl_objects;

@@ -1,0 +1,14 @@
+#include "renderer/cull/projection.h"
+
+ff_projection ff_projection_of(const ff_frustum *frustum, const ff_box *bounds) {
+    ff_projection projection = {.frustum = *frustum, .to_camera = FF_IDENTITY, .nothing = 1};
+    ff_affine_invert(&frustum->camera_to_world, &projection.to_camera);
+    if (!frustum->orthographic) {
+        projection.nothing = (float)(frustum->near / frustum->far);
+    } else if (!isfinite(frustum->far)) {
+        ff_box seen = ff_box_transform(bounds, &projection.to_camera);
+        double reach = ff_box_is_empty(&seen) ? 0 : seen.max.z - frustum->near;
+        projection.frustum.far = frustum->near + (reach > 0 ? 2 * reach : 1);
+    }
+    return projection;
+}

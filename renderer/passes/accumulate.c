@@ -1,0 +1,39 @@
+// Averages the colour's samples in linear light.
+#include "renderer/passes/sequence.h"
+
+static bool has_samples(const ff_job *job) {
+    return job->shape.samples > 1;
+}
+
+static void run_accumulate(ff_job *job) {
+    ff_target sums = {.colors = {ff_job_image(job, FF_USE_LIT_SUM)}};
+    ff_defines defines;
+    defines.length = 0;
+    ff_gl_bind_image(0, &job->images[FF_USE_LIT]);
+    if (job->shape.unlit) {
+        sums.colors[1] = ff_job_image(job, FF_USE_UNLIT_SUM);
+        ff_gl_bind_image(1, &job->images[FF_USE_UNLIT]);
+        ff_define_if(&defines, true, "UNLIT_IMAGE");
+    }
+    ff_gl_bind_target(job->gl, &sums);
+    if (!ff_gl_use_program(job->gl, "screen", "accumulate", &defines)) {
+        return;
+    }
+    glUniform1f(0, 1.0F / (float)job->shape.samples);
+    if (job->sample > 0) {
+        glEnable(GL_BLEND);
+        glBlendFunc(GL_ONE, GL_ONE);
+    }
+    ff_gl_draw_screen(job->gl);
+    glDisable(GL_BLEND);
+    if (job->sample + 1 == job->shape.samples) {
+        job->images[FF_USE_LIT] = sums.colors[0];
+        job->images[FF_USE_UNLIT] = sums.colors[1];
+    }
+}
+
+const ff_pass ff_pass_accumulate = {.phase = FF_PHASE_SAMPLE,
+                                    .reads = FF_BIT(FF_USE_LIT) | FF_BIT(FF_USE_UNLIT),
+                                    .writes = FF_BIT(FF_USE_LIT) | FF_BIT(FF_USE_UNLIT),
+                                    .applies = has_samples,
+                                    .run = run_accumulate};

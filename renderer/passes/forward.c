@@ -1,0 +1,29 @@
+// Shades, as they are drawn, the solid surfaces that do not go through the G-buffer.
+#include "renderer/passes/sequence.h"
+
+static bool admit_rest(ff_job *job, const ff_batch *batch) {
+    return !job->shape.deferred || !ff_batch_is_core(&job->context->plan, batch);
+}
+
+static void run_forward(ff_job *job) {
+    ff_defines defines;
+    ff_job_define_view(job, &defines);
+    ff_lights_use(job, &defines);
+    ff_target target = ff_job_color_target(job, &defines);
+    ff_job_add_solid_images(job, &target, &defines);
+    ff_gl_bind_target(job->gl, &target);
+    ff_draw_geometry(
+        job, &job->context->visible,
+        &(ff_geometry_pass){.fragment = "forward",
+                            .defines = &defines,
+                            .detail = FF_DETAIL_SHADING,
+                            .buckets = FF_BUCKETS_OPAQUE | FF_BIT(FF_BUCKET_TRANSMISSIVE),
+                            .admit = admit_rest,
+                            .sharpen = job->shape.samples > 1});
+}
+
+const ff_pass ff_pass_forward = {.phase = FF_PHASE_SAMPLE,
+                                 .reads = FF_BIT(FF_USE_VISIBLE) | FF_BIT(FF_USE_DEPTH) |
+                                          FF_BIT(FF_USE_LIGHTS),
+                                 .writes = FF_USES_COLOR | FF_BIT(FF_USE_DEPTH),
+                                 .run = run_forward};

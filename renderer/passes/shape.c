@@ -1,0 +1,75 @@
+#include "renderer/passes/shape.h"
+
+enum {
+    HIGH_SAMPLES = 4,
+    BEST_SAMPLES = 16,
+    BATCHED_PIXELS = 256 * 256, // a GPU is kept busy by one shot larger than this
+    GBUFFER_SETUPS = 8190       // see shaders/lib/gbuffer.glsl
+};
+
+ff_use ff_use_of_layer(ff_layer layer) {
+    static const ff_use uses[FF_LAYER_COUNT] = {
+        [FF_LAYER_COLOR] = FF_USE_PICTURE,    [FF_LAYER_HDR] = FF_USE_RADIANCE,
+        [FF_LAYER_DEPTH] = FF_USE_DATA_DEPTH, [FF_LAYER_ITEM] = FF_USE_ITEM,
+        [FF_LAYER_ELEMENT] = FF_USE_ELEMENT,  [FF_LAYER_NORMAL] = FF_USE_NORMAL,
+        [FF_LAYER_ALBEDO] = FF_USE_ALBEDO,    [FF_LAYER_OUTLINE] = FF_USE_INK};
+    return uses[layer];
+}
+
+static bool any_batch(const ff_plan *plan, bool (*test)(const ff_plan *, const ff_batch *)) {
+    for (size_t at = 0; at < plan->batches.count; at++) {
+        if (test(plan, &plan->batches.items[at])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void shape_color(const ff_context *context, const ff_shot *shot, ff_job_shape *shape) {
+    const ff_effects *effects = shot->effects;
+    const ff_plan *plan = &context->plan;
+    shape->tone_map = effects->tone_map;
+    shape->antialias = effects->antialias;
+    shape->samples = effects->antialias == FF_ANTIALIAS_BEST   ? BEST_SAMPLES
+                     : effects->antialias == FF_ANTIALIAS_HIGH ? HIGH_SAMPLES
+                                                               : 1;
+    shape->background = effects->background.kind;
+    if (shape->background == FF_BACKGROUND_COLOR) {
+        memcpy(shape->background_color, effects->background.color, sizeof shape->background_color);
+    }
+    shape->lights = ff_lights_summarise(shot->stage);
+
+    bool one_solid_layer = shape->samples == 1 && !(plan->buckets & FF_BIT(FF_BUCKET_BLENDED));
+    shape->shared = one_solid_layer && !shot->layers[FF_LAYER_NORMAL] &&
+                    !shot->layers[FF_LAYER_ALBEDO] && !shot->layers[FF_LAYER_OUTLINE];
+    shape->fused =
+        one_solid_layer && !shot->layers[FF_LAYER_HDR] && shape->background != FF_BACKGROUND_IMAGE;
+    shape->unlit = !shape->fused && any_batch(plan, ff_batch_is_unlit);
+    // With only suns, lighting is cheaper than a trip through the G-buffer.
+    shape->deferred = shape->lights.lamps && !shape->lights.on_objects &&
+                      shot->stage->setup_count <= GBUFFER_SETUPS &&
+                      any_batch(plan, ff_batch_is_core);
+}
+
+// Only geometry passes can draw into layers.
+static bool can_batch(const ff_context *context, const ff_job_shape *shape) {
+    bool geometry_only = shape->samples == 0 ||
+                         (shape->fused && shape->antialias == FF_ANTIALIAS_NONE &&
+                          shape->background != FF_BACKGROUND_ENVIRONMENT && !shape->lights.lamps);
+    return context->layered && geometry_only && !(shape->wanted & FF_BIT(FF_USE_INK)) &&
+           (uint64_t)shape->width * shape->height <= BATCHED_PIXELS;
+}
+
+ff_job_shape ff_shape_of(const ff_context *context, const ff_shot *shot) {
+    ff_job_shape shape = {.width = shot->frustum.width,
+                          .height = shot->frustum.height,
+                          .orthographic = shot->frustum.orthographic};
+    for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
+        shape.wanted |= shot->layers[layer] ? FF_BIT(ff_use_of_layer(layer)) : 0;
+    }
+    if (shot->layers[FF_LAYER_COLOR] || shot->layers[FF_LAYER_HDR]) {
+        shape_color(context, shot, &shape);
+    }
+    shape.batched = can_batch(context, &shape);
+    return shape;
+}

@@ -1,0 +1,36 @@
+// Shows the environment where no solid surface is.
+#include "renderer/gl/residents.h"
+#include "renderer/passes/sequence.h"
+
+static bool shows_sky(const ff_job *job) {
+    return job->shape.background == FF_BACKGROUND_ENVIRONMENT;
+}
+
+static void run_sky(ff_job *job) {
+    static const ff_sampling around = {.wrap = {FF_WRAP_REPEAT, FF_WRAP_CLAMP}};
+    ff_defines defines;
+    ff_job_define_view(job, &defines);
+    ff_environment_use(job, &defines);
+    if (job->environment.panorama) {
+        ff_gl_bind_texture(job->gl, 0, job->environment.panorama, &around, 0);
+        ff_define_if(&defines, true, "PANORAMA");
+    }
+    ff_target target = ff_job_color_target(job, &defines);
+    target.depth = job->images[FF_USE_DEPTH];
+    ff_gl_bind_target(job->gl, &target);
+    if (!ff_gl_use_program(job->gl, "screen", "sky", &defines)) {
+        return;
+    }
+    glEnable(GL_DEPTH_TEST);
+    glDepthFunc(GL_EQUAL);
+    glDepthRange(job->projection.nothing, job->projection.nothing);
+    ff_gl_draw_screen(job->gl);
+    glDepthRange(0, 1);
+    glDisable(GL_DEPTH_TEST);
+}
+
+const ff_pass ff_pass_sky = {.phase = FF_PHASE_SAMPLE,
+                             .reads = FF_BIT(FF_USE_DEPTH),
+                             .writes = FF_USES_COLOR,
+                             .applies = shows_sky,
+                             .run = run_sky};

@@ -1,0 +1,70 @@
+// Culls the stage for the shot, and again for each sample that lies off the pixel's centre.
+#include "renderer/passes/visibility.h"
+
+#include "renderer/passes/sequence.h"
+
+static void cull(ff_job *job) {
+    ff_context *context = job->context;
+    ff_cull_query query = {.stage = job->stage,
+                           .plan = &context->plan,
+                           .projection = &job->projection,
+                           .level = context->gpu_path ? FF_CULL_ITEMS : FF_CULL_TRIANGLES,
+                           .elements = ff_job_needs(job, FF_USE_ELEMENT) && job->sample == 0,
+                           .objects = job->shape.lights.on_objects,
+                           .layer = job->shots - 1};
+    size_t first_command = context->visible.list.commands.count;
+    ff_gl_require(job->gl, ff_cull(&context->culler, &query, &context->visible.list));
+    job->triangles += ff_drawable_triangles(&context->visible, &context->plan, first_command);
+    // Only shading is dear enough to be worth the upload.
+    context->seeded = context->culler.sieved && (job->needed & FF_USES_COLOR);
+    if (context->seeded) {
+        ff_sieve_relax(&context->culler.sieve);
+    }
+}
+
+const ff_pass ff_pass_cull = {
+    .phase = FF_PHASE_SHOT, .writes = FF_BIT(FF_USE_VISIBLE), .run = cull};
+
+static bool has_samples(const ff_job *job) {
+    return job->shape.samples > 1;
+}
+
+// Every sample has a row and a column of its own, and their mean is the centre: a rotated grid
+// for four, and a lattice for the higher powers of two.
+static void move_within_pixel(ff_job *job) {
+    static const uint32_t rotated_grid[4] = {1, 3, 0, 2};
+    uint32_t count = job->shape.samples;
+    uint32_t stride = (uint32_t)sqrt(count) | 1;
+    uint32_t row =
+        count == 4 ? rotated_grid[job->sample] : (job->sample * stride + stride / 2) % count;
+    double x = (job->sample + 0.5) / count;
+    double y = (row + 0.5) / count;
+    job->projection.frustum.cx = job->frustum.cx + 0.5 - x;
+    job->projection.frustum.cy = job->frustum.cy + 0.5 - y;
+}
+
+static void run_jitter(ff_job *job) {
+    move_within_pixel(job);
+    ff_view_block_project(ff_job_view(job), &job->projection, job->gl->largest_side);
+    ff_job_upload_views(job);
+    ff_drawable_clear(&job->context->visible);
+    cull(job);
+}
+
+const ff_pass ff_pass_jitter = {.phase = FF_PHASE_SAMPLE,
+                                .writes = FF_BIT(FF_USE_DEPTH),
+                                .applies = has_samples,
+                                .run = run_jitter};
+
+void ff_start_depth(ff_job *job, const ff_image *depth) {
+    if (!job->context->seeded) {
+        ff_gl_bind_target(job->gl, &(ff_target){.depth = *depth});
+        glClearBufferfv(GL_DEPTH, 0, &job->projection.nothing);
+        return;
+    }
+    const ff_sieve *sieve = &job->context->culler.sieve;
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, (GLint)sieve->stride);
+    glTextureSubImage2D(depth->texture, 0, 0, 0, (GLsizei)depth->width, (GLsizei)depth->height,
+                        GL_DEPTH_COMPONENT, GL_FLOAT, sieve->depths.items);
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+}

@@ -1,0 +1,52 @@
+// Places one instance of a mesh. The attributes from location 6 on are ff_instance_record's.
+#ifdef LAYERS
+#extension GL_ARB_shader_viewport_layer_array : require
+#endif
+
+layout(location = 0) in vec3 a_position;
+layout(location = 1) in vec3 a_normal;
+layout(location = 2) in vec4 a_tangent;
+layout(location = 3) in vec2 a_uv0;
+layout(location = 4) in vec2 a_uv1;
+layout(location = 5) in vec4 a_vertex_color;
+layout(location = 6) in mat3x4 a_to_camera; // rows
+layout(location = 9) in vec4 a_color;
+layout(location = 10) in uvec4 a_numbers; // item, first element, light setup, layer
+layout(location = 11) in mat3x4 a_object;
+
+#define VARYING out
+#include "lib/varyings.glsl"
+#include "lib/view.glsl"
+
+invariant gl_Position;
+
+void main() {
+#ifdef LAYERS
+    v_layer = a_numbers.w;
+    gl_Layer = int(a_numbers.w);
+#endif
+    vec3 position = vec4(a_position, 1.0) * a_to_camera;
+#ifdef ORTHOGRAPHIC
+    float w = 1.0;
+#else
+    float w = position.z;
+#endif
+    gl_Position = vec4(position.xy * VIEW.to_clip.xy + w * VIEW.to_clip.zw,
+                       position.z * VIEW.depth.x + VIEW.depth.y, w);
+
+    // The cofactors carry normals through any scale; a mirror turns them over.
+    mat3 rows = mat3(a_to_camera);
+    mat3 cofactors = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
+    float handedness = dot(rows[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
+    vec3 normal = a_normal * cofactors;
+    v_normal = normal * (handedness * inversesqrt(max(dot(normal, normal), 1e-37)));
+    v_tangent = vec4(a_tangent.xyz * rows, a_tangent.w * handedness);
+    v_uv0 = a_uv0;
+    v_uv1 = a_uv1;
+    v_vertex_color = a_vertex_color;
+    v_color = a_color;
+    v_item = a_numbers.x;
+    v_first_element = a_numbers.y;
+    v_setup = float(a_numbers.z);
+    v_object = a_object;
+}
