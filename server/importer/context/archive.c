@@ -5,6 +5,9 @@
 
 #include "server/importer/context/paths.h"
 
+// Past its first FREE_BYTES, no real model shrinks by GREATEST_RATIO; deflate stops near 1,000.
+enum { FREE_BYTES = 128 << 20, GREATEST_RATIO = 250 };
+
 bool ff_archive_recognises(ff_bytes content) {
     return content.size >= 4 &&
            (memcmp(content.data, "PK\3\4", 4) == 0 || memcmp(content.data, "PK\5\6", 4) == 0);
@@ -74,6 +77,7 @@ bool ff_archive_open(ff_import *import) {
     zip_error_t failure;
     zip_error_init(&failure);
     ff_bytes bytes = import->file.bytes;
+    import->archive->packed_size = bytes.size;
     zip_source_t *source = zip_source_buffer_create(bytes.data, bytes.size, 0, &failure);
     import->archive->zip = source ? zip_open_from_source(source, ZIP_RDONLY, &failure) : NULL;
     if (!import->archive->zip) {
@@ -95,15 +99,23 @@ void ff_archive_close(ff_archive *archive) {
 }
 
 static bool unpack(ff_import *import, ff_zip_entry *entry) {
+    ff_archive *archive = import->archive;
     size_t size = entry->file.bytes.size;
+    archive->unpacked_size += size;
+    if (archive->unpacked_size > FREE_BYTES + GREATEST_RATIO * archive->packed_size) {
+        return ff_fail(import->error, FF_ERR_OVER_LIMIT,
+                       "the zip looks like a zip bomb: %s unpacks to %zu bytes, over %d times the "
+                       "upload; if it is sound, zip it without compression",
+                       entry->file.path, size, GREATEST_RATIO);
+    }
     uint8_t *content = ff_arena_array(&import->arena, size, 1);
     if (!content) {
         return ff_fail_memory(import->error);
     }
-    zip_file_t *file = zip_fopen_index(import->archive->zip, entry->index, 0);
+    zip_file_t *file = zip_fopen_index(archive->zip, entry->index, 0);
     if (!file) {
         return ff_import_refuse(import, "%s in the zip cannot be unpacked: %s", entry->file.path,
-                                zip_strerror(import->archive->zip));
+                                zip_strerror(archive->zip));
     }
     // Reading past the end checks the CRC, and that the declared size was no lie.
     uint8_t excess;

@@ -14,6 +14,7 @@ typedef struct ff_archive {
     struct zip *zip;
     ff_zip_entry *entries; // in the zip's order, without folders and without what macOS adds
     size_t count;
+    uint64_t packed_size, unpacked_size; // of the zip, and of the entries read so far
     ff_map by_path, by_folded_path, by_base_name;
 } ff_archive;
 

@@ -5,6 +5,9 @@
 #include "protocol/base/parallel.h"
 #include "server/importer/context/stages.h"
 
+// A mesh of this many indices keeps all cores busy by itself.
+enum { LARGE_MESH_INDICES = 1 << 20 };
+
 typedef struct {
     ff_import *import;
     ff_map finite;             // from an array and its length to itself, or to its repaired copy
@@ -127,13 +130,17 @@ static bool check_mesh(mesh_work *work, size_t index) {
            (mesh->positions == positions || drop_lost_elements(import, mesh, positions));
 }
 
-static void prepare(void *context, size_t index) {
-    mesh_work *work = context;
+static void prepare(mesh_work *work, size_t index, bool large) {
+    ff_mesh *mesh = &work->import->meshes.items[index];
     ff_error error;
-    if (!work->originals[index] && !ff_mesh_prepare(&work->import->meshes.items[index],
-                                                    &work->import->mesh_arenas[index], &error)) {
+    if (!work->originals[index] && (mesh->index_count >= LARGE_MESH_INDICES) == large &&
+        !ff_mesh_prepare(mesh, &work->import->mesh_arenas[index], &error)) {
         work->exhausted = true;
     }
+}
+
+static void prepare_if_small(void *work, size_t index) {
+    prepare(work, index, false);
 }
 
 static void share_geometry(ff_mesh *mesh, const ff_mesh *original) {
@@ -164,8 +171,9 @@ bool ff_import_finish_meshes(ff_import *import) {
     if (!sound) {
         return false;
     }
-    ff_parallel_for(count, prepare, &work);
+    ff_parallel_for(count, prepare_if_small, &work);
     for (size_t at = 0; at < count; at++) {
+        prepare(&work, at, true);
         if (work.originals[at]) {
             share_geometry(&import->meshes.items[at], work.originals[at]);
         }

@@ -2,9 +2,9 @@
 
 #include "server/importer/gltf/buffers.h"
 
-// An accessor without data is all zeros, and costs the file nothing. It may be this long, or as
-// long as one that has data, as a sparse morph target is.
-enum { LONGEST_UNBACKED_ARRAY = 1 << 20 };
+// An accessor without data is all zeros, and costs the file nothing. It may be as long as one
+// that has data, as a sparse morph target is; those that are longer share this many elements.
+enum { MOST_UNBACKED_ELEMENTS = 1 << 20 };
 
 static uint32_t load_integer(const uint8_t *at, size_t size) {
     uint16_t half;
@@ -83,10 +83,14 @@ static void make_dense(ff_gltf *gltf, const cJSON *accessor, ff_gltf_array *arra
         const cJSON *indices = ff_gltf_require(gltf, sparse, "indices");
         places.count = values.count = ff_gltf_required_integer(gltf, sparse, "count");
         places.type = read_component_type(gltf, indices);
+        if (places.type == FF_GLTF_FLOAT) {
+            ff_gltf_fail(gltf, indices, "needs a componentType of integers");
+        }
         locate(gltf, indices, &places);
         locate(gltf, ff_gltf_require(gltf, sparse, "values"), &values);
     }
-    if (array->count > FF_MAX(LONGEST_UNBACKED_ARRAY, gltf->longest_array)) {
+    gltf->unbacked_elements += array->count > gltf->longest_array ? array->count : 0;
+    if (gltf->unbacked_elements > MOST_UNBACKED_ELEMENTS) {
         ff_gltf_fail(gltf, accessor, "has a count of %u but no bufferView", array->count);
     }
     size_t size = array->components * ff_gltf_component_size(array->type);

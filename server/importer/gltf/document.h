@@ -30,6 +30,7 @@ typedef struct {
 
     ff_map conversions;     // accessors' values as floats or as indices
     uint64_t longest_array; // of those that have data in the file
+    uint64_t unbacked_elements;
     void *default_material;
     uint32_t *node_places; // each node's index in the pack
 } ff_gltf;

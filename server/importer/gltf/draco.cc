@@ -1,15 +1,51 @@
 #include "server/importer/gltf/draco.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <stdexcept>
 
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 
 struct ff_draco {
     std::unique_ptr<draco::PointCloud> points;
     const draco::Mesh *mesh; // `points` again, or null for a point cloud
 };
+
+// Headers before version 2.2, which glTF requires, have another layout.
+static uint32_t declared_count(draco::DecoderBuffer *buffer) {
+    draco::DracoHeader header;
+    draco::GeometryMetadata metadata;
+    if (!draco::PointCloudDecoder::DecodeHeader(buffer, &header).ok() ||
+        DRACO_BITSTREAM_VERSION(header.version_major, header.version_minor) <
+            DRACO_BITSTREAM_VERSION(2, 2) ||
+        ((header.flags & METADATA_FLAG_MASK) != 0 &&
+         !draco::MetadataDecoder().DecodeGeometryMetadata(buffer, &metadata))) {
+        return 0;
+    }
+    uint32_t counts[2] = {0, 0};
+    if (header.encoder_type == draco::POINT_CLOUD) {
+        return buffer->Decode(&counts[0]) ? counts[0] : 0;
+    }
+    uint8_t traversal = 0;
+    bool read =
+        (header.encoder_method == draco::MESH_SEQUENTIAL_ENCODING || buffer->Decode(&traversal)) &&
+        draco::DecodeVarint(&counts[0], buffer) && draco::DecodeVarint(&counts[1], buffer);
+    return read ? std::max(counts[0], counts[1]) : 0;
+}
+
+uint32_t ff_draco_declared_count(const uint8_t *data, size_t size) {
+    try {
+        draco::DecoderBuffer buffer;
+        buffer.Init(reinterpret_cast<const char *>(data), size);
+        return declared_count(&buffer);
+    } catch (const std::exception &) {
+        return 0;
+    }
+}
 
 ff_draco *ff_draco_create(const uint8_t *data, size_t size, char *reason, size_t reason_size) {
     try {

@@ -11,6 +11,10 @@ extern "C" {
 
 typedef struct ff_draco ff_draco;
 
+// The larger of the counts of triangles and of points that the header declares, which is what
+// decoding reserves memory for. 0 if the header cannot be read.
+uint32_t ff_draco_declared_count(const uint8_t *data, size_t size);
+
 // NULL on failure, with the reason in `reason`.
 ff_draco *ff_draco_create(const uint8_t *data, size_t size, char *reason, size_t reason_size);
 void ff_draco_destroy(ff_draco **draco);

@@ -17,11 +17,27 @@ typedef struct {
     ff_mesh mesh;
 } primitive;
 
+// The decoder reserves memory for what the header declares before it looks at the data.
+static bool check_draco_header(ff_gltf *gltf, const cJSON *extension, ff_bytes data) {
+    enum { MOST_ELEMENTS_A_BYTE = 1000 };
+    uint32_t count = ff_draco_declared_count(data.data, data.size);
+    if (!count) {
+        return ff_gltf_fail(gltf, extension,
+                            "has data that is no Draco mesh of version 2.2 or later");
+    }
+    if (count / MOST_ELEMENTS_A_BYTE > data.size) {
+        return ff_gltf_fail(gltf, extension, "declares %u triangles or points in only %zu bytes",
+                            count, data.size);
+    }
+    // Unwelded triangles have three points each.
+    return ff_gltf_check(gltf, ff_import_limit(gltf->import, triangles, count / 3));
+}
+
 static void open_draco(primitive *part) {
     ff_gltf *gltf = part->gltf;
     const cJSON *extension = ff_gltf_extension(gltf, part->json, "KHR_draco_mesh_compression");
     const ff_gltf_view *view = extension ? ff_gltf_view_of(gltf, extension) : NULL;
-    if (view) {
+    if (view && check_draco_header(gltf, extension, view->bytes)) {
         char reason[128];
         part->draco_attributes = ff_gltf_object(gltf, extension, "attributes");
         part->draco = ff_draco_create(view->bytes.data, view->bytes.size, reason, sizeof reason);
@@ -92,29 +108,16 @@ static const float *fractions(ff_gltf *gltf, const ff_gltf_array *array) {
     return ff_gltf_floats(gltf, &normalized, 4);
 }
 
-static void read_indices(primitive *part) {
+static void read_draco_triangles(primitive *part) {
     ff_gltf *gltf = part->gltf;
-    ff_mesh *mesh = &part->mesh;
-    if (part->draco && ff_draco_triangle_count(part->draco)) {
-        size_t count = ff_draco_triangle_count(part->draco);
-        uint32_t *indices =
-            !gltf->failed && ff_gltf_check(gltf, ff_import_limit(gltf->import, triangles, count))
-                ? FF_GLTF_ARRAY(gltf, uint32_t, 3 * count)
-                : NULL;
-        if (indices) {
-            ff_draco_copy_indices(part->draco, indices);
-            mesh->indices = indices;
-            mesh->index_count = (uint32_t)(3 * count);
-        }
-        return;
+    size_t count = ff_draco_triangle_count(part->draco);
+    ff_gltf_check(gltf, !gltf->failed && ff_import_limit(gltf->import, triangles, count));
+    uint32_t *indices = FF_GLTF_ARRAY(gltf, uint32_t, 3 * count);
+    if (indices) {
+        ff_draco_copy_indices(part->draco, indices);
+        part->mesh.indices = indices;
+        part->mesh.index_count = (uint32_t)(3 * count);
     }
-    const cJSON *index = ff_json_member(part->json, "indices");
-    const ff_gltf_array *array = ff_gltf_accessor(gltf, index, 1, 1);
-    if (array && array->type == FF_GLTF_FLOAT) {
-        ff_gltf_fail(gltf, index, "needs an accessor of integers");
-    }
-    mesh->indices = ff_gltf_integers(gltf, array);
-    mesh->index_count = array ? array->count : mesh->vertex_count;
 }
 
 // Where a corner of an element of a loop, strip or fan is among its `count` vertices.
@@ -129,30 +132,31 @@ static size_t place_of(uint32_t mode, size_t element, size_t corner, size_t coun
     }
 }
 
-static void read_topology(primitive *part) {
+static void read_elements(primitive *part) {
     ff_gltf *gltf = part->gltf;
     ff_mesh *mesh = &part->mesh;
     uint32_t mode = ff_gltf_integer(gltf, part->json, "mode", TRIANGLES);
     if (mode > TRIANGLE_FAN) {
         ff_gltf_fail(gltf, part->json, "has the unknown mode %u", mode);
     }
-    mode = part->draco && ff_draco_triangle_count(part->draco) ? TRIANGLES : mode;
+    const cJSON *index = ff_json_member(part->json, "indices");
+    const ff_gltf_array *array = ff_gltf_accessor(gltf, index, 1, 1);
+    if (array && array->type == FF_GLTF_FLOAT) {
+        ff_gltf_fail(gltf, index, "needs an accessor of integers");
+    }
     mesh->topology = mode == POINTS ? FF_POINTS : mode < TRIANGLES ? FF_LINES : FF_TRIANGLES;
     size_t corners = ff_topology_corners(mesh->topology);
-    size_t count = mesh->index_count;
-    if (mode == POINTS || mode == LINES || mode == TRIANGLES || count < corners || gltf->failed) {
-        return;
-    }
-    size_t elements = mode == LINE_LOOP ? count : count - corners + 1;
-    if (!ff_gltf_check(gltf, ff_import_limit(gltf->import, triangles, elements))) {
-        return;
-    }
-    uint32_t *indices = FF_GLTF_ARRAY(gltf, uint32_t, elements * corners);
-    for (size_t at = 0; indices && at < elements * corners; at++) {
+    size_t count = array ? array->count : mesh->vertex_count;
+    bool is_list = mode == POINTS || mode == LINES || mode == TRIANGLES || count < corners;
+    size_t elements = is_list ? count / corners : mode == LINE_LOOP ? count : count - corners + 1;
+    ff_gltf_check(gltf, !gltf->failed && ff_import_limit(gltf->import, triangles, elements));
+    const uint32_t *listed = ff_gltf_integers(gltf, array);
+    uint32_t *unrolled = is_list ? NULL : FF_GLTF_ARRAY(gltf, uint32_t, elements * corners);
+    for (size_t at = 0; unrolled && at < elements * corners; at++) {
         size_t place = place_of(mode, at / corners, at % corners, count);
-        indices[at] = mesh->indices ? mesh->indices[place] : (uint32_t)place;
+        unrolled[at] = listed ? listed[place] : (uint32_t)place;
     }
-    mesh->indices = indices;
+    mesh->indices = is_list ? listed : unrolled;
     mesh->index_count = (uint32_t)(elements * corners);
 }
 
@@ -221,6 +225,10 @@ static void read_targets(primitive *part) {
         target->positions = floats(part, json, "POSITION", 3);
         target->normals = mesh->normals ? floats(part, json, "NORMAL", 3) : NULL;
         target->tangents = mesh->tangents ? floats(part, json, "TANGENT", 3) : NULL;
+        if (ff_json_member(json, "TEXCOORD_0") || ff_json_member(json, "COLOR_0")) {
+            ff_import_warn(part->gltf->import,
+                           "morph targets move no texture coordinates and change no colours");
+        }
     }
 }
 
@@ -260,9 +268,11 @@ static bool read_primitive(primitive *part, ff_gltf_mesh *whole) {
         return false;
     }
     mesh->vertex_count = positions->count;
-    read_indices(part);
-    read_topology(part);
-    mesh->index_count -= mesh->index_count % ff_topology_corners(mesh->topology);
+    if (part->draco && ff_draco_triangle_count(part->draco)) {
+        read_draco_triangles(part);
+    } else {
+        read_elements(part);
+    }
     const ff_gltf_material *material =
         ff_gltf_read_material(gltf, ff_gltf_member(gltf, part->json, "material", &gltf->materials));
     if (!material || !mesh->index_count) {
