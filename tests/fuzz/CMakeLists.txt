@@ -12,3 +12,7 @@ function(ff_fuzzer name)
   endif()
 endfunction()
 
+add_library(ff_import_once STATIC import_once.c)
+target_link_libraries(ff_import_once PUBLIC farframe-importer-core)
+ff_fuzzer(gltf ff_import_once)
+ff_fuzzer(pack farframe-importer-core)
