@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/record/record.h"
 #include "server/wire/block.h"
 
 // A view is given up at its second crash. A kill from outside says less about it: it may be the
@@ -98,7 +97,7 @@ bool ff_slice_take_result(ff_slice *slice, const ff_message *message) {
     ff_error error;
     switch (message->kind) {
     case FF_MESSAGE_VIEW_DONE:
-        task->report = ff_record_read_report(message->payload, &error);
+        task->report = ff_message_read_report(message, &error);
         if (!task->report) {
             ff_slice_fail_next(slice, &error);
             return true;

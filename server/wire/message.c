@@ -6,6 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "protocol/record/record.h"
+
 enum { ALIGNMENT = 16, RECEIVE_SIZE = 64 << 10, KEPT_CAPACITY = 1 << 20 };
 
 typedef struct {
@@ -62,6 +64,30 @@ bool ff_message_read_error(const ff_message *message, ff_error *error) {
     error->pointer[sizeof error->pointer - 1] = '\0';
     error->detail[sizeof error->detail - 1] = '\0';
     return error->code > FF_OK && error->code < FF_ERROR_COUNT;
+}
+
+static bool is_bool(const bool *flag) {
+    return *(const uint8_t *)flag <= 1;
+}
+
+static bool is_sound(const ff_report *report) {
+    for (size_t index = 0; index < report->picks.count; index++) {
+        const ff_pick_report *pick = &report->picks.items[index];
+        if (!is_bool(&pick->hit) || !is_bool(&pick->instance.given)) {
+            return false;
+        }
+    }
+    return report->lens <= FF_LENS_EQUIRECTANGULAR && is_bool(&report->has_unprojection);
+}
+
+ff_report *ff_message_read_report(const ff_message *message, ff_error *error) {
+    ff_report *report = ff_record_read_report(message->payload, error);
+    if (report && !is_sound(report)) {
+        ff_error_set(error, FF_ERR_INTERNAL, "a worker's report is damaged");
+        free(report);
+        return NULL;
+    }
+    return report;
 }
 
 static void discard_consumed(ff_inbox *inbox) {

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "protocol/base/buffer.h"
+#include "protocol/report.h"
 
 // The worker's end of the socket.
 enum { FF_WORKER_SOCKET = 3 };
@@ -65,6 +66,8 @@ void ff_message_write(ff_buffer *out, ff_message_kind kind, uint32_t subject, co
 bool ff_message_read(const ff_message *message, void *payload, size_t size);
 // Copies an ff_error and makes it safe to use; false if the payload is not one.
 bool ff_message_read_error(const ff_message *message, ff_error *error);
+// A report that is safe to use, as one block for free(); NULL if the payload is not one.
+ff_report *ff_message_read_report(const ff_message *message, ff_error *error);
 
 // Bytes and descriptors that have arrived. Starts as {0}.
 typedef struct {
