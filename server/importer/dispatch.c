@@ -1,13 +1,14 @@
 #include "server/importer/dispatch.h"
 
 #include "server/importer/context/paths.h"
+#include "server/importer/formats/formats.h"
 #include "server/importer/gltf/gltf.h"
 #include "server/importer/image.h"
 
 // The first that recognises the content reads it, so formats without a signature come last.
 static const ff_file_format *const formats[] = {
-    &ff_format_gltf,
-    &ff_format_image,
+    &ff_format_gltf,  &ff_format_ply,         &ff_format_fbx,  &ff_format_collada, &ff_format_stl,
+    &ff_format_image, &ff_format_environment, &ff_format_font, &ff_format_obj,
 };
 
 static const struct {

@@ -120,6 +120,29 @@ ff_vec3 ff_choose_origin(ff_vec3 *samples, size_t count) {
     return FF_VEC3(round(middle.x), round(middle.y), round(middle.z));
 }
 
+void ff_decode_colors(float *colors, size_t count, ff_color_encoding encoding) {
+    float peak = 0;
+    for (size_t i = 0; i < 4 * count; i++) {
+        colors[i] = i % 4 == 3 ? 1 : colors[i] > 0 ? colors[i] : 0;
+        peak = FF_MAX(peak, colors[i]);
+    }
+    bool integers = encoding == FF_COLORS_INTEGER || peak >= 2;
+    if (!integers && encoding == FF_COLORS_LINEAR) {
+        return;
+    }
+    float linear[UINT8_MAX + 1];
+    for (int level = 0; level <= UINT8_MAX; level++) {
+        linear[level] = ff_srgb_to_linear((float)level / UINT8_MAX);
+    }
+    float white = integers ? UINT16_MAX : 1;
+    for (size_t i = 0; i < count; i++) {
+        for (float *value = colors + 4 * i; value < colors + 4 * i + 3; value++) {
+            *value = integers && peak <= UINT8_MAX ? linear[(int)*value]
+                                                   : ff_srgb_to_linear(fminf(*value / white, 1));
+        }
+    }
+}
+
 ff_material *ff_add_plain_material(ff_import *import, bool tinted) {
     const float grey = 0.6F;
     ff_material *material = ff_import_add_material(import, "");

@@ -14,6 +14,12 @@ enum { FF_ORIGIN_SAMPLES = 63 };
 // detail; else zero. Reorders the samples.
 ff_vec3 ff_choose_origin(ff_vec3 *samples, size_t count);
 
+typedef enum { FF_COLORS_LINEAR, FF_COLORS_SRGB, FF_COLORS_INTEGER } ff_color_encoding;
+
+// Makes `count` RGBA colours linear and opaque. Integers are sRGB, of 8 bits unless one needs 16.
+// The others run from 0 to 1, unless they plainly count as integers do.
+void ff_decode_colors(float *colors, size_t count, ff_color_encoding encoding);
+
 // Adds the matte, double-sided material of a surface that has none: grey, or white if colours or a
 // texture will tint it.
 ff_material *ff_add_plain_material(ff_import *import, bool tinted);

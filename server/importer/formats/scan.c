@@ -21,6 +21,10 @@ ff_bytes ff_scan_trim(ff_bytes text) {
     while (text.size > 0 && is_space(text.data[0])) {
         text = ff_scan_skip(text, 1);
     }
+    return ff_scan_trim_end(text);
+}
+
+ff_bytes ff_scan_trim_end(ff_bytes text) {
     while (text.size > 0 && is_space(text.data[text.size - 1])) {
         text.size--;
     }
@@ -54,6 +58,22 @@ ff_bytes ff_scan_word(ff_bytes *rest) {
 
 bool ff_scan_equals(ff_bytes word, const char *text) {
     return word.size == strlen(text) && strncasecmp((const char *)word.data, text, word.size) == 0;
+}
+
+bool ff_scan_is_among(ff_bytes word, const char *words) {
+    ff_bytes rest = {(const uint8_t *)words, strlen(words)};
+    while (rest.size > 0) {
+        ff_bytes next = ff_scan_word(&rest);
+        if (next.size == word.size &&
+            strncasecmp((const char *)next.data, (const char *)word.data, word.size) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool ff_scan_holds(ff_bytes content, size_t reach, const char *text) {
+    return memmem(content.data, content.size < reach ? content.size : reach, text, strlen(text));
 }
 
 // Nearly every number in a large file is like -12.345, for which one exact division is correctly
@@ -92,4 +112,18 @@ bool ff_scan_number(ff_bytes word, double *number) {
     char *end = NULL;
     *number = strtod(text, &end);
     return end == text + word.size;
+}
+
+bool ff_scan_loose_number(ff_bytes word, double *number) {
+    if (ff_scan_number(word, number)) {
+        return true;
+    }
+    uint8_t copy[LONGEST_NUMBER];
+    const uint8_t *comma = memchr(word.data, ',', word.size);
+    if (!comma || word.size > sizeof copy) {
+        return false;
+    }
+    memcpy(copy, word.data, word.size);
+    copy[comma - word.data] = '.';
+    return ff_scan_number((ff_bytes){copy, word.size}, number);
 }

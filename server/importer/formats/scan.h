@@ -15,6 +15,7 @@ static inline ff_bytes ff_scan_skip(ff_bytes text, size_t size) {
 
 ff_bytes ff_scan_skip_bom(ff_bytes text);
 ff_bytes ff_scan_trim(ff_bytes text);
+ff_bytes ff_scan_trim_end(ff_bytes text);
 
 // Without its ending, which is LF, CRLF or CR.
 ff_bytes ff_scan_line(ff_bytes *rest);
@@ -22,5 +23,11 @@ ff_bytes ff_scan_line(ff_bytes *rest);
 ff_bytes ff_scan_word(ff_bytes *rest);
 // Ignores letter case.
 bool ff_scan_equals(ff_bytes word, const char *text);
+// Whether `word` is one of `words`, which spaces separate. Ignores letter case.
+bool ff_scan_is_among(ff_bytes word, const char *words);
+// Whether `text` occurs within the first `reach` bytes.
+bool ff_scan_holds(ff_bytes content, size_t reach, const char *text);
 // False unless the whole word is a number; "nan" and "inf" are.
 bool ff_scan_number(ff_bytes word, double *number);
+// Also takes the decimal comma that exporters write in some locales.
+bool ff_scan_loose_number(ff_bytes word, double *number);

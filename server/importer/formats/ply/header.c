@@ -42,13 +42,8 @@ static const char *const role_names[FF_PLY_ROLES] = {
 // The entry that lists `word`, or -1.
 static int look_up(const char *const *entries, size_t count, ff_bytes word) {
     for (size_t i = 0; i < count; i++) {
-        ff_bytes names = {(const uint8_t *)entries[i], strlen(entries[i])};
-        while (names.size > 0) {
-            ff_bytes name = ff_scan_word(&names);
-            if (name.size == word.size &&
-                strncasecmp((const char *)name.data, (const char *)word.data, word.size) == 0) {
-                return (int)i;
-            }
+        if (ff_scan_is_among(word, entries[i])) {
+            return (int)i;
         }
     }
     return -1;

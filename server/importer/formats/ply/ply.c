@@ -14,30 +14,11 @@ static void store_color(const double *values, float *color) {
     color[0] = (float)values[FF_PLY_RED];
     color[1] = (float)values[FF_PLY_GREEN];
     color[2] = (float)values[FF_PLY_BLUE];
-    color[3] = 1;
 }
 
-// Integers are sRGB. Floats are linear, unless they plainly count to 255 as bytes do.
 static void decode_colors(float *colors, size_t count, ff_ply_type type) {
-    float peak = 0;
-    for (size_t i = 0; i < 4 * count; i++) {
-        colors[i] = colors[i] > 0 ? colors[i] : 0;
-        peak = FF_MAX(peak, colors[i]);
-    }
-    if ((type == FF_PLY_FLOAT32 || type == FF_PLY_FLOAT64) && peak < 2) {
-        return;
-    }
-    float linear[UINT8_MAX + 1];
-    for (int level = 0; level <= UINT8_MAX; level++) {
-        linear[level] = ff_srgb_to_linear((float)level / UINT8_MAX);
-    }
-    for (float *color = colors; color < colors + 4 * count; color += 4) {
-        for (int channel = 0; channel < 3; channel++) {
-            color[channel] = peak <= UINT8_MAX
-                                 ? linear[(int)color[channel]]
-                                 : ff_srgb_to_linear(fminf(color[channel] / UINT16_MAX, 1));
-        }
-    }
+    bool floats = type == FF_PLY_FLOAT32 || type == FF_PLY_FLOAT64;
+    ff_decode_colors(colors, count, floats ? FF_COLORS_LINEAR : FF_COLORS_INTEGER);
 }
 
 typedef struct {
