@@ -4,6 +4,9 @@
 
 #include "protocol/pack.h"
 
+// Instances multiply a model's meshes; this bounds the memory that they can ask for.
+enum { FF_MOST_ITEMS = 1 << 22 };
+
 // One node, or one instance of it.
 typedef struct {
     const char *node;
@@ -54,6 +57,8 @@ typedef struct {
     // No two different item lists in a process have the same revision: a key for shadow maps.
     uint64_t revision;
 } ff_stage;
+
+uint64_t ff_stage_new_revision(void);
 
 // A pinhole or parallel projection onto a grid of pixels. With camera coordinates (X, Y, Z), a
 // point lands on pixel (fx X/Z + cx, fy Y/Z + cy), or (fx X + cx, fy Y + cy) if orthographic.

@@ -1,0 +1,1 @@
+ff_library(ff_scene ff_base ff_pack ff_studio ff_text deps::xxhash)

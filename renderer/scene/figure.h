@@ -1,0 +1,46 @@
+// A node's content, posed and dressed, in the node's own space. Nodes that differ only in where
+// they are share one figure, so moving a node rebuilds nothing.
+#pragma once
+
+#include "protocol/base/map.h"
+#include "renderer/scene/library.h"
+
+// Which of a model's meshes a piece shows. It stays the same from pose to pose.
+typedef struct {
+    uint32_t node, mesh, instance;
+} ff_piece_source;
+
+typedef struct {
+    const ff_mesh *mesh;
+    const ff_material *material;
+    const char *part;    // the model's node, or NULL
+    ff_affine to_figure; // from the mesh's positions
+    ff_maybe_uint32 id, class_id;
+    uint32_t id_part; // the model's node that gave `id`
+    ff_piece_source source;
+} ff_piece;
+
+typedef struct {
+    ff_model_light light;
+    ff_affine to_figure;
+} ff_figure_light;
+
+typedef struct {
+    FF_LIST(ff_piece) pieces; // the visible ones, by ascending source
+    FF_LIST(ff_figure_light) lights;
+    const ff_pack *model;
+    const ff_affine *parts; // from each of the model's nodes to the figure
+    ff_box bounds;
+    ff_uint32s mesh_ids, part_ids; // ascending
+    uint32_t largest_class;
+    const char *warning; // about a text, or NULL; a model's came with its upload
+    ff_digest labels;    // differs between figures whose ids or classes do
+} ff_figure;
+
+// A resource whose value is the figure of a node with content. `materials` holds the scene's
+// material entries by name. Error pointers are relative to the node.
+ff_resource *ff_figure_obtain(ff_library *library, const ff_node *node, const ff_map *materials,
+                              ff_error *error);
+
+// The piece with this source, or NULL.
+const ff_piece *ff_figure_find_piece(const ff_figure *figure, ff_piece_source source);

@@ -1,0 +1,297 @@
+#include "renderer/scene/layout.h"
+
+#include <stdlib.h>
+
+#include "renderer/scene/labels.h"
+
+uint64_t ff_stage_new_revision(void) {
+    static uint64_t latest;
+    return ++latest;
+}
+
+void ff_layout_free(ff_layout *layout) {
+    free(layout->items.items);
+    free(layout->objects.items);
+    free(layout->staged.items);
+    free(layout->following.items);
+    free(layout->lamps.items);
+    free(layout->flat.items);
+    free(layout->flawed.items);
+    free(layout->bounds.boxes.items);
+    ff_map_free(&layout->setups);
+    *layout = (ff_layout){0};
+}
+
+// All about a node that other nodes' places, ids or light setups may depend on.
+static ff_digest shape_of(const ff_graph_node *node) {
+    const ff_node_state *state = &node->state;
+    const ff_figure *figure = node->figure;
+    bool flat = ff_space_is_2d(state->space);
+    double facts[] = {figure ? (double)figure->pieces.count : -1,
+                      figure && figure->lights.count > 0,
+                      figure && figure->warning,
+                      (double)ff_node_copies(node),
+                      state->visible,
+                      state->space,
+                      flat ? node->entry->node->order : 0,
+                      state->id_owner ? (double)state->id_owner->entry->node->id.value : -1,
+                      state->class_id};
+    ff_digest shape = figure ? figure->labels : (ff_digest){0};
+    ff_digest_value(&shape, facts);
+    ff_digest_text(&shape, state->light_setup);
+    ff_digest_text(&shape, state->group);
+    for (size_t copy = 0; copy < node->entry->node->instances.count; copy++) {
+        ff_maybe_uint32 id = ff_node_instance(node, copy)->id;
+        if (id.given) {
+            ff_digest_value(&shape, id.value);
+        }
+    }
+    return shape;
+}
+
+static void write_items(ff_item *items, const ff_graph_node *node, const ff_object *object,
+                        const ff_instance *instance, ff_box *bounds) {
+    uint32_t id = instance && instance->id.given ? instance->id.value : node->slot.id;
+    for (size_t at = 0; at < node->figure->pieces.count; at++) {
+        const ff_piece *piece = &node->figure->pieces.items[at];
+        ff_item *item = &items[at];
+        *item = (ff_item){.mesh = piece->mesh,
+                          .material = piece->material,
+                          .object = object,
+                          .part = piece->part,
+                          .to_world = ff_affine_multiply(&object->to_world, &piece->to_figure),
+                          .tint = {1, 1, 1, 1},
+                          .id = piece->id.given ? piece->id.value : id,
+                          .class_id =
+                              piece->class_id.given ? piece->class_id.value : node->state.class_id};
+        if (instance) {
+            memcpy(item->tint, instance->color, sizeof item->tint);
+        }
+        item->bounds = ff_box_transform(&piece->mesh->bounds, &item->to_world);
+        ff_box_add_box(bounds, &item->bounds);
+    }
+}
+
+// Returns the box around the node's items. A node in the world needs no viewer.
+static ff_box write_node(ff_layout *layout, const ff_graph_node *node, const ff_viewer *viewer) {
+    const ff_node_state *state = &node->state;
+    ff_box bounds = FF_EMPTY_BOX;
+    for (size_t copy = 0; copy < ff_node_copies(node); copy++) {
+        const ff_instance *instance = ff_node_instance(node, copy);
+        ff_affine transform = ff_node_copy_transform(node, copy);
+        ff_object *object = &layout->objects.items[node->slot.first_object + copy];
+        *object = (ff_object){
+            .node = node->name,
+            .instance = {instance != NULL, (uint32_t)copy},
+            .to_world = ff_space_to_world(state->space, &transform, state->pixels_per_unit, viewer),
+            .light_setup = node->slot.light_setup,
+            .cast_shadows = state->cast_shadows,
+            .point_size = node->entry->node->point_size,
+            .line_width = node->entry->node->line_width,
+            .visualize = state->visualize};
+        size_t first = node->slot.first_item + copy * node->figure->pieces.count;
+        write_items(&layout->items.items[first], node, object, instance, &bounds);
+    }
+    return bounds;
+}
+
+double ff_turning_reach(const ff_graph_node *node, const ff_affine *transform) {
+    const ff_box *box = &node->figure->bounds;
+    if (node->state.space == FF_SPACE_BILLBOARD_FIXED) {
+        return 0;
+    }
+    ff_vec3 farthest;
+    for (int axis = 0; axis < 3; axis++) {
+        farthest.at[axis] = fmax(fabs(box->min.at[axis]), fabs(box->max.at[axis])) *
+                            ff_length(ff_affine_column(transform, axis));
+    }
+    return ff_length(farthest);
+}
+
+// Around all the ways in which a node may turn. Nodes in the camera's space are nowhere.
+static ff_box turning_bounds(const ff_graph_node *node) {
+    ff_box bounds = FF_EMPTY_BOX;
+    size_t copies = node->state.space == FF_SPACE_VIEW ? 0 : ff_node_copies(node);
+    for (size_t copy = 0; copy < copies; copy++) {
+        ff_affine transform = ff_node_copy_transform(node, copy);
+        ff_vec3 reach = ff_scale(FF_VEC3(1, 1, 1), ff_turning_reach(node, &transform));
+        ff_box_add_point(&bounds, ff_add(ff_affine_column(&transform, 3), reach));
+        ff_box_add_point(&bounds, ff_subtract(ff_affine_column(&transform, 3), reach));
+    }
+    return bounds;
+}
+
+static void stage_node(ff_layout *layout, const ff_graph_node *node) {
+    *ff_box_tree_leaf(&layout->bounds, node->slot.rank) = ff_space_follows_camera(node->state.space)
+                                                              ? turning_bounds(node)
+                                                              : write_node(layout, node, NULL);
+}
+
+static bool append(ff_graph_nodes *list, ff_graph_node *node) {
+    ff_graph_node **slot = ff_array_push(list);
+    if (slot) {
+        *slot = node;
+    }
+    return slot != NULL;
+}
+
+// `wanted` is a set of group names, or NULL for all nodes.
+static bool sort_node(ff_layout *layout, ff_graph_node *node, const ff_map *wanted) {
+    const ff_node_state *state = &node->state;
+    node->slot.staged = false;
+    if (!node->figure || !state->visible || ff_node_copies(node) == 0 ||
+        (wanted && !(state->group && ff_map_get(wanted, FF_KEY(state->group))))) {
+        return true;
+    }
+    if (node->figure->warning && !append(&layout->flawed, node)) {
+        return false;
+    }
+    if (ff_space_is_2d(state->space)) {
+        return node->figure->pieces.count == 0 || append(&layout->flat, node);
+    }
+    if (node->figure->lights.count > 0 && !append(&layout->lamps, node)) {
+        return false;
+    }
+    layout->mesh_ids |= node->figure->mesh_ids.count > 0;
+    node->slot.staged = node->figure->pieces.count > 0;
+    return !node->slot.staged ||
+           (append(&layout->staged, node) &&
+            (!ff_space_follows_camera(state->space) || append(&layout->following, node)));
+}
+
+static int compare_drawing_order(const void *left, const void *right) {
+    const ff_graph_node *a = *(ff_graph_node *const *)left;
+    const ff_graph_node *b = *(ff_graph_node *const *)right;
+    double difference = a->entry->node->order - b->entry->node->order;
+    return difference != 0 ? (difference > 0) - (difference < 0) : strcmp(a->name, b->name);
+}
+
+static bool sort_nodes(ff_layout *layout, const ff_graph *graph, ff_names groups) {
+    layout->staged.count = 0;
+    layout->following.count = 0;
+    layout->lamps.count = 0;
+    layout->flat.count = 0;
+    layout->flawed.count = 0;
+    layout->mesh_ids = false;
+    ff_map wanted = {0};
+    bool sorted = true;
+    for (size_t at = 0; sorted && at < groups.count; at++) {
+        sorted = ff_map_put(&wanted, FF_KEY(groups.items[at]), layout);
+    }
+    for (size_t at = 0; sorted && at < graph->by_name.count; at++) {
+        sorted = sort_node(layout, graph->by_name.items[at], groups.items ? &wanted : NULL);
+    }
+    ff_map_free(&wanted);
+    if (layout->flat.count > 1) {
+        qsort(layout->flat.items, layout->flat.count, sizeof *layout->flat.items,
+              compare_drawing_order);
+    }
+    return sorted;
+}
+
+// Setups without lights are all alike, and share the number after the others.
+uint32_t ff_layout_setup(const ff_layout *layout, const char *name) {
+    uintptr_t found = (uintptr_t)ff_map_get(&layout->setups, FF_KEY(name));
+    return (uint32_t)(found ? found - 1 : layout->setups.count);
+}
+
+static bool add_setup(ff_layout *layout, const char *name) {
+    uintptr_t number = ff_layout_setup(layout, name);
+    return ff_map_put(&layout->setups, FF_KEY(name), (void *)(number + 1));
+}
+
+static bool number_setups(ff_layout *layout, const ff_entry_list *lights) {
+    ff_map_free(&layout->setups);
+    bool numbered = true;
+    for (size_t at = 0; numbered && at < lights->count; at++) {
+        numbered = add_setup(layout, lights->items[at]->light->setup);
+    }
+    for (size_t at = 0; numbered && at < layout->lamps.count; at++) {
+        numbered = add_setup(layout, layout->lamps.items[at]->state.light_setup);
+    }
+    layout->setup_count = FF_MAX((uint32_t)layout->setups.count, 1);
+    return numbered;
+}
+
+static bool give_places(ff_layout *layout, ff_error *error) {
+    size_t objects = 0;
+    size_t items = 0;
+    for (uint32_t rank = 0; rank < layout->staged.count; rank++) {
+        ff_graph_node *node = layout->staged.items[rank];
+        node->slot.rank = rank;
+        node->slot.first_object = (uint32_t)objects;
+        node->slot.first_item = (uint32_t)items;
+        node->slot.light_setup = ff_layout_setup(layout, node->state.light_setup);
+        layout->setup_count = FF_MAX(layout->setup_count, node->slot.light_setup + 1);
+        objects += ff_node_copies(node);
+        items += ff_node_copies(node) * node->figure->pieces.count;
+        if (items > FF_MOST_ITEMS) {
+            return ff_fail(error, FF_ERR_OVER_LIMIT,
+                           "the scene draws more than %d meshes, counting every instance",
+                           FF_MOST_ITEMS);
+        }
+    }
+    if (!ff_array_reserve(&layout->objects, objects) || !ff_array_reserve(&layout->items, items) ||
+        !ff_box_tree_resize(&layout->bounds, layout->staged.count)) {
+        return ff_fail_memory(error);
+    }
+    layout->objects.count = objects;
+    layout->items.count = items;
+    return true;
+}
+
+static bool lay_out(ff_layout *layout, ff_graph *graph, const ff_entry_list *lights,
+                    ff_names groups, ff_error *error) {
+    if (!ff_assign_ids(graph, &layout->largest_id, &layout->largest_class) ||
+        !sort_nodes(layout, graph, groups) || !number_setups(layout, lights)) {
+        return ff_fail_memory(error);
+    }
+    if (!give_places(layout, error)) {
+        return false;
+    }
+    for (size_t at = 0; at < layout->staged.count; at++) {
+        stage_node(layout, layout->staged.items[at]);
+    }
+    ff_box_tree_build(&layout->bounds);
+    layout->revision = ff_stage_new_revision();
+    return true;
+}
+
+bool ff_layout_update(ff_layout *layout, ff_graph *graph, const ff_entry_list *lights,
+                      ff_names groups, ff_error *error) {
+    ff_digest filter = {.low = groups.items != NULL};
+    for (size_t at = 0; at < groups.count; at++) {
+        ff_digest_text(&filter, groups.items[at]);
+    }
+    layout->current &= !graph->members_changed && ff_digest_equal(filter, layout->groups);
+    layout->groups = filter;
+    graph->members_changed = false;
+    for (size_t at = 0; at < graph->updated.count; at++) {
+        ff_graph_node *node = graph->updated.items[at];
+        ff_digest shape = shape_of(node);
+        layout->current &= ff_digest_equal(shape, node->slot.shape);
+        node->slot.shape = shape;
+    }
+    if (!layout->current) {
+        layout->current = lay_out(layout, graph, lights, groups, error);
+        return layout->current;
+    }
+    for (size_t at = 0; at < graph->updated.count; at++) {
+        const ff_graph_node *node = graph->updated.items[at];
+        if (node->slot.staged) {
+            stage_node(layout, node);
+            ff_box_tree_refit(&layout->bounds, node->slot.rank);
+            layout->revision = ff_stage_new_revision();
+        }
+    }
+    return true;
+}
+
+ff_box ff_layout_face(ff_layout *layout, const ff_viewer *viewer) {
+    ff_box bounds = ff_box_tree_root(&layout->bounds);
+    for (size_t at = 0; at < layout->following.count; at++) {
+        ff_box placed = write_node(layout, layout->following.items[at], viewer);
+        ff_box_add_box(&bounds, &placed);
+    }
+    return bounds;
+}

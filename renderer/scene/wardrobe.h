@@ -1,0 +1,28 @@
+// Decides which material each of a model's meshes wears under one node's overrides.
+#pragma once
+
+#include "protocol/base/map.h"
+#include "renderer/scene/library.h"
+
+typedef struct {
+    const ff_pack *model;
+    uint32_t variant;
+    const ff_material *replacement; // for all the model's own, or NULL
+    const ff_material **own;        // the model's own after patches, by index
+    const ff_material **for_parts;  // by the index of the node's override; NULL if it has none
+    const ff_part *parts;
+} ff_wardrobe;
+
+// Adds all that decides a wardrobe, apart from the model. Fails on an unknown material name.
+bool ff_wardrobe_digest(ff_digest *digest, const ff_node *node, const ff_map *materials,
+                        ff_error *error);
+
+// `owner` keeps the materials alive; the lists live in `scratch`. With `model` NULL, this only
+// opens the textures, so that those which are missing are noted.
+bool ff_wardrobe_fill(ff_wardrobe *wardrobe, const ff_pack *model, const ff_node *node,
+                      const ff_map *materials, ff_resource *owner, ff_arena *scratch,
+                      ff_error *error);
+
+// `part` is the override whose material applies, or NULL.
+const ff_material *ff_wardrobe_choose(const ff_wardrobe *wardrobe, const ff_mesh *mesh,
+                                      const ff_part *part);
