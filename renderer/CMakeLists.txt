@@ -1,0 +1,1 @@
+ff_library(ff_renderer ff_views)

@@ -1,0 +1,212 @@
+#include "renderer/renderer.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "renderer/views/take.h"
+
+// Bytes that the device takes on before the packs' pages are given back.
+enum { SHEDDING_STEP = 4 << 20 };
+
+struct ff_world {
+    ff_renderer *renderer;
+    ff_live_scene *scene;
+    uint64_t last_use; // 0 while it holds nothing in the library
+};
+
+struct ff_renderer {
+    ff_pipeline *pipeline;
+    ff_library *library;
+    ff_darkroom darkroom;
+    FF_ARRAY(ff_world *) worlds;
+    FF_ARRAY(ff_take *) waiting;
+    bool spoiled; // waiting frames were lost, for this reason
+    ff_error failure;
+    uint64_t uses;
+    uint64_t resident_when_shed;
+};
+
+static void forget(void *pipeline, const void *mesh_or_texture) {
+    ff_pipeline_forget(pipeline, mesh_or_texture);
+}
+
+bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff_error *error) {
+    ff_renderer *self = *renderer = calloc(1, sizeof *self);
+    if (!self) {
+        return ff_fail_memory(error);
+    }
+    if (!ff_pipeline_create(desc->device, &self->pipeline, error)) {
+        ff_renderer_destroy(renderer);
+        return false;
+    }
+    self->darkroom.tiler = ff_tiler_of(self->pipeline, desc->memory_budget);
+    self->library = ff_library_create(
+        &(ff_library_desc){desc->pack_folder, desc->memory_budget, forget, self->pipeline});
+    if (!self->library) {
+        ff_renderer_destroy(renderer);
+        return ff_fail_memory(error);
+    }
+    return true;
+}
+
+void ff_renderer_destroy(ff_renderer **renderer) {
+    ff_renderer *self = *renderer;
+    if (!self) {
+        return;
+    }
+    ff_darkroom_free(&self->darkroom);
+    ff_library_destroy(&self->library);
+    ff_pipeline_destroy(&self->pipeline);
+    free(self->worlds.items);
+    free(self->waiting.items);
+    free(self);
+    *renderer = NULL;
+}
+
+ff_pipeline_status ff_renderer_describe(const ff_renderer *renderer) {
+    return ff_pipeline_describe(renderer->pipeline);
+}
+
+ff_world *ff_renderer_create_world(ff_renderer *renderer) {
+    ff_world *world = calloc(1, sizeof *world);
+    ff_live_scene *scene = ff_live_scene_create(renderer->library);
+    if (!world || !scene || !ff_array_reserve(&renderer->worlds, renderer->worlds.count + 1)) {
+        ff_live_scene_destroy(&scene);
+        free(world);
+        return NULL;
+    }
+    *world = (ff_world){renderer, scene};
+    renderer->worlds.items[renderer->worlds.count++] = world;
+    return world;
+}
+
+void ff_world_destroy(ff_world **world) {
+    ff_world *self = *world;
+    if (!self) {
+        return;
+    }
+    ff_world **slot = self->renderer->worlds.items;
+    while (*slot != self) {
+        slot++;
+    }
+    *slot = self->renderer->worlds.items[--self->renderer->worlds.count];
+    ff_live_scene_destroy(&self->scene);
+    free(self);
+    *world = NULL;
+}
+
+bool ff_world_put(ff_world *world, ff_entry *entry, ff_error *error) {
+    return ff_live_scene_put(world->scene, entry, error);
+}
+
+void ff_world_remove(ff_world *world, ff_entry_kind kind, const char *name) {
+    ff_live_scene_remove(world->scene, kind, name);
+}
+
+static double milliseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+// The frames that wait share the time that this takes, and any failure.
+static void complete_waiting(ff_renderer *renderer) {
+    size_t count = renderer->waiting.count;
+    double start = milliseconds();
+    ff_error error;
+    bool completed = ff_pipeline_finish(renderer->pipeline, &error);
+    for (size_t at = 0; completed && at < count; at++) {
+        completed = ff_take_complete(renderer->waiting.items[at], &error);
+    }
+    double elapsed = milliseconds() - start;
+    for (size_t at = 0; at < count; at++) {
+        renderer->waiting.items[at]->frame->report.render_ms += elapsed / (double)count;
+    }
+    renderer->waiting.count = 0;
+    if (!completed && count > 0) {
+        renderer->spoiled = true;
+        renderer->failure = error;
+    }
+}
+
+static bool update(ff_world *world, const ff_view *view, ff_frame *frame, ff_error *error) {
+    ff_renderer *renderer = world->renderer;
+    world->last_use = ++renderer->uses;
+    bool updated = ff_live_scene_update(world->scene, view, error);
+    frame->missing.items =
+        ff_library_take_missing(renderer->library, &frame->arena, &frame->missing.count);
+    return updated;
+}
+
+static bool start(ff_renderer *renderer, ff_world *world, const ff_view *view, ff_frame *frame,
+                  ff_error *error) {
+    ff_take *take = FF_NEW(&frame->arena, ff_take, 1);
+    if (!take || !ff_array_reserve(&renderer->waiting, renderer->waiting.count + 1)) {
+        return ff_fail_memory(error);
+    }
+    *take = (ff_take){&renderer->darkroom, world->scene, view, frame};
+    if (!update(world, view, frame, error) || !ff_take_begin(take, error)) {
+        return false;
+    }
+    if (ff_take_can_wait(view)) {
+        renderer->waiting.items[renderer->waiting.count++] = take;
+        return true;
+    }
+    return ff_pipeline_finish(renderer->pipeline, error) && ff_take_complete(take, error);
+}
+
+bool ff_renderer_draw(ff_renderer *renderer, ff_world *world, const ff_view *view, ff_frame *frame,
+                      ff_error *error) {
+    if (!ff_take_can_wait(view)) {
+        complete_waiting(renderer);
+    }
+    double begun = milliseconds();
+    bool started = start(renderer, world, view, frame, error);
+    frame->report.render_ms += milliseconds() - begun;
+    return started;
+}
+
+// The world in use stays, even if it alone is past the budget.
+static void keep_to_budget(ff_renderer *renderer) {
+    while (!ff_library_trim(renderer->library)) {
+        ff_world *oldest = NULL;
+        for (size_t at = 0; at < renderer->worlds.count; at++) {
+            ff_world *world = renderer->worlds.items[at];
+            if (world->last_use && world->last_use < (oldest ? oldest->last_use : renderer->uses)) {
+                oldest = world;
+            }
+        }
+        if (!oldest) {
+            return;
+        }
+        ff_live_scene_unload(oldest->scene);
+        oldest->last_use = 0;
+    }
+}
+
+static void shed_pages(ff_renderer *renderer) {
+    uint64_t resident = ff_pipeline_describe(renderer->pipeline).resident_bytes;
+    if (resident >= renderer->resident_when_shed + SHEDDING_STEP) {
+        ff_library_shed_pages(renderer->library);
+        renderer->resident_when_shed = resident;
+    }
+    renderer->resident_when_shed = FF_MIN(renderer->resident_when_shed, resident);
+}
+
+bool ff_renderer_finish(ff_renderer *renderer, ff_error *error) {
+    complete_waiting(renderer);
+    keep_to_budget(renderer);
+    shed_pages(renderer);
+    bool spoiled = renderer->spoiled;
+    renderer->spoiled = false;
+    if (spoiled) {
+        *error = renderer->failure;
+    }
+    return !spoiled;
+}
+
+bool ff_renderer_set_flow_target(ff_renderer *renderer, ff_world *world, const ff_view *view,
+                                 ff_frame *frame, ff_error *error) {
+    complete_waiting(renderer);
+    return update(world, view, frame, error);
+}

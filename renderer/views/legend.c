@@ -1,0 +1,171 @@
+#include "renderer/views/legend.h"
+
+#include <stdlib.h>
+
+#include "renderer/views/stance.h"
+
+void ff_legend_free(ff_legend *legend) {
+    ff_map_free(&legend->by_id);
+    ff_arena_free(&legend->arena);
+}
+
+ff_legend_entry *ff_legend_enter(ff_legend *legend, uint32_t id, const ff_item *item) {
+    ff_legend_entry *entry = ff_map_get(&legend->by_id, &id, sizeof id);
+    if (entry) {
+        entry->item = FF_MIN(entry->item, item);
+        return entry;
+    }
+    entry = FF_NEW(&legend->arena, ff_legend_entry, 1);
+    if (!entry || !ff_map_put(&legend->by_id, &id, sizeof id, entry)) {
+        return NULL;
+    }
+    *entry = (ff_legend_entry){.report.id = id, .item = item};
+    return entry;
+}
+
+// Runs come from the top down.
+static void count_run(ff_legend_entry *entry, int32_t x, int32_t y, int32_t length) {
+    ff_rect *box = &entry->report.box;
+    if (entry->report.pixels == 0) {
+        *box = (ff_rect){x, y};
+    }
+    entry->report.pixels += (uint32_t)length;
+    entry->right = FF_MAX(entry->right, x + length);
+    box->x = FF_MIN(box->x, x);
+    box->width = entry->right - box->x;
+    box->height = y + 1 - box->y;
+}
+
+static void fill(uint32_t *plane, size_t first, size_t count, uint32_t value) {
+    for (size_t at = first; plane && at < first + count; at++) {
+        plane[at] = value;
+    }
+}
+
+static uint32_t primitive_of(ff_hit hit) {
+    const uint32_t *source = hit.item->mesh->source_elements;
+    return source ? source[hit.element] : hit.element;
+}
+
+static size_t run_length(const ff_plate *plate, size_t first, size_t most) {
+    const uint32_t *items = (const uint32_t *)plate->layers[FF_LAYER_ITEM] + first;
+    const uint32_t *elements = plate->layers[FF_LAYER_ELEMENT];
+    size_t length = 1;
+    while (length < most && items[length] == items[0] &&
+           (!elements || elements[first + length] == elements[first])) {
+        length++;
+    }
+    return length;
+}
+
+bool ff_write_labels(const ff_take *take, ff_legend *legend) {
+    const ff_layout *layout = ff_live_scene_layout(take->scene);
+    const ff_camera *camera = &take->view->camera;
+    void *const *planes = take->frame->planes;
+    for (int32_t y = 0; y < (int32_t)camera->height; y++) {
+        for (uint32_t x = 0, length = 0; x < camera->width; x += length) {
+            size_t first = ff_plate_index(&take->plate, (int32_t)x, y);
+            length = (uint32_t)run_length(&take->plate, first, camera->width - x);
+            ff_hit hit = ff_hit_at(&take->plate, layout, first);
+            uint32_t id = hit.item ? ff_hit_id(hit) : 0;
+            fill(planes[FF_OUTPUT_ID], first, length, id);
+            fill(planes[FF_OUTPUT_CLASS], first, length, hit.item ? hit.item->class_id : 0);
+            fill(planes[FF_OUTPUT_PRIMITIVE], first, length,
+                 hit.item ? primitive_of(hit) : FF_NO_INDEX);
+            if (legend && hit.item) {
+                ff_legend_entry *entry = ff_legend_enter(legend, id, hit.item);
+                if (!entry) {
+                    return false;
+                }
+                count_run(entry, (int32_t)x, y, (int32_t)length);
+            }
+        }
+    }
+    return true;
+}
+
+// Whatever gave an item its id: a part of its model, its instance, its node or an ancestor.
+typedef struct {
+    const char *node, *part;
+    ff_affine to_world;
+} id_giver;
+
+static id_giver find_giver(const ff_layout *layout, const ff_sight *sight, const ff_item *item,
+                           uint32_t id) {
+    const ff_graph_node *node = ff_object_node(item->object);
+    const ff_piece *piece = ff_item_piece(layout, item);
+    const ff_instance *instance = ff_node_instance(node, item->object->instance.value);
+    ff_affine transform = ff_node_copy_transform(node, item->object->instance.value);
+    bool by_part = id == item->id && piece->id.given;
+    if (id == item->id && !by_part && !(instance && instance->id.given)) {
+        node = node->state.id_owner ? node->state.id_owner : node;
+        transform = node->state.transform;
+    }
+    ff_viewer viewer = ff_sight_viewer(sight);
+    id_giver giver = {.node = node->name,
+                      .to_world = ff_space_to_world(node->state.space, &transform,
+                                                    node->state.pixels_per_unit, &viewer)};
+    if (by_part) {
+        giver.part = node->figure->model->nodes.items[piece->id_part].name;
+        giver.to_world = ff_affine_multiply(&giver.to_world, &node->figure->parts[piece->id_part]);
+    }
+    return giver;
+}
+
+// A frame that is flat along one axis still has an orientation.
+static ff_affine without_scale(ff_affine frame) {
+    ff_vec3 axes[3];
+    for (int axis = 0; axis < 3; axis++) {
+        axes[axis] = ff_affine_column(&frame, axis);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        if (ff_length(axes[axis]) == 0) {
+            axes[axis] = ff_cross(axes[(axis + 1) % 3], axes[(axis + 2) % 3]);
+        }
+    }
+    ff_vec3 origin = ff_affine_column(&frame, 3);
+    frame = ff_affine_from_columns(axes[0], axes[1], axes[2], origin);
+    ff_affine rigid =
+        ff_affine_from_columns(FF_VEC3(1, 0, 0), FF_VEC3(0, 1, 0), FF_VEC3(0, 0, 1), origin);
+    ff_make_rigid(&frame, &rigid);
+    return rigid;
+}
+
+static bool describe(const ff_legend_entry *entry, const ff_take *take, ff_object_report *object) {
+    ff_arena *arena = &take->frame->arena;
+    id_giver giver =
+        find_giver(ff_live_scene_layout(take->scene), take->sights, entry->item, entry->report.id);
+    *object = entry->report;
+    object->class_id = entry->item->class_id;
+    object->node = ff_arena_text(arena, giver.node);
+    object->part = giver.part ? ff_arena_text(arena, giver.part) : NULL;
+    if (take->view->annotations) {
+        ff_affine to_world = without_scale(giver.to_world);
+        object->object_to_camera = ff_affine_multiply(&take->sights->from_world, &to_world);
+    }
+    return object->node && (object->part || !giver.part);
+}
+
+static int compare_objects(const void *left, const void *right) {
+    uint32_t a = ((const ff_object_report *)left)->id;
+    uint32_t b = ((const ff_object_report *)right)->id;
+    return (a > b) - (a < b);
+}
+
+bool ff_legend_report(const ff_legend *legend, const ff_take *take) {
+    size_t count = legend->by_id.count;
+    ff_object_report *objects = FF_NEW(&take->frame->arena, ff_object_report, count);
+    if (!objects) {
+        return false;
+    }
+    size_t cursor = 0;
+    for (size_t at = 0; at < count; at++) {
+        if (!describe(ff_map_next(&legend->by_id, &cursor), take, &objects[at])) {
+            return false;
+        }
+    }
+    qsort(objects, count, sizeof *objects, compare_objects);
+    take->frame->report.objects.items = objects;
+    take->frame->report.objects.count = count;
+    return true;
+}

@@ -1,0 +1,37 @@
+// Between a picture's pixels and the camera's space, which has OpenCV's axes.
+#pragma once
+
+#include "protocol/view.h"
+
+// It has no padding, so lenses compare as bytes.
+typedef struct {
+    ff_lens_type type;
+    uint32_t distorted;
+    // Pixels a metre if orthographic, and a radian if equirectangular.
+    ff_intrinsics intrinsics;
+    double distortion[5];
+    double fold; // the squared radius, at depth 1, past which the distortion turns back on itself
+    double alpha, xi;
+} ff_lens;
+
+// What a pixel sees at a depth is at origin + depth * direction.
+typedef struct {
+    ff_vec3 origin, direction;
+} ff_ray;
+
+void ff_lens_set_distortion(ff_lens *lens, const double coefficients[5]);
+
+// A wide lens has no optical axis to measure along: its depth is the distance.
+static inline bool ff_lens_is_wide(const ff_lens *lens) {
+    return lens->type == FF_LENS_FISHEYE || lens->type == FF_LENS_EQUIRECTANGULAR;
+}
+
+// Whether it bends straight lines, so that a rasteriser cannot draw through it.
+static inline bool ff_lens_is_curved(const ff_lens *lens) {
+    return lens->distorted || ff_lens_is_wide(lens);
+}
+
+// False if the pixel lies outside what the lens images.
+bool ff_lens_ray(const ff_lens *lens, double x, double y, ff_ray *ray);
+// False if the lens cannot image the point. The pixel may lie outside the picture.
+bool ff_lens_project(const ff_lens *lens, ff_vec3 point, double pixel[2]);

@@ -1,0 +1,113 @@
+#include "renderer/views/measures.h"
+
+#include "renderer/views/legend.h"
+
+enum {
+    RAY_OUTPUTS = FF_BIT(FF_OUTPUT_DISTANCE) | FF_BIT(FF_OUTPUT_POSITION) | FF_BIT(FF_OUTPUT_FLOW)
+};
+
+bool ff_unprojection(const ff_sight *sight, double pair[2]) {
+    pair[0] = -sight->far / (sight->far - sight->near);
+    pair[1] = pair[0] * sight->near;
+    return sight->lens.type != FF_LENS_ORTHOGRAPHIC;
+}
+
+static bool answer_pick(ff_take *take, const ff_sight *sight, ff_pixel pixel,
+                        ff_pick_report *pick) {
+    const ff_plate *plate = &take->plate;
+    size_t index = ff_plate_index(plate, (int32_t)pixel.x, (int32_t)pixel.y);
+    ff_hit hit = ff_hit_at(plate, ff_live_scene_layout(take->scene), index);
+    ff_ray ray;
+    *pick = (ff_pick_report){0};
+    if (!hit.item || !ff_lens_ray(&sight->lens, pixel.x, pixel.y, &ray)) {
+        return true;
+    }
+    float depth = *(float *)ff_plate_pixel(plate, FF_LAYER_DEPTH, index);
+    ff_vec3 point = ff_add(ray.origin, ff_scale(ray.direction, depth));
+    ff_arena *arena = &take->frame->arena;
+    *pick = (ff_pick_report){.hit = true,
+                             .id = ff_hit_id(hit),
+                             .node = ff_arena_text(arena, hit.item->object->node),
+                             .part = hit.item->part ? ff_arena_text(arena, hit.item->part) : NULL,
+                             .instance = hit.item->object->instance,
+                             .position = ff_affine_point(&sight->to_world, point),
+                             .normal = ff_vec3_of(ff_plate_pixel(plate, FF_LAYER_NORMAL, index)),
+                             .distance = depth * ff_length(ray.direction)};
+    return pick->node && (pick->part || !hit.item->part);
+}
+
+static void measure_along_ray(const ff_take *take, const ff_sight *sight, size_t index,
+                              const ff_ray *ray) {
+    void *const *planes = take->frame->planes;
+    float depth = ((const float *)take->plate.layers[FF_LAYER_DEPTH])[index];
+    ff_vec3 point = ff_add(ray->origin, ff_scale(ray->direction, depth));
+    if (planes[FF_OUTPUT_POSITION]) {
+        bool in_camera = take->view->camera_frame & FF_BIT(FF_OUTPUT_POSITION);
+        ff_vec3 position = in_camera ? point : ff_affine_point(&sight->to_world, point);
+        ff_vec3_store(depth > 0 ? position : FF_VEC3(0, 0, 0),
+                      (float *)planes[FF_OUTPUT_POSITION] + 3 * index);
+    }
+    if (planes[FF_OUTPUT_DISTANCE]) {
+        ((float *)planes[FF_OUTPUT_DISTANCE])[index] = (float)(depth * ff_length(ray->direction));
+    }
+}
+
+static void measure_rays(const ff_take *take, const ff_sight *sight) {
+    ff_rect area = sight->viewport;
+    for (int32_t y = area.y; y < area.y + area.height; y++) {
+        for (int32_t x = area.x; x < area.x + area.width; x++) {
+            ff_ray ray;
+            ff_lens_ray(&sight->lens, x, y, &ray);
+            measure_along_ray(take, sight, ff_plate_index(&take->plate, x, y), &ray);
+        }
+    }
+}
+
+static void write_window_depths(const ff_take *take, const ff_sight *sight) {
+    const float *depths = take->plate.layers[FF_LAYER_DEPTH];
+    float *out = take->frame->planes[FF_OUTPUT_WINDOW_DEPTH];
+    bool parallel = sight->lens.type == FF_LENS_ORTHOGRAPHIC;
+    ff_rect area = sight->viewport;
+    for (int32_t y = area.y; y < area.y + area.height; y++) {
+        size_t first = ff_plate_index(&take->plate, area.x, y);
+        for (size_t at = first; at < first + (size_t)area.width; at++) {
+            double share = (depths[at] - sight->near) / (sight->far - sight->near);
+            share *= parallel ? 1 : sight->far / depths[at];
+            out[at] = depths[at] > 0 ? (float)FF_CLAMP(share, 0, 1) : 1;
+        }
+    }
+}
+
+static void turn_normals(const ff_take *take, const ff_sight *sight) {
+    ff_rect area = sight->viewport;
+    for (int32_t y = area.y; y < area.y + area.height; y++) {
+        float *normal =
+            ff_plate_pixel(&take->plate, FF_LAYER_NORMAL, ff_plate_index(&take->plate, area.x, y));
+        for (int32_t x = 0; x < area.width; x++, normal += 3) {
+            ff_vec3_store(ff_affine_direction(&sight->from_world, ff_vec3_of(normal)), normal);
+        }
+    }
+}
+
+bool ff_measure(ff_take *take, size_t sight_index, ff_error *error) {
+    const ff_view *view = take->view;
+    const ff_sight *sight = &take->sights[sight_index];
+    for (size_t at = 0; at < view->picks.count; at++) {
+        ff_pixel pixel = view->picks.items[at];
+        if (ff_rect_contains(sight->viewport, pixel.x, pixel.y) &&
+            !answer_pick(take, sight, pixel, &take->picks[at])) {
+            return ff_fail_memory(error);
+        }
+    }
+    // The depths may lie in the plane of the window depths, else in that of the distances.
+    if (view->outputs & RAY_OUTPUTS) {
+        measure_rays(take, sight);
+    }
+    if (view->outputs & FF_BIT(FF_OUTPUT_WINDOW_DEPTH)) {
+        write_window_depths(take, sight);
+    }
+    if (view->outputs & view->camera_frame & FF_BIT(FF_OUTPUT_NORMAL)) {
+        turn_normals(take, sight);
+    }
+    return true;
+}

@@ -1,0 +1,82 @@
+#include "renderer/views/plate.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+#include "renderer/views/color.h"
+
+uint32_t ff_plate_layers(const ff_plate *plate) {
+    uint32_t layers = 0;
+    for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
+        layers |= plate->layers[layer] ? FF_BIT(layer) : 0;
+    }
+    return layers;
+}
+
+bool ff_plate_allocate(ff_plate *plate, uint32_t layers, uint32_t width, uint32_t height,
+                       ff_buffer *memory) {
+    size_t offsets[FF_LAYER_COUNT + 1] = {0};
+    for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
+        size_t size = layers & FF_BIT(layer) ? ff_layer_pixel_size(layer) * width * height : 0;
+        offsets[layer + 1] = (offsets[layer] + size + alignof(float) - 1) & -alignof(float);
+    }
+    ff_buffer_truncate(memory, 0);
+    uint8_t *start = ff_buffer_extend(memory, offsets[FF_LAYER_COUNT]);
+    if (!start) {
+        ff_buffer_free(memory);
+        return false;
+    }
+    plate->row_pixels = width;
+    for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
+        plate->layers[layer] = layers & FF_BIT(layer) ? start + offsets[layer] : NULL;
+    }
+    return true;
+}
+
+ff_plate ff_plate_from(const ff_plate *plate, int32_t x, int32_t y) {
+    ff_plate part = *plate;
+    for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
+        if (plate->layers[layer]) {
+            part.layers[layer] = ff_plate_pixel(plate, layer, ff_plate_index(plate, x, y));
+        }
+    }
+    return part;
+}
+
+void ff_plate_copy(const ff_plate *to, const ff_plate *from, uint32_t width, uint32_t height) {
+    for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
+        for (int32_t y = 0; to->layers[layer] && y < (int32_t)height; y++) {
+            memcpy(ff_plate_pixel(to, layer, ff_plate_index(to, 0, y)),
+                   ff_plate_pixel(from, layer, ff_plate_index(from, 0, y)),
+                   width * ff_layer_pixel_size(layer));
+        }
+    }
+}
+
+static void fill(const ff_plate *plate, ff_layer layer, const void *value, uint32_t width,
+                 uint32_t height) {
+    size_t size = ff_layer_pixel_size(layer);
+    uint8_t *first_row = plate->layers[layer];
+    for (size_t x = 0; x < width; x++) {
+        memcpy(first_row + x * size, value, size);
+    }
+    for (int32_t y = 1; y < (int32_t)height; y++) {
+        memcpy(ff_plate_pixel(plate, layer, ff_plate_index(plate, 0, y)), first_row, width * size);
+    }
+}
+
+void ff_plate_blank(const ff_plate *plate, uint32_t width, uint32_t height,
+                    const ff_background *background) {
+    static const float zeros[3] = {0};
+    ff_rgba light = background->kind == FF_BACKGROUND_COLOR
+                        ? ff_premultiply(ff_rgba_of(background->color))
+                        : (ff_rgba){0};
+    uint8_t bytes[4];
+    ff_color_encode(light, bytes);
+    const void *values[FF_LAYER_COUNT] = {[FF_LAYER_COLOR] = bytes, [FF_LAYER_HDR] = &light};
+    for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
+        if (plate->layers[layer]) {
+            fill(plate, layer, values[layer] ? values[layer] : zeros, width, height);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+// The pipeline's layers of one picture, in memory.
+#pragma once
+
+#include "renderer/pipeline.h"
+
+typedef struct {
+    void *layers[FF_LAYER_COUNT]; // NULL where a layer is not wanted
+    uint32_t row_pixels;
+} ff_plate;
+
+static inline size_t ff_layer_pixel_size(ff_layer layer) {
+    bool triple = layer == FF_LAYER_HDR || layer == FF_LAYER_NORMAL || layer == FF_LAYER_ALBEDO;
+    return triple ? 3 * sizeof(float) : layer == FF_LAYER_OUTLINE ? 1 : 4;
+}
+
+static inline size_t ff_plate_index(const ff_plate *plate, int32_t x, int32_t y) {
+    return (size_t)y * plate->row_pixels + (size_t)x;
+}
+
+static inline void *ff_plate_pixel(const ff_plate *plate, ff_layer layer, size_t index) {
+    return (uint8_t *)plate->layers[layer] + index * ff_layer_pixel_size(layer);
+}
+
+// FF_BIT of each layer that it has.
+uint32_t ff_plate_layers(const ff_plate *plate);
+
+// Lays a plate with these layers out in `memory`, replacing what it held. False without memory.
+bool ff_plate_allocate(ff_plate *plate, uint32_t layers, uint32_t width, uint32_t height,
+                       ff_buffer *memory);
+
+// The same memory, with (x, y) as its top-left pixel.
+ff_plate ff_plate_from(const ff_plate *plate, int32_t x, int32_t y);
+
+// Copies the layers that `to` has, from the top-left corner.
+void ff_plate_copy(const ff_plate *to, const ff_plate *from, uint32_t width, uint32_t height);
+
+// Makes pixels show nothing but the background, if that is a colour.
+void ff_plate_blank(const ff_plate *plate, uint32_t width, uint32_t height,
+                    const ff_background *background);

@@ -1,0 +1,34 @@
+// A request's camera worked out against a scene: where it stands, and which pixel sees what.
+#pragma once
+
+#include "renderer/scene/scene.h"
+#include "renderer/views/lens.h"
+
+// In the target's pixels, counted from its top-left corner rather than from that pixel's centre.
+typedef struct {
+    double x, y, width, height;
+} ff_region;
+
+typedef struct {
+    const ff_camera *camera;
+    ff_lens lens; // onto the target's pixels: the crop and the viewport are in it
+    ff_rect viewport;
+    ff_region picture;              // the uncropped one
+    double aspect;                  // of that picture
+    ff_affine to_world, from_world; // rigid, with OpenCV's axes
+    double near, far;               // far may be INFINITY
+} ff_sight;
+
+// One for the view's camera, then one for each inset, in `arena`. The scene is up to date.
+const ff_sight *ff_sights_resolve(const ff_view *view, ff_live_scene *scene, ff_arena *arena,
+                                  ff_error *error);
+
+static inline size_t ff_view_sight_count(const ff_view *view) {
+    return 1 + view->insets.count;
+}
+
+ff_viewer ff_sight_viewer(const ff_sight *sight);
+
+static inline bool ff_rect_contains(ff_rect rect, int64_t x, int64_t y) {
+    return x >= rect.x && y >= rect.y && x - rect.x < rect.width && y - rect.y < rect.height;
+}

@@ -1,0 +1,29 @@
+// Every form of a camera's pose, as a rigid frame with OpenCV's axes.
+#pragma once
+
+#include "renderer/scene/scene.h"
+
+typedef struct {
+    ff_affine to_world;
+    const ff_model_camera *model_camera; // NULL unless it is a model's own
+    double unit;                         // of that camera's lengths
+} ff_stance;
+
+// What automatic framing keeps in the picture.
+typedef struct {
+    ff_vec3 centre;
+    double radius; // with a margin; never 0
+} ff_subject;
+
+ff_subject ff_subject_of(ff_live_scene *scene);
+
+// For any pose but an orbit. Error pointers are relative to the camera.
+bool ff_stance_find(const ff_camera *camera, const ff_live_scene *scene, ff_stance *stance,
+                    ff_error *error);
+
+// An orbit without a distance stands so that the subject spans twice `half_angle`.
+ff_affine ff_stance_orbit(const ff_orbit *orbit, ff_live_scene *scene, double half_angle);
+
+// Takes scale, shear and mirroring out of a frame, keeping its z axis and the plane of its y and z.
+// False if it is too flat for that.
+bool ff_make_rigid(const ff_affine *frame, ff_affine *rigid);

@@ -1,0 +1,28 @@
+// One view on its way from a scene to a frame. The pipeline draws into the frame's own planes
+// wherever a layer is an output or can be turned into one in place.
+#pragma once
+
+#include "renderer/renderer.h"
+#include "renderer/views/exposure.h"
+
+typedef struct ff_take {
+    ff_darkroom *darkroom;
+    ff_live_scene *scene;
+    const ff_view *view;
+    ff_frame *frame;
+
+    const ff_sight *sights;
+    ff_plate plate;
+    ff_pick_report *picks;
+    ff_shot_stats stats;
+    bool seen; // something of the scene shows
+} ff_take;
+
+// Given the first four members and a scene that is up to date, issues the view's shots.
+bool ff_take_begin(ff_take *take, ff_error *error);
+
+// Whether it can be completed after other views of the same scene have been begun.
+bool ff_take_can_wait(const ff_view *view);
+
+// Derives the remaining outputs and the report. Follows ff_pipeline_finish.
+bool ff_take_complete(ff_take *take, ff_error *error);

@@ -1,0 +1,104 @@
+#include "renderer/views/tiles.h"
+
+#include <string.h>
+
+enum {
+    BYTES_A_PIXEL = 128, // of the device's images, with every effect on
+    LEAST_TILE_SIDE = 256,
+    // Pixels that each effect looks across; bloom's are for each pair of its passes.
+    ANTIALIAS_REACH = 16,
+    BLOOM_REACH = 4,
+    OCCLUSION_REACH = 128
+};
+
+ff_tiler ff_tiler_of(ff_pipeline *pipeline, uint64_t memory_budget) {
+    return (ff_tiler){pipeline, FF_MAX(memory_budget / BYTES_A_PIXEL,
+                                       (uint64_t)LEAST_TILE_SIDE * LEAST_TILE_SIDE)};
+}
+
+uint32_t ff_effects_reach(const ff_effects *effects, uint32_t layers) {
+    bool color = layers & (FF_BIT(FF_LAYER_COLOR) | FF_BIT(FF_LAYER_HDR));
+    uint32_t reach = 0;
+    if ((layers & FF_BIT(FF_LAYER_OUTLINE)) || (color && effects->outline.enabled)) {
+        reach += (uint32_t)ceilf(effects->outline.width) + 1;
+    }
+    if (color) {
+        reach += effects->antialias == FF_ANTIALIAS_NONE ? 0 : ANTIALIAS_REACH;
+        reach += effects->bloom.enabled ? BLOOM_REACH * (effects->bloom.amount / 2 + 1) : 0;
+        reach += effects->ambient_occlusion.enabled ? OCCLUSION_REACH : 0;
+    }
+    // Even, so that tiles agree on the blocks of four pixels in which derivatives are taken.
+    return reach + reach % 2;
+}
+
+bool ff_next_tile(ff_rect area, int32_t side, ff_rect *tile) {
+    int32_t x = tile->width ? tile->x + tile->width : area.x;
+    int32_t y = tile->width ? tile->y : area.y;
+    if (x == area.x + area.width) {
+        x = area.x;
+        y += tile->height;
+    }
+    *tile = (ff_rect){x, y, FF_MIN(side, area.x + area.width - x),
+                      FF_MIN(side, area.y + area.height - y)};
+    return tile->height > 0;
+}
+
+ff_frustum ff_frustum_part(const ff_frustum *frustum, ff_rect part) {
+    ff_frustum cut = *frustum;
+    cut.width = (uint32_t)part.width;
+    cut.height = (uint32_t)part.height;
+    cut.cx -= part.x;
+    cut.cy -= part.y;
+    return cut;
+}
+
+static bool draw(const ff_tiler *tiler, ff_shot shot, const ff_plate *plate, ff_error *error) {
+    memcpy(shot.layers, plate->layers, sizeof shot.layers);
+    shot.row_pixels = plate->row_pixels;
+    return ff_pipeline_draw(tiler->pipeline, &shot, error);
+}
+
+// Draws the tile with a margin for the effects, and keeps the middle.
+static bool draw_tile(ff_tiler *tiler, ff_shot shot, ff_rect tile, int32_t margin,
+                      const ff_plate *plate, ff_error *error) {
+    int32_t left = FF_MAX(tile.x - margin, 0);
+    int32_t top = FF_MAX(tile.y - margin, 0);
+    int32_t right = FF_MIN(tile.x + tile.width + margin, (int32_t)shot.frustum.width);
+    int32_t bottom = FF_MIN(tile.y + tile.height + margin, (int32_t)shot.frustum.height);
+    shot.frustum = ff_frustum_part(&shot.frustum, (ff_rect){left, top, right - left, bottom - top});
+    ff_plate drawn;
+    if (!ff_plate_allocate(&drawn, ff_plate_layers(plate), shot.frustum.width, shot.frustum.height,
+                           &tiler->memory)) {
+        return ff_fail_memory(error);
+    }
+    if (!draw(tiler, shot, &drawn, error) || !ff_pipeline_finish(tiler->pipeline, error)) {
+        return false;
+    }
+    ff_plate to = ff_plate_from(plate, tile.x, tile.y);
+    ff_plate from = ff_plate_from(&drawn, tile.x - left, tile.y - top);
+    ff_plate_copy(&to, &from, (uint32_t)tile.width, (uint32_t)tile.height);
+    return true;
+}
+
+bool ff_tiler_draw(ff_tiler *tiler, const ff_shot *shot, const ff_plate *plate, ff_error *error) {
+    const ff_frustum *frustum = &shot->frustum;
+    uint32_t side = ff_pipeline_largest_side(tiler->pipeline);
+    if (FF_MAX(frustum->width, frustum->height) <= side &&
+        (uint64_t)frustum->width * frustum->height <= tiler->most_pixels) {
+        return draw(tiler, *shot, plate, error);
+    }
+    side = FF_MIN(side, (uint32_t)sqrt((double)tiler->most_pixels)) / 8 * 8;
+    uint32_t margin = FF_MIN(ff_effects_reach(shot->effects, ff_plate_layers(plate)), side / 4);
+    ff_shot part = *shot;
+    part.whole = shot->whole.width ? shot->whole : *frustum;
+    ff_rect area = {0, 0, (int32_t)frustum->width, (int32_t)frustum->height};
+    bool drawn = true;
+    bool empty = true;
+    for (ff_rect tile = {0}; drawn && ff_next_tile(area, (int32_t)(side - 2 * margin), &tile);) {
+        drawn = draw_tile(tiler, part, tile, (int32_t)margin, plate, error);
+        empty &= shot->stats->empty;
+    }
+    shot->stats->empty = empty;
+    ff_buffer_free(&tiler->memory);
+    return drawn;
+}

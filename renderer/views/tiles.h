@@ -1,0 +1,25 @@
+// Draws a shot of any size: in one piece if the device and the memory budget allow, else in tiles.
+#pragma once
+
+#include "renderer/views/plate.h"
+
+// Release `memory` with ff_buffer_free.
+typedef struct {
+    ff_pipeline *pipeline;
+    uint64_t most_pixels; // in one shot
+    ff_buffer memory;
+} ff_tiler;
+
+ff_tiler ff_tiler_of(ff_pipeline *pipeline, uint64_t memory_budget);
+
+// How many pixels away the effects look when they colour a pixel.
+uint32_t ff_effects_reach(const ff_effects *effects, uint32_t layers);
+
+// As ff_pipeline_draw, but into `plate` rather than the shot's layers. The shot has `stats`.
+bool ff_tiler_draw(ff_tiler *tiler, const ff_shot *shot, const ff_plate *plate, ff_error *error);
+
+// Steps through an area in squares, by rows. `tile` starts as {0}; false after the last.
+bool ff_next_tile(ff_rect area, int32_t side, ff_rect *tile);
+
+// The frustum whose picture is this part of another's.
+ff_frustum ff_frustum_part(const ff_frustum *frustum, ff_rect part);
