@@ -143,7 +143,8 @@ static void start_script(ff_slice *slice, scripting *self) {
     }
 }
 
-void ff_dispatch(ff_job *job, ff_worker *worker, uint32_t views, uint64_t bytes, bool was_due) {
+void ff_dispatch_slice(ff_job *job, ff_worker *worker, uint32_t views, uint64_t bytes,
+                       bool was_due) {
     ff_error error;
     ff_slice *slice = malloc(sizeof *slice + views * sizeof *slice->tasks);
     scripting *self = malloc(sizeof *self + views * sizeof *self->views);

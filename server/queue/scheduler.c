@@ -139,7 +139,7 @@ static void send_slice(turn *self, ff_job *job, ff_worker *worker, bool was_due)
         ff_slice_length(job->view_cost, seconds, ff_job_views_left(job), queue->worker_count);
     ff_credit credit = ff_account_credit(job->desc.account);
     uint64_t bytes = credit.connection_limit / (SLICES_IN_CREDIT * queue->worker_count);
-    ff_dispatch(job, worker, views, FF_MIN(bytes, ff_credit_room(&credit)), was_due);
+    ff_dispatch_slice(job, worker, views, FF_MIN(bytes, ff_credit_room(&credit)), was_due);
     TAILQ_REMOVE(&queue->jobs, job, link);
     TAILQ_INSERT_TAIL(&queue->jobs, job, link);
 }

@@ -182,7 +182,8 @@ void ff_schedule_note(const ff_slice *slice, double seconds);
 
 // dispatch.c
 // Sends up to `views` of the job's next tasks, and beyond the first no more than `bytes`.
-void ff_dispatch(ff_job *job, ff_worker *worker, uint32_t views, uint64_t bytes, bool was_due);
+void ff_dispatch_slice(ff_job *job, ff_worker *worker, uint32_t views, uint64_t bytes,
+                       bool was_due);
 
 // slice.c
 void ff_slice_release(ff_slice *slice);
