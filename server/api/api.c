@@ -4,6 +4,8 @@
 
 #include "server/api/call.h"
 #include "server/api/metrics.h"
+#include "server/api/session.h"
+#include "server/api/watcher.h"
 #include "server/store/hex.h"
 
 enum { CLOSING_POLL_MS = 1 };
@@ -27,7 +29,8 @@ static bool build(ff_api *api, ff_error *error) {
                        desc->address);
     }
     api->traffic = ff_traffic_create();
-    if (!api->traffic) {
+    api->watcher = ff_watcher_create(api);
+    if (!api->traffic || !api->watcher) {
         return ff_fail_memory(error);
     }
     api->pool = ff_pool_create(api->loop, error);
@@ -67,6 +70,7 @@ void ff_api_retire(ff_api *api) {
 void ff_api_drain(ff_api *api, void (*on_drained)(void *context), void *context) {
     api->retired = true;
     api->draining = true;
+    ff_sessions_drain(api);
     ff_server_drain(api->server, on_drained, context);
 }
 
@@ -88,6 +92,7 @@ static void close_when_idle(uv_timer_t *closer) {
         }
     }
     if (api->call_count == 0 && api->session_count == 0) {
+        ff_watcher_destroy(&api->watcher);
         ff_pool_destroy(&api->pool);
         uv_close((uv_handle_t *)closer, on_closer_closed);
     }

@@ -2,7 +2,8 @@
 
 #include "server/store/assets.h"
 
-bool ff_scope_may_block(const ff_scope *scope, ff_error *error) {
+bool ff_scope_may_block(ff_scope *scope, ff_error *error) {
+    scope->needs_thread |= scope->on_loop;
     return !scope->on_loop || ff_fail(error, FF_ERR_BUSY, "this needs a thread");
 }
 
@@ -26,7 +27,7 @@ static ff_scene *find_scene(void *context, const char *name, ff_error *error) {
 
 static bool find_asset(void *context, const char *id, ff_arena *arena, ff_asset_facts *facts,
                        ff_error *error) {
-    const ff_scope *scope = context;
+    ff_scope *scope = context;
     return ff_scope_may_block(scope, error) &&
            ff_store_find_asset(scope->api->store, id, arena, facts, error);
 }
@@ -40,6 +41,16 @@ bool ff_plan_render(ff_scope *scope, const cJSON *json, ff_plan *plan, ff_error 
     plan->request = ff_request_parse(json, &sources, error);
     plan->revision = scope->revision;
     return plan->request;
+}
+
+bool ff_plan_update(ff_scope *scope, const cJSON *update, ff_plan *plan, ff_error *error) {
+    ff_sources sources = ff_scope_sources(scope);
+    ff_request *updated = ff_request_update(plan->request, update, &sources, error);
+    if (updated) {
+        ff_request_release(&plan->request);
+        plan->request = updated;
+    }
+    return updated;
 }
 
 bool ff_plan_submit(ff_api *api, ff_plan *plan, ff_job_desc desc, ff_job **job, ff_error *error) {

@@ -21,6 +21,7 @@ typedef struct {
     ff_api *api;
     const ff_map *ephemeral; // of ff_scene_version, which hide stored scenes; may be NULL
     bool on_loop;            // whatever could block fails instead, to be done again on a thread
+    bool needs_thread;       // it has failed for that reason
     ff_revision revision;    // of the scene that was found last
 } ff_scope;
 
@@ -36,9 +37,11 @@ typedef enum { FF_SCENE_PUT, FF_SCENE_PATCH, FF_SCENE_DELETE } ff_scene_verb;
 ff_scene *ff_scope_find_scene(ff_scope *scope, const char *name, ff_error *error);
 ff_sources ff_scope_sources(ff_scope *scope);
 // Fails if the scope may not block.
-bool ff_scope_may_block(const ff_scope *scope, ff_error *error);
+bool ff_scope_may_block(ff_scope *scope, ff_error *error);
 
 bool ff_plan_render(ff_scope *scope, const cJSON *json, ff_plan *plan, ff_error *error);
+// Merges an update into the request of a stream. A failure leaves the plan as it was.
+bool ff_plan_update(ff_scope *scope, const cJSON *update, ff_plan *plan, ff_error *error);
 // Loop thread only. The job takes the plan's reference over, even if it is refused.
 bool ff_plan_submit(ff_api *api, ff_plan *plan, ff_job_desc desc, ff_job **job, ff_error *error);
 

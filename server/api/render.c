@@ -103,28 +103,27 @@ void ff_call_render(ff_call *call) {
     ff_call_render_piece(call, send_whole);
 }
 
-static bool plan_body(ff_call *call, bool may_block) {
-    ff_api *api = call->api;
-    cJSON *json =
-        ff_json_parse(ff_buffer_bytes(&call->exchange->body), &api->desc.limits, &call->error);
-    ff_scope scope = {.api = api, .on_loop = !may_block};
-    bool planned = json && ff_plan_render(&scope, json, &call->plan, &call->error);
+static bool plan_body(ff_call *call, ff_scope *scope) {
+    cJSON *json = ff_json_parse(ff_buffer_bytes(&call->exchange->body), &call->api->desc.limits,
+                                &call->error);
+    bool planned = json && ff_plan_render(scope, json, &call->plan, &call->error);
     cJSON_Delete(json);
     return planned;
 }
 
 static bool plan_on_thread(ff_call *call) {
-    return plan_body(call, true);
+    return plan_body(call, &(ff_scope){call->api});
 }
 
-// A tiny request that needs nothing from the store costs less to read than to hand to a thread.
-// Whatever fails here is read again there.
 static void on_body(ff_call *call) {
     size_t size = call->exchange->body.size;
-    if (size <= FF_TINY_JSON_BYTES && plan_body(call, false)) {
+    ff_scope scope = {call->api, .on_loop = true, .needs_thread = size > FF_TINY_JSON_BYTES};
+    if (!scope.needs_thread && plan_body(call, &scope)) {
         ff_call_render(call);
-    } else {
+    } else if (scope.needs_thread) {
         ff_call_run(call, ff_lane_for(size), plan_on_thread, ff_call_render);
+    } else {
+        ff_call_fail(call, &call->error);
     }
 }
 

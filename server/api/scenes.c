@@ -1,5 +1,6 @@
 // The routes of /v1/scenes/{name}.
 #include "server/api/call.h"
+#include "server/api/watcher.h"
 
 static bool read_scene(ff_call *call) {
     const ff_head *head = &call->exchange->head;
@@ -53,6 +54,7 @@ static bool delete_scene(ff_call *call) {
 }
 
 static void announce(ff_call *call) {
+    ff_watcher_notice(call->api, call->arguments[0]);
     ff_call_reply(call);
 }
 

@@ -16,7 +16,7 @@ struct ff_api {
     ff_queue *queue;
     ff_pool *pool;
     struct ff_traffic *traffic;
-    struct ff_watcher *watcher;
+    uv_timer_t *watcher;
     LIST_HEAD(, ff_session) sessions;
     uint64_t call_count, session_count, stream_count, upload_count;
     char device[FF_DEVICE_NAME_SIZE]; // the first worker's renderer, once one is known

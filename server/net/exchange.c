@@ -218,23 +218,15 @@ static bool wants_content(const ff_exchange *exchange) {
     return strcmp(exchange->head.method, "HEAD") != 0;
 }
 
-static size_t total_size(const uv_buf_t *pieces, size_t count) {
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++) {
-        size += pieces[i].len;
-    }
-    return size;
-}
-
 void ff_exchange_reply(ff_exchange *exchange, int status, const char *type, const uv_buf_t *pieces,
                        size_t count, ff_release release) {
     ff_buffer head = write_head(exchange, status, type);
     if (type) {
-        ff_buffer_printf(&head, "Content-Length: %zu\r\n", total_size(pieces, count));
+        ff_buffer_printf(&head, "Content-Length: %zu\r\n", ff_total_size(pieces, count));
     }
     ff_buffer_append_text(&head, "\r\n");
     count = wants_content(exchange) ? count : 0;
-    exchange->sent_bytes = total_size(pieces, count);
+    exchange->sent_bytes = ff_total_size(pieces, count);
     transmit(exchange, &head, pieces, count, NULL, release);
     finish(exchange);
 }
@@ -248,7 +240,7 @@ void ff_exchange_begin(ff_exchange *exchange, int status, const char *type) {
 void ff_exchange_send(ff_exchange *exchange, const uv_buf_t *pieces, size_t count,
                       ff_release release) {
     count = wants_content(exchange) ? count : 0;
-    size_t size = total_size(pieces, count);
+    size_t size = ff_total_size(pieces, count);
     bool framed = size > 0 && !exchange->head.http_1_0;
     ff_buffer length = {0};
     if (framed) {

@@ -230,7 +230,7 @@ static void on_written(uv_write_t *request, int status) {
     write_request *write = (write_request *)request;
     ff_link *link = request->handle->data;
     link->pending_writes--;
-    link->copied_bytes -= write->size;
+    link->held_bytes -= write->size;
     if (status < 0) {
         ff_link_close(link);
     }
@@ -246,7 +246,7 @@ void ff_link_write(ff_link *link, ff_bytes before, const uv_buf_t *pieces, size_
     write_request *write = link->ending ? NULL : malloc(size);
     if (write) {
         write->release = release;
-        write->size = size;
+        write->size = size + release.held_bytes;
         void *copy = write->buffers + buffer_count;
         if (before.size > 0) {
             memcpy(copy, before.data, before.size);
@@ -270,7 +270,7 @@ void ff_link_write(ff_link *link, ff_bytes before, const uv_buf_t *pieces, size_
         link->queued_bytes += write->buffers[i].len;
         link->server->stats.sent_bytes += write->buffers[i].len;
     }
-    link->copied_bytes += size;
+    link->held_bytes += write->size;
     if (link->pending_writes++ == 0) {
         link->delivered_at = uv_now(link->server->loop);
     }

@@ -29,7 +29,7 @@ struct ff_link {
     bool ending;  // writes are dropped, input is discarded
     ff_bytes unread;
     size_t pending_writes;
-    size_t copied_bytes; // held by pending writes
+    size_t held_bytes; // by pending writes
 
     uv_tcp_t socket;
     uv_shutdown_t shutdown;
@@ -64,6 +64,14 @@ struct ff_server {
 void ff_server_release(ff_server *server);
 // Whether `more` bytes may join the `held` ones of one body or message.
 bool ff_server_has_room(const ff_server *server, uint64_t held, uint64_t more, ff_error *error);
+
+static inline size_t ff_total_size(const uv_buf_t *pieces, size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        size += pieces[i].len;
+    }
+    return size;
+}
 
 // Accepts one waiting connection; NULL if that fails.
 ff_link *ff_link_accept(ff_server *server);

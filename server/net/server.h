@@ -12,6 +12,7 @@ typedef struct ff_exchange ff_exchange;
 typedef struct {
     void (*call)(void *context);
     void *context;
+    size_t held_bytes; // of heap that nothing else accounts for
 } ff_release;
 
 static inline uv_buf_t ff_borrow(const void *data, size_t size) {

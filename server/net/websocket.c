@@ -43,44 +43,51 @@ static size_t write_header(uint8_t header[LONGEST_HEADER], int opcode, uint64_t 
     return 2 + extra;
 }
 
-static void send_copy(ff_websocket *socket, int opcode, ff_bytes payload) {
-    uint8_t header[LONGEST_HEADER];
-    ff_buffer frame = {0};
-    ff_buffer_append(&frame, header, write_header(header, opcode, payload.size));
-    ff_buffer_append(&frame, payload.data, payload.size);
-    if (frame.failed) {
-        ff_link_abort(socket->link);
-    }
-    ff_link_write(socket->link, ff_buffer_bytes(&frame), NULL, 0, NULL, (ff_release){0});
-    ff_buffer_free(&frame);
+static void send_control(ff_websocket *socket, int opcode, ff_bytes payload) {
+    uint8_t frame[LONGEST_HEADER + FF_CONTROL_BYTES];
+    size_t size = write_header(frame, opcode, payload.size);
+    memcpy(frame + size, payload.data, payload.size);
+    ff_link_write(socket->link, (ff_bytes){frame, size + payload.size}, NULL, 0, NULL,
+                  (ff_release){0});
 }
 
-void ff_websocket_send_text(ff_websocket *socket, ff_bytes text) {
-    send_copy(socket, WSLAY_TEXT_FRAME, text);
+static void send_message(ff_websocket *socket, int opcode, const uv_buf_t *pieces, size_t count,
+                         ff_release release) {
+    uint8_t header[LONGEST_HEADER];
+    ff_bytes before = {header, write_header(header, opcode, ff_total_size(pieces, count))};
+    ff_link_write(socket->link, before, pieces, count, NULL, release);
+}
+
+void ff_websocket_send_text(ff_websocket *socket, ff_buffer *text) {
+    if (text->failed) {
+        ff_link_abort(socket->link);
+    }
+    uv_buf_t content = ff_borrow(text->data, text->size);
+    send_message(socket, WSLAY_TEXT_FRAME, &content, 1,
+                 (ff_release){free, text->data, text->capacity});
+    *text = (ff_buffer){0};
 }
 
 void ff_websocket_send_binary(ff_websocket *socket, const uv_buf_t *pieces, size_t count,
                               ff_release release) {
-    uint64_t size = 0;
-    for (size_t i = 0; i < count; i++) {
-        size += pieces[i].len;
-    }
-    uint8_t header[LONGEST_HEADER];
-    ff_bytes before = {header, write_header(header, WSLAY_BINARY_FRAME, size)};
-    ff_link_write(socket->link, before, pieces, count, NULL, release);
+    send_message(socket, WSLAY_BINARY_FRAME, pieces, count, release);
 }
 
 void ff_websocket_close(ff_websocket *socket, int code, const char *reason) {
     uint8_t payload[FF_CONTROL_BYTES] = {(uint8_t)(code >> 8), (uint8_t)code};
     size_t size = strnlen(reason, sizeof payload - 2);
     memcpy(payload + 2, reason, size);
-    send_copy(socket, WSLAY_CONNECTION_CLOSE, (ff_bytes){payload, 2 + size});
+    send_control(socket, WSLAY_CONNECTION_CLOSE, (ff_bytes){payload, 2 + size});
     ff_link_end(socket->link);
 }
 
 static void charge(ff_websocket *socket, size_t bytes) {
     socket->link->server->stats.buffered_bytes += bytes - socket->charged_bytes;
     socket->charged_bytes = bytes;
+}
+
+void ff_websocket_wake(ff_websocket *socket) {
+    ff_link_wake(socket->link);
 }
 
 void ff_websocket_next(ff_websocket *socket) {
@@ -96,10 +103,10 @@ static void deliver(ff_websocket *socket) {
     socket->desc.on_message(socket->desc.context, text);
 }
 
-static void advance(ff_link *link) {
+static void read_messages(ff_link *link) {
     ff_websocket *socket = link->state;
     ff_socket_reader *reader = &socket->reader;
-    for (int turn = 0; !socket->waiting && !link->ending && link->copied_bytes < UNSENT_BYTES;
+    for (int turn = 0; !socket->waiting && !link->ending && link->held_bytes < UNSENT_BYTES;
          turn++) {
         if (turn == MESSAGES_A_TURN) {
             ff_link_wake(link);
@@ -123,12 +130,20 @@ static void advance(ff_link *link) {
             deliver(socket);
             break;
         case FF_SOCKET_PING:
-            send_copy(socket, WSLAY_PONG, (ff_bytes){reader->control, reader->control_size});
+            send_control(socket, WSLAY_PONG, (ff_bytes){reader->control, reader->control_size});
             break;
         case FF_SOCKET_CLOSE:
             ff_websocket_close(socket, reader->close_code, reader->close_reason);
             break;
         }
+    }
+}
+
+static void advance(ff_link *link) {
+    const ff_websocket *socket = link->state;
+    read_messages(link);
+    if (!link->ending) {
+        socket->desc.on_lull(socket->desc.context);
     }
 }
 
@@ -147,7 +162,7 @@ static void expire(ff_link *link) {
     } else if ((double)(now - socket->heard_at) > link->server->desc.limits.socket_timeout * 1000) {
         ff_websocket_close(socket, FF_CLOSE_GOING_AWAY, "pings went unanswered");
     } else {
-        send_copy(socket, WSLAY_PING, (ff_bytes){0});
+        send_control(socket, WSLAY_PING, (ff_bytes){(const uint8_t *)"", 0});
         schedule_ping(link);
     }
 }

@@ -6,10 +6,12 @@
 
 typedef struct ff_websocket ff_websocket;
 
-// Neither is called from within a call to an ff_websocket function.
+// None is called from within a call to an ff_websocket function.
 typedef struct {
     // The callee takes the text, which is UTF-8. No other message comes until ff_websocket_next.
     void (*on_message)(void *context, ff_buffer text);
+    // No more messages can be delivered for now.
+    void (*on_lull)(void *context);
     // The socket is gone and may not be used again.
     void (*on_close)(void *context);
     void *context;
@@ -26,8 +28,11 @@ void ff_websocket_trust(ff_websocket *socket);
 // The last message has been dealt with.
 void ff_websocket_next(ff_websocket *socket);
 
-// Copies the text.
-void ff_websocket_send_text(ff_websocket *socket, ff_bytes text);
+// Has `on_lull` called soon.
+void ff_websocket_wake(ff_websocket *socket);
+
+// Takes the text and leaves {0}. One that has failed breaks the connection.
+void ff_websocket_send_text(ff_websocket *socket, ff_buffer *text);
 // One binary message of borrowed pieces.
 void ff_websocket_send_binary(ff_websocket *socket, const uv_buf_t *pieces, size_t count,
                               ff_release release);
