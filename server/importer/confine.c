@@ -12,15 +12,6 @@
 #include "protocol/base/buffer.h"
 #include "protocol/base/maths.h"
 
-// Sanitizers map terabytes of shadow memory, which RLIMIT_DATA would count.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define HAS_SHADOW_MEMORY true
-#elif defined(__has_feature)
-#define HAS_SHADOW_MEMORY (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
-#else
-#define HAS_SHADOW_MEMORY false
-#endif
-
 // The unpacked files, the decoded arrays, and what decoders and clustering need beside them.
 enum { WORKING_COPIES = 3 };
 static const uint64_t spare_bytes = 2ULL << 30;
@@ -51,7 +42,7 @@ static bool limit_resources(const ff_import_job *job) {
     uint64_t cores = (uint64_t)FF_MAX(1, sysconf(_SC_NPROCESSORS_ONLN));
     return signal(SIGXFSZ, SIG_IGN) != SIG_ERR && lower(RLIMIT_CORE, 0) &&
            lower(RLIMIT_FSIZE, bytes) && lower(RLIMIT_CPU, (job->seconds + 1ULL) * cores) &&
-           (HAS_SHADOW_MEMORY || lower(RLIMIT_DATA, bytes));
+           (FF_HAS_SHADOW_MEMORY || lower(RLIMIT_DATA, bytes));
 }
 
 static int add_rules(scmp_filter_ctx filter) {
