@@ -1,0 +1,1 @@
+ff_program(farframe ff_cli_commands)

@@ -1,0 +1,253 @@
+#include "clients/cli/bundle/side_files.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unicase.h>
+
+#include "clients/cli/bundle/references.h"
+#include "clients/cli/local/files.h"
+#include "protocol/base/map.h"
+
+#define SHAREABLE_EXTENSIONS "bin mtl png jpg jpeg webp tga bmp gif tif tiff ktx2 dds hdr exr"
+
+typedef struct {
+    const char *folder; // the model's
+    const char *model_name;
+    ff_arena *arena;
+    ff_side_files *files;
+    ff_map taken;
+    bool failed; // for want of memory
+} search;
+
+static char *keep(search *s, char *text) {
+    s->failed |= !text;
+    return text;
+}
+
+static char *join(search *s, const char *folder, const char *name) {
+    return keep(s, *folder ? ff_path_join(s->arena, folder, name) : ff_arena_text(s->arena, name));
+}
+
+// Letter case and the two ways to write an accent make no difference.
+static bool is_same_name(const char *a, const char *b) {
+    int order;
+    return u8_casecmp((const uint8_t *)a, strlen(a), (const uint8_t *)b, strlen(b), NULL,
+                      UNINORM_NFD, &order) == 0 &&
+           order == 0;
+}
+
+// The entry of `within` that is called `name`, or nearly so, joined to `within`.
+static char *find_entry(search *s, const char *within, const char *name) {
+    char *folder = keep(s, ff_path_join(s->arena, s->folder, within));
+    char *exact = keep(s, ff_path_join(s->arena, folder, name));
+    if (exact && (ff_path_is_file(exact) || ff_path_is_folder(exact))) {
+        return join(s, within, name);
+    }
+    DIR *listing = exact ? opendir(folder) : NULL;
+    char *best = NULL;
+    for (struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (is_same_name(entry->d_name, name) &&
+            (!best || strcmp(entry->d_name, ff_path_name(best)) < 0)) {
+            best = join(s, within, entry->d_name);
+        }
+    }
+    if (listing) {
+        closedir(listing);
+    }
+    return best;
+}
+
+static char *go_up(search *s, char *path) {
+    const char *last = ff_path_name(path);
+    if (!*path || strcmp(last, "..") == 0) {
+        return join(s, path, "..");
+    }
+    path[last > path ? last - path - 1 : 0] = '\0';
+    return path;
+}
+
+// Follows `reference` from `base` to a file. Both `base` and the result start at the model.
+static char *follow(search *s, const char *base, const char *reference) {
+    char *steps = join(s, base, reference);
+    char *path = keep(s, ff_arena_text(s->arena, ""));
+    for (char *step; path && (step = strsep(&steps, "/"));) {
+        if (strcmp(step, "..") == 0) {
+            path = go_up(s, path);
+        } else if (*step && strcmp(step, ".") != 0) {
+            path = find_entry(s, path, step);
+        }
+    }
+    char *whole = path ? keep(s, ff_path_join(s->arena, s->folder, path)) : NULL;
+    if (!whole || !ff_path_is_file(whole)) {
+        return NULL;
+    }
+    bool is_outside = strncmp(path, "../", 3) == 0;
+    return !is_outside || ff_path_has_extension(path, SHAREABLE_EXTENSIONS) ? path : NULL;
+}
+
+// An absolute path on this machine, as a path from the model's folder.
+static char *follow_absolute(search *s, const char *reference) {
+    char *target = realpath(reference, NULL);
+    char *folder = target ? realpath(s->folder, NULL) : NULL;
+    char *path = NULL;
+    if (folder) {
+        ff_buffer route = {0};
+        size_t shared = strlen(folder);
+        while (shared && (strncmp(folder, target, shared) != 0 || target[shared] != '/')) {
+            shared = (size_t)((char *)memrchr(folder, '/', shared) - folder);
+            ff_buffer_append_text(&route, "../");
+        }
+        ff_buffer_append_text(&route, target + shared + 1);
+        path = route.failed ? keep(s, NULL) : follow(s, "", (char *)route.data);
+        ff_buffer_free(&route);
+    }
+    free(folder);
+    free(target);
+    return path;
+}
+
+// As written; then by ever shorter tails, as for a path on the machine that made the model.
+static char *locate(search *s, const char *base, const char *reference) {
+    static const char *const usual_folders[] = {"textures", "images", "../textures"};
+    char *path = *reference == '/' ? follow_absolute(s, reference) : NULL;
+    for (const char *tail = reference; !path && tail; tail = strchr(tail, '/')) {
+        tail += strspn(tail, "/");
+        path = follow(s, base, tail);
+        if (!path && *base) {
+            path = follow(s, "", tail);
+        }
+    }
+    for (size_t i = 0; !path && i < FF_COUNT(usual_folders); i++) {
+        path = follow(s, usual_folders[i], ff_path_name(reference));
+    }
+    return path;
+}
+
+static bool decode_percents(char *text) {
+    char *out = text;
+    for (; *text; text++) {
+        if (text[0] == '%' && isxdigit((uint8_t)text[1]) && isxdigit((uint8_t)text[2])) {
+            *out++ = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
+            text += 2;
+        } else {
+            *out++ = *text;
+        }
+    }
+    *out = '\0';
+    return out != text;
+}
+
+// Returns the file's path if it is new to the list.
+static char *take(search *s, char *path) {
+    if (!path || strcmp(path, s->model_name) == 0 || ff_map_get(&s->taken, FF_KEY(path))) {
+        return NULL;
+    }
+    char **slot = ff_map_put(&s->taken, FF_KEY(path), path) ? ff_array_push(s->files) : NULL;
+    return slot ? *slot = path : keep(s, NULL);
+}
+
+static char *take_reference(search *s, const char *base, char *reference) {
+    if (strncasecmp(reference, "file://", strlen("file://")) == 0) {
+        reference += strlen("file://");
+    }
+    ff_straighten_slashes(reference);
+    char *path = locate(s, base, reference);
+    if (!path && decode_percents(reference)) {
+        ff_straighten_slashes(reference);
+        path = locate(s, base, reference);
+    }
+    return take(s, path);
+}
+
+static void take_references(search *s, ff_scan_kind kind, const char *base, ff_bytes content) {
+    ff_references found = {0};
+    ff_scan_references(kind, content, &found);
+    for (size_t i = 0; i < found.names.count; i++) {
+        take_reference(s, base, found.names.items[i]);
+    }
+    s->failed |= found.failed;
+    free(found.names.items);
+    ff_arena_free(&found.arena);
+}
+
+// The files so far are an OBJ's material libraries.
+static bool take_textures(search *s, ff_error *error) {
+    if (!s->files->count) {
+        int stem = (int)(ff_path_extension(s->model_name) - s->model_name);
+        char *namesake = keep(s, ff_arena_printf(s->arena, "%.*smtl", stem, s->model_name));
+        take(s, namesake ? follow(s, "", namesake) : NULL);
+    }
+    for (size_t i = 0, count = s->files->count; i < count; i++) {
+        const char *library = s->files->items[i];
+        char *base = keep(s, ff_path_folder(s->arena, library));
+        char *path = keep(s, ff_path_join(s->arena, s->folder, library));
+        ff_file file = {0};
+        if (!base || !path) {
+            break;
+        }
+        if (!ff_file_open(path, &file, error)) {
+            return false;
+        }
+        take_references(s, FF_SCAN_MTL, base, file.bytes);
+        ff_file_close(&file);
+    }
+    return true;
+}
+
+// Of a sub-mesh's atlases only the one that the importer prefers is taken.
+static void take_replica(search *s) {
+    static const char *const formats[] = {"dxt1", "rgb", "hdr"};
+    if (!take(s, follow(s, "", "textures/parameters.json"))) {
+        return;
+    }
+    take(s, follow(s, "", "habitat/sorted_faces.bin"));
+    char *folder = keep(s, ff_path_join(s->arena, s->folder, find_entry(s, "", "textures")));
+    DIR *listing = folder ? opendir(folder) : NULL;
+    for (struct dirent *entry; listing && (entry = readdir(listing));) {
+        int stem = (int)(ff_path_extension(entry->d_name) - entry->d_name);
+        char *path = NULL;
+        for (size_t i = 0;
+             strcasestr(entry->d_name, "-color-ptex.") && !path && i < FF_COUNT(formats); i++) {
+            char *name =
+                keep(s, ff_arena_printf(s->arena, "%.*s%s", stem, entry->d_name, formats[i]));
+            path = name ? follow(s, "textures", name) : NULL;
+        }
+        take(s, path);
+    }
+    if (listing) {
+        closedir(listing);
+    }
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool ff_find_side_files(const char *model, ff_bytes content, ff_arena *arena, ff_side_files *files,
+                        ff_error *error) {
+    search s = {ff_path_folder(arena, model), ff_path_name(model), arena, files};
+    if (!s.folder) {
+        return ff_fail_memory(error);
+    }
+    ff_scan_kind kind = ff_scan_kind_of(model, content);
+    take_references(&s, kind, "", content);
+    bool ok = kind != FF_SCAN_OBJ || take_textures(&s, error);
+    if (strcasecmp(s.model_name, "mesh.ply") == 0) {
+        take_replica(&s);
+    }
+    ff_map_free(&s.taken);
+    if (files->count) {
+        qsort(files->items, files->count, sizeof *files->items, compare_paths);
+    }
+    return ok && (!s.failed || ff_fail_memory(error));
+}
+
+bool ff_is_replica_folder(const char *folder) {
+    ff_arena arena = {0};
+    search s = {.folder = folder, .arena = &arena};
+    bool is_replica = follow(&s, "", "mesh.ply") && follow(&s, "", "textures/parameters.json");
+    ff_arena_free(&arena);
+    return is_replica;
+}

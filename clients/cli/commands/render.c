@@ -1,0 +1,259 @@
+// farframe render.
+#include <unistd.h>
+
+#include "clients/cli/commands/commands.h"
+#include "clients/cli/commands/request.h"
+#include "clients/cli/local/draft.h"
+#include "clients/cli/local/files.h"
+#include "clients/cli/local/template.h"
+#include "clients/cli/local/terminal.h"
+#include "clients/cli/remote/frames.h"
+#include "protocol/codec/format.h"
+#include "protocol/document/types.h"
+
+// The frame's header is written like one more output.
+enum { METADATA = FF_OUTPUT_COUNT, FILE_COUNT };
+
+// The first rows are in the order of the outputs.
+static const ff_flag output_flags[] = {
+    {"output", FF_FLAG_PATH, "FILE", "Colour; - is standard output (NAME-render.png)",
+     .letter = 'o'},
+    {"hdr", FF_FLAG_PATH, "FILE", "Linear radiance"},
+    {"depth", FF_FLAG_PATH, "FILE", "Metres along the optical axis; millimetres in a PNG"},
+    {"distance", FF_FLAG_PATH, "FILE", "Metres along the ray"},
+    {"window-depth", FF_FLAG_PATH, "FILE", "OpenGL's depth from 0 to 1; needs --far"},
+    {"normal", FF_FLAG_PATH, "FILE", "Normals in the world"},
+    {"position", FF_FLAG_PATH, "FILE", "Points in the world; a .ply is a coloured cloud"},
+    {"albedo", FF_FLAG_PATH, "FILE", "Base colour"},
+    {"id", FF_FLAG_PATH, "FILE", "Object ids"},
+    {"class", FF_FLAG_PATH, "FILE", "Class labels"},
+    {"primitive", FF_FLAG_PATH, "FILE", "Triangle indices"},
+    {"flow", FF_FLAG_PATH, "FILE", "Optical flow to the next view"},
+    {"ink", FF_FLAG_PATH, "FILE", "The outline alone"},
+    {"metadata", FF_FLAG_PATH, "FILE", "The intrinsics, the pose and the objects, as JSON"},
+    {"preview", FF_FLAG_SWITCH, NULL, "Write depth and ids in a .png as false colour"},
+    {"format", FF_FLAG_CHOICE, "png|jpeg|webp|npy|exr|tiff|ply|raw|zstd|preview",
+     "For names with no known extension"},
+    {0}};
+
+typedef struct {
+    const ff_arguments *arguments;
+    ff_trees trees;
+    ff_subject subject;
+    const char *names[FILE_COUNT]; // templates; NULL for what is not wanted
+    size_t view_count;
+    ff_drafts drafts;
+} job;
+
+// FF_FORMAT_COUNT if it has none of that name.
+static ff_format format_named(const char *name) {
+    ff_format format = 0;
+    while (format < FF_FORMAT_COUNT && strcmp(ff_format_describe(format).name, name) != 0) {
+        format++;
+    }
+    return format;
+}
+
+static ff_format format_of_file(const ff_arguments *arguments, const char *path) {
+    for (ff_format format = 0; format < FF_FORMAT_COUNT; format++) {
+        ff_format_facts facts = ff_format_describe(format);
+        if (ff_path_has_extension(path, facts.extension) ||
+            ff_path_has_extension(path, facts.name) ||
+            (format == FF_FORMAT_TIFF && ff_path_has_extension(path, "tif"))) {
+            return format;
+        }
+    }
+    const char *given = ff_flag_text(arguments, "format");
+    return given ? format_named(given) : *ff_path_extension(path) ? FF_FORMAT_COUNT : FF_FORMAT_PNG;
+}
+
+static bool fail_format(ff_output output, const char *path, ff_error *error) {
+    ff_buffer extensions = {0};
+    for (ff_format format = 0; format < FF_FORMAT_COUNT; format++) {
+        if (format == FF_FORMAT_PNG ||
+            (format != FF_FORMAT_PREVIEW && ff_format_holds(format, output))) {
+            ff_buffer_printf(&extensions, " .%s", ff_format_describe(format).extension);
+        }
+    }
+    ff_error_set(error, FF_ERR_BAD_REQUEST, "--%s cannot be written as '%s'; it takes%s",
+                 output_flags[output].name, path, extensions.data ? (char *)extensions.data : "");
+    ff_buffer_free(&extensions);
+    return false;
+}
+
+// Leaves `formats` alone for outputs that no flag names.
+static bool read_output_flags(job *j, ff_format formats[FF_OUTPUT_COUNT], ff_error *error) {
+    for (size_t file = 0; file < FILE_COUNT; file++) {
+        const char *path = j->names[file] = ff_flag_text(j->arguments, output_flags[file].name);
+        for (size_t other = 0; path && other < file; other++) {
+            if (j->names[other] && strcmp(j->names[other], path) == 0) {
+                return ff_fail(error, FF_ERR_BAD_REQUEST, "--%s and --%s both name '%s'",
+                               output_flags[other].name, output_flags[file].name, path);
+            }
+        }
+        if (!path || file == METADATA) {
+            continue;
+        }
+        if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO)) {
+            return ff_fail(error, FF_ERR_BAD_REQUEST, "standard output is a terminal; redirect it");
+        }
+        ff_format format = format_of_file(j->arguments, path);
+        bool wants_preview =
+            ff_flag_is_on(j->arguments, "preview") && !(FF_BIT(file) & FF_BYTE_OUTPUTS);
+        if (format == FF_FORMAT_PNG && (wants_preview || !ff_format_holds(format, file))) {
+            format = FF_FORMAT_PREVIEW;
+        }
+        if (format == FF_FORMAT_COUNT || !ff_format_holds(format, file)) {
+            return fail_format(file, path, error);
+        }
+        formats[file] = format;
+    }
+    return true;
+}
+
+static const char *default_stem(job *j) {
+    const ff_subject *subject = &j->subject;
+    const char *source = subject->model ? subject->model : subject->path;
+    const char *stem = source ? ff_path_stem(&j->trees.arena, source) : subject->scene;
+    // Never a name that one of the model's own textures is likely to have.
+    return stem && !strchr(".-", *stem) && !strpbrk(stem, "{}/")
+               ? ff_arena_printf(&j->trees.arena, "%s-render", stem)
+               : "render";
+}
+
+// With no flag for any output, those of the request get names of our choosing.
+static const cJSON *name_own_outputs(job *j, const cJSON *outputs) {
+    const char *stem = default_stem(j);
+    if (!outputs) {
+        const char *format = ff_flag_text(j->arguments, "format");
+        outputs =
+            ff_tree_wrap(&j->trees, "/color", ff_tree_text(&j->trees, format ? format : "png"));
+    }
+    for (ff_output output = 0; stem && output < FF_OUTPUT_COUNT; output++) {
+        const char *name = ff_output_describe(output).name;
+        const cJSON *encoding = ff_json_member(outputs, name);
+        ff_format format =
+            format_named(ff_tree_get_text(encoding, "/format", ff_tree_get_text(encoding, "", "")));
+        if (format < FF_FORMAT_COUNT) {
+            bool is_color = output == FF_OUTPUT_COLOR;
+            j->names[output] =
+                ff_arena_printf(&j->trees.arena, "%s%s%s.%s", stem, is_color ? "" : ".",
+                                is_color ? "" : name, ff_format_describe(format).extension);
+            j->trees.failed |= !j->names[output];
+        }
+    }
+    j->trees.failed |= !stem;
+    return outputs;
+}
+
+// A request's own options for an output, such as a quality, stay with it.
+static const cJSON *choose_outputs(job *j, const cJSON *request, const ff_format *formats) {
+    const cJSON *own = ff_json_member(request, "outputs");
+    cJSON *chosen = ff_tree_container(&j->trees, false);
+    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
+        const char *name = ff_output_describe(output).name;
+        if (j->names[output]) {
+            const cJSON *format = ff_tree_text(&j->trees, ff_format_describe(formats[output]).name);
+            ff_tree_add(&j->trees, chosen, name,
+                        ff_tree_set(&j->trees, ff_json_member(own, name), "/format", format));
+        }
+    }
+    return ff_tree_replace(&j->trees, request, "outputs",
+                           chosen && chosen->child ? chosen : name_own_outputs(j, own));
+}
+
+static const char *name_file(job *j, const char *name, size_t view, ff_error *error) {
+    ff_arena *arena = &j->trees.arena;
+    if (ff_template_uses(name, "view")) {
+        return ff_template_fill(arena, name, (ff_template_field[]){{"view", NULL, view}, {0}},
+                                error);
+    }
+    if (j->view_count > 1 && strcmp(name, "-") != 0) {
+        const char *extension = ff_path_extension(name);
+        int stem = (int)(extension - name) - (*extension != '\0');
+        name = ff_arena_printf(arena, "%.*s-%06zu%s", stem, name, view, name + stem);
+    }
+    return name || ff_fail_memory(error) ? name : NULL;
+}
+
+static bool keep_frame(void *context, const ff_received_frame *frame, ff_error *error) {
+    job *j = context;
+    ff_show_frame_warnings(frame, NULL);
+    ff_buffer header = {0};
+    ff_tree_print(frame->header, &header);
+    bool ok = !header.failed || ff_fail_memory(error);
+    for (size_t file = 0; ok && file < FILE_COUNT; file++) {
+        if (j->names[file]) {
+            const char *path = name_file(j, j->names[file], frame->view, error);
+            ff_bytes content = file == METADATA ? ff_buffer_bytes(&header) : frame->planes[file];
+            ok = path && ff_drafts_add(&j->drafts, path, content, error);
+        }
+    }
+    ff_buffer_free(&header);
+    return ok;
+}
+
+static void list_files(job *j) {
+    ff_error ignored;
+    for (size_t file = 0; file < FILE_COUNT; file++) {
+        const char *first = j->names[file] ? name_file(j, j->names[file], 0, &ignored) : NULL;
+        if (first && j->view_count > 1) {
+            ff_note("wrote %s and %zu more", first, j->view_count - 1);
+        } else if (first && strcmp(first, "-") != 0) {
+            ff_note("wrote %s", first);
+        }
+    }
+}
+
+static bool render(job *j, ff_remote *remote, const ff_format *formats, ff_error *error) {
+    const cJSON *request = ff_subject_request(remote, j->arguments, &j->trees, &j->subject, error);
+    if (!request) {
+        return false;
+    }
+    request = choose_outputs(j, request, formats);
+    j->view_count = (size_t)cJSON_GetArraySize(ff_json_member(request, "views"));
+    if (!ff_trees_check(&j->trees, error) ||
+        !ff_render_frames(remote, request, keep_frame, j, error) ||
+        !ff_drafts_commit(&j->drafts, error)) {
+        return false;
+    }
+    list_files(j);
+    return true;
+}
+
+static bool run(const ff_arguments *arguments, ff_error *error) {
+    job j = {arguments};
+    ff_format formats[FF_OUTPUT_COUNT] = {0};
+    ff_remote *remote = NULL;
+    if (read_output_flags(&j, formats, error) &&
+        ff_subject_read(arguments, &j.trees, &j.subject, error)) {
+        bool has_many = cJSON_GetArraySize(ff_json_member(j.subject.document, "views")) > 1;
+        remote = ff_remote_open(arguments, has_many ? 0 : 1, error);
+    }
+    bool ok = remote && render(&j, remote, formats, error);
+    ff_remote_close(&remote);
+    ff_drafts_free(&j.drafts);
+    ff_trees_free(&j.trees);
+    return ok;
+}
+
+const ff_command ff_render_command = {
+    "render",
+    "Render a model, a scene or a request to files",
+    "MODEL\nFILE.json\n--scene NAME",
+    "Renders a model (glTF, OBJ, PLY, STL, FBX, Collada, a zip, a folder or an asset's id), or a "
+    "JSON file that holds a scene or a render request; - reads the JSON from standard input. A "
+    "model's textures and buffers go with it. In a JSON file, assets may be paths from that file.\n"
+    "A file's extension chooses its format: png, jpg, webp, npy, exr, tiff, ply, raw or zst. With "
+    "several views, {view} in a name is the view's number; without it the number is added.",
+    .most_operands = 1,
+    .groups = {{"Files to write", output_flags},
+               {"Subject", ff_subject_flags},
+               {"Camera", ff_camera_flags},
+               {"Look", ff_look_flags},
+               FF_REMOTE_GROUPS},
+    .examples = {"render chair.glb -o chair.png --depth chair.npy --size 640x480",
+                 "render chair.glb --environment sky.hdr --ground-shadow --quality best",
+                 "render hall.gltf --eye 0,1.6,4 --target 0,1.6,0 --depth hall.png --preview",
+                 "render request.json -o 'shots/{view:03}.webp' --server http://gpu-1:7373"},
+    .run = run};

@@ -1,0 +1,78 @@
+// farframe view.
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "clients/cli/commands/commands.h"
+#include "clients/cli/local/terminal.h"
+#include "clients/cli/remote/assets.h"
+
+static const ff_flag flags[] = {
+    FF_ENTRY_FLAG,
+    {"open", FF_FLAG_SWITCH, NULL, "Start $BROWSER or xdg-open; --no-open only prints the address"},
+    {0}};
+
+static void open_browser(const char *address) {
+    const char *browser = getenv("BROWSER");
+    const char *const words[] = {browser && *browser ? browser : "xdg-open", address, NULL};
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&files);
+    posix_spawnattr_init(&attributes);
+    // Our Ctrl-C is not for the browser, and its chatter is not for our terminal.
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
+    }
+    if (posix_spawnp(NULL, words[0], &files, &attributes, (char *const *)words, environ) != 0) {
+        ff_note("%s cannot be started; open that address in a browser", words[0]);
+    }
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+}
+
+static bool show(ff_remote *remote, const ff_arguments *arguments, ff_error *error) {
+    const char *model = ff_operand(arguments, 0);
+    ff_asset_id id;
+    const char *base = ff_remote_url(remote, error);
+    if (!base ||
+        (model && !ff_upload_for_id(remote, model, ff_flag_text(arguments, "entry"), id, error))) {
+        return false;
+    }
+    // A fragment is written like a query, but a browser never sends it.
+    ff_buffer address = {0};
+    ff_buffer_printf(&address, "%s/", base);
+    size_t fragment = address.size;
+    ff_append_parameter(&address, "asset", model ? id : NULL);
+    ff_append_parameter(&address, "token", ff_remote_token(remote));
+    bool ok = !address.failed || ff_fail_memory(error);
+    if (ok) {
+        address.data[fragment] = address.size > fragment ? '#' : '\0';
+        ff_print("%s", (char *)address.data);
+        if (!cJSON_IsFalse(ff_flag_value(arguments, "open"))) {
+            open_browser((char *)address.data);
+        }
+    }
+    ff_buffer_free(&address);
+    if (ok && ff_remote_is_private(remote)) {
+        ff_note("serving the viewer; press Ctrl-C to stop");
+        ok = ff_remote_serve(remote, error);
+    }
+    return ok;
+}
+
+static bool run(const ff_arguments *arguments, ff_error *error) {
+    return ff_with_remote(arguments, 1, show, error);
+}
+
+const ff_command ff_view_command = {
+    "view",
+    "Look at a model in the browser",
+    "[MODEL]",
+    "Uploads the model, prints the viewer's address and opens it. The address holds the token. A "
+    "private daemon serves it until Ctrl-C; with --server the command ends at once.",
+    .most_operands = 1,
+    .groups = {{"Viewer", flags}, FF_REMOTE_GROUPS},
+    .examples = {"view chair.glb", "view scan.ply --server https://render.example --no-open"},
+    .run = run};

@@ -1,0 +1,10 @@
+// Reads the text after a flag as that flag's type.
+#pragma once
+
+#include "clients/cli/options/options.h"
+
+// `source` is how messages name the flag or its variable. A list's value is one of its items.
+cJSON *ff_flag_read(const ff_flag *flag, const char *source, const char *text, ff_error *error);
+
+// Whether `word` is one of `choices`, such as "get|put".
+bool ff_choices_include(const char *choices, const char *word);
