@@ -1,0 +1,25 @@
+"""Client for farframe, the remote render service: colour, depth and ids as NumPy arrays."""
+
+from .assets import Asset
+from .client import Client, StoredScene
+from .daemon import LocalClient, local
+from .frame import Frame
+from .problem import Problem
+from .rpc import Socket
+from .signing import sign_url
+from .stream import Stream
+
+__version__ = "1.0.0"
+
+__all__ = [
+    "Asset",
+    "Client",
+    "Frame",
+    "LocalClient",
+    "Problem",
+    "Socket",
+    "StoredScene",
+    "Stream",
+    "local",
+    "sign_url",
+]

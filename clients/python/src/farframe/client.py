@@ -1,0 +1,196 @@
+"""The daemon's routes as methods."""
+
+from __future__ import annotations
+
+import io
+import os
+import time
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any, NamedTuple, TypeVar
+from urllib.parse import quote, urlencode
+
+from .assets import Asset, asset_id
+from .bundle import open_bundle
+from .documents import Document, Outputs, Scene, encode, make_request
+from .frame import MEDIA_TYPE, Frame, read_frame
+from .problem import Problem
+from .rpc import Socket
+from .signing import sign_url
+from .stream import SoleStream, Stream
+from .transport import Transport
+
+_DEFAULT_URL = "http://127.0.0.1:7373"
+_JSON = {"Content-Type": "application/json"}
+_Self = TypeVar("_Self", bound="Client")
+
+
+class StoredScene(NamedTuple):
+    document: dict[str, Any]
+    revision: str
+
+
+class Client:
+    """One daemon, or a proxy in front of several.
+
+    `url` and `token` default to FARFRAME_SERVER and FARFRAME_TOKEN. `ca_file` holds the
+    certificates to trust in place of the usual ones. A busy daemon is asked again up to `retries`
+    times. `timeout` is the longest silence to bear, in seconds.
+
+    Methods raise Problem when the daemon refuses, and ConnectionError when it does not answer.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        ca_file: str | os.PathLike[str] | None = None,
+        retries: int = 8,
+        timeout: float | None = 600,
+    ) -> None:
+        url = url or os.environ.get("FARFRAME_SERVER") or _DEFAULT_URL
+        token = os.environ.get("FARFRAME_TOKEN", "") if token is None else token
+        self._transport = Transport(url, token.strip(), ca_file, retries, timeout)
+
+    def __enter__(self: _Self) -> _Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._transport.close()
+
+    @property
+    def url(self) -> str:
+        return self._transport.url
+
+    @property
+    def token(self) -> str:
+        return self._transport.token or ""
+
+    def info(self) -> dict[str, Any]:
+        """The daemon's version, limits and workers."""
+        return dict(self._transport.send("GET", "/v1/info").json())
+
+    def render(self, scene: Scene, *, outputs: Outputs = "color", **fields: Any) -> Frame:
+        """One view. `fields` are the request's other fields, such as `camera` and `effects`."""
+        if "views" in fields:
+            raise TypeError("render() gives one frame: for views, iterate over frames()")
+        (frame,) = self.frames(scene, outputs=outputs, **fields)
+        return frame
+
+    def frames(
+        self,
+        scene: Scene,
+        *,
+        views: Iterable[Document] | None = None,
+        outputs: Outputs = "color",
+        **fields: Any,
+    ) -> Generator[Frame, None, None]:
+        """Yields each view's frame as it arrives. Leaving the loop cancels the rest."""
+        request = make_request({"scene": scene, "outputs": outputs, **fields})
+        if views is not None:
+            request["views"] = list(views)
+        headers = _JSON | {"Accept": MEDIA_TYPE}
+        response = self._transport.send(
+            "POST", "/v1/render", encode(request), headers=headers, stream=True
+        )
+        with response, self._transport.reporting():
+            while frame := read_frame(response.raw):
+                if "error" in frame.header:
+                    raise Problem(frame.header["error"])
+                yield frame
+
+    def stream(self, scene: Scene, *, outputs: Outputs = "color", **fields: Any) -> Stream:
+        """Starts a live stream on a socket of its own."""
+        socket = self.socket()
+        try:
+            return SoleStream(socket, scene, outputs=outputs, **fields)
+        except BaseException:
+            socket.close()
+            raise
+
+    def socket(self) -> Socket:
+        return Socket(self._transport)
+
+    def picture_url(self, *, valid_for: float = 3600, **query: Any) -> str:
+        """The URL of a picture for an `<img>` tag, signed if the client has a token."""
+        texts = {
+            name: encode(value) if isinstance(value, Mapping) else value
+            for name, value in query.items()
+        }
+        url = f"{self.url}/v1/render?{urlencode(texts, quote_via=quote)}"
+        return sign_url(url, self.token, time.time() + valid_for) if self.token else url
+
+    def upload(
+        self,
+        source: str | os.PathLike[str] | bytes,
+        *,
+        name: str | None = None,
+        entry: str | None = None,
+    ) -> Asset:
+        """Sends a file, a folder or bytes, unless the daemon has them already.
+
+        A glTF or an OBJ takes along the files that it names at or below its folder. `entry` picks
+        the model in a zip or a folder that holds several.
+        """
+        if isinstance(source, bytes):
+            return self._upload(io.BytesIO(source), name, entry)
+        with open_bundle(Path(source)) as file:
+            return self._upload(file, name or Path(source).name, entry)
+
+    def _upload(self, body: IO[bytes], name: str | None, entry: str | None) -> Asset:
+        try:
+            return self.asset(asset_id(body, entry))
+        except Problem as problem:
+            if problem.code != "not_found":
+                raise
+        query = {"name": name, "entry": entry}
+        return Asset(self._transport.send("POST", "/v1/assets", body, query=query).json())
+
+    def asset(self, identifier: str) -> Asset:
+        return Asset(self._transport.send("GET", _path("assets", identifier)).json())
+
+    def assets(self) -> Iterator[Asset]:
+        return map(Asset, self._list("assets"))
+
+    def delete_asset(self, identifier: str) -> None:
+        self._transport.send("DELETE", _path("assets", identifier))
+
+    def scene(self, name: str) -> StoredScene:
+        response = self._transport.send("GET", _path("scenes", name))
+        return StoredScene(response.json(), response.headers["ETag"].strip('"'))
+
+    def scenes(self) -> Iterator[str]:
+        """The names of the stored scenes."""
+        return (scene["name"] for scene in self._list("scenes"))
+
+    def put_scene(self, name: str, scene: Document, *, if_revision: str | None = None) -> str:
+        """Returns the new revision. With `if_revision`, another's write in between is a Problem."""
+        return self._write("PUT", name, encode(scene), if_revision)
+
+    def patch_scene(self, name: str, patch: Document, *, if_revision: str | None = None) -> str:
+        """Merges `patch`, in which None removes. Returns the new revision."""
+        return self._write("PATCH", name, encode(patch), if_revision)
+
+    def delete_scene(self, name: str, *, if_revision: str | None = None) -> None:
+        self._write("DELETE", name, None, if_revision)
+
+    def _write(self, method: str, name: str, body: bytes | None, revision: str | None) -> str:
+        headers = _JSON if revision is None else _JSON | {"If-Match": f'"{revision}"'}
+        response = self._transport.send(method, _path("scenes", name), body, headers=headers)
+        return response.headers.get("ETag", "").strip('"')
+
+    def _list(self, collection: str) -> Iterator[Document]:
+        after = None
+        while True:
+            page = self._transport.send("GET", f"/v1/{collection}", query={"after": after}).json()
+            yield from page[collection]
+            if (after := page["next"]) is None:
+                return
+
+
+def _path(collection: str, name: str) -> str:
+    return f"/v1/{collection}/{quote(name, safe='')}"

@@ -1,0 +1,107 @@
+"""A daemon of the caller's own."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shutil
+import subprocess
+import tempfile
+import threading
+import weakref
+from concurrent.futures import Future
+from contextlib import ExitStack
+from typing import IO
+
+from .client import Client
+
+_ANNOUNCEMENT = "listening on "
+_STOP_SECONDS = 5
+# These would replace the daemon's fresh token, or let others in.
+_UNWANTED = ("FARFRAME_TOKEN_FILE", "FARFRAME_READ_TOKEN_FILE", "FARFRAME_READ_TOKEN")
+
+
+class LocalClient(Client):
+    """A client whose daemon stops when it is closed or collected, or when this process ends."""
+
+    def __init__(self, url: str, token: str, pid: int, cleanup: ExitStack) -> None:
+        super().__init__(url, token)
+        self.pid = pid
+        self._stop = weakref.finalize(self, _clean_up, cleanup, os.getpid())
+
+    def close(self) -> None:
+        super().close()
+        self._stop()
+
+
+def _clean_up(cleanup: ExitStack, owner: int) -> None:
+    if os.getpid() == owner:  # not a forked copy, such as a data loader's worker
+        cleanup.close()
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    with process:
+        process.terminate()
+        try:
+            process.wait(_STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            process.kill()
+
+
+def _spawn(command: list[str], token: str, log: IO[bytes]) -> subprocess.Popen[bytes]:
+    """Linux takes the thread that started a process for its parent, so that thread has to last."""
+    started: Future[subprocess.Popen[bytes]] = Future()
+    environment = {name: value for name, value in os.environ.items() if name not in _UNWANTED}
+
+    def be_parent() -> None:
+        try:
+            process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env=environment | {"FARFRAME_TOKEN": token},
+                start_new_session=True,  # Ctrl-C at a prompt is not meant for it
+            )
+        except Exception as failure:
+            started.set_exception(failure)
+        else:
+            started.set_result(process)
+            process.wait()
+
+    threading.Thread(target=be_parent, name="farframed's parent", daemon=True).start()
+    return started.result()
+
+
+def _await_url(process: subprocess.Popen[bytes], log: IO[bytes]) -> str:
+    assert process.stdout
+    line = process.stdout.readline().decode()
+    if not line.startswith(_ANNOUNCEMENT):
+        log.seek(0)
+        raise RuntimeError(f"the daemon did not start: {log.read().decode(errors='replace')}")
+    return line.removeprefix(_ANNOUNCEMENT).strip()
+
+
+def local(
+    *flags: str,
+    data_dir: str | os.PathLike[str] | None = None,
+    program: str | os.PathLike[str] = "farframed",
+) -> LocalClient:
+    """Starts `program` on a free loopback port, with a token of its own and the further `flags`.
+
+    Without `data_dir`, uploads and scenes go to a temporary folder that is removed at the end.
+    """
+    if not shutil.which(program):
+        raise FileNotFoundError(f"cannot find {program}: add its folder to PATH, or pass program=")
+    token = secrets.token_hex()
+    command = [os.fspath(program), "--listen=127.0.0.1:0", "--exit-with-parent"]
+    with ExitStack() as cleanup:
+        if data_dir is None:
+            data_dir = tempfile.mkdtemp(prefix="farframe-")
+            cleanup.callback(shutil.rmtree, data_dir, ignore_errors=True)
+        command += ["--log-level=error", f"--data-dir={os.fspath(data_dir)}", *flags]
+        log = cleanup.enter_context(tempfile.TemporaryFile())
+        process = _spawn(command, token, log)
+        cleanup.callback(_stop, process)
+        client = LocalClient(_await_url(process, log), token, process.pid, cleanup.pop_all())
+    return client

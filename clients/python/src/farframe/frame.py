@@ -1,0 +1,127 @@
+"""One rendered view, and the container that it travels in."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import struct
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import lenses
+from .documents import Document
+
+MEDIA_TYPE = "application/vnd.farframe.frames"
+_MAGIC = b"FFR1"
+_PREFIX = struct.Struct("<4sII")  # the magic, then the sizes of the header and of the payload
+_PIECE = 1 << 18  # bytes a read: small enough to stay in the processor's cache
+
+
+class Frame:
+    """A view's planes by name, such as `frame["depth"]`, and what the daemon says about them.
+
+    Arrays are writable views of the frame's one buffer, and stay valid for as long as they live.
+    """
+
+    def __init__(self, header: Document, payload: bytearray) -> None:
+        self.header = header
+        self._payload = payload
+        self._planes = {plane["name"]: plane for plane in header.get("planes", [])}
+
+    def __repr__(self) -> str:
+        return f"<Frame of view {self.view}: {', '.join(self)}>"
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._planes)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        plane = self._plane(name)
+        if plane["format"] not in ("raw", "npy"):
+            raise TypeError(
+                f'"{name}" came as {plane["format"]}: use file() or save(), or ask for it as raw'
+            )
+        dtype = np.dtype(plane["dtype"])
+        size = int(np.prod(plane["shape"])) * dtype.itemsize
+        # In an npy file the samples come last.
+        return np.frombuffer(self.file(name)[-size:], dtype).reshape(plane["shape"])
+
+    def _plane(self, name: str) -> Document:
+        if name not in self._planes:
+            raise KeyError(f'"{name}" is not among the outputs: {", ".join(self)}')
+        plane: Mapping[str, Any] = self._planes[name]
+        return plane
+
+    def file(self, name: str) -> memoryview:
+        """A plane's bytes, in the format that was asked for."""
+        plane = self._plane(name)
+        return memoryview(self._payload)[plane["offset"] :][: plane["length"]]
+
+    def save(self, name: str, path: str | os.PathLike[str]) -> None:
+        """Writes a plane in the format that was asked for, whatever the path's extension."""
+        Path(path).write_bytes(self.file(name))
+
+    @property
+    def view(self) -> int:
+        """Its place in the request's views."""
+        return int(self.header["view"])
+
+    @property
+    def intrinsics(self) -> NDArray[np.float64]:
+        """OpenCV's 3×3 camera matrix."""
+        k = self.header["intrinsics"]
+        return np.array([[k["fx"], 0, k["cx"]], [0, k["fy"], k["cy"]], [0, 0, 1]], np.float64)
+
+    @property
+    def camera_to_world(self) -> NDArray[np.float64]:
+        """The 4×4 pose, in OpenCV's axes: x right, y down, z forward."""
+        return np.array(self.header["camera_to_world"], np.float64)
+
+    @property
+    def objects(self) -> list[Document]:
+        """The legend of the `id` plane."""
+        return list(self.header.get("objects", []))
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.header.get("warnings", []))
+
+    def points(self, *, world: bool = True) -> NDArray[np.float64]:
+        """Unprojects `depth` or `distance` to H×W×3 points, with NaN where nothing was hit.
+
+        They are in the world, or else in the camera's OpenCV axes.
+        """
+        name = "distance" if "distance" in self and "depth" not in self else "depth"
+        points = lenses.unproject(self.header, self[name], along_ray=name == "distance")
+        if world:
+            pose = self.camera_to_world
+            points = points @ pose[:3, :3].T + pose[:3, 3]
+        return points
+
+
+def _read(source: io.RawIOBase | io.BytesIO, size: int) -> bytearray:
+    """Fewer bytes than `size` mean that the source has ended."""
+    content = bytearray(size)
+    filled = 0
+    with memoryview(content) as room:
+        while filled < size and (count := source.readinto(room[filled:][:_PIECE])):
+            filled += count
+    return content if filled == size else content[:filled]
+
+
+def read_frame(source: io.RawIOBase | io.BytesIO) -> Frame | None:
+    """The next frame, which may be one that holds an error; None if the source ends before it."""
+    prefix = _read(source, _PREFIX.size)
+    if not prefix:
+        return None
+    if len(prefix) < _PREFIX.size or not prefix.startswith(_MAGIC):
+        raise ConnectionError("the reply is not made of farframe's frames")
+    _, header_size, payload_size = _PREFIX.unpack(prefix)
+    header, payload = _read(source, header_size), _read(source, payload_size)
+    if (len(header), len(payload)) != (header_size, payload_size):
+        raise ConnectionError("the reply ended in the middle of a frame")
+    return Frame(json.loads(header), payload)

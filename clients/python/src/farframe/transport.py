@@ -1,0 +1,122 @@
+"""The way to one daemon: its address, the token, TLS and retries."""
+
+from __future__ import annotations
+
+import os
+import ssl
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO, Any
+from urllib.parse import urlsplit
+
+import requests
+import requests.adapters
+import urllib3
+import websocket
+
+from .problem import Problem
+
+_BUSY = 503
+_LOOPBACK = ["localhost", "127.0.0.1", "::1"]  # never reached through a proxy
+_FAILURES = (
+    requests.RequestException,
+    urllib3.exceptions.HTTPError,
+    websocket.WebSocketException,
+    ConnectionError,
+    ssl.SSLError,
+)
+
+
+def _problem(response: requests.Response) -> Problem:
+    if response.headers.get("Content-Type") == "application/problem+json":
+        return Problem(response.json())
+    detail = f"{response.reason}, from something other than farframe, such as a proxy"
+    return Problem({"status": response.status_code, "code": "http_error", "detail": detail})
+
+
+class Transport:
+    def __init__(
+        self,
+        url: str,
+        token: str | None,
+        ca_file: str | os.PathLike[str] | None,
+        retries: int,
+        timeout: float | None,
+    ) -> None:
+        self.url = (url if "://" in url else f"http://{url}").rstrip("/")
+        self.token = token
+        self._ca_file = None if ca_file is None else os.fspath(ca_file)
+        self._timeout = timeout
+        self._session = requests.Session()
+        self._session.trust_env = urlsplit(self.url).hostname not in _LOOPBACK
+        self._session.headers["Accept-Encoding"] = "identity"
+        self._session.auth = self._authorize  # as a header, it would lose to a .netrc
+        # One more try after a failed read covers a kept connection that was just being closed.
+        retry = urllib3.Retry(
+            total=retries,
+            connect=0,
+            read=1,
+            other=0,
+            allowed_methods=("GET", "POST", "PUT", "PATCH", "DELETE"),
+            status_forcelist=[_BUSY],
+            backoff_factor=0.2,
+            raise_on_status=False,
+        )
+        self._session.mount(self.url, requests.adapters.HTTPAdapter(max_retries=retry))
+
+    def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        if self.token:
+            # Headers are written as Latin-1, and the daemon compares UTF-8.
+            request.headers["Authorization"] = f"Bearer {self.token.encode().decode('latin-1')}"
+        return request
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Turns every library's way of losing the daemon into a ConnectionError."""
+        try:
+            yield
+        except _FAILURES as failure:
+            raise ConnectionError(f"no answer from farframe at {self.url}: {failure}") from failure
+
+    def send(
+        self,
+        method: str,
+        path: str,
+        body: bytes | IO[bytes] | None = None,
+        *,
+        query: Mapping[str, str | None] | None = None,
+        headers: Mapping[str, str] | None = None,
+        stream: bool = False,
+    ) -> requests.Response:
+        with self.reporting():
+            response = self._session.request(
+                method,
+                self.url + path,
+                params=query,
+                data=body,
+                headers=headers,
+                stream=stream,
+                timeout=self._timeout,
+                verify=self._ca_file or True,
+            )
+            if not response.ok:
+                raise _problem(response)
+        return response
+
+    def open_socket(self) -> Any:
+        """A connected WebSocket that has not yet shown the token."""
+        with self.reporting():
+            connection = websocket.create_connection(
+                f"ws{self.url.removeprefix('http')}/v1/stream",
+                timeout=self._timeout,
+                sslopt={"ca_certs": self._ca_file} if self._ca_file else {},
+                http_no_proxy=_LOOPBACK,
+                suppress_origin=True,
+                enable_multithread=True,
+                skip_utf8_validation=True,
+            )
+        connection.settimeout(None)
+        return connection
+
+    def close(self) -> None:
+        self._session.close()
