@@ -1,0 +1,476 @@
+// A client for the farframe render service, for browsers. It depends on nothing else.
+
+/** @typedef {Record<string, any>} Json */
+/**
+ * @typedef {object} Asset
+ * @property {string} id
+ * @property {"model" | "image" | "environment" | "font"} kind
+ * @property {number[][] | null} bounds
+ * @property {number} triangles
+ * @property {string[]} parts
+ * @property {{name: string, duration: number}[]} animations
+ * @property {string[]} variants
+ * @property {string[]} warnings
+ */
+
+const FRAME_MAGIC = 0x46465231; // "FFR1"
+const FRAME_PREFIX = 12; // bytes: the magic, then the sizes of the header and of the payload
+const SAMPLE_TYPES = {
+  "|u1": Uint8Array,
+  "<u2": Uint16Array,
+  "<u4": Uint32Array,
+  "<f4": Float32Array,
+};
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 4000;
+
+/** The daemon's refusal. */
+export class Problem extends Error {
+  /** @param {{status: number, code: string, detail: string, pointer?: string}} problem */
+  constructor({ status, code, detail, pointer = "" }) {
+    super(detail);
+    this.name = "Problem";
+    this.status = status;
+    this.code = code;
+    this.pointer = pointer;
+  }
+}
+
+/**
+ * @param {number} status
+ * @param {string | null} type
+ * @param {string} text
+ */
+function problemOf(status, type, text) {
+  const foreign = { status, code: "http_error", detail: `HTTP status ${status}` };
+  return new Problem(type === "application/problem+json" ? JSON.parse(text) : foreign);
+}
+
+/** One rendered view. */
+export class Frame {
+  /** @param {Uint8Array<ArrayBuffer>} bytes exactly one frame, at the start of its buffer */
+  constructor(bytes) {
+    const start = FRAME_PREFIX + Frame.measure(bytes).header;
+    this.size = bytes.length;
+    /** @type {Json} */
+    this.header = JSON.parse(new TextDecoder().decode(bytes.subarray(FRAME_PREFIX, start)));
+    this.payload = bytes.subarray(start);
+  }
+
+  /** @param {Uint8Array} prefix */
+  static measure(prefix) {
+    const words = new DataView(prefix.buffer, prefix.byteOffset, FRAME_PREFIX);
+    if (words.getUint32(0) !== FRAME_MAGIC) throw new Error("the reply is not made of frames");
+    return { header: words.getUint32(4, true), payload: words.getUint32(8, true) };
+  }
+
+  /**
+   * A plane as a file, in the format that was asked for.
+   * @param {string} name
+   */
+  blob(name) {
+    const { offset, length, format } = this.#plane(name);
+    const image = format === "preview" ? "png" : format;
+    const type = ["png", "jpeg", "webp"].includes(image) ? `image/${image}` : "";
+    return new Blob([this.payload.subarray(offset, offset + length)], { type });
+  }
+
+  /**
+   * A raw plane's samples, row after row, without a copy.
+   * @param {string} name
+   */
+  array(name) {
+    const { offset, length, format, dtype } = this.#plane(name);
+    if (format !== "raw") throw new TypeError(`"${name}" came as ${format}: use blob()`);
+    const Samples = SAMPLE_TYPES[/** @type {keyof typeof SAMPLE_TYPES} */ (dtype)];
+    const { buffer, byteOffset } = this.payload;
+    return new Samples(buffer, byteOffset + offset, length / Samples.BYTES_PER_ELEMENT);
+  }
+
+  /**
+   * @param {string} name
+   * @returns {Json}
+   */
+  #plane(name) {
+    const plane = this.header.planes.find((/** @type {Json} */ each) => each.name === name);
+    if (!plane) throw new RangeError(`"${name}" is not among the outputs`);
+    return plane;
+  }
+}
+
+/** @param {ReadableStreamDefaultReader<Uint8Array>} reader */
+async function* readFrames(reader) {
+  /** @type {Uint8Array} */
+  let rest = new Uint8Array();
+  /** @param {Uint8Array} target */
+  const fill = async (target) => {
+    let filled = 0;
+    while (filled < target.length) {
+      if (rest.length === 0) {
+        const { done, value } = await reader.read();
+        if (done) break;
+        rest = value;
+      }
+      const piece = rest.subarray(0, target.length - filled);
+      target.set(piece, filled);
+      filled += piece.length;
+      rest = rest.subarray(piece.length);
+    }
+    return filled;
+  };
+  const prefix = new Uint8Array(FRAME_PREFIX);
+  for (let filled; (filled = await fill(prefix)) > 0;) {
+    const { header, payload } = Frame.measure(prefix);
+    const bytes = new Uint8Array(FRAME_PREFIX + header + payload);
+    bytes.set(prefix);
+    filled += await fill(bytes.subarray(FRAME_PREFIX));
+    if (filled < bytes.length) throw new Error("the reply ended in the middle of a frame");
+    yield new Frame(bytes);
+  }
+}
+
+/** One daemon. Its methods reject with a Problem when the daemon refuses. */
+export class Client {
+  /**
+   * @param {string | URL} url
+   * @param {{token?: string}} [options]
+   */
+  constructor(url, { token = "" } = {}) {
+    this.url = String(url).replace(/\/$/, "");
+    this.token = token;
+  }
+
+  /** @returns {Record<string, string>} */
+  get #credentials() {
+    // A header is a string of bytes, and the daemon compares UTF-8.
+    const token = String.fromCharCode(...new TextEncoder().encode(this.token));
+    return token ? { Authorization: `Bearer ${token}` } : {};
+  }
+
+  /**
+   * Any route, such as `call("PUT", "/v1/scenes/kitchen", scene)`.
+   * @param {string} method
+   * @param {string} path
+   * @param {Json} [body]
+   * @param {{headers?: Record<string, string>, signal?: AbortSignal}} [options]
+   */
+  async call(method, path, body, { headers, signal } = {}) {
+    const response = await fetch(this.url + path, {
+      method,
+      body: body && JSON.stringify(body),
+      headers: { ...this.#credentials, ...headers },
+      signal,
+    });
+    if (response.ok) return response;
+    throw problemOf(response.status, response.headers.get("Content-Type"), await response.text());
+  }
+
+  /**
+   * @param {string} id
+   * @returns {Promise<Asset>}
+   */
+  async asset(id) {
+    return (await this.call("GET", `/v1/assets/${encodeURIComponent(id)}`)).json();
+  }
+
+  /**
+   * @param {Blob} file
+   * @param {{name?: string, entry?: string, onprogress?: (share: number) => void}} [options]
+   * @returns {Promise<Asset>}
+   */
+  upload(file, { name = file instanceof File ? file.name : "", entry, onprogress } = {}) {
+    const query = new URLSearchParams({ ...(name && { name }), ...(entry && { entry }) });
+    return new Promise((resolve, reject) => {
+      const request = new XMLHttpRequest(); // fetch() tells nothing of an upload's progress
+      request.open("POST", `${this.url}/v1/assets?${query}`);
+      for (const header of Object.entries(this.#credentials)) request.setRequestHeader(...header);
+      request.upload.onprogress = ({ loaded, total }) => onprogress?.(total ? loaded / total : 1);
+      request.onerror = () => reject(new Error("the upload was cut off"));
+      request.onload = () => {
+        const { status, responseText } = request;
+        if (status === 200 || status === 201) resolve(JSON.parse(responseText));
+        else reject(problemOf(status, request.getResponseHeader("Content-Type"), responseText));
+      };
+      request.send(file);
+    });
+  }
+
+  /**
+   * The reply as a file: a picture for one view with one output, else a zip.
+   * @param {Json} request
+   * @param {{signal?: AbortSignal}} [options]
+   */
+  async render(request, options) {
+    return (await this.call("POST", "/v1/render", request, options)).blob();
+  }
+
+  /**
+   * Each view's frame as it arrives. Leaving the loop cancels the rest.
+   * @param {Json} request
+   * @param {{signal?: AbortSignal}} [options]
+   */
+  async *frames(request, options) {
+    const headers = { Accept: "application/vnd.farframe.frames" };
+    const { body } = await this.call("POST", "/v1/render", request, { ...options, headers });
+    const reader = /** @type {ReadableStream<Uint8Array>} */ (body).getReader();
+    try {
+      for await (const frame of readFrames(reader)) {
+        if (frame.header.error) throw new Problem(frame.header.error);
+        yield frame;
+      }
+    } finally {
+      await reader.cancel();
+    }
+  }
+
+  /** Opens a WebSocket and shows it the token. */
+  async socket() {
+    const socket = new Socket(`${this.url.replace(/^http/, "ws")}/v1/stream`);
+    try {
+      await socket.opened;
+      if (this.token) await socket.call("auth", { token: this.token });
+    } catch (error) {
+      socket.close();
+      throw error;
+    }
+    return socket;
+  }
+}
+
+/** JSON-RPC over a WebSocket. */
+export class Socket {
+  /** @type {(frame: Frame) => void} */
+  onframe = () => {};
+  #socket;
+  #lastId = 0;
+  /** @type {Map<number, {resolve: (result: any) => void, reject: (error: Error) => void}>} */
+  #calls = new Map();
+
+  /** @param {string} url */
+  constructor(url) {
+    const socket = (this.#socket = new WebSocket(url));
+    socket.binaryType = "arraybuffer";
+    socket.onmessage = ({ data }) => {
+      if (typeof data === "string") this.#settle(JSON.parse(data));
+      else this.onframe(new Frame(new Uint8Array(data)));
+    };
+    this.opened = new Promise((resolve, reject) => {
+      socket.onopen = resolve;
+      socket.onerror = () => reject(new Error(`cannot connect to ${url}`));
+    });
+    this.closed = new Promise((resolve) => socket.addEventListener("close", resolve));
+    this.closed.then(() => {
+      for (const call of this.#calls.values()) call.reject(new Error("the socket closed"));
+    });
+  }
+
+  /**
+   * @param {string} method
+   * @param {Json} params
+   * @returns {Promise<any>}
+   */
+  call(method, params) {
+    return new Promise((resolve, reject) => {
+      if (this.#socket.readyState !== WebSocket.OPEN) throw new Error("the socket is not open");
+      const id = ++this.#lastId;
+      this.#socket.send(JSON.stringify({ jsonrpc: "2.0", id, method, params }));
+      this.#calls.set(id, { resolve, reject });
+    });
+  }
+
+  /**
+   * A call that gets no answer.
+   * @param {string} method
+   * @param {Json} params
+   */
+  notify(method, params) {
+    if (this.#socket.readyState !== WebSocket.OPEN) return;
+    this.#socket.send(JSON.stringify({ jsonrpc: "2.0", method, params }));
+  }
+
+  close() {
+    this.#socket.close();
+  }
+
+  /** @param {Json} message */
+  #settle({ id, result, error }) {
+    const call = this.#calls.get(id);
+    this.#calls.delete(id);
+    if (error) call?.reject(new Problem(error.data));
+    else call?.resolve(result);
+  }
+}
+
+/** @param {unknown} value */
+const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+
+/**
+ * The merge patch that turns one JSON value into another; undefined if they are the same.
+ * @param {any} from
+ * @param {any} to
+ * @returns {any}
+ */
+export function mergePatch(from, to) {
+  if (!isObject(from) || !isObject(to)) {
+    return JSON.stringify(from ?? null) === JSON.stringify(to ?? null) ? undefined : (to ?? null);
+  }
+  const [before, after] = [new Map(Object.entries(from)), new Map(Object.entries(to))];
+  const changes = [...new Set([...before.keys(), ...after.keys()])]
+    .map((key) => [key, mergePatch(before.get(key), after.get(key))])
+    .filter(([, change]) => change !== undefined);
+  return changes.length > 0 ? Object.fromEntries(changes) : undefined;
+}
+
+/**
+ * @typedef {object} LiveHandlers
+ * @property {(frame: Frame) => void | Promise<void>} onframe more come as its promises settle
+ * @property {(error: Error) => void} [onerror]
+ * @property {(state: "live" | "reconnecting" | "unauthorized") => void} [onstate]
+ */
+
+/** A stream that follows the last request given to it, and reconnects by itself. */
+export class LiveView {
+  #client;
+  #handlers;
+  /** @type {Socket | null} */
+  #socket = null;
+  /** @type {Json | null} */
+  #wanted = null;
+  #wake = () => {};
+  #closed = false;
+  /** @type {Promise<void>} */
+  #showing = Promise.resolve();
+
+  /**
+   * @param {Client} client
+   * @param {LiveHandlers} handlers
+   */
+  constructor(client, handlers) {
+    this.#client = client;
+    this.#handlers = { onerror: console.error, onstate() {}, ...handlers };
+    void this.#stayConnected();
+  }
+
+  /**
+   * Takes a whole render request, and sends only how it differs from the last.
+   * @param {Json} request
+   */
+  show(request) {
+    this.#wanted = JSON.parse(JSON.stringify(request));
+    if (this.#socket) this.#wake();
+  }
+
+  /**
+   * What is at a pixel of the frame last sent, or null.
+   * @param {number} x
+   * @param {number} y
+   * @returns {Promise<Json | null>}
+   */
+  async pick(x, y) {
+    if (!this.#socket) throw new Error("not connected");
+    return this.#socket.call("stream.pick", { x, y });
+  }
+
+  /** Connects again at once, as after a change of the client's token. */
+  reconnect() {
+    this.#socket?.close();
+    this.#wake();
+  }
+
+  close() {
+    this.#closed = true;
+    this.reconnect();
+  }
+
+  /** @param {number} [milliseconds] the longest to sleep */
+  #sleep(milliseconds) {
+    return new Promise((resolve) => {
+      this.#wake = () => resolve(undefined);
+      if (milliseconds) setTimeout(resolve, milliseconds);
+    });
+  }
+
+  async #stayConnected() {
+    let delay = FIRST_RETRY_MS;
+    while (!this.#closed) {
+      let refused = false;
+      try {
+        this.#socket = await this.#client.socket();
+        await this.#follow(this.#socket);
+        delay = FIRST_RETRY_MS;
+      } catch (error) {
+        refused = error instanceof Problem && error.status === 401;
+      }
+      this.#socket?.close();
+      this.#socket = null;
+      if (this.#closed) return;
+      const sleep = this.#sleep(refused ? undefined : delay);
+      this.#handlers.onstate(refused ? "unauthorized" : "reconnecting");
+      await sleep;
+      delay = Math.min(2 * delay, LAST_RETRY_MS);
+    }
+  }
+
+  /**
+   * Keeps the daemon's request equal to the wanted one until the socket closes.
+   * @param {Socket} socket
+   */
+  async #follow(socket) {
+    let open = true;
+    socket.closed.then(() => {
+      open = false;
+      if (this.#socket === socket) this.#wake();
+    });
+    socket.onframe = (frame) => {
+      this.#showing = this.#showing.then(() => this.#present(socket, frame));
+    };
+    this.#handlers.onstate("live");
+    /** @type {Json | null} */
+    let accepted = null;
+    for (let offered = null; open && !this.#closed;) {
+      if (!this.#wanted || offered === this.#wanted) {
+        await this.#sleep();
+        continue;
+      }
+      offered = this.#wanted;
+      try {
+        await bringUpToDate(socket, accepted, offered);
+        accepted = offered;
+      } catch (error) {
+        if (!(error instanceof Problem)) return;
+        if (error.status === 401 || error.status === 503) throw error;
+        this.#handlers.onerror(error);
+      }
+    }
+  }
+
+  /**
+   * @param {Socket} socket
+   * @param {Frame} frame
+   */
+  async #present(socket, frame) {
+    try {
+      if (frame.header.error) throw new Problem(frame.header.error);
+      await this.#handlers.onframe(frame);
+    } catch (error) {
+      this.#handlers.onerror(/** @type {Error} */ (error));
+    }
+    socket.notify("stream.ack", { seq: frame.header.seq });
+  }
+}
+
+/**
+ * @param {Socket} socket
+ * @param {Json | null} from
+ * @param {Json} to
+ */
+async function bringUpToDate(socket, from, to) {
+  if (!from) return socket.call("stream.start", to);
+  const update = mergePatch(from, to);
+  if (update?.patch) {
+    // A stream's patches add up, so the earlier ones have to go first.
+    socket.notify("stream.update", { patch: null });
+    update.patch = to.patch;
+  }
+  return update && socket.call("stream.update", update);
+}

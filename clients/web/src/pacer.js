@@ -1,0 +1,74 @@
+// How much a picture may cost: little while things change, and more step by step at rest.
+import { clamp } from "./orbit.js";
+
+/** @typedef {import("./settings.js").Finish} Finish */
+
+const DRAFT_MS = 35; // the time that a draft should take
+const [FEWEST_PIXELS, FIRST_PIXELS] = [60e3, 150e3];
+const SMOOTHING = 0.3;
+const SCALE_STEPS = 8; // few sizes, so that the daemon can keep its targets
+/** @type {Partial<Record<Finish, {next: Finish, afterMs: number}>>} */
+const LADDER = { draft: { next: "sharp", afterMs: 150 }, sharp: { next: "final", afterMs: 400 } };
+
+export class Pacer {
+  /** @type {Finish} */
+  #finish = "draft";
+  #draftPixels = FIRST_PIXELS;
+  #timer = 0;
+  #askedAt = 0;
+  #ask;
+
+  /** @param {(finish: Finish, tag: string) => void} ask sends a request with this tag */
+  constructor(ask) {
+    this.#ask = ask;
+  }
+
+  /** Starts again from a draft. */
+  restart() {
+    this.#request("draft");
+  }
+
+  /**
+   * The share of the full width and height to render.
+   * @param {number} pixels in the full picture
+   */
+  scale(pixels) {
+    if (this.#finish !== "draft") return 1;
+    const steps = Math.round(SCALE_STEPS * Math.sqrt(this.#draftPixels / pixels));
+    return clamp(steps, 1, SCALE_STEPS) / SCALE_STEPS;
+  }
+
+  /**
+   * Learns from a frame. Returns its finish, the time since it was asked for, and whether it is
+   * the one last asked for.
+   * @param {import("./farframe.js").Json} header
+   */
+  arrived({ tag, width, height, stats }) {
+    const [finish, askedAt] = tag.split(" ");
+    if (finish === "draft") {
+      const affordable = (width * height * DRAFT_MS) / (stats.render_ms + stats.encode_ms + 1);
+      const pixels = this.#draftPixels * (affordable / this.#draftPixels) ** SMOOTHING;
+      this.#draftPixels = Math.max(pixels, FEWEST_PIXELS);
+    }
+    const current = tag === this.#tag;
+    const step = LADDER[this.#finish];
+    if (current && step) {
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.#request(step.next), step.afterMs);
+    }
+    return { finish, current, latencyMs: performance.now() - Number(askedAt) };
+  }
+
+  get #tag() {
+    return `${this.#finish} ${this.#askedAt}`;
+  }
+
+  /** @param {Finish} finish */
+  #request(finish) {
+    clearTimeout(this.#timer);
+    this.#finish = finish;
+    // Browsers round their clocks, and no two tags may be the same.
+    this.#askedAt = Math.max(performance.now(), this.#askedAt + 0.001);
+    this.#ask(finish, this.#tag);
+  }
+}
