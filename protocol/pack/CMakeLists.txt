@@ -1,3 +1,5 @@
 ff_library(ff_pack ff_base deps::meshoptimizer)
 # The loops over texels, floats and indices need the vectoriser.
-target_compile_options(ff_pack PRIVATE $<$<NOT:$<BOOL:${FARFRAME_SANITIZE}>>:-O3>)
+if(NOT FARFRAME_SANITIZE)
+  target_compile_options(ff_pack PRIVATE -O3)
+endif()
