@@ -39,6 +39,11 @@ static bool check_elements(ff_reader *reader, const ff_mesh_desc *mesh, size_t v
     size_t each = mesh->mode == FF_TRIANGLES ? 3 : mesh->mode == FF_LINES ? 2 : 1;
     size_t corners = mesh->indices.items ? mesh->indices.count : vertices;
     const char *key = mesh->indices.items ? "indices" : "positions";
+    const ff_check *check = reader->context;
+    if (check && mesh->mode == FF_TRIANGLES && corners / each > check->limits.triangles) {
+        return ff_fail_at(reader, key, FF_ERR_OVER_LIMIT, "the mesh has more than %ju triangles",
+                          (uintmax_t)check->limits.triangles);
+    }
     return corners % each == 0 ||
            ff_fail_at(reader, key, FF_ERR_INVALID_VALUE,
                       "\"%s\" gives %zu vertices, but %s need a multiple of %zu", key, corners,

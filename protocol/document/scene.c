@@ -38,6 +38,7 @@ ff_scene *ff_scene_fork(const ff_scene *scene) {
     memcpy(copy->counts, scene->counts, sizeof copy->counts);
     copy->instances = scene->instances;
     copy->size = scene->size;
+    copy->memory = scene->memory;
     copy->next_number = scene->next_number;
     return copy;
 }
@@ -70,6 +71,10 @@ size_t ff_scene_count(const ff_scene *scene, ff_entry_kind kind) {
 
 size_t ff_scene_size(const ff_scene *scene) {
     return scene->size;
+}
+
+size_t ff_scene_memory(const ff_scene *scene) {
+    return scene->memory;
 }
 
 bool ff_scene_uses_asset(const ff_scene *scene, const char *id) {

@@ -27,6 +27,8 @@ uint64_t ff_scene_lineage(const ff_scene *scene);
 size_t ff_scene_count(const ff_scene *scene, ff_entry_kind kind);
 // About the length of its JSON: a measure of the work in writing it or sending all of it.
 size_t ff_scene_size(const ff_scene *scene);
+// About the bytes that it holds, whether or not another scene shares them.
+size_t ff_scene_memory(const ff_scene *scene);
 bool ff_scene_uses_asset(const ff_scene *scene, const char *id);
 
 // `record` is for ff_record_read_entry, or empty if the entry is gone. It lasts as long as the

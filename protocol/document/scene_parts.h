@@ -12,7 +12,7 @@ struct ff_scene {
     ff_trie *uses; // how often each node, material and asset is referred to, if at all
     size_t counts[FF_ENTRY_KIND_COUNT];
     uint64_t instances;
-    size_t size;
+    size_t size, memory;
     uint64_t next_number;
 };
 

@@ -29,6 +29,10 @@ static bool count_uses(ff_scene *scene, ff_bytes uses, int change) {
     return true;
 }
 
+static size_t written_size(const ff_leaf *leaf) {
+    return leaf ? strlen(leaf->key.name) + strlen("\"\":,") + leaf->text_size : 0;
+}
+
 // Puts `leaf` in the place of `old`. Either may be NULL.
 static bool swap_leaf(editor *edit, ff_key key, const ff_leaf *old, const ff_leaf *leaf) {
     static const ff_leaf nothing;
@@ -37,7 +41,8 @@ static bool swap_leaf(editor *edit, ff_key key, const ff_leaf *old, const ff_lea
     const ff_leaf *coming = leaf ? leaf : &nothing;
     scene->counts[key.sort] += (size_t)(leaf != NULL) - (old != NULL);
     scene->instances += coming->instances - going->instances;
-    scene->size += coming->text_size - going->text_size;
+    scene->size += written_size(leaf) - written_size(old);
+    scene->memory += (leaf ? ff_leaf_memory(leaf) : 0) - (old ? ff_leaf_memory(old) : 0);
     bool same_uses =
         going->uses.size == coming->uses.size &&
         (!going->uses.size || memcmp(going->uses.data, coming->uses.data, going->uses.size) == 0);
@@ -70,7 +75,8 @@ static bool read_entry(editor *edit, const cJSON *json, ff_leaf *leaf) {
     }
     check->entries = edit->scene->entries;
     ff_buffer_truncate(&check->uses, 0);
-    ff_reader reader = {&edit->arena, edit->error, check, ff_sections[leaf->key.sort].noun};
+    const char *key = *leaf->key.name ? leaf->key.name : ff_sections[leaf->key.sort].noun;
+    ff_reader reader = {&edit->arena, edit->error, check, key};
     if (!ff_read(&reader, type, json, value)) {
         return false;
     }

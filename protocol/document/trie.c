@@ -88,10 +88,18 @@ static const void *place(uint8_t **next, const void *data, size_t size) {
     return placed;
 }
 
+static size_t block_size(const ff_leaf *leaf) {
+    return sizeof *leaf + strlen(leaf->key.name) + 1 + leaf->text_size + 1 + leaf->record.size +
+           leaf->uses.size;
+}
+
+size_t ff_leaf_memory(const ff_leaf *leaf) {
+    return block_size(leaf) + sizeof(branch);
+}
+
 static ff_trie *copy_leaf(const ff_leaf *leaf) {
     size_t name_size = strlen(leaf->key.name) + 1;
-    ff_leaf *copy = malloc(sizeof *copy + name_size + leaf->text_size + 1 + leaf->record.size +
-                           leaf->uses.size);
+    ff_leaf *copy = malloc(block_size(leaf));
     if (!copy) {
         return NULL;
     }

@@ -32,6 +32,9 @@ typedef struct {
 
 ff_key ff_key_of(uint8_t sort, const char *name);
 
+// The bytes that a leaf takes in a trie, with about its share of the branches.
+size_t ff_leaf_memory(const ff_leaf *leaf);
+
 ff_trie *ff_trie_retain(ff_trie *trie);
 void ff_trie_release(ff_trie *trie);
 

@@ -38,6 +38,9 @@ static bool displaces(const void *shape, const cJSON *patch, const cJSON *member
         return false;
     }
     FF_JSON_EACH(change, patch) {
+        if (!ff_type_field(type, change->string)) {
+            break; // the result will be refused, and there may be millions more
+        }
         if (ff_forms_exclude(forms, member_forms(type, change))) {
             return true;
         }

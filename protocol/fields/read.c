@@ -19,9 +19,10 @@ static bool read_number(ff_reader *reader, const ff_type *type, const cJSON *jso
     if (type->kind == FF_TYPE_DOUBLE) {
         *(double *)value = number;
     } else if (type->kind == FF_TYPE_FLOAT) {
-        if (fabs(number) > FLT_MAX) {
-            return ff_fail(reader->error, FF_ERR_INVALID_VALUE, "%g is too large for \"%s\"",
-                           number, reader->key ? reader->key : "a float");
+        bool large = fabs(number) > FLT_MAX;
+        if (large || (type->above && (float)number <= type->min)) {
+            return ff_fail(reader->error, FF_ERR_INVALID_VALUE, "%g is too %s for \"%s\"", number,
+                           large ? "large" : "small", reader->key ? reader->key : "a float");
         }
         *(float *)value = (float)number;
     } else if (number >= 0 && number <= UINT32_MAX && number == (uint32_t)number) {

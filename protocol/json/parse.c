@@ -1,6 +1,7 @@
 // cJSON builds the tree. A pass before it and a pass after it refuse what it would let through.
 #include "protocol/json/parse.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -247,7 +248,11 @@ static bool check_tree(scanner *scan, cJSON *value) {
 
 static bool build_tree(scanner *scan, cJSON **root) {
     const char *stop = scan->start;
+    errno = 0;
     *root = cJSON_ParseWithLengthOpts(scan->start, (size_t)(scan->end - scan->start), &stop, false);
+    if (!*root && errno == ENOMEM) {
+        return ff_fail_memory(scan->error);
+    }
     if (!*root) {
         return refuse(scan, stop, "a missing or stray comma, colon or bracket, or a bad escape");
     }

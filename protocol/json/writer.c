@@ -172,7 +172,9 @@ void ff_json_strings(ff_json_writer *json, const char *key, const char *const *t
 }
 
 void ff_json_value(ff_json_writer *json, const char *key, const cJSON *value) {
-    if (cJSON_IsNumber(value) && !value->valuestring) {
+    if (cJSON_IsNumber(value) && value->valuedouble == 0 && signbit(value->valuedouble)) {
+        ff_json_raw(json, key, "-0.0");
+    } else if (cJSON_IsNumber(value) && !value->valuestring) {
         ff_json_number(json, key, value->valuedouble);
     } else if (cJSON_IsNumber(value) || cJSON_IsRaw(value)) {
         ff_json_raw(json, key, value->valuestring);

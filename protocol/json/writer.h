@@ -34,7 +34,7 @@ void ff_json_string(ff_json_writer *json, const char *key, const char *text);
 void ff_json_strings(ff_json_writer *json, const char *key, const char *const *texts, size_t count);
 // Text that is JSON already.
 void ff_json_raw(ff_json_writer *json, const char *key, const char *text);
-// A whole tree; NULL is null.
+// A whole tree, in which even a zero keeps its sign; NULL is null.
 void ff_json_value(ff_json_writer *json, const char *key, const struct cJSON *value);
 // The body of an application/problem+json reply: status, code, title, detail and pointer.
 void ff_json_problem(ff_json_writer *json, const char *key, const ff_error *error);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "server/store/internal.h"
 #include "server/system/io.h"
@@ -44,6 +45,7 @@ bool ff_pack_make(ff_store *store, ff_import_run run, const char *upload, const 
 bool ff_pack_install(ff_store *store, const char *product, const char *name, ff_error *error) {
     const ff_directory *directory = &store->directory;
     ff_store_path place = ff_path_format(FF_PACKS_FOLDER "/%s", name);
+    mkdirat(directory->root, FF_PACKS_FOLDER, 0777); // a cache may have been removed whole
     if (renameat(directory->root, product, directory->root, place.text) != 0) {
         ff_error_set_errno(error, "cannot store the pack %s", name);
         ff_path_remove(directory, product);

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-// In bytes of JSON. The scene that was used last stays, whatever it weighs.
-enum { BUDGET = 128 << 20, LEAST_WEIGHT = 4096 };
+// In bytes of memory. The scene that was used last stays, whatever it weighs.
+enum { BUDGET = 512 << 20, LEAST_WEIGHT = 4096 };
 
 typedef struct ff_cached_scene {
     struct ff_cached_scene *older, *newer;
@@ -64,7 +64,7 @@ static cached_scene *make_entry(const char *name, const ff_scene_state *state) {
     if (entry) {
         entry->state = *state;
         entry->state.scene = ff_scene_retain(state->scene);
-        entry->weight = LEAST_WEIGHT + ff_scene_size(state->scene);
+        entry->weight = LEAST_WEIGHT + ff_scene_memory(state->scene);
         memcpy(entry->name, name, name_size);
     }
     return entry;
