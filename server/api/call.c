@@ -11,7 +11,7 @@
 #include "server/store/hex.h"
 #include "server/system/log.h"
 
-enum { RETRY_SECONDS = 1, TAG_BYTES = 16 };
+enum { RETRY_SECONDS = 1, TAG_BYTES = 16, LOGGED_PATH_SIZE = 160 };
 
 // A proxy's id is kept, so that its log and ours can be joined.
 static void name_call(ff_call *call) {
@@ -57,8 +57,10 @@ static void log_call(const ff_call *call, const ff_exchange *exchange, double se
                          : exchange->status > 500 ? FF_LOG_WARNING
                          : routine                ? FF_LOG_DEBUG
                                                   : FF_LOG_INFO;
+    char path[LOGGED_PATH_SIZE];
+    snprintf(path, sizeof path, "%s", exchange->head.path);
     ff_log(level, "request", FF_LOG_REQUEST(call->id), FF_LOG_TEXT("peer", exchange->peer),
-           FF_LOG_TEXT("method", exchange->head.method), FF_LOG_TEXT("path", exchange->head.path),
+           FF_LOG_TEXT("method", exchange->head.method), FF_LOG_TEXT("path", path),
            FF_LOG_NUMBER("status", exchange->status),
            FF_LOG_NUMBER("duration_ms", round(seconds * 1e6) / 1e3),
            FF_LOG_NUMBER("received_bytes", exchange->received_bytes),

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "server/api/call.h"
+#include "server/system/log.h"
 
 enum { STATUS_SLOTS = 24 };
 
@@ -105,6 +106,7 @@ static void write_front(ff_buffer *out, const ff_api *api) {
     gauge(out, "buffered_bytes", stats.buffered_bytes, "request bodies and messages in memory");
     counter(out, "received_bytes_total", stats.received_bytes, "bytes read from clients");
     counter(out, "sent_bytes_total", stats.sent_bytes, "bytes written to clients");
+    counter(out, "log_lines_dropped_total", ff_log_dropped_lines(), "log lines that found no room");
     declare(out, "tasks", "gauge", "work that is waiting for or running on the daemon's threads");
     for (ff_lane lane = 0; lane < FF_LANE_COUNT; lane++) {
         ff_buffer_printf(out, "farframe_tasks{lane=\"%s\"} %zu\n", lanes[lane],

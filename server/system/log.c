@@ -1,6 +1,7 @@
 #include "server/system/log.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@ enum { TIME_SIZE = 48, NANOSECONDS_PER_MILLISECOND = 1000000 };
 
 static const char *const level_names[] = {"debug", "info", "warning", "error", "quiet"};
 static _Atomic ff_log_level least_level = FF_LOG_INFO;
+static _Atomic uint64_t dropped_lines;
 static pthread_mutex_t output_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 void ff_log_set_level(ff_log_level level) {
@@ -46,6 +48,15 @@ static void write_time(ff_json_writer *json) {
     ff_json_string(json, "time", text);
 }
 
+// A reader of the log that has stopped must not stop the program.
+static bool has_room(void) {
+    return poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) != 0;
+}
+
+uint64_t ff_log_dropped_lines(void) {
+    return dropped_lines;
+}
+
 void ff_log_write(ff_log_level level, const char *message, const ff_log_field *fields) {
     int number = errno;
     ff_buffer line = {0};
@@ -65,7 +76,11 @@ void ff_log_write(ff_log_level level, const char *message, const ff_log_field *f
     ff_buffer_append_text(&line, "\n");
     if (!line.failed) {
         pthread_mutex_lock(&output_mutex);
-        ff_write_all(STDERR_FILENO, line.data, line.size);
+        if (has_room()) {
+            ff_write_all(STDERR_FILENO, line.data, line.size);
+        } else {
+            dropped_lines++;
+        }
         pthread_mutex_unlock(&output_mutex);
     }
     ff_buffer_free(&line);

@@ -34,4 +34,6 @@ void ff_log_set_level(ff_log_level level);
 // Reads "debug", "info", "warning", "error" or "quiet".
 bool ff_log_level_parse(const char *name, ff_log_level *level);
 bool ff_log_enabled(ff_log_level level);
+// Lines that found standard error full. One of up to PIPE_BUF bytes never waits for it.
+uint64_t ff_log_dropped_lines(void);
 void ff_log_write(ff_log_level level, const char *message, const ff_log_field *fields);
