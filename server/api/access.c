@@ -28,14 +28,28 @@ ff_role ff_access_role(const ff_access *access, const char *token) {
     return writes ? FF_ROLE_WRITE : reads ? FF_ROLE_READ : FF_ROLE_NONE;
 }
 
-const char *ff_bearer_token(const ff_head *head) {
-    static const char scheme[] = "Bearer ";
+static const char *credentials(const ff_head *head, const char *scheme) {
     const char *value = ff_head_header(head, "Authorization");
     if (!value || strncasecmp(value, scheme, strlen(scheme)) != 0) {
         return NULL;
     }
     value += strlen(scheme);
     return value + strspn(value, " ");
+}
+
+const char *ff_bearer_token(const ff_head *head) {
+    return credentials(head, "Bearer ");
+}
+
+const char *ff_basic_password(const ff_head *head, ff_arena *arena) {
+    const char *encoded = credentials(head, "Basic ");
+    size_t length = encoded ? strlen(encoded) : 0;
+    unsigned char *pair = encoded ? FF_NEW(arena, unsigned char, length + 1) : NULL;
+    if (!pair || EVP_DecodeBlock(pair, (const unsigned char *)encoded, (int)length) < 0) {
+        return NULL;
+    }
+    const char *colon = strchr((const char *)pair, ':');
+    return colon ? colon + 1 : NULL;
 }
 
 static int compare_pairs(const void *a, const void *b) {

@@ -1,6 +1,7 @@
 // Who may do what: tokens, signed URLs, origins and hosts. Any thread.
 #pragma once
 
+#include "protocol/base/arena.h"
 #include "protocol/scene.h"
 #include "server/net/head.h"
 
@@ -22,6 +23,9 @@ static inline bool ff_access_needs_token(const ff_access *access) {
 ff_role ff_access_role(const ff_access *access, const char *token);
 // The token of an "Authorization: Bearer" header, or NULL.
 const char *ff_bearer_token(const ff_head *head);
+
+// The password of an "Authorization: Basic" header, in `arena`, or NULL.
+const char *ff_basic_password(const ff_head *head, ff_arena *arena);
 
 // Checks `sig` and `expires`, and gives the seconds that the URL has left.
 bool ff_access_check_signature(const ff_access *access, const ff_head *head, int64_t now,

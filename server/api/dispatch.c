@@ -89,6 +89,9 @@ static bool check_role(ff_call *call) {
         return true;
     }
     const char *token = ff_bearer_token(head);
+    if (!token && (flags & FF_ROUTE_BASIC)) {
+        token = ff_basic_password(head, &call->arena);
+    }
     call->role = ff_access_role(access, token);
     if (call->role == FF_ROLE_NONE && (flags & FF_ROUTE_SIGNED) && ff_head_parameter(head, "sig")) {
         call->is_signed = true;

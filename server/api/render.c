@@ -5,7 +5,7 @@
 #include "protocol/frame/frame.h"
 #include "server/reply/error_frame.h"
 
-enum { HEADER_WARNINGS = 8 };
+enum { HEADER_WARNINGS = 4, WARNING_BYTES = 400 }; // to fit the buffers of common proxies
 
 // A bare file has no header of ours to carry the view's warnings.
 static void describe_reply(ff_call *call, const ff_piece *piece) {
@@ -17,7 +17,8 @@ static void describe_reply(ff_call *call, const ff_piece *piece) {
                        piece->extension);
     const ff_names *warnings = piece->last && piece->report ? &piece->report->warnings : NULL;
     for (size_t i = 0; warnings && i < FF_MIN(warnings->count, HEADER_WARNINGS); i++) {
-        ff_exchange_header(call->exchange, "Farframe-Warning", "%s", warnings->items[i]);
+        ff_exchange_header(call->exchange, "Farframe-Warning", "%.*s", WARNING_BYTES,
+                           warnings->items[i]);
     }
 }
 

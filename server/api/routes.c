@@ -23,7 +23,7 @@ const ff_route ff_routes[] = {
     {"GET", "/v1/stream", "stream", FF_ROLE_READ, ff_handle_stream,
      "Open a WebSocket for JSON-RPC calls and live streams", FF_ROUTE_LATE_TOKEN},
     {"POST", "/render", "renderForDrake", FF_ROLE_READ, ff_handle_drake,
-     "Render by Drake's glTF render-server protocol",
+     "Render by Drake's glTF render-server protocol", FF_ROUTE_BASIC,
      .body = {"multipart/form-data", "DrakeForm"}, .reply = {"image/png image/tiff"}},
 
     {"POST", "/v1/assets", "uploadAsset", FF_ROLE_WRITE, ff_handle_upload,

@@ -155,7 +155,7 @@ static bool admit(ff_rpc *rpc) {
         return ff_fail(&rpc->error, FF_ERR_TOO_LARGE,
                        "the batch's answers have too many bytes (--max-json-bytes)");
     }
-    return !api->draining || ff_fail_draining(&rpc->error);
+    return !api->draining || !rpc->method->work || ff_fail_draining(&rpc->error);
 }
 
 static bool read_params(ff_rpc *rpc, const cJSON *params) {

@@ -1,10 +1,14 @@
 #include "server/daemon/daemon.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 #include "server/system/log.h"
 
-static const int STOP_SIGNALS[] = {SIGTERM, SIGINT};
+enum { PARENT_SIGNAL = SIGUSR2 };
+
+static const int STOP_SIGNALS[] = {SIGTERM, SIGINT, PARENT_SIGNAL};
 
 typedef struct {
     const ff_options *options;
@@ -14,6 +18,7 @@ typedef struct {
     ff_store *store;
     ff_queue *queue;
     ff_api *api;
+    pid_t parent;
     enum { STARTING, SERVING, RETIRING, CLOSING } phase;
     ff_error *error; // its code stays FF_OK unless the start fails
 } daemon_state;
@@ -60,11 +65,16 @@ static void drain(uv_timer_t *timer) {
 // A second signal does not wait.
 static void on_signal(uv_signal_t *handle, int number) {
     daemon_state *daemon = handle->data;
+    // The kernel also sends that one when only the thread that started us has ended.
+    if (number == PARENT_SIGNAL && getppid() == daemon->parent) {
+        return;
+    }
     if (daemon->phase != SERVING) {
         close_all(daemon);
         return;
     }
-    ff_log(FF_LOG_INFO, "draining", FF_LOG_TEXT("signal", number == SIGINT ? "SIGINT" : "SIGTERM"));
+    ff_log(FF_LOG_INFO, "draining",
+           FF_LOG_TEXT("cause", number == PARENT_SIGNAL ? "parent" : sigabbrev_np(number)));
     daemon->phase = RETIRING;
     ff_api_retire(daemon->api);
     uv_timer_start(&daemon->timer, drain, (uint64_t)(daemon->options->drain_delay * 1000), 0);
@@ -113,7 +123,7 @@ static bool start(daemon_state *daemon, ff_error *error) {
 }
 
 bool ff_daemon_run(const ff_options *options, ff_error *error) {
-    daemon_state daemon = {.options = options, .error = error};
+    daemon_state daemon = {.options = options, .parent = getppid(), .error = error};
     int status = uv_loop_init(&daemon.loop);
     if (status < 0) {
         return ff_fail(error, FF_ERR_INTERNAL, "cannot make the loop: %s", uv_strerror(status));
@@ -124,6 +134,10 @@ bool ff_daemon_run(const ff_options *options, ff_error *error) {
         uv_signal_init(&daemon.loop, &daemon.signals[i]);
         daemon.signals[i].data = &daemon;
         uv_signal_start(&daemon.signals[i], on_signal, STOP_SIGNALS[i]);
+    }
+    if (options->exit_with_parent) {
+        prctl(PR_SET_PDEATHSIG, PARENT_SIGNAL);
+        raise(PARENT_SIGNAL); // it may have gone already
     }
     if (start(&daemon, error)) {
         error->code = FF_OK;

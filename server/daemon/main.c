@@ -1,9 +1,7 @@
 // farframed: the one process that users start.
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "server/daemon/daemon.h"
 #include "server/daemon/token.h"
@@ -63,10 +61,6 @@ static void prepare_process(ff_options *options) {
     char threads[sizeof "4294967295"];
     snprintf(threads, sizeof threads, "%u", ff_machine_cores() + SPARE_ENCODER_THREADS);
     setenv("UV_THREADPOOL_SIZE", threads, false);
-    pid_t parent = getppid();
-    if (options->exit_with_parent && prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() != parent) {
-        raise(SIGTERM);
-    }
 }
 
 static bool serve(ff_options *options, ff_arena *arena, ff_error *error) {
@@ -90,10 +84,8 @@ int main(int argc, char **argv) {
         (options.log_level && !set_log_level(options.log_level, &error))) {
         fprintf(stderr, "farframed: %s\nTry farframed --help.\n", error.detail);
         status = EXIT_USAGE;
-    } else if (options.help) {
-        ff_options_print_help(stdout);
-    } else if (options.version) {
-        puts("farframed " FF_VERSION);
+    } else if (options.page) {
+        options.page(stdout);
     } else if (!serve(&options, &arena, &error)) {
         fprintf(stderr, "farframed: %s\n", error.detail);
         status = EXIT_FAILURE;

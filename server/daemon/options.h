@@ -1,10 +1,9 @@
-// The daemon's flags, their FARFRAME_* variables and --help, from one table.
+// Reads the daemon's flags and their FARFRAME_* variables.
 #pragma once
-
-#include <stdio.h>
 
 #include "protocol/base/arena.h"
 #include "server/api/api.h"
+#include "server/daemon/pages.h"
 
 typedef struct {
     ff_api_desc api; // without the tokens
@@ -15,14 +14,12 @@ typedef struct {
     uint64_t workers, importers, import_timeout;
     double drain_delay, drain_timeout;
     bool require_gpu, exit_with_parent, is_private;
-    bool help, version;
+    ff_page_printer *page; // if set, print that and do nothing else
 } ff_options;
 
 // A flag wins over its variable. `arguments` ends with NULL; the options point into them and into
 // `arena`.
 bool ff_options_read(ff_options *options, char **arguments, ff_arena *arena, ff_error *error);
-
-void ff_options_print_help(FILE *out);
 
 // An environment variable; NULL if it is unset or empty.
 const char *ff_variable(const char *name);
