@@ -1,6 +1,7 @@
 #include "server/daemon/daemon.h"
 
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
