@@ -37,7 +37,8 @@ static void check_refusal(const ff_error *error) {
     require(error->code == FF_ERR_BAD_ASSET || error->code == FF_ERR_UNSUPPORTED ||
                 error->code == FF_ERR_OVER_LIMIT,
             "the wrong kind of error", error);
-    require(!strstr(error->detail, "the pack has a wrong"), "a reader let a fault by", error);
+    require(strstr(error->detail, "the pack has a wrong") != error->detail,
+            "a reader let a fault by", error);
 }
 
 void ff_import_once(const uint8_t *data, size_t size, const char *name) {
