@@ -18,15 +18,20 @@ static ff_vec3 find_origin(ff_bytes text, const char *vertex) {
     return ff_choose_origin(samples, count);
 }
 
+bool ff_open_text(ff_import *import, const char *format, ff_bytes *text) {
+    *text = ff_scan_trim_end(ff_scan_skip_bom(import->file.bytes));
+    return !memchr(text->data, '\0', text->size) ||
+           ff_import_refuse(
+               import, "the %s file is not plain text; if it is UTF-16, save it as UTF-8", format);
+}
+
 bool ff_rewriter_start(ff_rewriter *rewriter, ff_import *import, const char *format,
                        const char *vertex) {
-    ff_bytes text = ff_scan_trim_end(ff_scan_skip_bom(import->file.bytes));
-    *rewriter = (ff_rewriter){.import = import, .format = format, .rest = text};
-    if (memchr(text.data, '\0', text.size)) {
-        return ff_import_refuse(
-            import, "the %s file is not plain text; if it is UTF-16, save it as UTF-8", format);
+    *rewriter = (ff_rewriter){.import = import, .format = format};
+    if (!ff_open_text(import, format, &rewriter->rest)) {
+        return false;
     }
-    rewriter->origin = find_origin(text, vertex);
+    rewriter->origin = find_origin(rewriter->rest, vertex);
     return true;
 }
 

@@ -15,7 +15,10 @@ typedef struct {
     ff_buffer out;
 } ff_rewriter;
 
-// Refuses what is not text. `vertex` is the keyword of a position. Release the rewriter whatever
+// `import->file` without its BOM. Refuses what is not text.
+bool ff_open_text(ff_import *import, const char *format, ff_bytes *text);
+
+// `vertex` is the keyword of a position. Release the rewriter whatever
 // the result.
 bool ff_rewriter_start(ff_rewriter *rewriter, ff_import *import, const char *format,
                        const char *vertex);

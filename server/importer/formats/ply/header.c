@@ -73,8 +73,9 @@ static bool read_property(ff_import *import, ff_ply_header *header, ff_bytes lin
         return false;
     }
     int role = look_up(role_names, FF_PLY_ROLES, ff_scan_word(&line));
+    bool is_vertex = ff_scan_equals(element->name, "vertex");
     if (role > 0 && property.is_list == (role >= FF_PLY_CORNERS) &&
-        !ff_ply_has(element, (ff_ply_role)role, 1)) {
+        !(property.is_list && is_vertex) && !ff_ply_has(element, (ff_ply_role)role, 1)) {
         property.role = (ff_ply_role)role;
         element->roles |= 1U << role;
         element->color_type = role == FF_PLY_RED ? property.type : element->color_type;

@@ -1,0 +1,8 @@
+// STL files, binary and ASCII.
+#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/import_once.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    ff_import_once(data, size, "model.stl");
+    return 0;
+}

@@ -1,0 +1,145 @@
+"""OBJ files and their materials."""
+
+import numpy as np
+import pytest
+from model_kit import PLATE, PLATE_BOX, linear, quarter_values, refused, view
+from numpy.testing import assert_allclose
+from props import archive, centre, encode_image, extent, lens
+
+COLORS = np.array([[[1, 0, 0], [0, 1, 0]], [[0, 0, 1], [1, 1, 0]]])
+PICTURE = encode_image(255 * COLORS.repeat(8, 0).repeat(8, 1))
+
+
+def vertices(rows):
+    return "".join("v " + " ".join(map(str, row)) + "\n" for row in rows)
+
+
+UVS = "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nvn 0 0 1\n"
+SQUARE = f"mtllib paint.mtl\n{vertices(PLATE)}{UVS}usemtl paint\nf 1/1/1 2/2/1 3/3/1 4/4/1\n"
+
+
+def painted(ff, material, files=None, model=SQUARE):
+    files = {"model.obj": model, "paint.mtl": f"newmtl paint\n{material}\n"} | (files or {})
+    return ff.upload("model.zip", archive(files))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text,
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r").rstrip(),
+        lambda text: "\t" + text.replace("\n", " \n\n  # café\n  ").replace(" -", "\t -"),
+        lambda text: text.replace("1.05", "1,05").replace("0.5", "0,5"),
+        lambda text: text.replace("-2.0", "\\\n-2E+0 # far").replace("4/1", "4/1 # 5"),
+        lambda text: text.replace("4/4/1", "-1/-1/-1").replace("paint\n", "red paint é\n"),
+        lambda text: text.replace("mtllib paint.mtl", "mtllib .\\PAINT.MTL paint.mtl"),
+    ],
+)
+def test_text_as_exporters_and_editors_save_it(ff, change):
+    files = {"Top/MODEL.OBJ": change(SQUARE), "Top/paint.mtl": change("newmtl paint\nKd 1 0.5 0\n")}
+    asset = ff.upload("model.zip", archive(files | {"__MACOSX/Top/._MODEL.OBJ": b"\0\5"}))
+    assert (asset["triangles"], asset["warnings"]) == (2, [])
+    frame = view(ff, asset, "albedo", "depth")
+    assert extent(frame["depth"] > 0) == PLATE_BOX
+    assert_allclose(centre(frame["albedo"]), [1, 0.5, 0], atol=0.01)
+
+
+@pytest.mark.parametrize(
+    "material, gain",
+    [
+        ("map_Kd maps/my paint.png", 1),
+        ("Kd 0 0 0\nmap_Kd -bm 1 -o 0 0 -clamp on Maps\\My Paint.PNG", 1),
+        ("map_Kd C:\\Users\\me\\my%20paint.png\nKd 0.5", 0.5),
+    ],
+)
+def test_a_texture_is_found_and_is_upright(ff, material, gain):
+    asset = painted(ff, material, {"maps/my paint.png": PICTURE})
+    assert asset["warnings"] == []
+    assert_allclose(quarter_values(view(ff, asset, "albedo")["albedo"]), gain * COLORS, atol=0.01)
+
+
+def test_missing_files_are_warnings_that_name_them(ff):
+    asset = ff.upload("", SQUARE.encode())
+    assert asset["warnings"] == ["the material file paint.mtl is missing from the upload"]
+    assert extent(view(ff, asset, "depth")["depth"] > 0) == PLATE_BOX
+    asset = painted(ff, "Kd 0 1 0\nmap_Kd gone.jpg\nbump broken.png", {"broken.png": PICTURE[:50]})
+    assert "gone.jpg" in asset["warnings"][0] and "broken.png" in asset["warnings"][1]
+    assert_allclose(centre(view(ff, asset, "albedo")["albedo"]), [0, 1, 0], atol=0.01)
+
+
+def test_groups_are_parts_and_each_face_keeps_its_material(ff):
+    model = f"mtllib paint.mtl\n{vertices(PLATE)}g low\nf 1 2 3\ng high\nusemtl paint\nf 1 3 4\n"
+    asset = painted(ff, "Kd 1 0 0", model=model)
+    frame = view(ff, asset, "albedo", "id", parts={"low": {"id": 4}, "high": {"id": 6}})
+    assert frame["id"][[20, 10], [25, 15]].tolist() == [4, 6]
+    assert_allclose(frame["albedo"][[20, 10], [25, 15]], [[0.6] * 3, [1, 0, 0]], atol=0.01)
+
+
+@pytest.mark.parametrize(
+    "material, alpha", [("d 0.25", 64), ("Tr 0.25", 191), ("d 1\nTr 0.5", 255), ("Tr 1", 255)]
+)
+def test_opacity(ff, material, alpha):
+    assert centre(view(ff, painted(ff, material), "color")["color"])[3] == pytest.approx(
+        alpha, abs=1
+    )
+
+
+def test_an_opacity_map_cuts_out(ff):
+    mask = encode_image(np.array([[255, 0], [0, 255]]).repeat(4, 0).repeat(4, 1))
+    asset = painted(
+        ff, "map_Kd paint.png\nmap_d mask.png", {"paint.png": PICTURE, "mask.png": mask}
+    )
+    albedo = quarter_values(view(ff, asset, "albedo")["albedo"])
+    assert_allclose(albedo, COLORS * np.eye(2)[..., None], atol=0.01)
+
+
+@pytest.mark.parametrize("texel, lit", [([128, 218, 218], 1), ([128, 128, 128], 0.5**0.5)])
+def test_a_bump_map_counts_only_if_it_holds_normals(ff, texel, lit):
+    files = {"b.png": encode_image([[texel]])}
+    asset = painted(ff, "Kd 1 1 1\nKs 0 0 0\nNs 10\nmap_Bump -bm 1.0 b.png", files)
+    light = {"type": "directional", "direction": [0, -1, -1], "intensity": np.pi}
+    scene = {"nodes": {"model": {"asset": asset["id"]}}, "lights": {"above": light}}
+    assert centre(ff.draw(scene, lens(), "hdr")["hdr"])[0] == pytest.approx(lit, abs=0.02)
+
+
+@pytest.mark.parametrize("white", [1, 255])
+def test_coloured_vertices_without_faces_are_a_point_cloud(ff, white):
+    rows = [[x, 0, -2, 0.2 * white, 0.4 * white, white] for x in (0, 1)]
+    frame = view(ff, ff.upload("cloud.obj", vertices(rows).encode()), "color", point_size=3)
+    assert frame["color"][15, [20, 30]].tolist() == [[51, 102, 255, 255]] * 2
+
+
+def test_vertex_colours_are_srgb(ff):
+    model = vertices([[*corner, 0.2, 0.4, 1] for corner in PLATE]) + "f 1 2 3 4\n"
+    albedo = view(ff, ff.upload("a.obj", model.encode()), "albedo")["albedo"]
+    assert_allclose(centre(albedo), linear([51, 102, 255]), atol=0.01)
+
+
+def test_faces_lines_and_points_mix(ff):
+    others = [[-1.8, -1, -2], [-1.8, 1, -2], [1.8, 0, -2]]
+    asset = ff.upload("a.obj", (vertices([*PLATE, *others]) + "f 1 2 3 4\nl 5 6\np 7\n").encode())
+    row = view(ff, asset, "depth", point_size=1)["depth"][15]
+    assert np.flatnonzero(row).tolist() == [2, *range(10, 31), 38]
+
+
+def test_far_off_positions_keep_their_detail(ff):
+    offset = np.array([512345.678, 5412345.678, 300])
+    asset = ff.upload("a.obj", (vertices(PLATE + offset) + "f 1 2 3 4\n").encode())
+    assert_allclose(asset["bounds"], [PLATE[0] + offset, PLATE[2] + offset], atol=1e-5, rtol=0)
+
+
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        (b"v 0 0 0\nv 1 0 0\nf 1 2 3\n", "line 3 of the OBJ file uses vertex 3"),
+        (b"v 0 0 0\nv 1 0\n", "line 2"),
+        (b"v 0 zero 0\n", '"zero" on line 1'),
+        (b"v 0 0 0\nf 1 0 1\n", '"0" on line 2'),
+        (b"# nothing\n", "no vertices"),
+        (SQUARE.encode("utf-16"), "UTF-8"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_file_is_refused_with_its_cause(ff, content, cause):
+    assert cause in refused(ff, "a.obj", content)

@@ -1,0 +1,100 @@
+"""Each reply format, read by another decoder and compared with the raw plane."""
+
+import io
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from props import decode_image, flat, lens, panel
+
+SCENE = {
+    "nodes": {
+        "near": panel(2.0004, 1, x=-1, id=300, material=flat("#d04010")),
+        "far": panel(70, 30, x=30, id=65535, material=flat("#1060e0")),
+    }
+}
+NEAR, FAR, NOTHING = (15, 10), (15, 29), (0, 0)
+EFFECTS = {"antialias": "none", "tone_map": "none"}
+
+
+def request(output, encoding, scene=SCENE):
+    return {"scene": scene, "camera": lens(), "outputs": {output: encoding}, "effects": EFFECTS}
+
+
+def encoded(ff, output, encoding):
+    return ff.request("POST", "/v1/render", request(output, encoding)).ok().body
+
+
+@pytest.fixture(scope="module")
+def raw(ff):
+    return ff.draw(SCENE, lens(), "color", "depth", "id", "position", "normal")
+
+
+@pytest.mark.parametrize("output", ["color", "depth", "id", "position"])
+def test_npy_is_the_raw_plane(ff, raw, output):
+    array = np.load(io.BytesIO(encoded(ff, output, "npy")))
+    assert array.dtype == raw[output].dtype
+    assert_array_equal(array, raw[output])
+
+
+@pytest.mark.parametrize(
+    "output, encoding",
+    [
+        ("color", "png"),
+        ("color", "tiff"),
+        ("color", {"format": "webp", "lossless": True}),
+        ("depth", "tiff"),
+        ("id", "png"),
+        ("id", "tiff"),
+    ],
+)
+def test_lossless_pictures_are_exact(ff, raw, output, encoding):
+    assert_array_equal(decode_image(encoded(ff, output, encoding)), raw[output])
+
+
+def test_lossy_pictures_are_close_and_follow_their_quality(ff, raw):
+    jpeg, webp = (decode_image(encoded(ff, "color", name)) for name in ("jpeg", "webp"))
+    for picture in jpeg, webp:
+        assert_allclose(picture[NEAR][:3], raw["color"][NEAR][:3], atol=8)
+    assert jpeg[NOTHING].tolist() == [255, 255, 255]
+    assert_array_equal(webp[..., 3], raw["color"][..., 3])
+    for name in "jpeg", "webp":
+        low, high = (encoded(ff, "color", {"format": name, "quality": q}) for q in (10, 100))
+        assert len(low) < len(high)
+
+
+def test_depth_as_png_is_rounded_and_warns_of_what_is_too_far(ff):
+    (frame,) = ff.frames(request("depth", "png"))
+    units = decode_image(frame["depth"])
+    assert [units[NEAR], units[FAR]] == [2000, 0]
+    assert "too far" in frame.header["warnings"][0]
+    (frame,) = ff.frames(request("depth", {"format": "png", "scale": 1.25}))
+    units = decode_image(frame["depth"])
+    assert [units[NEAR], frame.header["warnings"]] == [3, []]
+
+
+@pytest.mark.parametrize("output", ["depth", "distance", "id", "primitive", "normal", "position"])
+def test_a_preview_tells_surfaces_from_nothing(ff, output):
+    picture = decode_image(encoded(ff, output, "preview"))
+    assert picture.shape == (31, 41, 3)
+    assert picture[NEAR].any() and picture[FAR].any() and not picture[NOTHING].any()
+    assert output in ("normal", "primitive") or (picture[NEAR] != picture[FAR]).any()
+
+
+def test_ply_is_a_coloured_cloud_of_the_pixels_that_were_hit(ff, raw):
+    content = encoded(ff, "position", "ply")
+    cloud = np.frombuffer(content.split(b"end_header\n")[1], [("xyz", "<f4", 3), ("rgb", "u1", 3)])
+    hit = raw["depth"] > 0
+    assert_array_equal(cloud["xyz"], raw["position"][hit])
+    assert_array_equal(cloud["rgb"], raw["color"][hit][:, :3])
+    bounds = ff.upload("", content)["bounds"]
+    assert_allclose(bounds, [cloud["xyz"].min(axis=0), cloud["xyz"].max(axis=0)], rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "output, name", [("depth", "jpeg"), ("normal", "png"), ("color", "ply"), ("id", "png")]
+)
+def test_a_format_that_cannot_hold_the_output_is_refused(ff, output, name):
+    scene = {"nodes": {"wall": panel(2, id=65536)}}
+    problem = ff.request("POST", "/v1/render", request(output, name, scene)).problem(422)
+    assert name in problem["detail"]
