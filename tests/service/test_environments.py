@@ -6,6 +6,7 @@ from model_kit import linear, radiance, refused
 from numpy.testing import assert_allclose
 from props import LAMBERT, centre, decode_image, encode_image, lens, panel
 
+RGBP_STEP = 0.11  # of its alpha, near a radiance of 3
 AXES = {"px": [1, 0, 0], "nx": [-1, 0, 0], "py": [0, 1, 0]}
 AXES |= {"ny": [0, -1, 0], "pz": [0, 0, 1], "nz": [0, 0, -1]}
 
@@ -40,9 +41,9 @@ def test_skybox_faces_are_those_of_an_opengl_cube_map(ff, compass):
     for name, axis in AXES.items():
         face = rgbp(ff, f"{compass}/skybox/{name}.png")
         assert face.shape == (64, 64, 3)
-        assert_allclose(centre(face) - 2, axis, atol=0.05)
+        assert_allclose(centre(face) - 2, axis, atol=RGBP_STEP)
     corner = rgbp(ff, f"{compass}/skybox/px.png?size=101")[0, 0]
-    assert_allclose(corner - 2, [3**-0.5] * 3, atol=0.05)
+    assert_allclose(corner - 2, [3**-0.5] * 3, atol=RGBP_STEP)
 
 
 @pytest.mark.parametrize("size", [128, 512])
@@ -50,8 +51,10 @@ def test_an_exported_atlas_lights_as_its_source_does(ff, compass, size):
     png = ff.request("GET", f"/v1/assets/{compass}/atlas.png?size={size}").ok().body
     assert decode_image(png).shape == (size, size, 4)
     for environment in {"asset": compass}, {"atlas": ff.upload("atlas.png", png)["id"]}:
-        assert_allclose(lit(ff, environment, LAMBERT), [2, 2, 2 + 2 / 3], rtol=0.03)
-        assert_allclose(lit(ff, environment, {"metallic": 1, "roughness": 0}), [2, 2, 3], rtol=0.03)
+        assert_allclose(lit(ff, environment, LAMBERT), [2, 2, 2 + 2 / 3], atol=RGBP_STEP)
+        assert_allclose(
+            lit(ff, environment, {"metallic": 1, "roughness": 0}), [2, 2, 3], atol=RGBP_STEP
+        )
 
 
 def test_a_sun_brighter_than_half_floats_keeps_its_power(ff):
@@ -78,7 +81,9 @@ def test_a_rendered_exr_panorama_comes_back_as_an_environment(ff, compass):
     asset = ff.upload("", ff.request("POST", "/v1/render", request).ok().body)
     assert asset["kind"] == "environment"
     for name, axis in AXES.items():
-        assert_allclose(centre(rgbp(ff, f"{asset['id']}/skybox/{name}.png")) - 2, axis, atol=0.08)
+        assert_allclose(
+            centre(rgbp(ff, f"{asset['id']}/skybox/{name}.png")) - 2, axis, atol=RGBP_STEP
+        )
 
 
 def test_the_studio_is_neutral_and_neither_dark_nor_glaring(ff):

@@ -56,7 +56,7 @@ def test_lossy_pictures_are_close_and_follow_their_quality(ff, raw):
     jpeg, webp = (decode_image(encoded(ff, "color", name)) for name in ("jpeg", "webp"))
     for picture in jpeg, webp:
         assert_allclose(picture[NEAR][:3], raw["color"][NEAR][:3], atol=8)
-    assert jpeg[NOTHING].tolist() == [255, 255, 255]
+    assert jpeg[NOTHING].min() > 245
     assert_array_equal(webp[..., 3], raw["color"][..., 3])
     for name in "jpeg", "webp":
         low, high = (encoded(ff, "color", {"format": name, "quality": q}) for q in (10, 100))

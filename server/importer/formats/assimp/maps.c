@@ -212,7 +212,8 @@ static bool holds_normals(ff_conversion *work, const map_source *map) {
         size_t count = (size_t)image.width * image.height;
         size_t blue = 0;
         for (size_t i = 0; i < count; i++, pixel += CHANNELS) {
-            blue += pixel[BLUE] > FF_MAX(pixel[RED], pixel[GREEN]) + UINT8_MAX / 16;
+            blue += pixel[BLUE] >
+                    FF_MAX(FF_MIN(pixel[RED], pixel[GREEN]), UINT8_MAX / 2) + UINT8_MAX / 8;
         }
         free(image.pixels);
         known = &answers[2 * blue > count];
