@@ -336,6 +336,8 @@ export class LiveView {
   #socket = null;
   /** @type {Json | null} */
   #wanted = null;
+  /** @type {Json | null} the header of the last picture received */
+  #latest = null;
   #wake = () => {};
   #closed = false;
   /** @type {Promise<void>} */
@@ -361,14 +363,24 @@ export class LiveView {
   }
 
   /**
-   * What is at a pixel of the frame last sent, or null.
-   * @param {number} x
-   * @param {number} y
+   * What is at a place in the picture, or null.
+   * @param {number} x from 0 at the left to 1 at the right
+   * @param {number} y from 0 at the top to 1 at the bottom
    * @returns {Promise<Json | null>}
    */
   async pick(x, y) {
-    if (!this.#socket) throw new Error("not connected");
-    return this.#socket.call("stream.pick", { x, y });
+    if (!this.#socket || !this.#latest) throw new Error("there is no live picture");
+    const { width, height } = this.#latest;
+    const [outcome] = await Promise.allSettled([
+      this.#socket.call("stream.pick", {
+        x: Math.min(Math.floor(x * width), width - 1),
+        y: Math.min(Math.floor(y * height), height - 1),
+      }),
+    ]);
+    // A frame of another size may have been on its way, and the daemon picked in that.
+    if (this.#latest.width !== width || this.#latest.height !== height) return this.pick(x, y);
+    if (outcome.status === "rejected") throw outcome.reason;
+    return outcome.value;
   }
 
   /** Connects again at once, as after a change of the client's token. */
@@ -422,6 +434,7 @@ export class LiveView {
       if (this.#socket === socket) this.#wake();
     });
     socket.onframe = (frame) => {
+      if (!frame.header.error) this.#latest = frame.header;
       this.#showing = this.#showing.then(() => this.#present(socket, frame));
     };
     this.#handlers.onstate("live");

@@ -48,11 +48,14 @@ export function acceptFiles(take) {
     chooser.value = "";
   };
   const veil = find("veil");
-  document.addEventListener("dragover", (event) => {
+  /** @param {DragEvent} event */
+  const invite = (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     veil.hidden = false;
-  });
+  };
+  document.addEventListener("dragenter", invite);
+  document.addEventListener("dragover", invite);
   veil.addEventListener("dragleave", () => (veil.hidden = true));
   document.addEventListener("drop", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;

@@ -13,25 +13,26 @@ export class Meter {
   /** @type {number[]} the sizes of the frames within the span */
   #recent = [];
 
-  /**
-   * @param {import("./farframe.js").Frame} frame
-   * @param {number} latencyMs
-   */
-  count({ size, header }, latencyMs) {
+  /** @param {import("./farframe.js").Frame} frame */
+  count({ size, header }) {
     this.#recent.push(size);
     setTimeout(() => {
       this.#recent.shift();
       this.#showRates();
     }, SPAN_MS);
     this.#showRates();
-    find("latency").textContent = `${Math.round(latencyMs)} ms`;
     find("size").textContent = `${header.width}×${header.height}`;
+  }
+
+  /** @param {number} milliseconds */
+  showLatency(milliseconds) {
+    find("latency").textContent = `${Math.round(milliseconds)} ms`;
   }
 
   #showRates() {
     const perSecond = 1000 / SPAN_MS;
     const bytes = this.#recent.reduce((sum, size) => sum + size, 0);
-    find("rate").textContent = `${this.#recent.length * perSecond} fps`;
+    find("rate").textContent = bytes ? `${this.#recent.length * perSecond} fps` : "Idle";
     find("bandwidth").textContent = bandwidth(bytes * perSecond);
   }
 }

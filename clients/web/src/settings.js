@@ -59,8 +59,8 @@ export const boundsOf = ({ model }) => (model ? model.bounds : SCULPTURE.bounds)
  * @param {NamedAsset} model
  * @param {Settings} settings
  */
-function modelNode({ id, parts }, { output, animation, time, variant }) {
-  const labelled = output === "id" ? parts.slice(0, MOST_LABELLED_PARTS) : [];
+function modelNode({ id, parts }, { animation, time, variant }) {
+  const labelled = parts.slice(0, MOST_LABELLED_PARTS);
   return {
     asset: id,
     ...(labelled.length > 1 && {

@@ -1,7 +1,7 @@
 // The picture: a live stream of the settings, seen by a camera that gestures move.
 import { LiveView } from "./farframe.js";
 import { followGestures } from "./gestures.js";
-import { Orbit, clamp } from "./orbit.js";
+import { Orbit } from "./orbit.js";
 import { Pacer } from "./pacer.js";
 import { find, notify } from "./page.js";
 import { Meter, hidePick, showPick } from "./readouts.js";
@@ -98,7 +98,8 @@ export class Stage {
     this.#canvas.getContext("2d")?.drawImage(picture, 0, 0);
     picture.close();
     const { finish, current, latencyMs } = this.#pacer.arrived(frame.header);
-    this.#meter.count(frame, latencyMs);
+    this.#meter.count(frame);
+    if (finish === "draft") this.#meter.showLatency(latencyMs);
     if (current) this.#canvas.dataset.finish = finish;
   }
 
@@ -107,9 +108,7 @@ export class Stage {
    * @param {number} y share of its height
    */
   async #pick(x, y) {
-    const { width, height } = this.#canvas;
-    const column = clamp(Math.floor(x * width), 0, width - 1);
-    const hit = await this.#live.pick(column, clamp(Math.floor(y * height), 0, height - 1));
+    const hit = await this.#live.pick(x, y);
     if (hit) showPick(hit, x, y);
     else hidePick();
   }
