@@ -1,4 +1,4 @@
-ff_library(ff_text ff_pack deps::freetype deps::fribidi deps::harfbuzz)
+ff_library(ff_text ff_pack deps::freetype deps::fribidi deps::harfbuzz deps::unistring)
 
 find_file(FARFRAME_FONT DejaVuSans.ttf REQUIRED DOC "The built-in font"
           PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF)

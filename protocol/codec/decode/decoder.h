@@ -6,7 +6,8 @@
 // Both functions fail with the bare cause; the caller adds the kind of file.
 typedef struct {
     bool (*measure)(ff_bytes file, ff_image *image, ff_error *error);
-    // Fills the pixels of an image that was measured: RGBA8, or three floats for an HDR format.
+    // Fills the zeroed pixels of an image that was measured: RGBA8, or three floats for an HDR
+    // format.
     bool (*decode)(ff_bytes file, const ff_image *image, ff_error *error);
 } ff_decoder;
 

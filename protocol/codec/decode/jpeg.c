@@ -40,8 +40,10 @@ static void inks_to_light(const ff_image *image) {
 }
 
 // Cameras and editors leave small faults that draw a warning. Missing pixels are not one of them.
-static bool is_harmless(tjhandle codec) {
-    return tjGetErrorCode(codec) == TJERR_WARNING &&
+// TurboJPEG also calls it a warning when a fatal error follows one; the last alpha is then unset.
+static bool is_harmless(tjhandle codec, const ff_image *image) {
+    const uint8_t *end = (const uint8_t *)image->pixels + 4 * (size_t)image->width * image->height;
+    return tjGetErrorCode(codec) == TJERR_WARNING && end[-1] != 0 &&
            !strcasestr(tjGetErrorStr2(codec), "premature end");
 }
 
@@ -55,7 +57,8 @@ static bool decode(ff_bytes file, const ff_image *image, ff_error *error) {
     if (done &&
         tjDecompress2(codec, file.data, file.size, image->pixels, (int)image->width, 0,
                       (int)image->height, inks ? TJPF_CMYK : TJPF_RGBA, TJFLAG_LIMITSCANS) != 0) {
-        done = is_harmless(codec) || ff_fail(error, FF_ERR_BAD_ASSET, "%s", tjGetErrorStr2(codec));
+        done = is_harmless(codec, image) ||
+               ff_fail(error, FF_ERR_BAD_ASSET, "%s", tjGetErrorStr2(codec));
     }
     tjDestroy(codec);
     if (done && inks) {

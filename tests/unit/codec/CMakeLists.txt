@@ -1,0 +1,1 @@
+ff_unit_tests(ff_decode ff_encode)
