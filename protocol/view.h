@@ -28,6 +28,10 @@ typedef struct {
     int32_t x, y, width, height;
 } ff_rect;
 
+static inline bool ff_rect_contains(ff_rect rect, int64_t x, int64_t y) {
+    return x >= rect.x && y >= rect.y && x - rect.x < rect.width && y - rect.y < rect.height;
+}
+
 typedef struct {
     double azimuth, elevation;
     ff_maybe_double distance;

@@ -18,6 +18,7 @@ struct ff_renderer {
     ff_pipeline *pipeline;
     ff_library *library;
     ff_darkroom darkroom;
+    ff_future future;
     FF_ARRAY(ff_world *) worlds;
     FF_ARRAY(ff_take *) waiting;
     bool spoiled; // waiting frames were lost, for this reason
@@ -55,6 +56,7 @@ void ff_renderer_destroy(ff_renderer **renderer) {
         return;
     }
     ff_darkroom_free(&self->darkroom);
+    ff_future_clear(&self->future);
     ff_library_destroy(&self->library);
     ff_pipeline_destroy(&self->pipeline);
     free(self->worlds.items);
@@ -144,7 +146,7 @@ static bool start(ff_renderer *renderer, ff_world *world, const ff_view *view, f
     if (!take || !ff_array_reserve(&renderer->waiting, renderer->waiting.count + 1)) {
         return ff_fail_memory(error);
     }
-    *take = (ff_take){&renderer->darkroom, world->scene, view, frame};
+    *take = (ff_take){&renderer->darkroom, world->scene, view, frame, &renderer->future};
     if (!update(world, view, frame, error) || !ff_take_begin(take, error)) {
         return false;
     }
@@ -163,6 +165,7 @@ bool ff_renderer_draw(ff_renderer *renderer, ff_world *world, const ff_view *vie
     double begun = milliseconds();
     bool started = start(renderer, world, view, frame, error);
     frame->report.render_ms += milliseconds() - begun;
+    ff_future_clear(&renderer->future);
     return started;
 }
 
@@ -208,5 +211,11 @@ bool ff_renderer_finish(ff_renderer *renderer, ff_error *error) {
 bool ff_renderer_set_flow_target(ff_renderer *renderer, ff_world *world, const ff_view *view,
                                  ff_frame *frame, ff_error *error) {
     complete_waiting(renderer);
-    return update(world, view, frame, error);
+    ff_future_clear(&renderer->future);
+    bool noted = update(world, view, frame, error) &&
+                 ff_future_note(&renderer->future, world->scene, view, error);
+    if (!noted) {
+        ff_future_clear(&renderer->future);
+    }
+    return noted;
 }

@@ -1,6 +1,10 @@
 #include "renderer/views/exposure.h"
 
+#include "renderer/views/warp.h"
+
 void ff_darkroom_free(ff_darkroom *darkroom) {
+    ff_chart_free(&darkroom->chart);
+    ff_buffer_free(&darkroom->face_memory);
     ff_buffer_free(&darkroom->tiler.memory);
 }
 
@@ -32,6 +36,9 @@ static ff_frustum uncropped(const ff_sight *sight) {
 
 bool ff_expose(ff_darkroom *darkroom, const ff_exposure *exposure, ff_error *error) {
     const ff_sight *sight = exposure->sight;
+    if (ff_lens_is_curved(&sight->lens)) {
+        return ff_warp(darkroom, exposure, error);
+    }
     ff_shot shot = {.stage = exposure->stage,
                     .effects = exposure->effects,
                     .frustum = frustum_of(sight),

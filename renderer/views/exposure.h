@@ -1,12 +1,15 @@
 // Draws a stage through a sight, whatever its lens, into the sight's viewport of a plate.
 #pragma once
 
+#include "renderer/views/chart.h"
 #include "renderer/views/sight.h"
 #include "renderer/views/tiles.h"
 
 // What lasts from one exposure to the next.
 typedef struct {
     ff_tiler tiler;
+    ff_chart chart; // of the latest curved lens
+    ff_buffer face_memory;
 } ff_darkroom;
 
 typedef struct {

@@ -36,29 +36,45 @@ static bool answer_pick(ff_take *take, const ff_sight *sight, ff_pixel pixel,
     return pick->node && (pick->part || !hit.item->part);
 }
 
-static void measure_along_ray(const ff_take *take, const ff_sight *sight, size_t index,
-                              const ff_ray *ray) {
-    void *const *planes = take->frame->planes;
-    float depth = ((const float *)take->plate.layers[FF_LAYER_DEPTH])[index];
-    ff_vec3 point = ff_add(ray->origin, ff_scale(ray->direction, depth));
-    if (planes[FF_OUTPUT_POSITION]) {
-        bool in_camera = take->view->camera_frame & FF_BIT(FF_OUTPUT_POSITION);
-        ff_vec3 position = in_camera ? point : ff_affine_point(&sight->to_world, point);
-        ff_vec3_store(depth > 0 ? position : FF_VEC3(0, 0, 0),
-                      (float *)planes[FF_OUTPUT_POSITION] + 3 * index);
-    }
-    if (planes[FF_OUTPUT_DISTANCE]) {
-        ((float *)planes[FF_OUTPUT_DISTANCE])[index] = (float)(depth * ff_length(ray->direction));
-    }
+static void write_flow(const ff_take *take, ff_follower *follower, int32_t x, int32_t y,
+                       ff_vec3 point) {
+    size_t index = ff_plate_index(&take->plate, x, y);
+    ff_hit hit = ff_hit_at(&take->plate, follower->layout, index);
+    double pixel[2];
+    bool followed = hit.item && ff_follow(follower, hit.item, hit.element, point, pixel);
+    float *flow = (float *)take->frame->planes[FF_OUTPUT_FLOW] + 2 * index;
+    flow[0] = followed ? (float)(pixel[0] - x) : 0;
+    flow[1] = followed ? (float)(pixel[1] - y) : 0;
 }
 
-static void measure_rays(const ff_take *take, const ff_sight *sight) {
+static void measure_rays(const ff_take *take, size_t sight_index) {
+    const ff_sight *sight = &take->sights[sight_index];
+    ff_follower follower = {take->future, ff_live_scene_layout(take->scene), sight, sight_index};
+    const float *depths = take->plate.layers[FF_LAYER_DEPTH];
+    float *positions = take->frame->planes[FF_OUTPUT_POSITION];
+    float *distances = take->frame->planes[FF_OUTPUT_DISTANCE];
+    bool flow = take->view->outputs & FF_BIT(FF_OUTPUT_FLOW);
+    bool in_world = !(take->view->camera_frame & FF_BIT(FF_OUTPUT_POSITION));
+    // A wide lens's depth is its distance already, and its rays take time to work out.
+    bool needs_rays = positions || flow || !ff_lens_is_wide(&sight->lens);
     ff_rect area = sight->viewport;
     for (int32_t y = area.y; y < area.y + area.height; y++) {
         for (int32_t x = area.x; x < area.x + area.width; x++) {
-            ff_ray ray;
-            ff_lens_ray(&sight->lens, x, y, &ray);
-            measure_along_ray(take, sight, ff_plate_index(&take->plate, x, y), &ray);
+            size_t index = ff_plate_index(&take->plate, x, y);
+            float depth = depths[index];
+            ff_ray ray = {.direction = FF_VEC3(0, 0, 1)};
+            bool hit = depth > 0 && (!needs_rays || ff_lens_ray(&sight->lens, x, y, &ray));
+            ff_vec3 point = ff_add(ray.origin, ff_scale(ray.direction, depth));
+            if (flow) {
+                write_flow(take, &follower, x, y, point);
+            }
+            if (positions) {
+                point = hit && in_world ? ff_affine_point(&sight->to_world, point) : point;
+                ff_vec3_store(point, &positions[3 * index]);
+            }
+            if (distances) {
+                distances[index] = (float)(depth * ff_length(ray.direction));
+            }
         }
     }
 }
@@ -101,7 +117,7 @@ bool ff_measure(ff_take *take, size_t sight_index, ff_error *error) {
     }
     // The depths may lie in the plane of the window depths, else in that of the distances.
     if (view->outputs & RAY_OUTPUTS) {
-        measure_rays(take, sight);
+        measure_rays(take, sight_index);
     }
     if (view->outputs & FF_BIT(FF_OUTPUT_WINDOW_DEPTH)) {
         write_window_depths(take, sight);

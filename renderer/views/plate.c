@@ -3,7 +3,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-#include "renderer/views/color.h"
+#include "renderer/paint/color.h"
 
 uint32_t ff_plate_layers(const ff_plate *plate) {
     uint32_t layers = 0;

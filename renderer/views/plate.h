@@ -8,6 +8,8 @@ typedef struct {
     uint32_t row_pixels;
 } ff_plate;
 
+enum { FF_COLOR_LAYERS = FF_BIT(FF_LAYER_COLOR) | FF_BIT(FF_LAYER_HDR) };
+
 static inline size_t ff_layer_pixel_size(ff_layer layer) {
     bool triple = layer == FF_LAYER_HDR || layer == FF_LAYER_NORMAL || layer == FF_LAYER_ALBEDO;
     return triple ? 3 * sizeof(float) : layer == FF_LAYER_OUTLINE ? 1 : 4;

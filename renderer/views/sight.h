@@ -28,7 +28,3 @@ static inline size_t ff_view_sight_count(const ff_view *view) {
 }
 
 ff_viewer ff_sight_viewer(const ff_sight *sight);
-
-static inline bool ff_rect_contains(ff_rect rect, int64_t x, int64_t y) {
-    return x >= rect.x && y >= rect.y && x - rect.x < rect.width && y - rect.y < rect.height;
-}

@@ -1,7 +1,8 @@
 #include "renderer/views/take.h"
 
-#include "renderer/views/legend.h"
+#include "renderer/views/annotations.h"
 #include "renderer/views/measures.h"
+#include "renderer/views/overlay.h"
 
 #define OUTPUT(name) FF_BIT(FF_OUTPUT_##name)
 
@@ -23,9 +24,12 @@ static uint32_t needed_layers(const ff_take *take) {
     bool mesh_ids = ff_live_scene_layout(take->scene)->mesh_ids && (lists_objects(view) || picks);
     bool items = (view->outputs & LABEL_OUTPUTS) || view->annotations || picks || flow;
     bool elements = (view->outputs & OUTPUT(PRIMITIVE)) || mesh_ids || flow;
+    // A curved lens lays a background image under its picture by the colour's alpha.
+    bool coverage =
+        (view->outputs & OUTPUT(HDR)) && view->effects.background.kind == FF_BACKGROUND_IMAGE;
     return ((view->outputs & DEPTH_USERS) || picks ? FF_BIT(FF_LAYER_DEPTH) : 0) |
            (items ? FF_BIT(FF_LAYER_ITEM) : 0) | (elements ? FF_BIT(FF_LAYER_ELEMENT) : 0) |
-           (picks ? FF_BIT(FF_LAYER_NORMAL) : 0);
+           (picks ? FF_BIT(FF_LAYER_NORMAL) : 0) | (coverage ? FF_BIT(FF_LAYER_COLOR) : 0);
 }
 
 static void *either(void *first, void *second) {
@@ -130,8 +134,9 @@ static bool label(ff_take *take, ff_error *error) {
         return !(take->view->outputs & LABEL_OUTPUTS) || ff_write_labels(take, NULL);
     }
     ff_legend legend = {0};
-    bool labelled = (ff_write_labels(take, &legend) && ff_legend_report(&legend, take)) ||
-                    ff_fail_memory(error);
+    bool labelled = (ff_write_labels(take, &legend) || ff_fail_memory(error)) &&
+                    (!take->view->annotations || ff_annotate(take, &legend, error)) &&
+                    (ff_legend_report(&legend, take) || ff_fail_memory(error));
     ff_legend_free(&legend);
     return labelled;
 }
@@ -185,5 +190,8 @@ bool ff_take_complete(ff_take *take, ff_error *error) {
         return false;
     }
     report(take);
-    return warn(take) || ff_fail_memory(error);
+    bool overlaid =
+        (take->view->outputs & OUTPUT(COLOR)) && ff_live_scene_layout(take->scene)->flat.count > 0;
+    take->seen |= overlaid;
+    return ((!overlaid || ff_paint_overlay(take)) && warn(take)) || ff_fail_memory(error);
 }

@@ -4,12 +4,14 @@
 
 #include "renderer/renderer.h"
 #include "renderer/views/exposure.h"
+#include "renderer/views/flow.h"
 
 typedef struct ff_take {
     ff_darkroom *darkroom;
     ff_live_scene *scene;
     const ff_view *view;
     ff_frame *frame;
+    const ff_future *future;
 
     const ff_sight *sights;
     ff_plate plate;
@@ -18,7 +20,7 @@ typedef struct ff_take {
     bool seen; // something of the scene shows
 } ff_take;
 
-// Given the first four members and a scene that is up to date, issues the view's shots.
+// Given the first five members and a scene that is up to date, issues the view's shots.
 bool ff_take_begin(ff_take *take, ff_error *error);
 
 // Whether it can be completed after other views of the same scene have been begun.

@@ -17,7 +17,7 @@ ff_tiler ff_tiler_of(ff_pipeline *pipeline, uint64_t memory_budget) {
 }
 
 uint32_t ff_effects_reach(const ff_effects *effects, uint32_t layers) {
-    bool color = layers & (FF_BIT(FF_LAYER_COLOR) | FF_BIT(FF_LAYER_HDR));
+    bool color = layers & FF_COLOR_LAYERS;
     uint32_t reach = 0;
     if ((layers & FF_BIT(FF_LAYER_OUTLINE)) || (color && effects->outline.enabled)) {
         reach += (uint32_t)ceilf(effects->outline.width) + 1;

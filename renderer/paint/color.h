@@ -21,11 +21,14 @@ static inline ff_rgba ff_premultiply(ff_rgba color) {
     return color * (ff_rgba){color[FF_ALPHA], color[FF_ALPHA], color[FF_ALPHA], 1};
 }
 
+static inline ff_rgba ff_color_decode_opaque(const uint8_t bytes[3]) {
+    return (ff_rgba){ff_light_of_byte[bytes[0]], ff_light_of_byte[bytes[1]],
+                     ff_light_of_byte[bytes[2]], 1};
+}
+
 // From sRGB bytes with straight alpha to premultiplied light.
 static inline ff_rgba ff_color_decode(const uint8_t bytes[4]) {
-    ff_rgba light = {ff_light_of_byte[bytes[0]], ff_light_of_byte[bytes[1]],
-                     ff_light_of_byte[bytes[2]], 1};
-    return light * (bytes[FF_ALPHA] * (1.0F / UINT8_MAX));
+    return ff_color_decode_opaque(bytes) * (bytes[FF_ALPHA] * (1.0F / UINT8_MAX));
 }
 
 // The reverse.

@@ -1,4 +1,4 @@
-#include "renderer/views/color.h"
+#include "renderer/paint/color.h"
 
 float ff_light_of_byte[UINT8_MAX + 1];
 uint8_t ff_byte_of_light[FF_ENCODING_STEPS + 1];
