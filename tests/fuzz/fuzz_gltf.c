@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "protocol/json/parse.h"
+#include "server/importer/context/archive.h"
+#include "server/importer/gltf/gltf.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/import_once.h"
 
@@ -71,6 +73,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    ff_import_once(data, size, "model.gltf");
+    ff_bytes content = {data, size};
+    if (ff_format_gltf.recognises(content) || ff_archive_recognises(content)) {
+        ff_import_once(data, size, "model.gltf");
+    }
     return 0;
 }
