@@ -21,8 +21,13 @@ static bool delete_asset(ff_call *call) {
     return ff_store_delete_asset(call->api->store, call->arguments[0], &call->error);
 }
 
+static void on_asset_deleted(ff_call *call) {
+    ff_queue_unload_asset(call->api->queue, call->arguments[0]);
+    ff_call_reply(call);
+}
+
 void ff_handle_delete_asset(ff_call *call) {
-    ff_call_run(call, FF_LANE_DISK, delete_asset, ff_call_reply);
+    ff_call_run(call, FF_LANE_DISK, delete_asset, on_asset_deleted);
 }
 
 typedef struct {

@@ -138,7 +138,7 @@ static bool choose_every_gpu(const cJSON *devices, bool required, choice *chosen
 
 // Workers take the devices in turn. Unless their number is given, software gets one a core.
 static void assign_workers(const ff_device_wishes *wishes, const choice *chosen,
-                           ff_pool_plan *plan) {
+                           ff_worker_plan *plan) {
     uint32_t on_software = 0;
     uint32_t turns = wishes->workers ? wishes->workers : chosen->count;
     for (uint32_t turn = 0; turn < turns; turn++) {
@@ -155,9 +155,9 @@ static void assign_workers(const ff_device_wishes *wishes, const choice *chosen,
     plan->software_threads = threads > 1 ? threads : 0;
 }
 
-bool ff_devices_plan(const ff_device_wishes *wishes, const cJSON *listing, ff_pool_plan *plan,
+bool ff_devices_plan(const ff_device_wishes *wishes, const cJSON *listing, ff_worker_plan *plan,
                      ff_error *error) {
-    *plan = (ff_pool_plan){0};
+    *plan = (ff_worker_plan){0};
     if (wishes->workers > FF_MAX_WORKERS) {
         return ff_fail(error, FF_ERR_INVALID_VALUE, "--workers is at most %d", FF_MAX_WORKERS);
     }

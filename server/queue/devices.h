@@ -19,7 +19,7 @@ typedef struct {
     uint32_t worker_count;
     uint32_t software_threads; // for llvmpipe in each worker; 0: it draws on the calling thread
     bool fell_back;            // to software, for want of a GPU
-} ff_pool_plan;
+} ff_worker_plan;
 
 // False if the plan is the same whatever the devices are. Listing them costs a start of EGL.
 bool ff_devices_need_listing(const ff_device_wishes *wishes, bool may_have_gpu);
@@ -29,4 +29,4 @@ struct cJSON *ff_devices_list(const char *program, ff_error *error);
 
 // `listing` is NULL if there was no need for one.
 bool ff_devices_plan(const ff_device_wishes *wishes, const struct cJSON *listing,
-                     ff_pool_plan *plan, ff_error *error);
+                     ff_worker_plan *plan, ff_error *error);

@@ -60,7 +60,7 @@ static void on_devices_listed(uv_work_t *work, int status) {
     ff_queue_release(queue);
 }
 
-bool ff_pool_start(ff_queue *queue, ff_error *error) {
+bool ff_workers_start(ff_queue *queue, ff_error *error) {
     if (!ff_find_program("farframe-worker", queue->program, error)) {
         return false;
     }
@@ -78,7 +78,7 @@ bool ff_pool_start(ff_queue *queue, ff_error *error) {
     return true;
 }
 
-bool ff_pool_has_started(const ff_queue *queue, const ff_error **problem) {
+bool ff_workers_have_started(const ff_queue *queue, const ff_error **problem) {
     *problem = &queue->start_problem;
     if (queue->worker_count == 0) {
         return queue->start_problem.code != FF_OK;
@@ -95,7 +95,7 @@ bool ff_pool_has_started(const ff_queue *queue, const ff_error **problem) {
     return true;
 }
 
-const ff_error *ff_pool_outage(const ff_queue *queue) {
+const ff_error *ff_workers_outage(const ff_queue *queue) {
     for (size_t index = 0; index < queue->worker_count; index++) {
         if (queue->workers[index].start_failures < HOPELESS_START_FAILURES) {
             return NULL;

@@ -41,11 +41,11 @@ static void on_pump(uv_idle_t *pump) {
         return;
     }
     const ff_error *problem;
-    if (!queue->announced && ff_pool_has_started(queue, &problem)) {
+    if (!queue->announced && ff_workers_have_started(queue, &problem)) {
         queue->announced = true;
         queue->desc.on_started(queue->desc.context, problem);
     }
-    problem = ff_pool_outage(queue);
+    problem = ff_workers_outage(queue);
     if (problem) {
         fail_all_jobs(queue, "no worker can start: ", problem->detail);
     }
@@ -79,7 +79,7 @@ bool ff_queue_create(const ff_queue_desc *desc, ff_queue **queue, ff_error *erro
     made->pump.data = made;
     made->review.data = made;
     made->references = 2;
-    if (!ff_pool_start(made, error)) {
+    if (!ff_workers_start(made, error)) {
         ff_queue_close(&made);
         return false;
     }

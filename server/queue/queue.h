@@ -76,6 +76,9 @@ void ff_job_cancel(ff_job **job);
 // Call it when the write has ended, well or not; also after a cancel. It returns the credit.
 void ff_piece_release(ff_piece *piece);
 
+// Call it once an asset has been deleted: the workers free it, unless a running job may need it.
+void ff_queue_unload_asset(ff_queue *queue, const char *id);
+
 typedef struct {
     int pid;
     bool ready; // false while it starts; the rest is set once it is true
@@ -83,7 +86,7 @@ typedef struct {
     uint32_t device;
     char renderer[128];
     uint64_t views;          // drawn by this process
-    uint64_t gl_objects;     // as of its last slice
+    uint64_t gl_objects;     // as of its last slice or unloading
     uint64_t resident_bytes; // of meshes and textures on the device
     uint64_t memory_bytes;   // the process's resident set
 } ff_worker_status;

@@ -135,7 +135,7 @@ struct ff_queue {
     uint32_t cores;
 
     char program[PATH_MAX];
-    ff_pool_plan plan;
+    ff_worker_plan plan;
     ff_error start_problem;
     ff_worker *workers;
     size_t worker_count;
@@ -221,8 +221,8 @@ void ff_worker_stop(ff_worker *worker);
 void ff_worker_watch(ff_worker *worker);
 
 // pool.c
-bool ff_pool_start(ff_queue *queue, ff_error *error);
+bool ff_workers_start(ff_queue *queue, ff_error *error);
 // Whether the start has an outcome; `*problem` is NULL if it is a good one.
-bool ff_pool_has_started(const ff_queue *queue, const ff_error **problem);
+bool ff_workers_have_started(const ff_queue *queue, const ff_error **problem);
 // Why no worker can be started, or NULL if one runs or may soon.
-const ff_error *ff_pool_outage(const ff_queue *queue);
+const ff_error *ff_workers_outage(const ff_queue *queue);

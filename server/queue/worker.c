@@ -118,6 +118,20 @@ static void on_conduit_end(void *context) {
     let_go(context, true);
 }
 
+static void note_usage(ff_worker *worker, ff_device_usage usage) {
+    worker->status.gl_objects = usage.gl_objects;
+    worker->status.resident_bytes = usage.resident_bytes;
+}
+
+static bool take_usage(ff_worker *worker, const ff_message *message) {
+    ff_device_usage usage;
+    if (!ff_message_read(message, &usage, sizeof usage)) {
+        return false;
+    }
+    note_usage(worker, usage);
+    return true;
+}
+
 static bool take_hello(ff_worker *worker, const ff_message *message) {
     ff_worker_hello hello;
     if (worker->state != FF_WORKER_STARTING || !ff_message_read(message, &hello, sizeof hello)) {
@@ -127,7 +141,7 @@ static bool take_hello(ff_worker *worker, const ff_message *message) {
     status->ready = true;
     status->software = hello.software != 0;
     status->device = hello.device;
-    status->gl_objects = hello.gl_objects;
+    note_usage(worker, hello.usage);
     snprintf(status->renderer, sizeof status->renderer, "%.*s", (int)sizeof hello.renderer,
              hello.renderer);
     ff_utf8_repair(status->renderer);
@@ -145,8 +159,7 @@ static bool take_summary(ff_worker *worker, ff_slice *slice, const ff_message *m
         return false;
     }
     worker->status.views += slice->drawn;
-    worker->status.gl_objects = summary.gl_objects;
-    worker->status.resident_bytes = summary.resident_bytes;
+    note_usage(worker, summary.usage);
     if (slice->drawn > 0) {
         worker->deaths = 0;
     }
@@ -162,6 +175,8 @@ static bool understand(ff_worker *worker, const ff_message *message) {
     switch (message->kind) {
     case FF_MESSAGE_READY:
         return take_hello(worker, message);
+    case FF_MESSAGE_USAGE:
+        return take_usage(worker, message);
     case FF_MESSAGE_SLICE_DONE:
         return slice && take_summary(worker, slice, message);
     default:
@@ -211,8 +226,7 @@ static void launch(ff_worker *worker) {
     worker->faulted = false;
     worker->status.ready = false;
     worker->status.views = 0;
-    worker->status.gl_objects = 0;
-    worker->status.resident_bytes = 0;
+    note_usage(worker, (ff_device_usage){0});
     if (spawn(worker, &worker->problem)) {
         enter(worker, FF_WORKER_STARTING);
         set_timer(worker, START_SECONDS);

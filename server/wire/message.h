@@ -28,6 +28,7 @@ typedef enum {
     FF_MESSAGE_FLOW_TARGET, // slot; a view's record
     FF_MESSAGE_DRAW,        // slot; a view's record
     FF_MESSAGE_END_SLICE,   // none; none
+    FF_MESSAGE_UNLOAD, // a bit for each slot to empty; none. Deleted packs go too. USAGE answers it
 
     // To the daemon. Each view that was claimed gets one of the three VIEW messages, in order.
     FF_MESSAGE_READY,        // none; ff_worker_hello
@@ -35,20 +36,25 @@ typedef enum {
     FF_MESSAGE_VIEW_DONE,    // none; a report's record
     FF_MESSAGE_VIEW_FAILED,  // 1 if it was the flow target that failed, else 0; ff_error
     FF_MESSAGE_VIEW_MISSING, // none; the recipes of the packs that it lacks
-    FF_MESSAGE_SLICE_DONE    // none; ff_slice_summary
+    FF_MESSAGE_SLICE_DONE,   // none; ff_slice_summary
+    FF_MESSAGE_USAGE         // none; ff_device_usage
 } ff_message_kind;
+
+typedef struct {
+    uint64_t gl_objects;
+    uint64_t resident_bytes;
+} ff_device_usage;
 
 typedef struct {
     uint32_t device;
     uint32_t software;
     char renderer[128];
-    uint64_t gl_objects;
+    ff_device_usage usage;
 } ff_worker_hello;
 
 typedef struct {
     double seconds; // from BEGIN_SLICE to END_SLICE
-    uint64_t gl_objects;
-    uint64_t resident_bytes;
+    ff_device_usage usage;
 } ff_slice_summary;
 
 typedef struct {

@@ -108,16 +108,38 @@ static bool begin_view(worker *self, const ff_message *message, ff_error *error)
     return ff_batch_open(&self->batch) || fail_protocol(error);
 }
 
+static ff_device_usage measure_usage(const worker *self) {
+    ff_pipeline_status status = ff_renderer_describe(self->renderer);
+    return (ff_device_usage){status.gl_objects, status.resident_bytes};
+}
+
 static bool end_slice(worker *self, ff_error *error) {
     if (!ff_batch_finish(&self->batch, self->renderer, &self->outbox, error)) {
         return false;
     }
-    ff_pipeline_status status = ff_renderer_describe(self->renderer);
-    ff_slice_summary summary = {.seconds = ff_monotonic_seconds() - self->slice_start,
-                                .gl_objects = status.gl_objects,
-                                .resident_bytes = status.resident_bytes};
+    ff_slice_summary summary = {ff_monotonic_seconds() - self->slice_start, measure_usage(self)};
     ff_message_write(&self->outbox, FF_MESSAGE_SLICE_DONE, 0, &summary, sizeof summary);
     self->block = (mapping){0};
+    return flush(self, error);
+}
+
+static bool renew_world(worker *self, size_t slot, ff_error *error) {
+    ff_world_destroy(&self->worlds[slot]);
+    self->worlds[slot] = ff_renderer_create_world(self->renderer);
+    return self->worlds[slot] || ff_fail_memory(error);
+}
+
+static bool unload(worker *self, uint32_t slots, ff_error *error) {
+    for (size_t slot = 0; slot < FF_WORLD_SLOTS; slot++) {
+        if ((slots & FF_BIT(slot)) && !renew_world(self, slot, error)) {
+            return false;
+        }
+    }
+    if (!ff_renderer_finish(self->renderer, error)) {
+        return false;
+    }
+    ff_device_usage usage = measure_usage(self);
+    ff_message_write(&self->outbox, FF_MESSAGE_USAGE, 0, &usage, sizeof usage);
     return flush(self, error);
 }
 
@@ -180,6 +202,8 @@ static bool handle(worker *self, const ff_message *message, ff_error *error) {
         return world ? take_view(self, world, message, error) : fail_protocol(error);
     case FF_MESSAGE_END_SLICE:
         return end_slice(self, error);
+    case FF_MESSAGE_UNLOAD:
+        return unload(self, message->subject, error);
     default:
         return fail_protocol(error);
     }
@@ -194,15 +218,13 @@ static bool start(worker *self, const ff_serve_desc *desc, ff_error *error) {
         return false;
     }
     for (size_t slot = 0; slot < FF_WORLD_SLOTS; slot++) {
-        self->worlds[slot] = ff_renderer_create_world(self->renderer);
-        if (!self->worlds[slot]) {
-            return ff_fail_memory(error);
+        if (!renew_world(self, slot, error)) {
+            return false;
         }
     }
     const ff_device_info *device = ff_device_describe(self->device);
-    ff_worker_hello hello = {.device = device->index,
-                             .software = device->software,
-                             .gl_objects = ff_renderer_describe(self->renderer).gl_objects};
+    ff_worker_hello hello = {
+        .device = device->index, .software = device->software, .usage = measure_usage(self)};
     snprintf(hello.renderer, sizeof hello.renderer, "%s", device->renderer);
     ff_message_write(&self->outbox, FF_MESSAGE_READY, 0, &hello, sizeof hello);
     return flush(self, error);

@@ -5,7 +5,8 @@ import json
 import random
 
 import pytest
-from harness import FRAMES_TYPE, split_frames
+import websocket
+from harness import FRAMES_TYPE, PATIENCE, split_frames
 from puppet import Theatre, job, marks, metric, until, view
 
 
@@ -136,3 +137,35 @@ def test_a_failure_midway_ends_frames_with_a_problem_that_points_at_its_view(one
 def test_a_failure_midway_aborts_a_zip(one_worker):
     with pytest.raises((ConnectionError, http.client.IncompleteRead)):
         one_worker.request("POST", "/v1/render", job(view(0), view(1, "refuse")))
+
+
+def open_stream(ff, request):
+    socket = websocket.create_connection(f"ws://127.0.0.1:{ff.port}/v1/stream", timeout=PATIENCE)
+    notify(socket, "stream.start", **request)
+    return socket
+
+
+def notify(socket, method, **params):
+    socket.send(json.dumps({"jsonrpc": "2.0", "method": method, "params": params}))
+
+
+def test_a_stream_goes_ahead_of_views_that_were_waiting(one_worker):
+    bulk = one_worker.start(job(view(1, "wait"), *[view(2)] * 100))
+    one_worker.worker_of(1)
+    stream = open_stream(one_worker, job(view(3)))
+    until(lambda: metric(one_worker, "queued_requests") == 2)
+    one_worker.go()
+    assert marks(split_frames(stream.recv())) == [3]
+    assert bulk.marks() == [1, *[2] * 100]
+    assert one_worker.started()[:2] == [1, 3]
+    stream.close()
+
+
+def test_bulk_work_keeps_a_share_beside_a_stream_that_never_rests(one_worker):
+    stream = open_stream(one_worker, job(*[view(1, seconds=0.005)] * 20_000))
+    one_worker.worker_of(1)
+    assert one_worker.play(job(*[view(2, seconds=0.005)] * 20)) == [2] * 20
+    started = one_worker.started()
+    contested = started[started.index(2) : len(started) - started[::-1].index(2)]
+    assert started.count(1) < 10_000 and contested.count(1) > 0
+    stream.shutdown()

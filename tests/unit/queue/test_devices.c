@@ -45,7 +45,7 @@ START_TEST(wishes_and_devices_give_a_plan) {
                                .workers = cases[_i].workers,
                                .cores = 4};
     cJSON *listing = cJSON_Parse(cases[_i].listing);
-    ff_pool_plan plan;
+    ff_worker_plan plan;
     ff_error error;
     if (ff_devices_plan(&wishes, listing, &plan, &error)) {
         ff_buffer text = {0};
