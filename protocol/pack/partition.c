@@ -10,8 +10,8 @@
 enum {
     BINS = 16,
     SPATIAL_AXES = 3,
-    AXES = 6, // x, y and z of the centre, then of the normal
     FACING_RUN = 16 * FF_CLUSTER_TRIANGLES,
+    GROUP_OVERHEAD = 8,  // what a group costs by itself, in triangles
     DEEPEST_SEARCH = 24, // below it runs are halved, which bounds the time on any input
 };
 
@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     float cost;
-    int axis;
+    int axis;           // x, y and z of the centre, then of the normal
     float start, scale; // from a key to its bin
     int last_bin;       // of the first side
     extent sides[2];
@@ -86,15 +86,14 @@ static lanes centre_of(const extent *box) {
 // A group is seen about as often as it is wide, and from half the directions if it is flat.
 static float cost_of(const extent *box, bool by_facing) {
     float spread = by_facing ? length_of(box->normal_high - box->normal_low) : 0;
-    return (float)(box->count + FF_CLUSTER_TRIANGLES / 8) * length_of(box->high - box->low) *
+    return (float)(box->count + GROUP_OVERHEAD) * length_of(box->high - box->low) *
            (1 + 0.5F * spread);
 }
 
 static inline int bin_of(const cut *plane, const triangle *item) {
     int lane = plane->axis % SPATIAL_AXES;
-    float key = plane->axis < SPATIAL_AXES ? (item->low[lane] + item->high[lane]) * 0.5F
-                                           : item->normal[lane];
-    float place = (key - plane->start) * plane->scale;
+    lanes keys = plane->axis < SPATIAL_AXES ? (item->low + item->high) * 0.5F : item->normal;
+    float place = (keys[lane] - plane->start) * plane->scale;
     return place > 0 ? (int)FF_MIN(place, BINS - 1) : 0;
 }
 
@@ -195,7 +194,7 @@ static bool divide(partition *state, uint16_t *run, const extent *box, lanes nex
         state->last_centre = centre_of(box);
         return group != NULL;
     }
-    cut plane;
+    cut plane = {0};
     int first = 0;
     if (depth < DEEPEST_SEARCH && find_cut(state, run, box, &plane)) {
         lanes a = centre_of(&plane.sides[0]);

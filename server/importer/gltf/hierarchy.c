@@ -53,7 +53,8 @@ static void add_node(tree *walk, size_t index, uint32_t parent, bool hidden) {
     const char *name = ff_gltf_name(json);
     size_t place = gltf->import->nodes.count;
     ff_model_node *node = ff_import_add_node(gltf->import, *name ? name : number, parent);
-    if (ff_gltf_check(gltf, node != NULL)) {
+    ff_gltf_check(gltf, node != NULL);
+    if (node) {
         gltf->node_places[index] = (uint32_t)place;
         walk->sources[place] = (uint32_t)index;
         node->hidden = hidden;

@@ -116,7 +116,7 @@ static void read_surface(ff_gltf *gltf, const cJSON *const *sections, ff_surface
     for (size_t at = 0; at < FF_COUNT(factors); at++) {
         const cJSON *object = sections[factors[at].section];
         float *members = (float *)((char *)surface + factors[at].offset);
-        double values[4];
+        double values[4] = {0};
         if (factors[at].count == 1) {
             values[0] = ff_gltf_number(gltf, object, factors[at].key, *members);
         } else if (!ff_gltf_numbers(gltf, object, factors[at].key, values, factors[at].count)) {
