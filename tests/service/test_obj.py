@@ -116,6 +116,34 @@ def test_vertex_colours_are_srgb(ff):
     assert_allclose(centre(albedo), linear([51, 102, 255]), atol=0.01)
 
 
+def test_only_some_objects_may_have_colours_or_normals(ff):
+    low = f"o low\n{vertices(PLATE[:3])}usemtl paint\nf 1 2 3\n"
+    high = vertices([[*corner, 0, 0, 1] for corner in PLATE]) + "vn 0 0.6 0.8\nf 4//1 6//1 7//1\n"
+    asset = painted(ff, "Kd 1 0 0", model=f"mtllib paint.mtl\n{low}o high\n{high}")
+    frame, at = view(ff, asset, "albedo", "normal"), ([20, 10], [25, 15])
+    assert_allclose(frame["albedo"][at], [[1, 0, 0], [0, 0, 1]], atol=0.01)
+    assert_allclose(frame["normal"][at], [[0, 0, 1], [0, 0.6, 0.8]], atol=2e-3)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_faces_keep_their_material_through_any_run_of_statements(ff, seed):
+    random = np.random.default_rng(seed)
+    lines, current, expected = ["mtllib paint.mtl", UVS], 0.6, []
+    for x in np.arange(-1.8, 1.9, 0.3):
+        for _ in range(random.integers(3)):
+            keyword, name = random.choice(["o", "g", "usemtl"]), random.integers(1, 4)
+            lines.append(f"{keyword} n{name}")
+            current = name / 4 if keyword == "usemtl" else current
+        form = random.choice(["{}", "{}/1", "{}//1", "{}/1/1"])
+        lines.append(vertices([[x - 0.1, -1, -2], [x + 0.1, -1, -2], [x, 1, -2]]))
+        lines.append("f " + " ".join(form.format(index) for index in (-3, -2, -1)))
+        expected.append(current)
+    library = "".join(f"newmtl n{name}\nKd {name / 4}\n" for name in range(1, 4))
+    frame = view(ff, painted(ff, library, model="\n".join(lines)), "albedo", "normal")
+    assert_allclose(frame["albedo"][15, 2::3, 0], expected, atol=0.01)
+    assert_allclose(frame["normal"][15, 2::3, 2], 1, atol=2e-3)
+
+
 def test_faces_lines_and_points_mix(ff):
     others = [[-1.8, -1, -2], [-1.8, 1, -2], [1.8, 0, -2]]
     asset = ff.upload("a.obj", (vertices([*PLATE, *others]) + "f 1 2 3 4\nl 5 6\np 7\n").encode())

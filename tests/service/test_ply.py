@@ -94,6 +94,13 @@ def test_a_concave_face_keeps_its_notch(ff):
     assert (depth[[10, 24, 15, 15], [20, 20, 11, 29]] > 0).tolist() == [False, True, True, True]
 
 
+@pytest.mark.parametrize("first", [[0, 0, 0], [0, 0, 5]])
+def test_normals_of_zero_are_taken_from_the_faces(ff, first):
+    vertex = points(PLATE) | columns("float", "nx ny nz", [first, *[[0, 0, 0]] * 3])
+    normal = view(ff, ff.upload("a.ply", ply(SQUARE | {"vertex": vertex})), "normal")["normal"]
+    assert_allclose(normal[5, 30], [0, 0, 1], atol=2e-3)
+
+
 def test_strips_and_edges(ff):
     strips = ply({"vertex": points(PLATE), "tristrips": faces([0, 1, 3, 2, -1, 0, 1])})
     assert ff.upload("a.ply", strips)["triangles"] == 2

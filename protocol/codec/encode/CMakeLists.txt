@@ -1,1 +1,1 @@
-ff_library(ff_encode ff_base deps::deflate deps::tiff deps::tinyexr deps::turbojpeg deps::webp deps::zstd)
+ff_library(ff_encode ff_base deps::deflate deps::tiff deps::turbojpeg deps::webp deps::zstd)

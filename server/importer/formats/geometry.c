@@ -19,6 +19,16 @@ static ff_vec3 corner_at(const polygon *shape, size_t place) {
     return ff_vec3_of(shape->positions + 3 * (size_t)shape->corners[place]);
 }
 
+static ff_vec3 area_normal(const polygon *shape, size_t count) {
+    ff_vec3 first = corner_at(shape, 0);
+    ff_vec3 sum = {0};
+    for (size_t i = 2; i < count; i++) {
+        sum = ff_add(sum, ff_cross(ff_subtract(corner_at(shape, i - 1), first),
+                                   ff_subtract(corner_at(shape, i), first)));
+    }
+    return sum;
+}
+
 // Positive if the three corners turn as the polygon does.
 static double turn(const polygon *shape, size_t a, size_t b, size_t c) {
     ff_vec3 first = corner_at(shape, a);
@@ -79,12 +89,7 @@ void ff_polygon_cut(const float *positions, const uint32_t *corners, size_t coun
                     uint32_t *places) {
     if (count > 3 && count <= MOST_CLIPPED_CORNERS) {
         polygon shape = {positions, corners};
-        ff_vec3 first = corner_at(&shape, 0);
-        for (size_t i = 2; i < count; i++) {
-            shape.normal =
-                ff_add(shape.normal, ff_cross(ff_subtract(corner_at(&shape, i - 1), first),
-                                              ff_subtract(corner_at(&shape, i), first)));
-        }
+        shape.normal = area_normal(&shape, count);
         if (!fans_out(&shape, count)) {
             clip_ears(&shape, count, places);
             return;
@@ -94,6 +99,17 @@ void ff_polygon_cut(const float *positions, const uint32_t *corners, size_t coun
         *places++ = 0;
         *places++ = i - 1;
         *places++ = i;
+    }
+}
+
+void ff_fill_normals(const float *positions, const uint32_t *indices, size_t index_count,
+                     float *normals) {
+    for (size_t i = 0; normals && i < index_count; i++) {
+        float *normal = normals + 3 * (size_t)indices[i];
+        if (!(fabsf(normal[0]) + fabsf(normal[1]) + fabsf(normal[2]) > 0)) {
+            polygon shape = {positions, indices + i - i % 3};
+            ff_vec3_store(ff_normalize(area_normal(&shape, 3)), normal);
+        }
     }
 }
 

@@ -8,6 +8,10 @@
 void ff_polygon_cut(const float *positions, const uint32_t *corners, size_t count,
                     uint32_t *places);
 
+// Exporters write zeros or NaN for normals that they lack. Each such takes that of a triangle.
+void ff_fill_normals(const float *positions, const uint32_t *indices, size_t index_count,
+                     float *normals);
+
 enum { FF_ORIGIN_SAMPLES = 63 };
 
 // A point near most of a model's vertices, of which these are a sample, if floats would lose their

@@ -20,7 +20,7 @@ typedef struct {
     size_t starts[TOPOLOGIES + 1]; // of each topology's indices
     uint32_t *indices;
     // For each of Assimp's vertices; NULL if they are left out.
-    const struct aiVector3D *normals;
+    float *normals;
     const struct aiColor4D *colors;
     binding *bindings;
     uint32_t *welded; // our vertex, or FF_NO_INDEX
@@ -39,7 +39,8 @@ static size_t index_count_of(const struct aiFace *face) {
 static bool count_indices(mesh_job *job) {
     const struct aiMesh *from = job->from;
     size_t counts[TOPOLOGIES] = {[FF_POINTS] = from->mNumFaces ? 0 : from->mNumVertices};
-    for (const struct aiFace *face = from->mFaces; face != from->mFaces + from->mNumFaces; face++) {
+    for (size_t number = 0; number < from->mNumFaces; number++) {
+        const struct aiFace *face = &from->mFaces[number];
         counts[topology_of(face)] += index_count_of(face);
         for (size_t i = 0; i < face->mNumIndices; i++) {
             if (face->mIndices[i] >= from->mNumVertices) {
@@ -59,7 +60,8 @@ static void list_indices(const mesh_job *job) {
     const struct aiMesh *from = job->from;
     size_t ends[TOPOLOGIES];
     memcpy(ends, job->starts, sizeof ends);
-    for (const struct aiFace *face = from->mFaces; face != from->mFaces + from->mNumFaces; face++) {
+    for (size_t number = 0; number < from->mNumFaces; number++) {
+        const struct aiFace *face = &from->mFaces[number];
         uint32_t *to = job->indices + ends[topology_of(face)];
         size_t count = index_count_of(face);
         if (count > 3) {
@@ -76,20 +78,18 @@ static void list_indices(const mesh_job *job) {
 }
 
 // STL's normals are those of its faces at best, and exporters write zeros for absent ones.
-static const struct aiVector3D *usable_normals(const mesh_job *job) {
-    const struct aiVector3D *normals = job->from->mNormals;
-    if (!normals || job->work->source->format == FF_STL) {
-        return NULL;
+static float *usable_normals(const mesh_job *job) {
+    float *normals = job->work->source->format == FF_STL ? NULL : (float *)job->from->mNormals;
+    for (size_t i = 0; normals && i < 3 * (size_t)job->from->mNumVertices; i++) {
+        if (fabsf(normals[i]) > 0) {
+            return normals;
+        }
     }
-    size_t sound = 0;
-    for (size_t i = 0; i < job->from->mNumVertices; i++) {
-        sound += ff_length(FF_VEC3(normals[i].x, normals[i].y, normals[i].z)) > 0;
-    }
-    return 2 * sound > job->from->mNumVertices ? normals : NULL;
+    return NULL;
 }
 
 // Modelling programs fill unused colours with white or black, and keep masks in them under a
-// texture.
+// texture. A negative colour stands for none.
 static const struct aiColor4D *usable_colors(const mesh_job *job) {
     const struct aiScene *scene = job->work->scene;
     const struct aiColor4D *colors = job->from->mColors[0];
@@ -104,7 +104,7 @@ static const struct aiColor4D *usable_colors(const mesh_job *job) {
     for (size_t i = 0; unused && i < job->from->mNumVertices; i++) {
         unused = colors[i].r == first && colors[i].g == first && colors[i].b == first;
     }
-    return unused ? NULL : colors;
+    return unused || first < 0 ? NULL : colors;
 }
 
 static void bind_vertices(const struct aiMesh *from, binding *bindings) {
@@ -246,6 +246,8 @@ static bool add_mesh(ff_conversion *work, const struct aiMesh *from) {
         (job.welded && (job.bindings || !from->mNumBones)) || ff_fail_memory(work->import->error);
     if (done) {
         list_indices(&job);
+        ff_fill_normals((const float *)from->mVertices, job.indices, job.starts[FF_LINES],
+                        job.normals);
         bind_vertices(from, job.bindings);
         weld(&job, padded_count);
         done = add_topologies(&job);

@@ -14,6 +14,8 @@ typedef struct {
     int64_t highest[REFERENCES]; // a face may come before its vertices
     size_t highest_lines[REFERENCES];
     uint64_t triangles;
+    int64_t colors;  // positions that have one
+    bool pad_colors; // gives the others a negative one
 } obj_file;
 
 static bool recognises(ff_bytes content) {
@@ -95,13 +97,24 @@ static bool check_references(const obj_file *file) {
            ff_import_refuse(file->text.import, "the OBJ file has no vertices");
 }
 
+static bool rewrite_position(obj_file *file, ff_bytes arguments) {
+    enum { WITH_COLOR = 6 };
+    size_t written = ff_rewrite_numbers(&file->text, "v", arguments, 3, WITH_COLOR, true);
+    file->counts[POSITIONS]++;
+    file->colors += written == WITH_COLOR;
+    if (file->pad_colors && written == 3 && !file->text.out.failed) {
+        ff_buffer_truncate(&file->text.out, file->text.out.size - strlen("\n"));
+        ff_buffer_append_text(&file->text.out, " -1 -1 -1\n");
+    }
+    return written > 0;
+}
+
 static bool rewrite_statement(obj_file *file, ff_bytes keyword, ff_bytes arguments) {
     static const char *const elements[] = {"f", "l", "p"};
     static const char *const labels[] = {"usemtl", "o", "g"};
     ff_rewriter *text = &file->text;
     if (ff_scan_equals(keyword, "v")) {
-        file->counts[POSITIONS]++;
-        return ff_rewrite_numbers(text, "v", arguments, 3, 6, true); // a colour may follow
+        return rewrite_position(file, arguments);
     }
     for (size_t i = 0; i < FF_COUNT(elements); i++) {
         if (ff_scan_equals(keyword, elements[i])) {
@@ -128,7 +141,10 @@ static bool rewrite_statement(obj_file *file, ff_bytes keyword, ff_bytes argumen
            ff_material_library_add(&file->library, text->import, arguments);
 }
 
-static bool rewrite(obj_file *file) {
+static bool rewrite(ff_import *import, obj_file *file) {
+    if (!ff_rewriter_start(&file->text, import, "OBJ", "v")) {
+        return false;
+    }
     ff_buffer_append_text(&file->text.out, "mtllib " FF_MATERIAL_LIBRARY "\n");
     // Assimp gives the faces before any "usemtl" the library's last material.
     ff_buffer_append_text(&file->text.out, "usemtl " AI_DEFAULT_MATERIAL_NAME "\n");
@@ -139,18 +155,28 @@ static bool rewrite(obj_file *file) {
             return false;
         }
     }
-    return check_references(file) && (!(file->text.out.failed || file->library.text.failed) ||
-                                      ff_fail_memory(file->text.import->error));
+    return check_references(file) &&
+           (!(file->text.out.failed || file->library.text.failed) || ff_fail_memory(import->error));
+}
+
+static void release(obj_file *file) {
+    ff_rewriter_release(&file->text);
+    ff_material_library_release(&file->library);
 }
 
 static bool read_obj(ff_import *import) {
     obj_file file = {0};
-    bool done = ff_rewriter_start(&file.text, import, "OBJ", "v") && rewrite(&file) &&
-                ff_assimp_read(import, &(ff_assimp_source){FF_OBJ, ff_buffer_bytes(&file.text.out),
-                                                           ff_buffer_bytes(&file.library.text),
-                                                           file.text.origin});
-    ff_rewriter_release(&file.text);
-    ff_material_library_release(&file.library);
+    bool done = rewrite(import, &file);
+    if (done && file.colors > 0 && file.colors < file.counts[POSITIONS]) {
+        // Assimp would give these colours to the first positions.
+        release(&file);
+        file = (obj_file){.pad_colors = true};
+        done = rewrite(import, &file);
+    }
+    ff_assimp_source source = {FF_OBJ, ff_buffer_bytes(&file.text.out),
+                               ff_buffer_bytes(&file.library.text), file.text.origin};
+    done = done && ff_assimp_read(import, &source);
+    release(&file);
     return done;
 }
 

@@ -84,8 +84,8 @@ static bool is_plain(ff_bytes word) {
     return word.size <= MOST_DIGITS;
 }
 
-bool ff_rewrite_numbers(ff_rewriter *rewriter, const char *keyword, ff_bytes arguments,
-                        size_t least, size_t most, bool is_position) {
+size_t ff_rewrite_numbers(ff_rewriter *rewriter, const char *keyword, ff_bytes arguments,
+                          size_t least, size_t most, bool is_position) {
     ff_bytes words[MOST_NUMBERS];
     double numbers[MOST_NUMBERS];
     size_t count = 0;
@@ -107,7 +107,8 @@ bool ff_rewrite_numbers(ff_rewriter *rewriter, const char *keyword, ff_bytes arg
     }
     ff_buffer *out = &rewriter->out;
     ff_buffer_append_text(out, keyword);
-    for (size_t i = 0; i < (count < most ? least : most); i++) {
+    count = count < most ? least : most;
+    for (size_t i = 0; i < count; i++) {
         double shift = is_position && i < 3 ? rewriter->origin.at[i] : 0;
         if (shift == 0 && is_plain(words[i])) {
             ff_buffer_append_text(out, " ");
@@ -117,7 +118,7 @@ bool ff_rewrite_numbers(ff_rewriter *rewriter, const char *keyword, ff_bytes arg
         }
     }
     ff_buffer_append_text(out, "\n");
-    return true;
+    return count;
 }
 
 void ff_write_statement(ff_buffer *out, const char *keyword, ff_bytes arguments) {

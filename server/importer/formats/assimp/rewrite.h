@@ -29,7 +29,8 @@ bool ff_rewriter_next(ff_rewriter *rewriter, ff_bytes *keyword, ff_bytes *argume
 
 // Writes `keyword` and from `least` to `most` of the numbers in `arguments`: all `most` if there
 // are that many, else `least`. For a position, the first three lose the origin.
-bool ff_rewrite_numbers(ff_rewriter *rewriter, const char *keyword, ff_bytes arguments,
-                        size_t least, size_t most, bool is_position);
+// Returns how many it wrote; 0 on failure.
+size_t ff_rewrite_numbers(ff_rewriter *rewriter, const char *keyword, ff_bytes arguments,
+                          size_t least, size_t most, bool is_position);
 
 void ff_write_statement(ff_buffer *out, const char *keyword, ff_bytes arguments);

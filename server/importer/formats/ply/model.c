@@ -113,6 +113,7 @@ static bool add_triangles(ff_import *import, const ff_ply *ply, uint32_t texture
         return true;
     }
     ff_mesh mesh = ply->vertices;
+    ff_fill_normals(mesh.positions, cut.indices, 3 * cut.count, (float *)mesh.normals);
     mesh.topology = FF_TRIANGLES;
     mesh.index_count = (uint32_t)(3 * cut.count);
     mesh.element_ids = cut.ids;
