@@ -167,6 +167,10 @@ static bool set_up(ff_directory *directory, const char *path, ff_error *error) {
             return ff_fail_errno(error, "cannot make %s/%s", path, folders[i]);
         }
     }
+    if (is_new) {
+        ff_error ignored; // the parent need not be readable
+        ff_folder_flush(directory, "..", &ignored);
+    }
     return (!is_new || write_format(directory, error)) &&
            (!changed || ff_folder_flush(directory, ".", error));
 }
