@@ -69,6 +69,10 @@ ff_pipeline_status ff_renderer_describe(const ff_renderer *renderer) {
     return ff_pipeline_describe(renderer->pipeline);
 }
 
+void ff_renderer_drop_deleted(ff_renderer *renderer) {
+    ff_library_drop_deleted(renderer->library);
+}
+
 ff_world *ff_renderer_create_world(ff_renderer *renderer) {
     ff_world *world = calloc(1, sizeof *world);
     ff_live_scene *scene = ff_live_scene_create(renderer->library);

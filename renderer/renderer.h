@@ -18,6 +18,8 @@ bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff
 // Destroy its worlds first.
 void ff_renderer_destroy(ff_renderer **renderer);
 ff_pipeline_status ff_renderer_describe(const ff_renderer *renderer);
+// Frees every pack that no world uses and whose file is gone. No frame may be unfinished.
+void ff_renderer_drop_deleted(ff_renderer *renderer);
 
 // A new world is the scene {}. NULL if there is no memory.
 ff_world *ff_renderer_create_world(ff_renderer *renderer);

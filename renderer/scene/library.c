@@ -299,6 +299,13 @@ static void evict_if_deleted(ff_library *library) {
     library->next_to_check = pack ? pack->newer : NULL;
 }
 
+void ff_library_drop_deleted(ff_library *library) {
+    library->next_to_check = NULL;
+    do {
+        evict_if_deleted(library);
+    } while (library->next_to_check);
+}
+
 bool ff_library_trim(ff_library *library) {
     evict_if_deleted(library);
     for (;;) {

@@ -60,6 +60,8 @@ ff_resource *ff_resource_keep(ff_resource *resource, ff_resource *needed, ff_err
 // Copies the recipes that were noted as missing into `arena`, and forgets them.
 const ff_recipe *ff_library_take_missing(ff_library *library, ff_arena *arena, size_t *count);
 
+// Frees all packs without users whose files are gone.
+void ff_library_drop_deleted(ff_library *library);
 // Frees resources without users, oldest first, until the budget is met. False if it is not.
 bool ff_library_trim(ff_library *library);
 // Gives the mapped packs' pages back to the file cache, once the device has its own copies.

@@ -135,9 +135,7 @@ static bool unload(worker *self, uint32_t slots, ff_error *error) {
             return false;
         }
     }
-    if (!ff_renderer_finish(self->renderer, error)) {
-        return false;
-    }
+    ff_renderer_drop_deleted(self->renderer);
     ff_device_usage usage = measure_usage(self);
     ff_message_write(&self->outbox, FF_MESSAGE_USAGE, 0, &usage, sizeof usage);
     return flush(self, error);

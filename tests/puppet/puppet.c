@@ -94,6 +94,10 @@ ff_pipeline_status ff_renderer_describe(const ff_renderer *renderer) {
     return (ff_pipeline_status){.context_lost = renderer->context_lost};
 }
 
+void ff_renderer_drop_deleted(ff_renderer *renderer) {
+    (void)renderer;
+}
+
 ff_world *ff_renderer_create_world(ff_renderer *renderer) {
     (void)renderer;
     return calloc(1, sizeof(ff_world));

@@ -42,7 +42,9 @@ def test_assets_are_evicted_within_the_budget_and_come_back(thrifty):
 def test_an_idle_worker_frees_an_asset_when_it_is_deleted(tmp_path):
     with Daemon(tmp_path, "--workers=1") as ff:
         kept, deleted = upload_grey(ff, 1), upload_grey(ff, 2)
-        draw_grey(ff, kept)
+        idle = [upload_grey(ff, level) for level in range(3, 10)]  # they outlast their scenes
+        for texture in [*idle, kept]:
+            draw_grey(ff, texture)
         usage = lambda: [metric(ff, f"worker_{n}") for n in ("gl_objects", "asset_bytes")]  # noqa: E731
         before = until(lambda: metric(ff, "frame_bytes") == 0 and usage())
         assert draw_grey(ff, deleted) == 2
