@@ -9,7 +9,8 @@
 #include "server/reply/header.h"
 
 // The most that the loop takes on: each is a fraction of a millisecond.
-enum { QUICK_CHECKSUM_PIXELS = 256 * 256, QUICK_LIST_ITEMS = 64, QUICK_TAG_SIZE = 64 << 10 };
+enum { QUICK_CHECKSUM_PIXELS = 256 * 256, QUICK_ENCODE_PIXELS = 16 * 16 };
+enum { QUICK_LIST_ITEMS = 64, QUICK_TAG_SIZE = 64 << 10 };
 
 enum { DIRECTORY_PIECE_ENTRIES = 4096, NANOSECONDS_A_MILLISECOND = 1000000 };
 
@@ -26,16 +27,20 @@ static bool needs_no_encoder(ff_format format) {
 bool ff_reply_is_quick(const ff_reply_desc *desc, const ff_finished_view *view) {
     const ff_request *request = desc->request;
     const ff_report *report = view->report;
+    size_t pixels = (size_t)view->view->camera.width * view->view->camera.height;
+    // Tiny views add up when a slice brings hundreds at once.
+    bool is_tiny = request->view_count == 1 && pixels <= QUICK_ENCODE_PIXELS;
     for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
-        if ((request->outputs & FF_BIT(output)) &&
-            !needs_no_encoder(request->encodings[output].format)) {
+        ff_format format = request->encodings[output].format;
+        if ((request->outputs & FF_BIT(output)) && !needs_no_encoder(format) &&
+            !(is_tiny && format == FF_FORMAT_PNG)) {
             return false;
         }
     }
     return !view->view->annotations &&
            report->objects.count + report->picks.count <= QUICK_LIST_ITEMS &&
            (!request->tag || strnlen(request->tag, QUICK_TAG_SIZE) < QUICK_TAG_SIZE) &&
-           (!is_zip(desc) || (size_t)report->width * report->height <= QUICK_CHECKSUM_PIXELS);
+           (!is_zip(desc) || pixels <= QUICK_CHECKSUM_PIXELS);
 }
 
 // `output` is FF_OUTPUT_COUNT for the view's JSON.
