@@ -18,7 +18,9 @@ def piece(parent: str, shape: str, z: float, size: list[float], material: str) -
 def limb(joint: str, length: float, width: float) -> dict[str, Any]:
     """A hub on the joint's axis, Y, and a beam along its Z."""
     return {
-        f"{joint} hub": piece(joint, "cylinder", 0, [1.6 * width, 1.3 * width, 1.6 * width], "dark"),
+        f"{joint} hub": piece(
+            joint, "cylinder", 0, [1.6 * width, 1.3 * width, 1.6 * width], "dark"
+        ),
         f"{joint} beam": piece(joint, "box", length / 2, [width, width, length], "paint"),
     }
 
@@ -49,13 +51,19 @@ NODES = {
         "parent": "wrist",
         "shape": "box",
         "material": "dark",
-        "instances": [{"position": [0, y, 0.11], "scale": [0.03, 0.01, 0.1]} for y in (-0.03, 0.03)],
+        "instances": [
+            {"position": [0, y, 0.11], "scale": [0.03, 0.01, 0.1]} for y in (-0.03, 0.03)
+        ],
     },
     "blocks": {
         "shape": "box",
         "instances": [
             {"position": [x, y, 0.04], "angles": [0, 0, 200 * y], "scale": 0.08, "color": color}
-            for x, y, color in [(0.5, -0.2, "#1f7a80"), (0.58, 0, "#3c4f9e"), (0.48, 0.2, "#f0b13c")]
+            for x, y, color in [
+                (0.5, -0.2, "#1f7a80"),
+                (0.58, 0, "#3c4f9e"),
+                (0.48, 0.2, "#f0b13c"),
+            ]
         ],
     },
 }
@@ -78,13 +86,16 @@ parser.add_argument("--steps", type=int, default=60)
 arguments = parser.parse_args()
 
 film = []
-with farframe.Client() as ff, ff.stream(
-    SCENE,
-    camera={"width": 320, "height": 240},
-    views=[{"camera": camera} for camera in CAMERAS],
-    outputs=["color", "depth"],
-    effects={"background": "#c9ccd2"},
-) as stream:
+with (
+    farframe.Client() as ff,
+    ff.stream(
+        SCENE,
+        camera={"width": 320, "height": 240},
+        views=[{"camera": camera} for camera in CAMERAS],
+        outputs=["color", "depth"],
+        effects={"background": "#c9ccd2"},
+    ) as stream,
+):
     for step in range(arguments.steps):
         # Only the four joints travel. The three frames show one and the same state.
         frames = stream.step(patch={"nodes": pose(2 * math.pi * step / arguments.steps)})

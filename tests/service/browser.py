@@ -93,7 +93,9 @@ class Browser:
     def drop(self, *paths):
         data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
         for kind in ("dragEnter", "dragOver", "drop"):
-            self.devtools("Input.dispatchDragEvent", {"type": kind, "x": 99, "y": 200, "data": data})
+            self.devtools(
+                "Input.dispatchDragEvent", {"type": kind, "x": 99, "y": 200, "data": data}
+            )
 
     def set(self, name, value):
         """Moves a slider, or picks a colour or an option."""

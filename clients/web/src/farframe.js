@@ -223,12 +223,12 @@ export class Client {
     }
   }
 
-  /** Opens a WebSocket and shows it the token. */
+  /** Opens a WebSocket. Rejects with a 401 if the token is wrong or missing. */
   async socket() {
     const socket = new Socket(`${this.url.replace(/^http/, "ws")}/v1/stream`);
     try {
       await socket.opened;
-      if (this.token) await socket.call("auth", { token: this.token });
+      await socket.call("auth", { token: this.token });
     } catch (error) {
       socket.close();
       throw error;
@@ -336,7 +336,7 @@ export class LiveView {
   #socket = null;
   /** @type {Json | null} */
   #wanted = null;
-  /** @type {Json | null} the header of the last picture received */
+  /** @type {Json | null} the header of the last picture on this socket */
   #latest = null;
   #wake = () => {};
   #closed = false;
@@ -378,7 +378,7 @@ export class LiveView {
       }),
     ]);
     // A frame of another size may have been on its way, and the daemon picked in that.
-    if (this.#latest.width !== width || this.#latest.height !== height) return this.pick(x, y);
+    if (this.#latest?.width !== width || this.#latest?.height !== height) return this.pick(x, y);
     if (outcome.status === "rejected") throw outcome.reason;
     return outcome.value;
   }
@@ -409,12 +409,12 @@ export class LiveView {
       try {
         this.#socket = await this.#client.socket();
         await this.#follow(this.#socket);
-        delay = FIRST_RETRY_MS;
+        if (this.#latest) delay = FIRST_RETRY_MS;
       } catch (error) {
         refused = error instanceof Problem && error.status === 401;
       }
       this.#socket?.close();
-      this.#socket = null;
+      this.#socket = this.#latest = null;
       if (this.#closed) return;
       const sleep = this.#sleep(refused ? undefined : delay);
       this.#handlers.onstate(refused ? "unauthorized" : "reconnecting");
@@ -451,7 +451,7 @@ export class LiveView {
         accepted = offered;
       } catch (error) {
         if (!(error instanceof Problem)) return;
-        if (error.status === 401 || error.status === 503) throw error;
+        if (error.status === 503) throw error;
         this.#handlers.onerror(error);
       }
     }

@@ -53,8 +53,13 @@ function followPointers(element, gestures) {
     const [x, y] = [(to.x - from.x) / side, (to.y - from.y) / side];
     const other = [...pointers.values()].find((point) => point !== to);
     if (other) {
-      gestures.pan(x / 2, y / 2);
+      // What lies between the fingers stays between them: it goes to the centre for the zoom.
+      const { left, top, width, height } = element.getBoundingClientRect();
+      const offsetX = ((from.x + other.x) / 2 - left - width / 2) / side;
+      const offsetY = ((from.y + other.y) / 2 - top - height / 2) / side;
+      gestures.pan(-offsetX, -offsetY);
       gestures.zoom(Math.max(gap(to, other), 1) / Math.max(gap(from, other), 1));
+      gestures.pan(offsetX + x / 2, offsetY + y / 2);
     } else if (event.buttons > 1 || event.shiftKey) {
       gestures.pan(x, y);
     } else {

@@ -123,3 +123,4 @@ find("save").onclick = () => savePicture(client, stage.request).catch(report);
 find("settings").onclick = () => document.body.classList.toggle("panel-toggled");
 find("curl-close").onclick = () => find("curl-dialog", HTMLDialogElement).close();
 await openAddress();
+stage.begin();

@@ -41,6 +41,10 @@ export class Stage {
       zoom: (factor) => moving(() => this.#orbit.zoom(factor)),
       tap: (x, y) => this.#pick(x, y).catch((error) => notify(error.message, "warning")),
     });
+  }
+
+  /** Draws the first picture, and another whenever the room for it changes. */
+  begin() {
     new ResizeObserver(() => this.refresh()).observe(this.#canvas);
   }
 

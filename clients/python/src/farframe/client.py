@@ -68,7 +68,7 @@ class Client:
 
     @property
     def token(self) -> str:
-        return self._transport.token or ""
+        return self._transport.token
 
     def info(self) -> dict[str, Any]:
         """The daemon's version, limits and workers."""

@@ -38,8 +38,7 @@ class Socket:
         self._reader = threading.Thread(target=self._read, name="farframe socket", daemon=True)
         self._reader.start()
         try:
-            if transport.token:
-                self.call("auth", token=transport.token)
+            self.call("auth", token=transport.token)
         except BaseException:
             self.close()
             raise

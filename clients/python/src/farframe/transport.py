@@ -38,7 +38,7 @@ class Transport:
     def __init__(
         self,
         url: str,
-        token: str | None,
+        token: str,
         ca_file: str | os.PathLike[str] | None,
         retries: int,
         timeout: float | None,

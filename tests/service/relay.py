@@ -1,0 +1,86 @@
+"""A loopback proxy for clients' tests: it can speak TLS, play a busy daemon and cut replies."""
+
+import asyncio
+import contextlib
+import json
+import ssl
+import subprocess
+import threading
+
+
+def make_certificate(folder):
+    """A file with a key and a self-signed certificate for 127.0.0.1."""
+    path = folder / "loopback.pem"
+    command = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -days 2"
+    names = "-subj /CN=loopback -addext subjectAltName=IP:127.0.0.1"
+    files = ["-keyout", path, "-out", path]
+    subprocess.run([*command.split(), *names.split(), *files], check=True, capture_output=True)
+    return path
+
+
+def busy_reply():
+    body = json.dumps({"status": 503, "code": "busy", "detail": "the queue is full"})
+    return (
+        "HTTP/1.1 503 Service Unavailable\r\nRetry-After: 0\r\nConnection: close\r\n"
+        f"Content-Type: application/problem+json\r\nContent-Length: {len(body)}\r\n\r\n{body}"
+    ).encode()
+
+
+class Relay:
+    """Use in a `with` block. `sent` holds all that clients have sent."""
+
+    def __init__(self, daemon, certificate=None):
+        self.sent = bytearray()
+        self.refusals = 0  # how many more POSTs get a 503
+        self.allowance = float("inf")  # how many more bytes of replies pass
+        self._port, self._tls = daemon.port, None
+        if certificate:
+            self._tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+            self._tls.load_cert_chain(certificate)
+
+    def __enter__(self):
+        self._ready = threading.Event()
+        self._thread = threading.Thread(target=asyncio.run, args=[self._serve()])
+        self._thread.start()
+        self._ready.wait()
+        return self
+
+    def __exit__(self, *_):
+        self._loop.call_soon_threadsafe(self._done.set)
+        self._thread.join()
+
+    async def _serve(self):
+        self._loop, self._done = asyncio.get_running_loop(), asyncio.Event()
+        async with await asyncio.start_server(self._join, "127.0.0.1", 0, ssl=self._tls) as server:
+            scheme = "https" if self._tls else "http"
+            self.url = f"{scheme}://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+            self._ready.set()
+            await self._done.wait()
+
+    async def _join(self, from_client, to_client):
+        from_daemon, to_daemon = await asyncio.open_connection("127.0.0.1", self._port)
+        with contextlib.suppress(OSError, asyncio.CancelledError):
+            await asyncio.gather(
+                self._pass_up(from_client, to_daemon, to_client),
+                self._pass_down(from_daemon, to_client),
+            )
+        to_client.close()
+        to_daemon.close()
+
+    async def _pass_up(self, from_client, to_daemon, to_client):
+        refused = False
+        while data := await from_client.read(1 << 16):
+            self.sent += data
+            if self.refusals and data.startswith(b"POST "):
+                self.refusals, refused = self.refusals - 1, True
+                to_client.write(busy_reply())
+            if not refused:
+                to_daemon.write(data)
+        to_daemon.close()
+
+    async def _pass_down(self, from_daemon, to_client):
+        while self.allowance and (data := await from_daemon.read(min(1 << 16, self.allowance))):
+            self.allowance -= len(data)
+            to_client.write(data)
+            await to_client.drain()
+        to_client.close()
