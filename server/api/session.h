@@ -17,10 +17,10 @@ typedef struct ff_session {
     uint32_t stream_count, last_stream;
     LIST_HEAD(, ff_rpc) renders; // calls that wait for their jobs
     size_t render_count;
+    struct ff_rpc *working; // on a thread
 
     // Private.
     struct ff_message *message; // being applied
-    struct ff_rpc *working;     // on a thread
     bool busy;                  // a thread works for the session
     ff_task task;
     uint64_t opened_ns, call_count;

@@ -154,6 +154,10 @@ static bool commit_refresh(ff_rpc *rpc) {
 static const ff_method refresh_method = {"refresh", NULL, prepare_refresh, refresh, commit_refresh};
 
 void ff_stream_advance(ff_stream *stream) {
+    const ff_rpc *working = stream->session->working;
+    if (working && working->stream == stream) {
+        return; // a newer state is on its way
+    }
     if (!stream->suspect) {
         draw(stream);
     } else if (has_room(stream)) {

@@ -115,16 +115,12 @@ static bool finish_head(ff_http_reader *reader, ff_error *error) {
     return check_framing(head, error);
 }
 
-// The bytes of the request line before one that is not ASCII; `size` if there is none.
+// The bytes up to the line's end, or those before one that is not ASCII.
 static size_t plain_target_bytes(const char *text, size_t size) {
-    bool begun = false;
-    for (size_t i = 0; i < size && !(begun && text[i] == '\n'); i++) {
-        if ((unsigned char)text[i] >= 0x80) {
-            return i;
-        }
-        begun |= text[i] > ' ';
+    size_t plain = 0;
+    while (plain < size && (unsigned char)text[plain] < 0x80 && text[plain++] != '\n') {
     }
-    return size;
+    return plain;
 }
 
 // Feeds the parser once and advances the input.
