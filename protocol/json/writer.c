@@ -116,7 +116,7 @@ void ff_json_number(ff_json_writer *json, const char *key, double value) {
     }
     // Dividing one exact integer by another rounds as strtod does, so short decimals skip printf.
     double power = 1;
-    for (int decimals = 0; decimals <= QUICK_DECIMALS && fabs(value * power) < 1e15; decimals++) {
+    for (int decimals = 0; decimals <= QUICK_DECIMALS && fabs(value * power) <= 1e15; decimals++) {
         int64_t scaled = (int64_t)(value * power + copysign(0.5, value));
         if ((double)scaled / power == value) {
             write_decimal(json, key, scaled, decimals);
