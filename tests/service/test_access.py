@@ -36,7 +36,7 @@ def signed(token, seconds, url=PICTURE):
 def test_each_route_needs_the_role_that_it_should(guarded):
     paths = Service(guarded.port, READ).request("GET", "/v1/openapi.json").json()["paths"]
     public = {"/healthz", "/readyz", "/", "/viewer/{file}"}
-    for path, method in [(path, m.upper()) for path in paths for m in paths[path]]:
+    for path, method in [(p, m.upper()) for p in paths for m in paths[p]]:
         nobody, wrong, reader, writer = (
             Service(guarded.port, token).request(method, path).status
             for token in (None, WRITE[:-1], READ, WRITE)
