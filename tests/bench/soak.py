@@ -56,7 +56,7 @@ def reference(daemon):
 def load_and_unload(daemon, dice):
     """A mesh and a texture that have never been seen."""
     model = Model()
-    model.node(model.primitive(dice.random((300, 3), "f4")))
+    model.node(model.primitive(dice.random((300, 3), "f4"), indices=None))
     mesh = daemon.upload("model.glb", model.glb())["id"]
     texture = daemon.upload("noise.png", encode_image(dice.integers(0, 256, (128, 128, 3))))["id"]
     nodes = {"model": {"asset": mesh}, "sign": {"shape": "quad", "material": {"texture": texture}}}
