@@ -146,13 +146,19 @@ def test_lights_and_effects_change_the_picture(page):
     assert page.picture()[0, 0] == pytest.approx([0, 0x40, 0xFF], abs=4)
 
 
-def test_the_curl_command_renders_the_same_picture(page, tmp_path):
+def test_the_curl_command_and_the_saved_file_give_the_picture_shown(page, tmp_path):
     shown = page.picture(["final"])
+    (tmp_path / "saved").mkdir()
+    downloads = {"behavior": "allow", "downloadPath": str(tmp_path / "saved")}
+    page.devtools("Browser.setDownloadBehavior", downloads)
+    page.find("#save").click()
     page.find("#copy").click()
     command = page.find("#command").get_property("value")
     subprocess.run(["sh", "-c", command], cwd=tmp_path, check=True, capture_output=True)
-    saved = decode_image((tmp_path / "farframe.png").read_bytes())
-    assert np.abs(saved[..., :3] - shown).mean() < 1
+    fetched = (tmp_path / "farframe.png").read_bytes()
+    assert np.abs(decode_image(fetched)[..., :3] - shown).mean() < 1
+    page.until((tmp_path / "saved/farframe.png").exists)
+    assert (tmp_path / "saved/farframe.png").read_bytes() == fetched
 
 
 def test_a_dropped_folder_and_a_panorama_are_shown(ff, browser, tmp_path):
@@ -185,6 +191,31 @@ def test_a_dropped_folder_and_a_panorama_are_shown(ff, browser, tmp_path):
     assert browser.complaints() == []
 
 
+def test_a_models_variants_animation_and_up_axis_can_be_chosen(ff, browser):
+    model = Model(extensions={"KHR_materials_variants": {"variants": [{"name": MARKUP}]}})
+    variant = {"mappings": [{"material": model.unlit([1, 0, 0, 1]), "variants": [0]}]}
+    fields = {
+        "material": model.unlit([0, 0, 1, 1]),
+        "extensions": {"KHR_materials_variants": variant},
+    }
+    target = {"node": model.node(model.primitive(**fields)), "path": "translation"}
+    keys = {"input": model.accessor([0, 2]), "output": model.accessor([[0, 0, 0], [2, 0, 0]])}
+    model.add("animations", samplers=[keys], channels=[{"sampler": 0, "target": target}])
+
+    browser.open(f"{ff.url}/#asset={ff.upload('slide.glb', model.glb())['id']}")
+    assert not red(browser.picture()).any()
+    browser.set("variant", MARKUP)
+    centre, height = centre_and_height(browser.picture())
+    browser.set("animation", 0)
+    browser.set("time", 1)
+    assert centre_and_height(browser.picture())[0][0] > centre[0] + 0.3 * height
+    browser.set("up", "z")  # the square now lies flat
+    flat_height = centre_and_height(browser.picture())[1]
+    assert flat_height < 0.6 * height
+    browser.find("#picture").send_keys(Keys.DOWN * 8)
+    assert centre_and_height(browser.picture())[1] > 2 * flat_height
+
+
 def test_a_bad_file_is_named_and_the_picture_stays(page, tmp_path):
     first = page.picture()
     (tmp_path / "cut.glb").write_bytes(tiles()[:40])
@@ -195,17 +226,23 @@ def test_a_bad_file_is_named_and_the_picture_stays(page, tmp_path):
     assert ["422" in complaint for complaint in page.complaints()] == [True]
 
 
-def test_it_asks_for_a_token_and_outlasts_a_restart(browser, tmp_path):
-    token = "a+b/c="
-    options = {"token": token, "env": os.environ | {"FARFRAME_TOKEN": token}}
-    with Daemon(tmp_path, "--workers=1", **options) as daemon:
-        address = f"{daemon.url}/#asset={daemon.upload('tiles.glb', tiles())['id']}"
-        browser.open(address)
-        for reason, attempt in (("needs its token", "wrong"), ("refused", token)):
-            browser.until(lambda reason=reason: reason in browser.text("#token-reason"))
-            browser.find("#token").send_keys(attempt + "\n")
-        browser.until(lambda: browser.text("#model-name"))
-        assert red(browser.picture()).any()
+def test_it_asks_for_tokens_and_outlasts_a_restart(browser, tmp_path):
+    def answer(reason, attempt):
+        browser.until(lambda: reason in browser.text("#token-reason"))
+        browser.find("#token").send_keys(attempt + "\n")
+
+    token, store = "a+b/c=", tmp_path / "store"
+    options = {"env": os.environ | {"FARFRAME_TOKEN": token, "FARFRAME_READ_TOKEN": "reader"}}
+    (tmp_path / "tiles.glb").write_bytes(tiles())
+    with Daemon(store, "--workers=1", **options) as daemon:
+        browser.open(daemon.url)
+        answer("needs its token", "wrong")
+        answer("refused", "reader")
+        browser.until(lambda: browser.text("#status") == "Live")
+        browser.drop(tmp_path / "tiles.glb")
+        answer("To upload", token)
+        browser.until(lambda: browser.text("#model-name") == "tiles.glb")
+        address = browser.driver.current_url
 
         browser.script("sessionStorage.clear()")
         first = browser.open(f"{address}&token={token}").picture()
@@ -217,7 +254,7 @@ def test_it_asks_for_a_token_and_outlasts_a_restart(browser, tmp_path):
 
     browser.until(lambda: browser.text("#status") == "Reconnecting…")
     browser.set("background", "#000000")
-    with Daemon(tmp_path, "--workers=1", f"--listen=127.0.0.1:{daemon.port}", **options):
+    with Daemon(store, "--workers=1", f"--listen=127.0.0.1:{daemon.port}", **options):
         after = browser.picture()
         assert after[0, 0].max() < 4 and np.mean(red(after) != red(first)) < 0.01
         assert browser.text("#status") == "Live"

@@ -27,7 +27,8 @@ class LocalClient(Client):
     def __init__(self, url: str, token: str, pid: int, cleanup: ExitStack) -> None:
         super().__init__(url, token)
         self.pid = pid
-        self._stop = weakref.finalize(self, _clean_up, cleanup, os.getpid())
+        # Streams share the transport, so they keep the daemon alive too.
+        self._stop = weakref.finalize(self._transport, _clean_up, cleanup, os.getpid())
 
     def close(self) -> None:
         super().close()

@@ -79,7 +79,7 @@ class Socket:
         try:
             letter = box.get(timeout=timeout)
         except queue.Empty:
-            raise TimeoutError(f"no frame came in {timeout} seconds") from None
+            raise TimeoutError(f"nothing came from the daemon in {timeout} seconds") from None
         if letter is None:
             raise ConnectionError(f"the socket to {self._transport.url} closed: {self._ending}")
         return letter
@@ -97,7 +97,7 @@ class Socket:
         address = ("request", next(self._ids))
         self._send({"id": address[1], "method": method, "params": params})
         frames = []
-        while isinstance(letter := self.receive(address), Frame):
+        while isinstance(letter := self.receive(address, self._transport.timeout), Frame):
             frames.append(letter)
         self.forget(address)
         if "error" in letter:

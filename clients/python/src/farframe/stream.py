@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from .documents import Document, Outputs, Scene, make_request
@@ -24,7 +24,7 @@ class Stream:
         request = make_request({"scene": scene, "outputs": outputs, **fields})
         self._socket = socket
         self._number: int = socket.call("stream.start", **request)["stream"]
-        self._outputs = set(request["outputs"])
+        self._outputs = set(request["outputs"])  # all that have ever been asked for
         self._updates = 0
         self._state: list[Frame] = []
         # How many views there are, from each count of updates on.
@@ -46,12 +46,10 @@ class Stream:
         `outputs` as a list of names replaces the earlier outputs.
         """
         update = make_request(changes)
-        outputs = update.get("outputs", {})
-        if outputs is not changes.get("outputs", outputs):
-            update["outputs"] = outputs = dict.fromkeys(self._outputs) | outputs
-        self._socket.call("stream.update", stream=self._number, **update)
-        self._updates += 1
-        self._outputs |= set(outputs or ["color"])
+        if not isinstance(changes.get("outputs") or {}, Mapping):
+            update["outputs"] = dict.fromkeys(self._outputs) | update["outputs"]
+        self._updates = self._socket.call("stream.update", stream=self._number, **update)["update"]
+        self._outputs.update(update.get("outputs") or ())
         if "views" in update:
             self._view_counts[self._updates] = len(update["views"] or [{}])
 

@@ -46,7 +46,7 @@ class Transport:
         self.url = (url if "://" in url else f"http://{url}").rstrip("/")
         self.token = token
         self._ca_file = None if ca_file is None else os.fspath(ca_file)
-        self._timeout = timeout
+        self.timeout = timeout
         self._session = requests.Session()
         self._session.trust_env = urlsplit(self.url).hostname not in _LOOPBACK
         self._session.headers["Accept-Encoding"] = "identity"
@@ -96,7 +96,7 @@ class Transport:
                 data=body,
                 headers=headers,
                 stream=stream,
-                timeout=self._timeout,
+                timeout=self.timeout,
                 verify=self._ca_file or True,
             )
             if not response.ok:
@@ -108,7 +108,7 @@ class Transport:
         with self.reporting():
             connection = websocket.create_connection(
                 f"ws{self.url.removeprefix('http')}/v1/stream",
-                timeout=self._timeout,
+                timeout=self.timeout,
                 sslopt={"ca_certs": self._ca_file} if self._ca_file else {},
                 http_no_proxy=_LOOPBACK,
                 suppress_origin=True,
