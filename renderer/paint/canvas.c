@@ -98,10 +98,10 @@ static uint32_t cover(const edge *side, double centre) {
 
 static ff_rgba shade(const triangle *shape, const double weights[3]) {
     const ff_brush *brush = shape->brush;
-    ff_rgba color = {0};
+    ff_rgba color = shape->corners[0].color;
     double uv[2] = {0};
     for (int at = 0; at < 3; at++) {
-        color += shape->corners[at].color * (float)weights[at];
+        color += (shape->corners[at].color - shape->corners[0].color) * (float)weights[at];
         uv[0] += shape->corners[at].uv[0] * weights[at];
         uv[1] += shape->corners[at].uv[1] * weights[at];
     }

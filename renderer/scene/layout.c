@@ -49,6 +49,21 @@ static ff_digest shape_of(const ff_graph_node *node) {
     return shape;
 }
 
+static ff_digest looks_of(const ff_graph_node *node) {
+    const ff_node *desc = node->entry->node;
+    ff_digest looks = node->figure_resource->key;
+    ff_digest_value(&looks, node->state.visualize);
+    for (size_t copy = 0; copy < ff_node_copies(node); copy++) {
+        ff_affine transform = ff_node_copy_transform(node, copy);
+        double volume = ff_affine_determinant(&transform);
+        const ff_instance *instance = ff_node_instance(node, copy);
+        float facts[] = {(float)((volume > 0) - (volume < 0)), instance ? instance->color[3] : 1,
+                         desc->point_size, desc->line_width};
+        ff_digest_value(&looks, facts);
+    }
+    return looks;
+}
+
 static void write_items(ff_item *items, const ff_graph_node *node, const ff_object *object,
                         const ff_instance *instance, ff_box *bounds) {
     uint32_t id = instance && instance->id.given ? instance->id.value : node->slot.id;
@@ -121,7 +136,11 @@ static ff_box turning_bounds(const ff_graph_node *node) {
     return bounds;
 }
 
-static void stage_node(ff_layout *layout, const ff_graph_node *node) {
+static void stage_node(ff_layout *layout, ff_graph_node *node) {
+    ff_digest looks = looks_of(node);
+    layout->revision = ff_stage_new_revision();
+    layout->makeup = ff_digest_equal(looks, node->slot.looks) ? layout->makeup : layout->revision;
+    node->slot.looks = looks;
     *ff_box_tree_leaf(&layout->bounds, node->slot.rank) = ff_space_follows_camera(node->state.space)
                                                               ? turning_bounds(node)
                                                               : write_node(layout, node, NULL);
@@ -253,7 +272,7 @@ static bool lay_out(ff_layout *layout, ff_graph *graph, const ff_entry_list *lig
         stage_node(layout, layout->staged.items[at]);
     }
     ff_box_tree_build(&layout->bounds);
-    layout->revision = ff_stage_new_revision();
+    layout->makeup = layout->revision = ff_stage_new_revision();
     return true;
 }
 
@@ -277,11 +296,10 @@ bool ff_layout_update(ff_layout *layout, ff_graph *graph, const ff_entry_list *l
         return layout->current;
     }
     for (size_t at = 0; at < graph->updated.count; at++) {
-        const ff_graph_node *node = graph->updated.items[at];
+        ff_graph_node *node = graph->updated.items[at];
         if (node->slot.staged) {
             stage_node(layout, node);
             ff_box_tree_refit(&layout->bounds, node->slot.rank);
-            layout->revision = ff_stage_new_revision();
         }
     }
     return true;

@@ -243,6 +243,7 @@ const ff_stage *ff_live_scene_stage(ff_live_scene *scene, const ff_viewer *viewe
     stage->lights.items = scene->stage_lights.items;
     stage->lights.count = scene->stage_lights.count;
     stage->setup_count = layout->setup_count;
+    stage->makeup = layout->makeup;
     stage->revision = layout->following.count ? ff_stage_new_revision() : layout->revision;
     return stage;
 }

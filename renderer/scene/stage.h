@@ -56,9 +56,20 @@ typedef struct {
     bool z_up;
     // No two different item lists in a process have the same revision: a key for shadow maps.
     uint64_t revision;
+    // The same, but it stays while items only move, and none is mirrored: a key for batches.
+    uint64_t makeup;
 } ff_stage;
 
 uint64_t ff_stage_new_revision(void);
+
+// The same surroundings and lights with other items, which lie within its bounds.
+static inline ff_stage ff_stage_with(const ff_stage *stage, const ff_item *items, size_t count) {
+    ff_stage other = *stage;
+    other.items.items = items;
+    other.items.count = count;
+    other.makeup = other.revision = ff_stage_new_revision();
+    return other;
+}
 
 // A pinhole or parallel projection onto a grid of pixels. With camera coordinates (X, Y, Z), a
 // point lands on pixel (fx X/Z + cx, fy Y/Z + cy), or (fx X + cx, fy Y + cy) if orthographic.

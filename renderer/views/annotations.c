@@ -75,10 +75,7 @@ static bool encode_mask(annotator *self, ff_object_report *object) {
 static bool draw_alone(annotator *self, const ff_item *items, size_t count,
                        ff_object_report *object, ff_error *error) {
     const ff_take *take = self->take;
-    ff_stage stage = *self->stage;
-    stage.items.items = items;
-    stage.items.count = count;
-    stage.revision = ff_stage_new_revision();
+    ff_stage stage = ff_stage_with(self->stage, items, count);
     ff_shot_stats stats = {0};
     ff_exposure exposure = {&stage, &take->view->effects, take->sights, self->plate, &stats};
     ff_error later;

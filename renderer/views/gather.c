@@ -3,66 +3,24 @@
 #include <string.h>
 
 #include "renderer/paint/color.h"
-#include "renderer/scene/id_set.h"
+#include "renderer/views/probe.h"
 
-// A triangle in the face's space: its plane, and the depths that it spans.
-typedef struct {
-    uint32_t item, element;
-    ff_vec3 normal;
-    double offset;
-    double least, most;
-} facet;
-
-typedef struct {
-    const ff_gathering *from;
-    ff_affine to_face;
-    ff_affine item_to_face;
-    facet latest;
-} gatherer;
-
-static void find_facet(gatherer *self, uint32_t item_number, uint32_t element) {
-    const ff_item *item = &self->from->stage->items.items[item_number - 1];
-    facet *found = &self->latest;
-    if (item_number != found->item) {
-        self->item_to_face = ff_affine_multiply(&self->to_face, &item->to_world);
+// Smoothing spreads a surface's colour onto the empty pixels around it, which go with it.
+static bool is_cut_off(const ff_gathering *from, ff_vec3 ray, double x, double y, double depth) {
+    if (depth > 0) {
+        return depth > from->frustum.far;
     }
-    *found = (facet){item_number, element};
-    if (item->mesh->topology != FF_TRIANGLES) {
-        return;
+    const float *depths = from->source.layers[FF_LAYER_DEPTH];
+    double farthest = from->frustum.far / ff_length(ray);
+    int32_t right = FF_MIN((int32_t)x + 2, (int32_t)from->frustum.width - 1);
+    int32_t bottom = FF_MIN((int32_t)y + 2, (int32_t)from->frustum.height - 1);
+    bool beyond = false;
+    for (int32_t row = FF_MAX((int32_t)y - 1, 0); row <= bottom; row++) {
+        for (int32_t column = FF_MAX((int32_t)x - 1, 0); column <= right; column++) {
+            beyond |= depths[ff_plate_index(&from->source, column, row)] > farthest;
+        }
     }
-    ff_vec3 corners[3];
-    for (int at = 0; at < 3; at++) {
-        size_t vertex = ff_mesh_element(item->mesh, element)[at];
-        corners[at] =
-            ff_affine_point(&self->item_to_face, ff_vec3_of(&item->mesh->positions[3 * vertex]));
-    }
-    found->normal =
-        ff_cross(ff_subtract(corners[1], corners[0]), ff_subtract(corners[2], corners[0]));
-    found->offset = ff_dot(found->normal, corners[0]);
-    const ff_frustum *frustum = &self->from->frustum;
-    found->least = fmax(fmin(fmin(corners[0].z, corners[1].z), corners[2].z), frustum->near);
-    found->most = fmin(fmax(fmax(corners[0].z, corners[1].z), corners[2].z), frustum->far);
-}
-
-// A ray may pass just outside the triangle. It then stays within the triangle's depths, so that a
-// plane seen edge-on throws no point far off. Lines and points keep the depth that was drawn.
-static double depth_along(gatherer *self, const ff_tap *tap, size_t index) {
-    const ff_plate *source = &self->from->source;
-    uint32_t item = ((const uint32_t *)source->layers[FF_LAYER_ITEM])[index];
-    uint32_t element = ((const uint32_t *)source->layers[FF_LAYER_ELEMENT])[index];
-    if (!item) {
-        return 0;
-    }
-    const facet *seen = &self->latest;
-    if (item != seen->item || element != seen->element) {
-        find_facet(self, item, element);
-    }
-    ff_vec3 ray = FF_VEC3(tap->u, tap->v, 1);
-    double drawn = ((const float *)source->layers[FF_LAYER_DEPTH])[index];
-    double depth = seen->offset / ff_dot(seen->normal, ray);
-    depth =
-        depth > drawn / 2 && depth < drawn * 2 ? FF_CLAMP(depth, seen->least, seen->most) : drawn;
-    return self->from->radial ? depth * ff_length(ray) : depth;
+    return beyond;
 }
 
 static void filter_color(const ff_gathering *from, double x, double y, size_t target) {
@@ -107,27 +65,27 @@ static void copy_pixel(const ff_gathering *from, uint32_t layers, size_t source,
 
 void ff_gather(const ff_gathering *gathering) {
     const ff_frustum *frustum = &gathering->frustum;
-    gatherer self = {.from = gathering};
-    ff_affine_invert(&frustum->camera_to_world, &self.to_face);
+    const ff_plate *source = &gathering->source;
+    ff_probe probe = {gathering->stage, frustum, source, !gathering->effects->wireframe.enabled};
+    ff_probe_start(&probe);
     uint32_t layers = ff_plate_layers(&gathering->target);
-    uint32_t filtered = gathering->smooth ? layers & FF_COLOR_LAYERS : 0;
+    uint32_t filtered = layers & ff_filtered_layers(gathering->effects);
     float *depths = gathering->target.layers[FF_LAYER_DEPTH];
     for (size_t at = 0; at < gathering->face->taps.count; at++) {
         const ff_tap *tap = &gathering->face->taps.items[at];
-        double x = frustum->fx * tap->u + frustum->cx;
-        double y = frustum->fy * tap->v + frustum->cy;
-        x = FF_CLAMP(x, 0, frustum->width - 2);
-        y = FF_CLAMP(y, 0, frustum->height - 2);
-        size_t source = ff_plate_index(&gathering->source, (int32_t)(x + 0.5), (int32_t)(y + 0.5));
-        size_t target = ff_plate_index(&gathering->target, tap->x, tap->y);
-        double depth =
-            gathering->source.layers[FF_LAYER_DEPTH] ? depth_along(&self, tap, source) : 0;
-        if (gathering->radial && depth > frustum->far) {
+        ff_vec3 ray = FF_VEC3(tap->u, tap->v, 1);
+        double x = FF_CLAMP(frustum->fx * ray.x + frustum->cx, 0, frustum->width - 2);
+        double y = FF_CLAMP(frustum->fy * ray.y + frustum->cy, 0, frustum->height - 2);
+        ff_sighting seen =
+            source->layers[FF_LAYER_DEPTH] ? ff_probe_cast(&probe, ray, x, y) : (ff_sighting){0};
+        seen.depth *= gathering->radial ? ff_length(ray) : 1;
+        if (gathering->cut && is_cut_off(gathering, ray, x, y, seen.depth)) {
             continue;
         }
-        copy_pixel(gathering, layers & ~filtered & ~FF_BIT(FF_LAYER_DEPTH), source, target);
+        size_t target = ff_plate_index(&gathering->target, tap->x, tap->y);
+        copy_pixel(gathering, layers & ~filtered & ~FF_BIT(FF_LAYER_DEPTH), seen.index, target);
         if (depths) {
-            depths[target] = (float)depth;
+            depths[target] = (float)seen.depth;
         }
         if (filtered) {
             filter_color(gathering, x, y, target);

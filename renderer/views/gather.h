@@ -1,5 +1,5 @@
-// Carries a face's pixels over to the curved picture. Data comes from the nearest pixel, never from
-// a blend, and depth is then taken along the picture's own ray, on the triangle that is seen there.
+// Carries a face's pixels over to the curved picture. Only colour is ever blended: data comes from
+// the one pixel that shows what the picture's own ray meets, and depth is taken along that ray.
 #pragma once
 
 #include "renderer/views/chart.h"
@@ -7,12 +7,17 @@
 
 typedef struct {
     const ff_stage *stage;
+    const ff_effects *effects;
     const ff_face *face;
     ff_frustum frustum; // that `source` was drawn through
-    ff_plate source;    // with items and elements, if it has depths
+    ff_plate source;    // with FF_SURFACE_LAYERS, unless all is filtered and nothing cut
     ff_plate target;    // from the chart's top-left pixel
-    bool smooth;        // colour is filtered
-    bool radial;        // depth is the distance; pixels past the frustum's `far` are left alone
+    bool radial;        // depth is the distance
+    bool cut;           // pixels whose distance is past the frustum's `far` are left alone
 } ff_gathering;
+
+static inline uint32_t ff_filtered_layers(const ff_effects *effects) {
+    return effects->antialias == FF_ANTIALIAS_NONE ? 0 : FF_COLOR_LAYERS;
+}
 
 void ff_gather(const ff_gathering *gathering);

@@ -2,11 +2,9 @@
 
 #include "renderer/paint/sampler.h"
 #include "renderer/views/gather.h"
+#include "renderer/views/probe.h"
 
-enum {
-    SURFACE_LAYERS = FF_BIT(FF_LAYER_DEPTH) | FF_BIT(FF_LAYER_ITEM) | FF_BIT(FF_LAYER_ELEMENT),
-    KEPT_BYTES = 32 << 20 // of a face's plate, from one view to the next
-};
+enum { KEPT_BYTES = 32 << 20 }; // of a face's plate, from one view to the next
 
 // One tile of the picture.
 typedef struct {
@@ -15,6 +13,7 @@ typedef struct {
     ff_effects effects;
     ff_plate target;
     uint32_t layers; // of the faces
+    bool cut;        // part of the stage lies past a wide lens's `far`
     bool seen;
 } warper;
 
@@ -26,11 +25,13 @@ static bool gather_face(warper *self, const ff_stage *stage, const ff_face *face
     ff_rect padded = {-margin, -margin, (int32_t)face->frustum.width + 2 * margin,
                       (int32_t)face->frustum.height + 2 * margin};
     ff_gathering gathering = {.stage = stage,
+                              .effects = &self->effects,
                               .face = face,
                               .frustum = ff_frustum_part(&face->frustum, padded),
                               .target = self->target,
-                              .smooth = self->effects.antialias != FF_ANTIALIAS_NONE,
-                              .radial = ff_lens_is_wide(&sight->lens)};
+
+                              .radial = ff_lens_is_wide(&sight->lens),
+                              .cut = self->cut};
     ff_frustum *frustum = &gathering.frustum;
     frustum->near = sight->near;
     frustum->far = sight->far;
@@ -79,8 +80,7 @@ static bool magnify_strokes(ff_stage *stage, float factor, ff_arena *arena) {
         items[at].object = object;
     }
     if (items) {
-        stage->items.items = items;
-        stage->revision = ff_stage_new_revision();
+        *stage = ff_stage_with(stage, items, stage->items.count);
     }
     return true;
 }
@@ -112,19 +112,15 @@ static bool gather_tile(warper *self, ff_rect tile, ff_arena *arena, ff_error *e
     }
     self->target = ff_plate_from(&exposure->plate, tile.x, tile.y);
     self->layers = ff_plate_layers(&self->target);
-    bool cut = reaches_past_far(exposure);
-    if (cut || chart->has_gaps) {
+    if (self->cut || chart->has_gaps) {
         ff_plate_blank(&self->target, (uint32_t)tile.width, (uint32_t)tile.height,
                        &self->effects.background);
     }
-    if (cut || self->target.layers[FF_LAYER_DEPTH]) {
-        self->layers |= SURFACE_LAYERS;
+    if (self->cut || (self->layers & ~ff_filtered_layers(&self->effects))) {
+        self->layers |= FF_SURFACE_LAYERS;
     }
-    if (cut && self->effects.background.kind == FF_BACKGROUND_ENVIRONMENT) {
-        ff_stage sky = stage;
-        sky.items.count = 0;
-        sky.bounds = FF_EMPTY_BOX;
-        sky.revision = ff_stage_new_revision();
+    if (self->cut && self->effects.background.kind == FF_BACKGROUND_ENVIRONMENT) {
+        ff_stage sky = ff_stage_with(&stage, NULL, 0);
         if (!gather_faces(self, &sky, error)) {
             return false;
         }
@@ -160,7 +156,7 @@ static void underlay_image(const ff_exposure *exposure) {
 }
 
 bool ff_warp(ff_darkroom *darkroom, const ff_exposure *exposure, ff_error *error) {
-    warper self = {darkroom, exposure};
+    warper self = {darkroom, exposure, .cut = reaches_past_far(exposure)};
     bool drawn = true;
     ff_rect tile = {0};
     while (drawn && ff_next_tile(exposure->sight->viewport, FF_LARGEST_CHART_SIDE, &tile)) {
