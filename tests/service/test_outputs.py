@@ -1,0 +1,200 @@
+"""The data outputs, and what a frame's header says about objects and picks."""
+
+import numpy as np
+import pytest
+from gltf_kit import SQUARE, Model, upload
+from optics import pose, rotation
+from props import centre, extent, flat, lens, panel
+
+DATA = ["depth", "distance", "window_depth", "normal", "position", "albedo"]
+DATA += ["id", "class", "primitive", "flow"]
+STILL_LIFE = {
+    "ball": {"shape": "sphere", "position": [0.4, 0, -2], "class": 3},
+    "card": panel(3, 2, x=-1, angles=[20, 30, 0], material={"color": [0.2, 0.4, 0.6]}),
+}
+# A left and a right triangle, which meet in the middle of `lens()`.
+HALVES = {"positions": [-1, -1, -2, 0, -1, -2, 0, 1, -2, 0, -1, -2, 1, -1, -2, 0, 1, -2]}
+
+
+def one(ff, nodes, outputs=("id",), camera=None, **request):
+    request |= {"scene": {"nodes": nodes}, "camera": camera or lens()}
+    return ff.frames(request | {"outputs": dict.fromkeys(outputs, "raw")})[0]
+
+
+def decode_mask(mask):
+    inside = np.arange(len(mask["counts"])) % 2 == 1
+    return np.repeat(inside, mask["counts"]).reshape(mask["size"][::-1]).T
+
+
+@pytest.mark.parametrize("camera", [lens(far=9), lens(far=9, type="equirectangular")], ids=str)
+def test_an_output_is_the_same_alone_or_with_all_the_others(ff, camera):
+    together = one(ff, STILL_LIFE, DATA, camera)
+    for chosen in [[name] for name in DATA] + [
+        ["distance", "window_depth"],
+        ["class", "primitive"],
+    ]:
+        alone = one(ff, STILL_LIFE, chosen, camera)
+        for name in chosen:
+            assert np.array_equal(alone[name], together[name]), chosen
+
+
+def test_where_nothing_is_hit(ff):
+    frame = one(ff, STILL_LIFE, DATA, lens(far=9))
+    empty = frame["id"] == 0
+    assert 0.5 < empty.mean() < 1
+    for name in DATA:
+        assert (
+            frame[name][empty] == {"window_depth": 1, "primitive": 2**32 - 1}.get(name, 0)
+        ).all()
+
+
+def test_normals_and_positions_in_either_frame(ff):
+    camera = lens(eye=[2, 1, 1], target=[0, 0, -2])
+    world = one(ff, STILL_LIFE, ["normal", "position", "id", "albedo"], camera)
+    outputs = dict.fromkeys(["normal", "position"], {"format": "raw", "frame": "camera"})
+    (own,) = ff.frames({"scene": {"nodes": STILL_LIFE}, "camera": camera, "outputs": outputs})
+    to_world, ball = np.array(world.header["camera_to_world"]), world["id"] == 1
+    assert np.allclose(own["normal"] @ to_world[:3, :3].T, world["normal"], atol=1e-5)
+    placed = own["position"][ball] @ to_world[:3, :3].T + to_world[:3, 3]
+    assert np.allclose(placed, world["position"][ball], atol=1e-5)
+    assert np.allclose(world["normal"][ball], (placed - [0.4, 0, -2]) * 2, atol=0.01)
+    assert np.allclose(world["albedo"][world["id"] == 2], [0.2, 0.4, 0.6], atol=1e-3)
+
+
+def test_window_depth(ff):
+    nodes = {"wall": panel(3, angles=[20, 0, 0])}
+    frame = one(ff, nodes, ["depth", "window_depth"], lens(near=1, far=11))
+    a, b = frame.header["unprojection"]
+    assert np.allclose(b / (frame["window_depth"] + a), frame["depth"], rtol=1e-5)
+    parallel = one(
+        ff, nodes, ["window_depth"], lens(type="orthographic", view_height=2, near=1, far=11)
+    )
+    assert centre(parallel["window_depth"]) == pytest.approx(0.2, rel=1e-4)
+    assert "unprojection" not in parallel.header
+
+
+def test_a_primitive_is_numbered_as_in_its_source(ff):
+    """Enough triangles, shuffled, to be regrouped into clusters."""
+    cells = np.random.default_rng(4).permutation([(x, y) for x in range(30) for y in range(20)])
+    corners = cells[:, None] + [[-0.4, -0.4], [0, 0.5], [0.4, -0.4]]
+    points = np.dstack([corners[..., 0] - 20, 15 - corners[..., 1], np.full((600, 3), -20)])
+    mesh = {"positions": points.ravel().tolist(), "ids": np.repeat(range(100, 700), 3).tolist()}
+    frame = one(ff, {"mesh": {"mesh": mesh}}, ["primitive", "id"])
+    assert frame["primitive"][cells[:, 1], cells[:, 0]].tolist() == list(range(600))
+    assert frame["id"][cells[:, 1], cells[:, 0]].tolist() == list(range(100, 700))
+
+
+def test_a_vertex_id_of_0_leaves_the_nodes(ff):
+    frame = one(ff, {"pair": {"mesh": HALVES | {"ids": [0, 0, 0, 1, 1, 1]}}})
+    assert frame["id"][20, [18, 22]].tolist() == [2, 1]
+
+
+def test_objects_count_the_id_plane(ff):
+    copies = [{"position": [x, 0.5, 0], "id": 40 + x} for x in (-1, 0, 1)]
+    nodes = STILL_LIFE | {"row": panel(1.4, 0.4, instances=copies), "unseen": panel(-1)}
+    frame = one(ff, nodes, ["id", "class"])
+    objects = frame.header["objects"]
+    assert [entry["id"] for entry in objects] == [1, 2, 39, 40, 41]
+    assert [entry["node"] for entry in objects] == ["ball", "card", "row", "row", "row"]
+    for entry in objects:
+        mine = frame["id"] == entry["id"]
+        assert (entry["pixels"], entry["box"]) == (mine.sum(), extent(mine))
+        assert (frame["class"][mine] == entry["class"]).all()
+
+
+@pytest.mark.parametrize("camera", [lens(), lens(distortion=[0.1, 0, 0, 0])], ids=str)
+def test_annotations_give_what_each_object_would_show_alone(ff, camera):
+    nodes = {name: node | {"id": at} for at, (name, node) in enumerate(STILL_LIFE.items(), 1)}
+    nodes |= {"covered": panel(9, 1, x=2, id=3), "behind": panel(-1, id=4), "all": panel(20, id=5)}
+    frame = one(ff, nodes | {"off": panel(1, visible=False)}, ["depth"], camera, annotations=True)
+    objects = frame.header["objects"]
+    assert [entry["node"] for entry in objects] == list(nodes)
+    assert [entry["pixels"] > 0 for entry in objects] == [True, True, False, False, True]
+    for entry in objects:
+        alone = one(ff, {"only": nodes[entry["node"]]}, camera=camera)["id"] > 0
+        assert np.array_equal(decode_mask(entry["full_mask"]), alone)
+        assert entry["full_pixels"] == alone.sum()
+        assert entry["full_box"] == (extent(alone) if alone.any() else [0, 0, 0, 0])
+
+
+def test_annotations_split_a_mesh_by_its_ids(ff):
+    nodes = {"pair": {"mesh": HALVES | {"ids": [7, 7, 7, 8, 8, 8]}}}
+    ids = one(ff, nodes)["id"]
+    objects = one(ff, nodes | {"veil": panel(1, id=9)}, annotations=True).header["objects"]
+    for entry in objects[:2]:
+        assert entry["pixels"] == 0
+        assert np.array_equal(decode_mask(entry["full_mask"]), ids == entry["id"])
+
+
+def test_an_objects_pose_is_that_of_whatever_gave_its_id(ff):
+    turn = rotation(np.random.default_rng(6))
+    model = Model()
+    model.node(model.primitive(), name="lid", translation=[0, 1, 0])
+    nodes = {
+        "cart": {"id": 1, "matrix": pose(turn, [1, 2, -9], [2, 3, 4]).tolist()},
+        "wheel": {"shape": "box", "parent": "cart", "position": [1, 0, 0]},
+        "row": panel(5, 2, instances=[{"position": [1, 0, 0], "id": 2}]),
+        "chest": {"asset": upload(ff, model)["id"], "unit": 3, "parts": {"lid": {"id": 3}}},
+    }
+    cart, row, lid = one(ff, nodes, annotations=True).header["objects"]
+    to_camera = np.diag([1, -1, -1, 1])
+    assert (cart["node"], lid["node"], lid["part"]) == ("cart", "chest", "lid")
+    assert np.allclose(cart["object_to_camera"], to_camera @ pose(turn, [1, 2, -9]))
+    assert np.allclose(row["object_to_camera"], to_camera @ pose(np.eye(3), [2, 0, -5]))
+    assert np.allclose(lid["object_to_camera"], to_camera @ pose(np.eye(3), [0, 3, 0]))
+
+
+def test_picks(ff):
+    model = Model()
+    model.node(model.primitive(SQUARE * [0.2, 0.2, 1]), name="tile")
+    copies = [{"position": [-1, 0, 0]}, {"position": [1, 0, 0], "id": 6}]
+    nodes = {"floor": {"asset": upload(ff, model)["id"], "instances": copies}, "plain": panel(4, 1)}
+    frame = one(ff, nodes, ["color"], pick=[[30, 15], [20, 15], [0, 0]])
+    tile, plain, nothing = frame.header["picks"]
+    assert [tile[key] for key in ("id", "node", "part", "instance")] == [6, "floor", "tile", 1]
+    assert np.allclose([tile["position"], tile["normal"]], [[1, 0, -2], [0, 0, 1]], atol=1e-4)
+    assert tile["distance"] == pytest.approx(5**0.5)
+    assert (plain["part"], plain["instance"], nothing) == (None, None, None)
+
+
+def flow_to(ff, nodes, patch, **camera):
+    views = [{}, {"patch": {"nodes": patch}, "camera": camera}]
+    return one(ff, nodes, ["flow"], views=views)["flow"]
+
+
+def test_flow_follows_a_mesh_that_changes_shape(ff):
+    stretched = (np.reshape(HALVES["positions"], (-1, 3)) * [2, 1, 1]).ravel().tolist()
+    flow = flow_to(ff, {"pair": {"mesh": HALVES}}, {"pair": {"mesh": {"positions": stretched}}})
+    assert np.allclose(flow[22, [16, 23]], [[-4, 0], [3, 0]], atol=1e-3)
+
+
+def test_flow_follows_a_morph(ff):
+    model = Model()
+    target = {"POSITION": model.accessor([[0, 0.5, 0]] * 4)}
+    model.node(model.primitive(targets=[target]), name="face")
+    nodes = {"head": {"asset": upload(ff, model)["id"]}}
+    flow = flow_to(ff, nodes, {"head": {"parts": {"face": {"weights": [1]}}}})
+    assert np.allclose(centre(flow), [0, -5], atol=1e-3)
+
+
+def test_flow_of_what_vanishes_is_flat_or_follows_the_camera(ff):
+    step = {"eye": [0.2, 0, 0], "target": [0.2, 0, -1]}
+    cases = [
+        (panel(2), {"card": None}, [-2, 0]),
+        (panel(2, [9, 9, 0]), {"card": {"position": [0.5, 0, -2]}}, [3, 0]),
+        (panel(2, space="view"), {}, [0, 0]),
+        (panel(2), {"card": {"position": [0, 0, 2]}}, [0, 0]),
+    ]
+    for card, patch, expected in cases:
+        assert np.allclose(centre(flow_to(ff, {"card": card}, patch, **step)), expected, atol=1e-3)
+
+
+def test_only_an_empty_picture_has_a_warning(ff):
+    def warnings(nodes):
+        return " ".join(one(ff, nodes, ["color"]).header["warnings"])
+
+    assert "no visible 3D node" in warnings({})
+    assert "camera's view" in warnings({"behind": panel(-2)})
+    assert not warnings({"wall": panel(2)})
+    assert not warnings({"note": {"text": "a", "space": "pixel", "material": flat("#000000")}})
+    assert "U+4E2D" in warnings({"note": {"text": "中", "space": "pixel"}})
