@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <zip.h>
 
-#include "clients/cli/bundle/side_files.h"
 #include "protocol/base/maths.h"
 
 enum { DOS_FIRST_DAY = 1 << 5 | 1, FILE_MODE = S_IFREG | 0644, MOST_FOLDER_LEVELS = 32 };
@@ -196,4 +195,5 @@ bool ff_bundle_open(const char *path, const char *entry, ff_bundle *bundle, ff_e
 void ff_bundle_close(ff_bundle *bundle) {
     ff_file_close(&bundle->body);
     ff_arena_free(&bundle->arena);
+    *bundle = (ff_bundle){0};
 }

@@ -2,6 +2,7 @@
 // files give the same bytes, and so the same asset id, wherever they lie and whenever they changed.
 #pragma once
 
+#include "clients/cli/bundle/side_files.h"
 #include "clients/cli/local/files.h"
 #include "protocol/scene.h"
 

@@ -1,1 +1,1 @@
-ff_library(ff_cli_commands ff_cli_remote ff_document)
+ff_library(ff_cli_commands ff_cli_capture)

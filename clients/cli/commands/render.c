@@ -5,11 +5,10 @@
 #include "clients/cli/commands/request.h"
 #include "clients/cli/local/draft.h"
 #include "clients/cli/local/files.h"
+#include "clients/cli/local/formats.h"
 #include "clients/cli/local/template.h"
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/remote/frames.h"
-#include "protocol/codec/format.h"
-#include "protocol/document/types.h"
 
 // The frame's header is written like one more output.
 enum { METADATA = FF_OUTPUT_COUNT, FILE_COUNT };
@@ -45,26 +44,13 @@ typedef struct {
     ff_drafts drafts;
 } job;
 
-// FF_FORMAT_COUNT if it has none of that name.
-static ff_format format_named(const char *name) {
-    ff_format format = 0;
-    while (format < FF_FORMAT_COUNT && strcmp(ff_format_describe(format).name, name) != 0) {
-        format++;
+static ff_format format_of_file(const ff_arguments *arguments, const char *path) {
+    ff_format format = ff_format_of_path(path);
+    const char *given = ff_flag_text(arguments, "format");
+    if (format == FF_FORMAT_COUNT && (given || !*ff_path_extension(path))) {
+        return given ? ff_format_named(given) : FF_FORMAT_PNG;
     }
     return format;
-}
-
-static ff_format format_of_file(const ff_arguments *arguments, const char *path) {
-    for (ff_format format = 0; format < FF_FORMAT_COUNT; format++) {
-        ff_format_facts facts = ff_format_describe(format);
-        if (ff_path_has_extension(path, facts.extension) ||
-            ff_path_has_extension(path, facts.name) ||
-            (format == FF_FORMAT_TIFF && ff_path_has_extension(path, "tif"))) {
-            return format;
-        }
-    }
-    const char *given = ff_flag_text(arguments, "format");
-    return given ? format_named(given) : *ff_path_extension(path) ? FF_FORMAT_COUNT : FF_FORMAT_PNG;
 }
 
 static bool fail_format(ff_output output, const char *path, ff_error *error) {
@@ -132,8 +118,8 @@ static const cJSON *name_own_outputs(job *j, const cJSON *outputs) {
     for (ff_output output = 0; stem && output < FF_OUTPUT_COUNT; output++) {
         const char *name = ff_output_describe(output).name;
         const cJSON *encoding = ff_json_member(outputs, name);
-        ff_format format =
-            format_named(ff_tree_get_text(encoding, "/format", ff_tree_get_text(encoding, "", "")));
+        ff_format format = ff_format_named(
+            ff_tree_get_text(encoding, "/format", ff_tree_get_text(encoding, "", "")));
         if (format < FF_FORMAT_COUNT) {
             bool is_color = output == FF_OUTPUT_COLOR;
             j->names[output] =

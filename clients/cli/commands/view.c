@@ -45,6 +45,7 @@ static bool show(ff_remote *remote, const ff_arguments *arguments, ff_error *err
     ff_buffer_printf(&address, "%s/", base);
     size_t fragment = address.size;
     ff_append_parameter(&address, "asset", model ? id : NULL);
+    ff_append_parameter(&address, "name", model ? ff_path_name(model) : NULL);
     ff_append_parameter(&address, "token", ff_remote_token(remote));
     bool ok = !address.failed || ff_fail_memory(error);
     if (ok) {

@@ -1,5 +1,7 @@
 #include "clients/cli/local/trees.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,6 +49,18 @@ static cJSON *make_node(ff_trees *trees, cJSON node) {
     return copy;
 }
 
+char *ff_tree_printf(ff_trees *trees, const char *format, ...) {
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    char *copy = length >= 0 ? ff_arena_text(&trees->arena, text) : NULL;
+    free(length >= 0 ? text : NULL);
+    trees->failed |= !copy;
+    return copy;
+}
+
 const cJSON *ff_tree_text(ff_trees *trees, const char *text) {
     trees->failed |= !text;
     return text ? make_node(trees, (cJSON){.type = cJSON_String, .valuestring = (char *)text})
@@ -82,12 +96,26 @@ void ff_tree_add(ff_trees *trees, cJSON *container, const char *key, const cJSON
     container->child->prev = member;
 }
 
+void ff_tree_add_number(ff_trees *trees, cJSON *container, const char *key, double number) {
+    // Adding 0 turns -0 into 0.
+    ff_tree_add(trees, container, key, &(cJSON){.type = cJSON_Number, .valuedouble = number + 0.0});
+}
+
 const cJSON *ff_tree_numbers(ff_trees *trees, const double *numbers, size_t count) {
     cJSON *array = ff_tree_container(trees, true);
     for (size_t i = 0; i < count; i++) {
-        ff_tree_add(trees, array, NULL, &(cJSON){.type = cJSON_Number, .valuedouble = numbers[i]});
+        ff_tree_add_number(trees, array, NULL, numbers[i]);
     }
     return array;
+}
+
+const cJSON *ff_tree_matrix(ff_trees *trees, const ff_affine *matrix) {
+    cJSON *rows = ff_tree_container(trees, true);
+    for (size_t row = 0; row < FF_COUNT(matrix->rows); row++) {
+        ff_tree_add(trees, rows, NULL, ff_tree_numbers(trees, matrix->rows[row], 4));
+    }
+    ff_tree_add(trees, rows, NULL, ff_tree_numbers(trees, (double[]){0, 0, 0, 1}, 4));
+    return rows;
 }
 
 const cJSON *ff_tree_wrap(ff_trees *trees, const char *pointer, const cJSON *value) {
@@ -162,6 +190,14 @@ bool ff_tree_read_numbers(const cJSON *array, double *numbers, size_t count) {
         numbers[at++] = item->valuedouble;
     }
     return cJSON_IsArray(array) && at == count;
+}
+
+bool ff_tree_read_matrix(const cJSON *rows, ff_affine *matrix) {
+    bool ok = true;
+    for (int row = 0; row < 3; row++) {
+        ok &= ff_tree_read_numbers(cJSON_GetArrayItem(rows, row), matrix->rows[row], 4);
+    }
+    return ok;
 }
 
 static bool holds_object(const cJSON *array) {

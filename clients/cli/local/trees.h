@@ -3,6 +3,7 @@
 // accept NULL, and `failed` is checked once.
 #pragma once
 
+#include "protocol/base/maths.h"
 #include "protocol/fields/type.h"
 
 // Starts as {0}.
@@ -21,16 +22,21 @@ cJSON *ff_tree_adopt(ff_trees *trees, cJSON *tree);
 const cJSON *ff_tree_literal(ff_trees *trees, const char *text);
 // A deep copy, which may be changed.
 cJSON *ff_tree_copy(ff_trees *trees, const cJSON *tree);
+// A text that lasts as long as the trees.
+char *ff_tree_printf(ff_trees *trees, const char *format, ...) FF_PRINTF(2);
 // `text` is borrowed.
 const cJSON *ff_tree_text(ff_trees *trees, const char *text);
 const cJSON *ff_tree_number(ff_trees *trees, double number);
 const cJSON *ff_tree_numbers(ff_trees *trees, const double *numbers, size_t count);
+// As four rows.
+const cJSON *ff_tree_matrix(ff_trees *trees, const ff_affine *matrix);
 const cJSON *ff_tree_bool(ff_trees *trees, bool value);
 
 // An empty array or object, and a way to fill it. `key` is borrowed, and NULL in an array.
 // A NULL `value` adds nothing.
 cJSON *ff_tree_container(ff_trees *trees, bool is_array);
 void ff_tree_add(ff_trees *trees, cJSON *container, const char *key, const cJSON *value);
+void ff_tree_add_number(ff_trees *trees, cJSON *container, const char *key, double number);
 
 // `value` inside the objects that a pointer names: "/a/b" gives {"a": {"b": value}}.
 const cJSON *ff_tree_wrap(ff_trees *trees, const char *pointer, const cJSON *value);
@@ -51,6 +57,8 @@ double ff_tree_get_number(const cJSON *tree, const char *pointer, double fallbac
 const char *ff_tree_get_text(const cJSON *tree, const char *pointer, const char *fallback);
 // False unless `array` is an array of exactly `count` numbers.
 bool ff_tree_read_numbers(const cJSON *array, double *numbers, size_t count);
+// False unless `rows` begins with three rows of four numbers.
+bool ff_tree_read_matrix(const cJSON *rows, ff_affine *matrix);
 
 // Compact JSON text, which lasts as long as the trees.
 const char *ff_tree_format(ff_trees *trees, const cJSON *tree);

@@ -1,0 +1,119 @@
+// Finds a capture's models and names them.
+#include <stdlib.h>
+
+#include "clients/cli/capture/plan/plan.h"
+#include "protocol/base/map.h"
+
+// `name` is the model's name for the time being, with its extension.
+static bool add_model(ff_plan *plan, const char *name, const char *path, ff_error *error) {
+    ff_model *model = name ? ff_array_push(&plan->models) : NULL;
+    if (model) {
+        *model = (ff_model){name, path, plan->models.count - 1};
+    }
+    return model || ff_fail_memory(error);
+}
+
+// What an earlier run wrote, such as point clouds, is not to be captured in turn.
+static bool lies_in(const char *path, const char *folder) {
+    char *inner = realpath(path, NULL);
+    char *outer = inner ? realpath(folder, NULL) : NULL;
+    bool inside = outer && strncmp(inner, outer, strlen(outer)) == 0 && inner[strlen(outer)] == '/';
+    free(outer);
+    free(inner);
+    return inside;
+}
+
+static bool add_folder(ff_plan *plan, const char *folder, ff_error *error) {
+    ff_paths paths = {0};
+    bool ok = ff_list_models(folder, &plan->trees.arena, &paths, error);
+    bool holds_output = lies_in(plan->folder, folder);
+    size_t before = plan->models.count;
+    size_t prefix = strcmp(folder, ".") == 0 ? 0 : strlen(folder);
+    for (size_t i = 0; ok && i < paths.count; i++) {
+        const char *name = paths.items[i] + prefix;
+        ok = (holds_output && lies_in(paths.items[i], plan->folder)) ||
+             add_model(plan, name + strspn(name, "/"), paths.items[i], error);
+    }
+    free(paths.items);
+    return ok && (plan->models.count > before ||
+                  ff_fail(error, FF_ERR_NOT_FOUND, "the folder %s holds no model", folder));
+}
+
+static bool add_source(ff_plan *plan, const char *base, const char *written, bool may_hold_many,
+                       ff_error *error) {
+    char *path = ff_is_asset_id(written) ? ff_arena_text(&plan->trees.arena, written)
+                                         : ff_path_resolve(&plan->trees.arena, base, written);
+    if (!path) {
+        return ff_fail_memory(error);
+    }
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';) {
+        path[--length] = '\0';
+    }
+    if (may_hold_many && ff_path_is_folder(path) && !ff_is_replica_folder(path)) {
+        return add_folder(plan, path, error);
+    }
+    return add_model(plan, ff_path_name(path), path, error);
+}
+
+static const char *without_extension(ff_arena *arena, const char *name) {
+    const char *stem = ff_path_stem(arena, name);
+    const char *whole =
+        stem ? ff_arena_printf(arena, "%.*s%s", (int)(ff_path_name(name) - name), name, stem)
+             : NULL;
+    return whole && whole[strspn(whole, ".")] == '\0' ? FF_MODEL_NODE : whole;
+}
+
+// A name that several models would have stays with none of them.
+static bool rename_models(ff_plan *plan, const char **names, ff_map *counts) {
+    ff_arena *arena = &plan->trees.arena;
+    for (size_t i = 0; i < plan->models.count; i++) {
+        if (!names[i]) {
+            return false;
+        }
+        size_t *count = ff_map_get(counts, FF_KEY(names[i]));
+        count = count ? count : FF_NEW(arena, size_t, 1);
+        if (!count || !ff_map_put(counts, FF_KEY(names[i]), count)) {
+            return false;
+        }
+        ++*count;
+    }
+    for (size_t i = 0; i < plan->models.count; i++) {
+        ff_model *model = &plan->models.items[i];
+        if (*(size_t *)ff_map_get(counts, FF_KEY(names[i])) == 1) {
+            model->name = names[i];
+        }
+        names[i] = model->name;
+    }
+    return true;
+}
+
+// By preference chair, then chair.obj, then chair.obj-3.
+static bool name_models(ff_plan *plan, ff_error *error) {
+    ff_arena *arena = &plan->trees.arena;
+    const char **names = FF_NEW(arena, const char *, plan->models.count);
+    for (size_t i = 0; names && i < plan->models.count; i++) {
+        names[i] = without_extension(arena, plan->models.items[i].name);
+    }
+    ff_map counts[2] = {0};
+    bool ok = names && rename_models(plan, names, &counts[0]);
+    for (size_t i = 0; ok && i < plan->models.count; i++) {
+        plan->models.items[i].name = ff_arena_printf(arena, "%s-%zu", names[i], i);
+        ok = plan->models.items[i].name != NULL;
+    }
+    ok = ok && rename_models(plan, names, &counts[1]);
+    ff_map_free(&counts[0]);
+    ff_map_free(&counts[1]);
+    return ok || ff_fail_memory(error);
+}
+
+bool ff_plan_find_models(ff_plan *plan, const char *base, const char *stem, ff_error *error) {
+    const ff_script *script = &plan->script;
+    if (!ff_script_has_models(script)) {
+        return add_model(plan, stem, NULL, error);
+    }
+    bool ok = !script->model || add_source(plan, base, script->model, false, error);
+    for (size_t i = 0; ok && i < script->models.count; i++) {
+        ok = add_source(plan, base, script->models.items[i], true, error);
+    }
+    return ok && name_models(plan, error);
+}

@@ -1,0 +1,51 @@
+// A capture, worked out from its script: which models, how many frames, and where each file goes.
+#pragma once
+
+#include "clients/cli/bundle/bundle.h"
+#include "clients/cli/capture/script/views.h"
+
+// Inside the output folder: the ledger, the drafts and the frames of animations.
+#define FF_HIDDEN_FOLDER ".farframe"
+
+// A script with no model has one of these, with no path.
+typedef struct {
+    const char *name; // unique; may hold slashes
+    const char *path;
+    size_t index;
+} ff_model;
+
+// Starts as {0}. All that it points to lies in `trees`.
+typedef struct {
+    ff_trees trees;
+    ff_script script;
+    ff_poses poses;
+
+    const cJSON *scene;   // the document, without the model's node
+    const cJSON *request; // all but the views and the model's node
+    FF_ARRAY(ff_model) models;
+    size_t frame_count;   // of each model
+    uint32_t first_class; // of the first model; 0 if the models get none
+    bool has_classes;     // else every object is a category of its own
+
+    const char *folder;
+    const char *drafts;
+    const char *names[FF_FILE_KINDS]; // templates; NULL for what is not written
+    ff_encoding encodings[FF_OUTPUT_COUNT];
+    uint32_t raw;      // FF_BIT of each output that arrives raw, to be encoded here
+    const char *text;  // the script with its scene, as JSON
+    ff_asset_id stamp; // a digest of all that decides the files, but for the models' content
+} ff_plan;
+
+void ff_plan_free(ff_plan *plan);
+
+// Lists the models that the script names, by paths from `base`. `stem` names a lone scene.
+bool ff_plan_find_models(ff_plan *plan, const char *base, const char *stem, ff_error *error);
+
+// The name of one of a frame's files, from the output folder.
+const char *ff_frame_file(const ff_plan *plan, ff_arena *arena, const ff_model *model, size_t frame,
+                          size_t kind, ff_error *error);
+// The name of a file that a model has one of.
+const char *ff_model_file(ff_arena *arena, const ff_model *model, const char *pattern,
+                          ff_error *error);
+// Fails unless every file gets a name of its own, inside the output folder, that suits its format.
+bool ff_plan_check_names(const ff_plan *plan, ff_error *error);

@@ -1,0 +1,1 @@
+ff_library(ff_cli_products ff_cli_plan ff_cli_remote ff_encode deps::webpmux)

@@ -1,0 +1,215 @@
+// BOP's scene-wise layout for 6D poses: a scene for each model, with lengths in millimetres.
+#include <stdlib.h>
+
+#include "clients/cli/capture/products/parts.h"
+#include "protocol/codec/encode/encode.h"
+
+#define SCENE_FOLDER "train_pbr/{index}/"
+
+enum { MILLIMETRES = 1000, KEY_SIZE = 24 };
+
+// The files of a scene, and the members of a frame's note that go into them.
+static const char *const parts[] = {"scene_camera", "scene_gt", "scene_gt_info"};
+
+static bool check(const ff_plan *plan, const ff_camera *camera, ff_error *error) {
+    if (plan->encodings[FF_OUTPUT_DEPTH].format != FF_FORMAT_PNG) {
+        return ff_fail(error, FF_ERR_INVALID_VALUE, "BOP's depth is a PNG");
+    }
+    return ff_check_pinhole(camera, false, error);
+}
+
+static void add_pose(ff_trees *trees, cJSON *object, const char *rotation_key,
+                     const char *shift_key, const ff_affine *pose) {
+    double rotation[3][3];
+    for (int row = 0; row < 3; row++) {
+        memcpy(rotation[row], pose->rows[row], sizeof rotation[row]);
+    }
+    ff_tree_add(trees, object, rotation_key, ff_tree_numbers(trees, (const double *)rotation, 9));
+    ff_tree_add(trees, object, shift_key,
+                ff_tree_numbers(trees, ff_scale(ff_affine_column(pose, 3), MILLIMETRES).at, 3));
+}
+
+static const cJSON *describe_camera(ff_trees *trees, const ff_plan *plan, const cJSON *header) {
+    double k[9] = {[0] = ff_tree_get_number(header, "/intrinsics/fx", 0),
+                   [2] = ff_tree_get_number(header, "/intrinsics/cx", 0),
+                   [4] = ff_tree_get_number(header, "/intrinsics/fy", 0),
+                   [5] = ff_tree_get_number(header, "/intrinsics/cy", 0),
+                   [8] = 1};
+    ff_affine to_world = FF_IDENTITY;
+    ff_affine from_world = FF_IDENTITY;
+    ff_tree_read_matrix(ff_json_member(header, "camera_to_world"), &to_world);
+    ff_affine_invert(&to_world, &from_world);
+    cJSON *camera = ff_tree_container(trees, false);
+    ff_tree_add(trees, camera, "cam_K", ff_tree_numbers(trees, k, FF_COUNT(k)));
+    ff_tree_add_number(trees, camera, "depth_scale",
+                       MILLIMETRES / plan->encodings[FF_OUTPUT_DEPTH].scale);
+    add_pose(trees, camera, "cam_R_w2c", "cam_t_w2c", &from_world);
+    return camera;
+}
+
+static const cJSON *describe_pose(ff_trees *trees, const cJSON *object, double category) {
+    ff_affine pose = FF_IDENTITY;
+    ff_tree_read_matrix(ff_json_member(object, "object_to_camera"), &pose);
+    cJSON *truth = ff_tree_container(trees, false);
+    add_pose(trees, truth, "cam_R_m2c", "cam_t_m2c", &pose);
+    ff_tree_add_number(trees, truth, "obj_id", category);
+    return truth;
+}
+
+static const cJSON *describe_visibility(ff_trees *trees, const cJSON *object) {
+    const cJSON *no_box = ff_tree_numbers(trees, (double[]){-1, -1, -1, -1}, 4);
+    double seen = ff_tree_get_number(object, "/pixels", 0);
+    double all = ff_tree_get_number(object, "/full_pixels", 0);
+    cJSON *info = ff_tree_container(trees, false);
+    ff_tree_add(trees, info, "bbox_obj", all ? ff_json_member(object, "full_box") : no_box);
+    ff_tree_add(trees, info, "bbox_visib", seen ? ff_json_member(object, "box") : no_box);
+    ff_tree_add_number(trees, info, "px_count_all", all);
+    ff_tree_add_number(trees, info, "px_count_valid", all);
+    ff_tree_add_number(trees, info, "px_count_visib", seen);
+    ff_tree_add_number(trees, info, "visib_fract", all ? seen / all : 0);
+    return info;
+}
+
+static bool write_mask(ff_shot *shot, const char *folder, size_t place, const uint8_t *mask,
+                       ff_error *error) {
+    ff_ledger_entry *entry = &shot->entry;
+    const char *pattern = ff_tree_printf(&entry->trees, SCENE_FOLDER "%s/%06zu_%06zu.png", folder,
+                                         entry->frame, place);
+    const char *name =
+        pattern ? ff_model_file(&entry->trees.arena, entry->model, pattern, error) : NULL;
+    ff_plane plane = {mask, shot->frame->width, shot->frame->height, FF_UINT8, 1};
+    ff_buffer content = {0};
+    return ff_write_encoded(shot, name, ff_encode_png(&plane, &content, error), &content, error);
+}
+
+// The runs go down the columns, and the first is of pixels outside the mask.
+static void paint_runs(const cJSON *counts, size_t width, size_t height, uint8_t *mask) {
+    memset(mask, 0, width * height);
+    size_t at = 0;
+    bool inside = false;
+    FF_JSON_EACH(count, counts) {
+        size_t end = at + (size_t)FF_CLAMP(count->valuedouble, 0, (double)(width * height - at));
+        for (; inside && at < end; at++) {
+            mask[at % height * width + at / height] = UINT8_MAX;
+        }
+        at = end;
+        inside = !inside;
+    }
+}
+
+static bool write_masks(ff_shot *shot, const cJSON *object, size_t place, ff_error *error) {
+    const ff_received_frame *frame = shot->frame;
+    const uint32_t *ids = ff_raw_samples(frame, FF_OUTPUT_ID, error);
+    size_t pixels = (size_t)frame->width * frame->height;
+    uint8_t *mask = ids ? malloc(pixels) : NULL;
+    if (!mask) {
+        return ids && ff_fail_memory(error);
+    }
+    double id = ff_tree_get_number(object, "/id", 0);
+    for (size_t at = 0; at < pixels; at++) {
+        mask[at] = ids[at] == id ? UINT8_MAX : 0;
+    }
+    bool ok = write_mask(shot, "mask_visib", place, mask, error);
+    paint_runs(ff_tree_get(object, "/full_mask/counts"), frame->width, frame->height, mask);
+    ok = ok && write_mask(shot, "mask", place, mask, error);
+    free(mask);
+    return ok;
+}
+
+static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
+    const ff_plan *plan = shot->entry.plan;
+    ff_trees *trees = &shot->entry.trees;
+    cJSON *poses = ff_tree_container(trees, true);
+    cJSON *visibilities = ff_tree_container(trees, true);
+    size_t place = 0;
+    FF_JSON_EACH(object, ff_json_member(shot->frame->header, "objects")) {
+        double category = ff_category_of(plan, object);
+        if (category) {
+            ff_tree_add(trees, poses, NULL, describe_pose(trees, object, category));
+            ff_tree_add(trees, visibilities, NULL, describe_visibility(trees, object));
+            if (!write_masks(shot, object, place++, error)) {
+                return false;
+            }
+        }
+    }
+    const cJSON *members[FF_COUNT(parts)] = {describe_camera(trees, plan, shot->frame->header),
+                                             poses, visibilities};
+    for (size_t i = 0; i < FF_COUNT(parts); i++) {
+        ff_tree_add(trees, note, parts[i], members[i]);
+    }
+    ff_tree_add_number(trees, note, "width", shot->frame->width);
+    ff_tree_add_number(trees, note, "height", shot->frame->height);
+    return true;
+}
+
+static bool list_frame(void *context, size_t frame, const cJSON *record, ff_error *error) {
+    (void)error;
+    ff_listing *files = context;
+    char key[KEY_SIZE];
+    snprintf(key, sizeof key, "%zu", frame);
+    for (size_t i = 0; i < FF_COUNT(parts); i++) {
+        ff_listing_add(&files[i], key, ff_json_member(ff_json_member(record, "note"), parts[i]));
+    }
+    return true;
+}
+
+static bool finish_model(const ff_plan *plan, const ff_model *model, ff_error *error) {
+    ff_trees trees = {0};
+    ff_listing files[FF_COUNT(parts)] = {0};
+    const char *folder = ff_model_file(&trees.arena, model, SCENE_FOLDER, error);
+    bool ok = folder != NULL;
+    for (size_t i = 0; ok && i < FF_COUNT(parts); i++) {
+        ok = ff_listing_open(&files[i], plan, ff_tree_printf(&trees, "%s%s.json", folder, parts[i]),
+                             error);
+        ff_listing_mark(&files[i], "{");
+    }
+    ok = ok && ff_ledger_visit(plan, model, list_frame, files, error);
+    for (size_t i = 0; i < FF_COUNT(parts); i++) {
+        ff_listing_mark(&files[i], "\n}\n");
+        ok = ff_listing_close(&files[i], ok, error);
+    }
+    ff_trees_free(&trees);
+    return ok;
+}
+
+// camera.json has the camera of the first frame.
+static bool finish(const ff_plan *plan, const bool *complete, ff_error *error) {
+    static const struct {
+        const char *key;
+        int entry;
+    } intrinsics[] = {{"fx", 0}, {"fy", 4}, {"cx", 2}, {"cy", 5}};
+    size_t first = 0;
+    while (first < plan->models.count && !complete[first]) {
+        first++;
+    }
+    if (first == plan->models.count) {
+        return true;
+    }
+    ff_trees trees = {0};
+    const cJSON *note = ff_json_member(
+        ff_tree_adopt(&trees, ff_ledger_read(plan, &plan->models.items[first], 0)), "note");
+    cJSON *camera = ff_tree_container(&trees, false);
+    for (size_t i = 0; i < FF_COUNT(intrinsics); i++) {
+        ff_tree_add(
+            &trees, camera, intrinsics[i].key,
+            cJSON_GetArrayItem(ff_tree_get(note, "/scene_camera/cam_K"), intrinsics[i].entry));
+    }
+    ff_tree_add(&trees, camera, "width", ff_json_member(note, "width"));
+    ff_tree_add(&trees, camera, "height", ff_json_member(note, "height"));
+    ff_tree_add(&trees, camera, "depth_scale", ff_tree_get(note, "/scene_camera/depth_scale"));
+    bool ok = ff_trees_check(&trees, error) &&
+              ff_write_json(ff_path_join(&trees.arena, plan->folder, "camera.json"), plan->drafts,
+                            camera, error);
+    ff_trees_free(&trees);
+    return ok;
+}
+
+const ff_dataset ff_bop_dataset = {.outputs = "{\"color\":\"jpeg\",\"depth\":\"png\"}",
+                                   .needs_annotations = true,
+                                   .raw = FF_BIT(FF_OUTPUT_ID),
+                                   .color_name = SCENE_FOLDER "rgb/{frame}.{ext}",
+                                   .other_names = SCENE_FOLDER "{output}/{frame}.{ext}",
+                                   .check = check,
+                                   .note = note_frame,
+                                   .finish_model = finish_model,
+                                   .finish = finish};

@@ -1,0 +1,109 @@
+// A transforms.json for each model, as Instant NGP and nerfstudio read it.
+#include "clients/cli/capture/products/parts.h"
+
+static bool check(const ff_plan *plan, const ff_camera *camera, ff_error *error) {
+    (void)plan;
+    return ff_check_pinhole(camera, true, error);
+}
+
+static const cJSON *describe_lens(ff_trees *trees, const ff_received_frame *frame) {
+    static const char *const coefficients[] = {"k1", "k2", "p1", "p2", "k3"};
+    double fx = ff_tree_get_number(frame->header, "/intrinsics/fx", 0);
+    double fy = ff_tree_get_number(frame->header, "/intrinsics/fy", 0);
+    cJSON *lens = ff_tree_container(trees, false);
+    ff_tree_add_number(trees, lens, "camera_angle_x", 2 * atan2(frame->width, 2 * fx));
+    ff_tree_add_number(trees, lens, "camera_angle_y", 2 * atan2(frame->height, 2 * fy));
+    ff_tree_add_number(trees, lens, "fl_x", fx);
+    ff_tree_add_number(trees, lens, "fl_y", fy);
+    // There the first pixel's centre is at 0.5.
+    ff_tree_add_number(trees, lens, "cx",
+                       ff_tree_get_number(frame->header, "/intrinsics/cx", 0) + 0.5);
+    ff_tree_add_number(trees, lens, "cy",
+                       ff_tree_get_number(frame->header, "/intrinsics/cy", 0) + 0.5);
+    ff_tree_add_number(trees, lens, "w", frame->width);
+    ff_tree_add_number(trees, lens, "h", frame->height);
+    double distortion[FF_COUNT(coefficients)] = {0};
+    ff_tree_read_numbers(ff_json_member(frame->header, "distortion"), distortion,
+                         FF_COUNT(distortion));
+    for (size_t i = 0; i < FF_COUNT(coefficients); i++) {
+        ff_tree_add_number(trees, lens, coefficients[i], distortion[i]);
+    }
+    return lens;
+}
+
+static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
+    (void)error;
+    ff_trees *trees = &shot->entry.trees;
+    size_t folder = shot->entry.plan->script.models.count ? strlen(shot->entry.model->name) + 1 : 0;
+    ff_affine pose = FF_IDENTITY;
+    ff_tree_read_matrix(ff_json_member(shot->frame->header, "camera_to_world"), &pose);
+    static const ff_affine opengl_to_opencv = {{{1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, -1, 0}}};
+    pose = ff_affine_multiply(&pose, &opengl_to_opencv);
+    cJSON *frame = ff_tree_container(trees, false);
+    ff_tree_add(trees, frame, "file_path",
+                ff_tree_text(trees, shot->files[FF_OUTPUT_COLOR] + folder));
+    if (shot->files[FF_OUTPUT_DEPTH]) {
+        ff_tree_add(trees, frame, "depth_file_path",
+                    ff_tree_text(trees, shot->files[FF_OUTPUT_DEPTH] + folder));
+    }
+    ff_tree_add(trees, frame, "transform_matrix", ff_tree_matrix(trees, &pose));
+    ff_tree_add(trees, note, "frame", frame);
+    ff_tree_add(trees, note, "lens", describe_lens(trees, shot->frame));
+    return true;
+}
+
+typedef struct {
+    ff_listing file;
+    cJSON *lens; // the first frame's
+    bool lens_varies;
+} transforms;
+
+static bool compare_lens(void *context, size_t frame, const cJSON *record, ff_error *error) {
+    transforms *t = context;
+    const cJSON *lens = ff_tree_get(record, "/note/lens");
+    t->lens = frame ? t->lens : cJSON_Duplicate(lens, true);
+    t->lens_varies |= !cJSON_Compare(lens, t->lens, true);
+    return t->lens || ff_fail_memory(error);
+}
+
+static bool list_frame(void *context, size_t frame, const cJSON *record, ff_error *error) {
+    (void)frame;
+    transforms *t = context;
+    ff_trees trees = {0};
+    ff_listing_add(&t->file, NULL,
+                   ff_tree_merge(&trees, NULL, ff_tree_get(record, "/note/frame"),
+                                 t->lens_varies ? ff_tree_get(record, "/note/lens") : NULL));
+    bool ok = ff_trees_check(&trees, error);
+    ff_trees_free(&trees);
+    return ok;
+}
+
+// nerfstudio lets a lens at the top win over those of the frames, so it is in one place only.
+static bool finish_model(const ff_plan *plan, const ff_model *model, ff_error *error) {
+    ff_arena arena = {0};
+    transforms t = {0};
+    const char *name =
+        ff_path_join(&arena, plan->script.models.count ? model->name : "", "transforms.json");
+    bool ok = ff_ledger_visit(plan, model, compare_lens, &t, error) &&
+              ff_listing_open(&t.file, plan, name, error);
+    ff_listing_mark(&t.file, "{");
+    FF_JSON_EACH(member, t.lens_varies ? NULL : t.lens) {
+        ff_listing_add(&t.file, member->string, member);
+    }
+    ff_listing_add(&t.file, "camera_model",
+                   &(cJSON){.type = cJSON_String, .valuestring = "OPENCV"});
+    ff_listing_mark(&t.file, ",\n\"frames\":[");
+    ok = ok && ff_ledger_visit(plan, model, list_frame, &t, error);
+    ff_listing_mark(&t.file, "\n]}\n");
+    cJSON_Delete(t.lens);
+    ff_arena_free(&arena);
+    return ff_listing_close(&t.file, ok, error);
+}
+
+const ff_dataset ff_nerf_dataset = {.outputs = "{\"color\":\"png\"}",
+                                    .color_name = "images/{frame}.{ext}",
+                                    .other_names = "{output}/{frame}.{ext}",
+                                    .has_folder_per_model = true,
+                                    .check = check,
+                                    .note = note_frame,
+                                    .finish_model = finish_model};

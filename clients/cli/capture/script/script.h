@@ -1,0 +1,139 @@
+// A capture script as plain structs. Texts and trees point into its JSON.
+#pragma once
+
+#include "clients/cli/capture/poses/poses.h"
+#include "clients/cli/capture/script/chance.h"
+#include "protocol/document/types.h"
+
+// The name of the node that holds each model in turn.
+#define FF_MODEL_NODE "model"
+
+enum { FF_MOST_FRAMES = 100000000 };
+
+typedef struct {
+    uint32_t frames;
+    ff_doubles elevations; // a ring of `frames` for each
+    double start, sweep;
+    ff_maybe_double distance;
+    ff_maybe_vec3 target;
+    double zoom;
+} ff_turntable;
+
+typedef struct {
+    ff_maybe_double time;
+    ff_vec3 eye, target;
+    ff_maybe_vec3 up;
+    ff_maybe_double fov_y;
+} ff_keyframe;
+
+typedef struct {
+    FF_LIST(ff_keyframe) keyframes;
+    uint32_t frames; // 0: as many as the script's fps gives
+    uint32_t is_linear;
+} ff_camera_path;
+
+typedef struct {
+    const char *file;
+    ff_maybe_uint32 format; // ff_pose_format
+    ff_maybe_uint32 axes;   // ff_axes
+    uint32_t is_inverse;
+    ff_names columns;
+    double unit;
+    uint32_t every;
+} ff_pose_file;
+
+typedef struct {
+    uint32_t frames;
+    ff_span azimuth, elevation, roll, zoom;
+    ff_span distance; // zero if it is absent
+    ff_maybe_vec3 target;
+    double jitter;
+    ff_maybe_box box;
+    bool has_elevation;
+} ff_random_poses;
+
+typedef struct {
+    bool enabled;
+    ff_span count, intensity, elevation, fill;
+    double tint;
+    bool shadows;
+} ff_random_lights;
+
+typedef struct {
+    bool enabled;
+    ff_names nodes;
+    FF_LIST(ff_maybe_color) colors;
+    ff_span metallic, roughness;
+} ff_random_materials;
+
+typedef struct {
+    ff_random_lights lights;
+    ff_random_materials materials;
+    const cJSON *scene, *camera, *effects; // patches with distributions in them
+} ff_randomize;
+
+typedef struct {
+    bool enabled;
+    const char *file;
+    uint32_t quality, loops;
+    bool lossless;
+} ff_animation_file;
+
+typedef enum {
+    FF_DATASET_NONE,
+    FF_DATASET_BOP,
+    FF_DATASET_COCO,
+    FF_DATASET_NERF,
+    FF_DATASET_COUNT
+} ff_dataset_kind;
+
+typedef struct {
+    const char *key;
+    uint32_t number;
+} ff_category;
+
+// A frame's header is written like one more output.
+enum { FF_FILE_METADATA = FF_OUTPUT_COUNT, FF_FILE_KINDS };
+
+typedef struct {
+    const char *all;
+    const char *each[FF_FILE_KINDS];
+} ff_file_names;
+
+typedef struct {
+    const char *model;
+    ff_names models;
+    const cJSON *node, *scene;
+    double fit;
+    uint32_t stands;
+    bool play;
+
+    // At most one of these.
+    const ff_turntable *turntable;
+    const ff_camera_path *path;
+    ff_pose_file poses;
+    const ff_random_poses *random;
+    struct {
+        const cJSON *const *items;
+        size_t count;
+    } views;
+
+    ff_randomize randomize;
+    uint32_t seed;
+    double fps;
+
+    const cJSON *camera, *effects, *outputs;
+    const cJSON *passed_on; // the place of fields that only the request reads
+    bool metadata;
+    const char *folder;
+    ff_file_names files;
+    ff_animation_file animation;
+    ff_dataset_kind dataset;
+    FF_LIST(ff_category) categories;
+} ff_script;
+
+extern const ff_type ff_script_type;
+
+static inline bool ff_script_has_models(const ff_script *script) {
+    return script->model || script->models.count;
+}

@@ -1,0 +1,36 @@
+// Works out any one frame of a script as a view of a render request, without the frames before it.
+#pragma once
+
+#include "clients/cli/capture/script/script.h"
+
+// What a turntable or random poses go around.
+typedef struct {
+    ff_vec3 centre;
+    double distance;    // at which it fills the picture
+    double view_height; // for an orthographic lens that has none; else 0
+} ff_framing;
+
+// All that the views of one model depend on.
+typedef struct {
+    const ff_script *script;
+    const ff_poses *poses; // of the script's pose file
+
+    const cJSON *scene; // the document, with the model's node
+    ff_framing framing;
+    ff_chance chance;
+} ff_sequence;
+
+// As a double, since a script may ask for absurdly many.
+double ff_count_frames(const ff_script *script, const ff_poses *poses);
+// What the pose file calls the frame, or NULL.
+const char *ff_frame_name(const ff_script *script, const ff_poses *poses, size_t frame);
+// Whether the views depend on `framing`. `target` is the centre that the script asks for, if any.
+bool ff_needs_framing(const ff_script *script, ff_maybe_vec3 *target);
+// Whether a camera's JSON says anything of its lens.
+bool ff_names_lens(const cJSON *camera);
+
+const cJSON *ff_make_view(ff_trees *trees, const ff_sequence *sequence, size_t frame);
+
+static inline bool ff_is_z_up(const cJSON *scene) {
+    return *ff_tree_get_text(scene, "/up", "y") == 'z';
+}

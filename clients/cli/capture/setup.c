@@ -1,0 +1,251 @@
+// From a script's file to a plan.
+#include "clients/cli/capture/capture.h"
+#include "clients/cli/capture/products/products.h"
+#include "clients/cli/capture/rehearsal.h"
+#include "clients/cli/local/template.h"
+#include "clients/cli/remote/assets.h"
+
+typedef struct {
+    ff_remote *remote;
+    const ff_capture_desc *desc;
+    ff_plan *plan;
+    const char *base; // the script's folder
+    const cJSON *json;
+    ff_asset_id poses_digest;
+    ff_error *error;
+} setup;
+
+static bool read_script(setup *s) {
+    ff_plan *plan = s->plan;
+    ff_trees *trees = &plan->trees;
+    cJSON *json = ff_tree_adopt(trees, ff_file_read_object(s->desc->script, s->error));
+    if (!json || !ff_upload_named_files(s->remote, json, s->base, s->error)) {
+        return false;
+    }
+    s->json = ff_tree_set(trees, json, "/seed", s->desc->seed);
+    const char *models = s->desc->models;
+    if (models) {
+        bool are_many = ff_path_is_folder(models) && !ff_is_replica_folder(models);
+        s->json = ff_tree_merge(
+            trees, &ff_script_type, s->json,
+            ff_tree_wrap(trees, are_many ? "/models" : "/model", ff_tree_text(trees, models)));
+    }
+    return ff_trees_check(trees, s->error) && (ff_read(&(ff_reader){&trees->arena, s->error},
+                                                       &ff_script_type, s->json, &plan->script) ||
+                                               ff_fail_about(s->error, s->desc->script));
+}
+
+static cJSON *fetch_scene(setup *s, const char *name) {
+    if (ff_remote_is_private(s->remote)) {
+        ff_error_set(s->error, FF_ERR_NOT_FOUND,
+                     "the scene \"%s\" is not a .json file, and a stored scene needs --server",
+                     name);
+        return NULL;
+    }
+    ff_buffer path = {0};
+    ff_buffer_append_text(&path, "/v1/scenes/");
+    ff_append_escaped(&path, name);
+    cJSON *scene =
+        !path.failed || ff_fail_memory(s->error)
+            ? ff_remote_call_json(s->remote, &(ff_call){"GET", (char *)path.data}, s->error)
+            : NULL;
+    ff_buffer_free(&path);
+    return ff_tree_adopt(&s->plan->trees, scene);
+}
+
+static cJSON *load_scene(setup *s, const char *written) {
+    ff_trees *trees = &s->plan->trees;
+    const char *path = ff_path_resolve(&trees->arena, s->base, written);
+    cJSON *scene = path || ff_fail_memory(s->error)
+                       ? ff_tree_adopt(trees, ff_file_read_object(path, s->error))
+                       : NULL;
+    return scene && ff_upload_named_files(s->remote, scene, ff_path_folder(&trees->arena, path),
+                                          s->error)
+               ? scene
+               : NULL;
+}
+
+// A stored scene is copied too, so that a change to it cannot reach half a capture.
+static bool read_scene(setup *s) {
+    ff_plan *plan = s->plan;
+    const char *name = cJSON_GetStringValue(plan->script.scene);
+    if (name) {
+        plan->scene =
+            ff_path_has_extension(name, "json") ? load_scene(s, name) : fetch_scene(s, name);
+        return plan->scene != NULL;
+    }
+    plan->scene = plan->script.scene ? plan->script.scene : ff_tree_container(&plan->trees, false);
+    return ff_trees_check(&plan->trees, s->error);
+}
+
+static bool read_poses(setup *s) {
+    ff_plan *plan = s->plan;
+    ff_pose_file *settings = &plan->script.poses;
+    const char *path = ff_path_resolve(&plan->trees.arena, s->base, settings->file);
+    ff_file file;
+    if (!(path || ff_fail_memory(s->error)) || !ff_file_open(path, &file, s->error)) {
+        return false;
+    }
+    ff_pose_source source = {path, settings->format.value, settings->columns,
+                             !ff_names_lens(plan->script.camera)};
+    if (!settings->format.given) {
+        source.format = ff_path_has_extension(path, "json")      ? FF_POSES_NERF
+                        : ff_path_has_extension(path, "csv tsv") ? FF_POSES_CSV
+                                                                 : FF_POSES_TUM;
+    }
+    if (!settings->axes.given && source.format == FF_POSES_NERF) {
+        settings->axes.value = FF_AXES_OPENGL;
+    }
+    ff_sha256_hex(file.bytes, s->poses_digest);
+    bool ok =
+        ff_poses_read(&source, file.bytes, &plan->poses, s->error) || ff_fail_about(s->error, path);
+    ff_file_close(&file);
+    return ok;
+}
+
+static bool count_frames(setup *s) {
+    ff_plan *plan = s->plan;
+    double count = ff_count_frames(&plan->script, &plan->poses);
+    if (count > FF_MOST_FRAMES) {
+        return ff_fail(s->error, FF_ERR_OVER_LIMIT, "%.0f frames a model are past the limit of %d",
+                       count, FF_MOST_FRAMES);
+    }
+    plan->frame_count = (size_t)count;
+    return true;
+}
+
+static bool find_folder_and_models(setup *s) {
+    ff_plan *plan = s->plan;
+    ff_trees *trees = &plan->trees;
+    const ff_capture_desc *desc = s->desc;
+    const char *stem =
+        strcmp(desc->script, "-") == 0 ? "capture" : ff_path_stem(&trees->arena, desc->script);
+    plan->folder = desc->folder ? desc->folder
+                   : plan->script.folder
+                       ? ff_path_resolve(&trees->arena, s->base, plan->script.folder)
+                   : stem ? ff_tree_printf(trees, "%s-frames", stem)
+                          : NULL;
+    plan->drafts = ff_path_join(&trees->arena, plan->folder,
+                                ff_tree_printf(trees, FF_HIDDEN_FOLDER "/drafts-%zu-of-%zu/",
+                                               desc->shard, desc->shard_count));
+    return (plan->drafts || ff_fail_memory(s->error)) &&
+           ff_plan_find_models(plan, desc->models ? "." : s->base, stem, s->error);
+}
+
+static const char *choose_name(ff_plan *plan, size_t kind) {
+    const ff_file_names *files = &plan->script.files;
+    const ff_dataset *dataset = ff_dataset_of(plan);
+    if (files->each[kind] || files->all) {
+        return files->each[kind] ? files->each[kind] : files->all;
+    }
+    return ff_tree_printf(&plan->trees, "%s%s",
+                          dataset->has_folder_per_model && plan->script.models.count ? "{model}/"
+                                                                                     : "",
+                          kind == FF_OUTPUT_COLOR ? dataset->color_name : dataset->other_names);
+}
+
+// Returns what to ask the daemon for.
+static const cJSON *choose_outputs(setup *s) {
+    ff_plan *plan = s->plan;
+    ff_trees *trees = &plan->trees;
+    const ff_script *script = &plan->script;
+    const ff_dataset *dataset = ff_dataset_of(plan);
+    bool takes_defaults = script->dataset || (!script->outputs && !script->animation.enabled);
+    const cJSON *outputs = ff_tree_literal(trees, takes_defaults ? dataset->outputs : "{}");
+    FF_JSON_EACH(own, script->outputs) {
+        outputs = cJSON_IsNull(own) ? outputs : ff_tree_replace(trees, outputs, own->string, own);
+    }
+    ff_outputs read = {0};
+    if (!ff_trees_check(trees, s->error) ||
+        !ff_read(&(ff_reader){&trees->arena, s->error}, &ff_outputs_type, outputs, &read)) {
+        ff_error_prefix(s->error, "outputs");
+        return NULL;
+    }
+    plan->raw = dataset->raw | (script->animation.enabled ? FF_BIT(FF_OUTPUT_COLOR) : 0);
+    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
+        plan->encodings[output] = read.each[output].encoding;
+        plan->names[output] = read.each[output].given ? choose_name(plan, output) : NULL;
+        if (plan->raw & FF_BIT(output)) {
+            outputs = ff_tree_replace(trees, outputs, ff_output_describe(output).name,
+                                      ff_tree_text(trees, "raw"));
+        }
+    }
+    bool has_metadata = script->metadata || script->files.each[FF_FILE_METADATA];
+    plan->names[FF_FILE_METADATA] = has_metadata ? choose_name(plan, FF_FILE_METADATA) : NULL;
+    return outputs;
+}
+
+static bool make_request(setup *s) {
+    static const char *const passed_on[] = {"camera", "effects", "quality", "timeout",
+                                            "annotations"};
+    ff_plan *plan = s->plan;
+    ff_trees *trees = &plan->trees;
+    const cJSON *outputs = choose_outputs(s);
+    cJSON *request = ff_tree_container(trees, false);
+    ff_tree_add(trees, request, "scene", plan->scene);
+    ff_tree_add(trees, request, "outputs", outputs);
+    for (size_t i = 0; i < FF_COUNT(passed_on); i++) {
+        ff_tree_add(trees, request, passed_on[i], ff_json_member(s->json, passed_on[i]));
+    }
+    plan->request = ff_dataset_of(plan)->needs_annotations
+                        ? ff_tree_set(trees, request, "/annotations", ff_tree_bool(trees, true))
+                        : request;
+    return outputs && ff_trees_check(trees, s->error);
+}
+
+static double find_largest_class(const cJSON *tree) {
+    double largest = ff_tree_get_number(tree, "/class", 0);
+    FF_JSON_EACH(member, tree) {
+        largest = fmax(largest, find_largest_class(member));
+    }
+    return largest;
+}
+
+// Models are numbered after the scene's own classes, and only where that shows: a number makes a
+// model's frames depend on the models before it.
+static void number_classes(ff_plan *plan) {
+    double largest = FF_CLAMP(find_largest_class(plan->scene), 0, UINT32_MAX - 1);
+    bool shows = plan->script.dataset == FF_DATASET_BOP ||
+                 plan->script.dataset == FF_DATASET_COCO || plan->names[FF_OUTPUT_CLASS];
+    plan->first_class = shows && ff_script_has_models(&plan->script) ? (uint32_t)largest + 1 : 0;
+    plan->has_classes = largest > 0 || plan->first_class;
+}
+
+static bool make_stamp(setup *s) {
+    ff_plan *plan = s->plan;
+    ff_trees *trees = &plan->trees;
+    const cJSON *script = ff_tree_replace(trees, s->json, "scene", plan->scene);
+    script = ff_tree_merge(
+        trees, NULL, script,
+        ff_tree_literal(trees,
+                        "{\"model\":null,\"models\":null,\"output\":null,\"timeout\":null}"));
+    plan->text = ff_tree_format(trees, script);
+    bool has_numbers = plan->first_class;
+    for (size_t kind = 0; kind < FF_FILE_KINDS; kind++) {
+        has_numbers |= plan->names[kind] && ff_template_uses(plan->names[kind], "index");
+    }
+    ff_buffer all = {.failed = trees->failed};
+    ff_buffer_printf(&all, FF_VERSION "\n%s\n%s\n", plan->text ? plan->text : "", s->poses_digest);
+    for (size_t i = 0; has_numbers && i < plan->models.count; i++) {
+        ff_buffer_printf(&all, "%s\n", plan->models.items[i].name);
+    }
+    ff_sha256_hex(ff_buffer_bytes(&all), plan->stamp);
+    bool ok = !all.failed || ff_fail_memory(s->error);
+    ff_buffer_free(&all);
+    return ok;
+}
+
+bool ff_capture_plan(ff_remote *remote, const ff_capture_desc *desc, ff_plan *plan,
+                     ff_error *error) {
+    setup s = {remote, desc, plan, ff_path_folder(&plan->trees.arena, desc->script),
+               .error = error};
+    if (!read_script(&s) || !read_scene(&s) || (plan->script.poses.file && !read_poses(&s)) ||
+        !find_folder_and_models(&s)) {
+        return false;
+    }
+    bool ok = count_frames(&s) && make_request(&s);
+    number_classes(plan);
+    return ((ok && ff_plan_check_names(plan, error) && ff_rehearse(plan, error)) ||
+            ff_fail_about(error, desc->script)) &&
+           make_stamp(&s);
+}
