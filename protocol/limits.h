@@ -13,6 +13,7 @@
     X(image_side, 16384, "pixels along a picture's or a texture's side")                           \
     X(image_pixels, 64ULL << 20, "pixels in a picture or a texture")                               \
     X(views, 100000, "views in a request")                                                         \
+    X(scene_bytes, 1ULL << 30, "bytes of JSON to which patches may grow a scene")                  \
     X(nodes, 200000, "nodes in a scene or a model")                                                \
     X(instances, 1000000, "instances in a scene or a model")                                       \
     X(lights, 4096, "lights in a scene or a model")                                                \

@@ -207,9 +207,17 @@ static bool edit_scene(editor *edit, const cJSON *json) {
            ff_fail_within(edit->error, "nodes");
 }
 
+// A scene past a limit that has since been lowered may still shrink.
+static bool check_growth(editor *edit, const ff_scene *before) {
+    size_t size = edit->scene->size;
+    return !before || size <= before->size ||
+           check_total(edit, size, edit->check->limits.scene_bytes, "bytes of JSON");
+}
+
 static ff_scene *run(editor *edit, const ff_scene *scene, const cJSON *json) {
     edit->scene = ff_scene_fork(scene);
     bool sound = (edit->scene || ff_fail_memory(edit->error)) && edit_scene(edit, json) &&
+                 check_growth(edit, scene) &&
                  (edit->draft || ff_check_links(scene, edit->scene, edit->check, edit->error));
     edit->check->entries = NULL;
     ff_arena_free(&edit->arena);

@@ -132,7 +132,9 @@ static void describe_type(ff_buffer *text, const ff_type *type) {
 }
 
 static void describe_value(ff_buffer *text, const cJSON *json) {
-    if (cJSON_IsNumber(json)) {
+    if (!json || cJSON_IsNull(json)) {
+        ff_buffer_append_text(text, "null");
+    } else if (cJSON_IsNumber(json)) {
         ff_buffer_printf(text, "%.15g", json->valuedouble);
     } else if (cJSON_IsString(json)) {
         ff_buffer_printf(text, "\"%.80s\"", json->valuestring);
@@ -141,7 +143,7 @@ static void describe_value(ff_buffer *text, const cJSON *json) {
     } else if (cJSON_IsBool(json)) {
         ff_buffer_append_text(text, cJSON_IsTrue(json) ? "true" : "false");
     } else {
-        ff_buffer_append_text(text, cJSON_IsObject(json) ? "an object" : "null");
+        ff_buffer_append_text(text, "an object");
     }
 }
 

@@ -44,7 +44,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     ff_scene_state state = {0};
     ff_error error;
     if (ff_scene_log_replay(&state, ff_buffer_bytes(&file), &error)) {
-        REQUIRE(state.scene && state.size <= file.size && file.data[state.size - 1] == '\n');
+        REQUIRE(state.scene && file.data && state.size <= file.size);
+        REQUIRE(file.data[state.size - 1] == '\n');
         require_catching_up(ff_buffer_bytes(&file), &state);
         require_round_trip(state.scene, NULL);
     } else {

@@ -117,6 +117,19 @@ START_TEST(each_limit_allows_its_own_value_and_no_more) {
 }
 END_TEST
 
+START_TEST(patches_grow_a_scene_only_up_to_its_limit) {
+    ff_scene *scene = scene_of("{'nodes':{'a':{'text':'1'}}}");
+    limits.scene_bytes = ff_scene_size(scene) + 2;
+    patch_scene(&scene, "{'nodes':{'a':{'text':'123'}}}");
+    ff_error error;
+    ck_assert_ptr_null(try_scene(scene, "{'nodes':{'a':{'text':'1234'}}}", &error));
+    assert_error(&error, FF_ERR_OVER_LIMIT, "", "bytes of JSON");
+    limits.scene_bytes = 1;
+    patch_scene(&scene, "{'nodes':{'a':{'text':'12'}}}");
+    ff_scene_release(&scene);
+}
+END_TEST
+
 static bool count_change(void *count, ff_entry_kind kind, const char *name, ff_bytes record) {
     (void)kind;
     (void)name;
@@ -226,6 +239,7 @@ void ff_test_patches(TCase *tests) {
     tcase_add_test(tests, a_refused_patch_changes_nothing);
     tcase_add_test(tests, references_are_checked_on_the_result);
     tcase_add_test(tests, each_limit_allows_its_own_value_and_no_more);
+    tcase_add_test(tests, patches_grow_a_scene_only_up_to_its_limit);
     tcase_add_test(tests, a_patch_reads_and_copies_only_the_entries_that_it_names);
     tcase_add_test(tests, random_patches_give_what_merging_whole_documents_gives);
 }

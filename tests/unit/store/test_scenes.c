@@ -91,7 +91,7 @@ static void restart_with(ff_bytes file) {
 START_TEST(a_tail_torn_at_any_byte_is_dropped_and_writing_goes_on) {
     ff_buffer file = write_history();
     size_t records = 0;
-    for (size_t size = 1; size <= file.size; size++) {
+    for (size_t size = 1; size <= file.size && records < FF_COUNT(history); size++) {
         records += file.data[size - 1] == '\n';
         restart_with((ff_bytes){file.data, size});
         ck_assert_str_eq(stored_text(store, "s"), records ? history[records - 1] : "internal");
