@@ -25,7 +25,10 @@ double ff_panorama_texel_angle(const ff_panorama *panorama, uint32_t y) {
 }
 
 static int64_t wrap(int64_t x, int64_t width) {
-    return x >= 0 && x < width ? x : (x % width + width) % width;
+    while (x < 0 || x >= width) {
+        x += x < 0 ? width : -width;
+    }
+    return x;
 }
 
 // A stretch along one axis, in texels.

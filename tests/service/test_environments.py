@@ -57,6 +57,11 @@ def test_an_exported_atlas_lights_as_its_source_does(ff, compass, size):
         )
 
 
+def test_rotation_is_anticlockwise_from_above(ff, compass):
+    turned = lit(ff, {"asset": compass, "rotation": 90, "intensity": 3}, LAMBERT)
+    assert_allclose(turned, [4, 6, 6], rtol=0.01)
+
+
 def test_a_sun_brighter_than_half_floats_keeps_its_power(ff):
     sky = np.zeros((256, 512, 3))
     sky[128, 384] = 2.0**20  # on +Z

@@ -4,12 +4,10 @@ import base64
 
 import numpy as np
 import pytest
-from model_kit import PLATE, PLATE_BOX, quarter_values, refused, view
+from model_kit import COLORS, PICTURE, PLATE, PLATE_BOX, quarter_values, refused, view
 from numpy.testing import assert_allclose
-from props import archive, centre, encode_image, extent
+from props import archive, centre, extent
 
-COLORS = np.array([[[1, 0, 0], [0, 1, 0]], [[0, 0, 1], [1, 1, 0]]])
-PICTURE = encode_image(255 * COLORS.repeat(8, 0).repeat(8, 1))
 UVS = [0, 0, 1, 0, 1, 1, 0, 1]
 Z_UP_PLATE = PLATE[:, [0, 2, 1]] * [1, -1, 1]
 IDENTITY = "1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1"

@@ -2,12 +2,9 @@
 
 import numpy as np
 import pytest
-from model_kit import PLATE, PLATE_BOX, linear, quarter_values, refused, view
+from model_kit import COLORS, PICTURE, PLATE, PLATE_BOX, linear, quarter_values, refused, view
 from numpy.testing import assert_allclose
 from props import archive, centre, encode_image, extent, lens
-
-COLORS = np.array([[[1, 0, 0], [0, 1, 0]], [[0, 0, 1], [1, 1, 0]]])
-PICTURE = encode_image(255 * COLORS.repeat(8, 0).repeat(8, 1))
 
 
 def vertices(rows):

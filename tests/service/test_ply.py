@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from model_kit import (
+    COLORS,
+    PICTURE,
     PLATE,
     PLATE_BOX,
     PLY_ENCODINGS,
@@ -16,7 +18,7 @@ from model_kit import (
     view,
 )
 from numpy.testing import assert_allclose
-from props import archive, centre, encode_image, extent, lens
+from props import archive, centre, extent, lens
 
 SQUARE = {"vertex": points(PLATE), "face": faces([0, 1, 2, 3])}
 HALVES = faces([0, 1, 2], [0, 2, 3])  # the bottom right, then the top left
@@ -116,10 +118,8 @@ def test_a_texture_is_upright(ff, per_face):
     if per_face:
         elements = SQUARE | {"face": SQUARE["face"] | {"list uchar float texcoord": [sum(uvs, [])]}}
     content = ply(elements, comments=["TextureFile my scan.png"])
-    colors = np.array([[[1, 0, 0], [0, 1, 0]], [[0, 0, 1], [1, 1, 0]]])
-    picture = encode_image(255 * colors.repeat(8, 0).repeat(8, 1))
-    asset = ff.upload("a.zip", archive({"scan/a.ply": content, "scan/My Scan.PNG": picture}))
-    assert_allclose(quarter_values(view(ff, asset, "albedo")["albedo"]), colors, atol=0.01)
+    asset = ff.upload("a.zip", archive({"scan/a.ply": content, "scan/My Scan.PNG": PICTURE}))
+    assert_allclose(quarter_values(view(ff, asset, "albedo")["albedo"]), COLORS, atol=0.01)
     assert "my scan.png" in ff.upload("a.ply", content)["warnings"][0]
 
 
