@@ -1,1 +1,1 @@
-ff_library(ff_cli_commands ff_cli_capture)
+ff_library(ff_cli_commands ff_cli_capture ff_cli_bench)

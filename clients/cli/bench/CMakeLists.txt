@@ -1,0 +1,1 @@
+ff_library(ff_cli_bench ff_cli_remote)
