@@ -59,9 +59,10 @@ def load_and_unload(daemon, dice):
     model.node(model.primitive(dice.random((300, 3), "f4"), indices=None))
     mesh = daemon.upload("model.glb", model.glb())["id"]
     texture = daemon.upload("noise.png", encode_image(dice.integers(0, 256, (128, 128, 3))))["id"]
-    nodes = {"model": {"asset": mesh}, "sign": {"shape": "quad", "material": {"texture": texture}}}
-    frames = daemon.frames(REQUEST | {"scene": SCENE | {"nodes": nodes}, "views": [{}] * 4})
-    assert all(np.unique(frame["id"]).tolist() == [0, 1, 2] for frame in frames)
+    sign = {"shape": "quad", "position": [2, 0.5, -1], "material": {"texture": texture}}
+    scene = SCENE | {"nodes": {"model": {"asset": mesh}, "sign": sign}}
+    for frame in daemon.frames(REQUEST | {"scene": scene, "views": [{}] * 4}):
+        assert np.unique(frame["id"]).tolist() == [0, 1, 2], frame.header
     for asset in (mesh, texture):
         daemon.request("DELETE", f"/v1/assets/{asset}").ok()
 

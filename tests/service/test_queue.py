@@ -154,6 +154,7 @@ def test_a_stream_goes_ahead_of_views_that_were_waiting(one_worker):
     one_worker.worker_of(1)
     stream = open_stream(one_worker, job(view(3)))
     until(lambda: metric(one_worker, "queued_requests") == 2)
+    one_worker.request("GET", "/healthz").ok()  # a later turn of the loop: the queue has acted
     one_worker.go()
     assert marks(split_frames(stream.recv())) == [3]
     assert bulk.marks() == [1, *[2] * 100]

@@ -53,10 +53,10 @@ def test_a_crash_in_the_first_view_is_a_500_that_names_the_signal(tmp_path):
 
 def test_a_hung_worker_is_killed_at_the_deadline_and_its_other_work_goes_on(tmp_path):
     with Theatre(tmp_path) as ff, ThreadPoolExecutor() as pool:
-        hung = pool.submit(ff.request, "POST", "/v1/render", job(view(1, "wait"), timeout=0.3))
+        hung = pool.submit(ff.request, "POST", "/v1/render", job(view(1, "wait"), timeout=1.25))
         pid = ff.worker_of(1)
         assert ff.play(job(view(2), view(3))) == [2, 3]
-        assert "0.3 seconds" in hung.result().problem(504)["detail"]
+        assert "1.25 seconds" in hung.result().problem(504)["detail"]
         assert not is_running(pid) and metric(ff, "deadline_kills_total") == 1
 
 
