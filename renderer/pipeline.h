@@ -44,6 +44,9 @@ void ff_pipeline_destroy(ff_pipeline **pipeline);
 // The longest side that a shot may have.
 uint32_t ff_pipeline_largest_side(const ff_pipeline *pipeline);
 
+// Pixels by which the tiles of a picture must overlap, for effects that look around a pixel.
+uint32_t ff_pipeline_reach(const ff_effects *effects, const ff_frustum *whole);
+
 // Issues a shot. The stage may change once this returns; the layers and the stats are filled by
 // the next ff_pipeline_finish at the latest, so that a GPU draws while earlier shots are copied.
 bool ff_pipeline_draw(ff_pipeline *pipeline, const ff_shot *shot, ff_error *error);

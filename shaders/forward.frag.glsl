@@ -1,33 +1,39 @@
 // Shades a surface as it is drawn, with the same functions as lighting.frag.glsl.
 #include "lib/material.glsl"
 #include "lib/environment.glsl"
+#include "lib/occlusion.glsl"
 #ifdef PHONG
 #include "lib/phong.glsl"
+#define Surface Phong
 #else
 #include "lib/pbr.glsl"
+#include "lib/layers.glsl"
+#include "lib/read_layers.glsl"
+#include "lib/transmission.glsl"
+#define Surface Layered
 #endif
 #include "lib/lights.glsl"
 #include "lib/output.glsl"
 #include "lib/ids.glsl"
+#include "lib/peel.glsl"
 
-Surface read_surface(vec3 color) {
+vec3 shade(vec3 color) {
     vec3 position = fragment_position();
-    vec3 normal = shading_normal(position, smooth_normal(position));
+    vec3 geometric = smooth_normal(position);
+    vec3 own = emission();
 #ifdef PHONG
-    return phong_surface(position, normal, color, baked_occlusion());
+    Phong surface = phong_surface(position, shading_normal(position, geometric), color);
 #else
-    vec4 dielectric = vec4(u_material.specular_color, 1.0);
-#ifdef SPECULAR_COLOR_MAP
-    dielectric.rgb *= SPECULAR_COLOR_MAP.rgb;
+    Layered surface = read_layers(position, geometric, color);
+#ifdef TRANSMISSION
+    own += surface.base.diffuse * transmission() * through_sheen(surface) * light_through(surface.base, position);
+    surface.base.diffuse *= 1.0 - transmission();
 #endif
-    float head_on = (u_material.ior - 1.0) / (u_material.ior + 1.0);
-    dielectric.rgb = min(dielectric.rgb * (head_on * head_on), 1.0);
-    dielectric *= u_material.specular;
-#ifdef SPECULAR_MAP
-    dielectric *= SPECULAR_MAP.a;
+    own *= through_coat(surface);
 #endif
-    return pbr_surface(position, normal, color, metallic_roughness(), dielectric, baked_occlusion());
-#endif
+    Site site = Site(position, face_normal(position), v_setup, v_object, true);
+    return own + reflect_far_light(surface, openness_at(position.z)) * unbaked(baked_occlusion()) +
+           reflect_lights(surface, site);
 }
 
 void main() {
@@ -35,7 +41,8 @@ void main() {
 #ifdef UNLIT
     write_unlit(color.rgb, color.a);
 #else
-    write_lit(emission() + reflect_all_light(read_surface(color.rgb), v_setup, v_object), color.a);
+    write_lit(shade(color.rgb), color.a);
 #endif
     write_ids();
+    peel();
 }

@@ -3,12 +3,28 @@
 #include "lib/srgb.glsl"
 #include "lib/gbuffer.glsl"
 #include "lib/environment.glsl"
+#include "lib/occlusion.glsl"
 #include "lib/pbr.glsl"
+#define Surface Pbr
 #include "lib/lights.glsl"
 #include "lib/output.glsl"
 
 layout(binding = 0) uniform usampler2D u_samples;
 layout(binding = 1) uniform sampler2D u_depth;
+
+vec3 position_beside(ivec2 offset) {
+    ivec2 pixel = clamp(ivec2(gl_FragCoord.xy) + offset, ivec2(0), ivec2(VIEW.size.xy) - 1);
+    float z = distance_from_depth(max(texelFetch(u_depth, pixel, 0).r, 1e-20));
+    return position_at(vec2(pixel) + 0.5, z);
+}
+
+// The shorter step to a neighbour, which is the likelier to stay on the surface.
+vec3 step_along(vec3 position, ivec2 axis) {
+    vec3 forth = position_beside(axis) - position;
+    vec3 back = position - position_beside(-axis);
+    bool shorter = dot(forth, forth) < dot(back, back);
+    return normalize(back == vec3(0.0) || (shorter && forth != vec3(0.0)) ? forth + 1e-18 : back);
+}
 
 void main() {
     uvec4 texel = texelFetch(u_samples, ivec2(gl_FragCoord.xy), 0);
@@ -16,9 +32,11 @@ void main() {
         discard;
     }
     Sample stored = unpack_sample(texel);
-    float z = distance_from_depth(texelFetch(u_depth, ivec2(gl_FragCoord.xy), 0).r);
-    Surface surface = pbr_surface(position_at(gl_FragCoord.xy, z), stored.normal, stored.color,
-                                  stored.metallic_roughness,
-                                  vec4(0.04, 0.04, 0.04, 1.0) * stored.specular, stored.occlusion);
-    write_lit(stored.emission + reflect_all_light(surface, stored.setup, mat3x4(0.0)), 1.0);
+    vec3 position = position_beside(ivec2(0));
+    vec3 face = normalize(cross(step_along(position, ivec2(0, 1)), step_along(position, ivec2(1, 0))) + 1e-9 * stored.normal);
+    Pbr surface = pbr_surface(position, stored.normal, stored.color, stored.metallic_roughness,
+                              vec4(0.04, 0.04, 0.04, 1.0) * stored.specular, stored.color);
+    write_lit(stored.emission + reflect_far_light(surface, openness_at(position.z)) * unbaked(stored.occlusion) +
+                  reflect_lights(surface, Site(position, face, stored.setup, mat3x4(0.0), true)),
+              1.0);
 }

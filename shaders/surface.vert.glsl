@@ -25,14 +25,8 @@ void main() {
     v_layer = a_numbers.w;
     gl_Layer = int(a_numbers.w);
 #endif
-    vec3 position = vec4(a_position, 1.0) * a_to_camera;
-#ifdef ORTHOGRAPHIC
-    float w = 1.0;
-#else
-    float w = position.z;
-#endif
-    gl_Position = vec4(position.xy * VIEW.to_clip.xy + w * VIEW.to_clip.zw,
-                       position.z * VIEW.depth.x + VIEW.depth.y, w);
+    v_position = vec4(a_position, 1.0) * a_to_camera;
+    gl_Position = clip_position(v_position);
 
     // The cofactors carry normals through any scale; a mirror turns them over.
     mat3 rows = mat3(a_to_camera);
@@ -41,6 +35,7 @@ void main() {
     vec3 normal = a_normal * cofactors;
     v_normal = normal * (handedness * inversesqrt(max(dot(normal, normal), 1e-37)));
     v_tangent = vec4(a_tangent.xyz * rows, a_tangent.w * handedness);
+    v_scale = sqrt((dot(rows[0], rows[0]) + dot(rows[1], rows[1]) + dot(rows[2], rows[2])) / 3.0);
     v_uv0 = a_uv0;
     v_uv1 = a_uv1;
     v_vertex_color = a_vertex_color;

@@ -33,6 +33,23 @@ ff_affine ff_affine_multiply(const ff_affine *outer, const ff_affine *inner) {
     return product;
 }
 
+void ff_affine_store(const ff_affine *m, float rows[3][4]) {
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 4; column++) {
+            rows[row][column] = (float)m->rows[row][column];
+        }
+    }
+}
+
+bool ff_affine_equals(const ff_affine *a, const ff_affine *b) {
+    for (int at = 0; at < 12; at++) {
+        if (a->rows[at / 4][at % 4] != b->rows[at / 4][at % 4]) {
+            return false;
+        }
+    }
+    return true;
+}
+
 double ff_affine_determinant(const ff_affine *m) {
     return ff_dot(ff_affine_column(m, 0), ff_cross(ff_affine_column(m, 1), ff_affine_column(m, 2)));
 }

@@ -94,6 +94,8 @@ ff_affine ff_affine_from_columns(ff_vec3 x, ff_vec3 y, ff_vec3 z, ff_vec3 origin
 ff_affine ff_affine_compose(ff_vec3 position, const double rotation[4], ff_vec3 scale);
 // Applies `inner` first.
 ff_affine ff_affine_multiply(const ff_affine *outer, const ff_affine *inner);
+void ff_affine_store(const ff_affine *m, float rows[3][4]);
+bool ff_affine_equals(const ff_affine *a, const ff_affine *b);
 double ff_affine_determinant(const ff_affine *m);
 // False if the matrix is singular.
 bool ff_affine_invert(const ff_affine *m, ff_affine *inverse);

@@ -126,14 +126,6 @@ static bool add_pieces(ff_culler *culler, const ff_cull_query *query, const plan
     return true;
 }
 
-static void store_affine(const ff_affine *m, float rows[3][4]) {
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 4; column++) {
-            rows[row][column] = (float)m->rows[row][column];
-        }
-    }
-}
-
 static float position_slack(const ff_box *bounds, const ff_affine *to_camera) {
     double largest = 0;
     for (int row = 0; row < 3; row++) {
@@ -171,7 +163,7 @@ static bool gather_batch(ff_culler *culler, const ff_cull_query *query, uint32_t
             .item = query->plan->order.items[at],
             .batch = index,
             .first_piece = (uint32_t)culler->pieces.count};
-        store_affine(&to_camera, candidate.seen.to_camera);
+        ff_affine_store(&to_camera, candidate.seen.to_camera);
         if ((split && !add_pieces(culler, query, &volume, &to_camera, &candidate)) ||
             !ff_array_reserve(&culler->candidates, culler->candidates.count + 1)) {
             return false;
@@ -248,7 +240,7 @@ static bool add_instance(emitter *out, uint32_t first_element) {
     if (object) {
         ff_affine m =
             ff_affine_multiply(&out->query->projection->to_camera, &item->object->to_world);
-        store_affine(&m, object->to_camera);
+        ff_affine_store(&m, object->to_camera);
     }
     out->recorded = true;
     return true;
@@ -329,7 +321,7 @@ static bool emit(const ff_culler *culler, const ff_cull_query *query,
     emitter out = {query, list, candidate};
     out.command =
         (ff_command){.instance_count = 1, .batch = candidate->batch, .distance = INFINITY};
-    if (batch->key.bucket == FF_BUCKET_BLENDED) {
+    if (batch->key.bucket >= FF_BUCKET_TRANSMISSIVE) {
         ff_vec3 centre = ff_box_centre(&query->stage->items.items[candidate->item].bounds);
         double distance = ff_affine_point(&query->projection->to_camera, centre).z;
         out.command.distance = (float)fmin(distance, FLT_MAX);

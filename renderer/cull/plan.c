@@ -59,6 +59,9 @@ static bool find_material(planner *state, material_use use, uint32_t *found) {
     plain.name = "";
     plain.surface = use.material->surface;
     plain.surface.alpha_mode = (ff_alpha_mode)use.alpha_mode;
+    // A volume has an inside, which is not drawn.
+    plain.surface.double_sided &=
+        !(ff_surface_transmits(&plain.surface) && plain.surface.thickness > 0);
     memcpy(plain.surface.color, FF_DEFAULT_SURFACE.color, sizeof plain.surface.color);
     memcpy(plain.maps, use.material->maps, sizeof plain.maps);
 
@@ -79,7 +82,7 @@ static ff_bucket bucket_of(const ff_surface *surface) {
     if (surface->alpha_mode == FF_ALPHA_BLEND) {
         return FF_BUCKET_BLENDED;
     }
-    if (surface->model == FF_MODEL_PBR && surface->transmission > 0) {
+    if (ff_surface_transmits(surface)) {
         return FF_BUCKET_TRANSMISSIVE;
     }
     return surface->alpha_mode == FF_ALPHA_MASK ? FF_BUCKET_CUT : FF_BUCKET_SOLID;
@@ -89,7 +92,7 @@ static ff_bucket bucket_of(const ff_surface *surface) {
 static bool add_item(planner *state, const ff_item *item, uint32_t *batch) {
     ff_plan *plan = state->plan;
     ff_topology topology = item->mesh->topology;
-    ff_batch_key key = {.mesh = item->mesh};
+    ff_batch_key key = {.mesh = item->mesh, .visualize = item->object->visualize};
     if (!find_material(state, (material_use){item->material, cheapest_alpha_mode(item)},
                        &key.material)) {
         return false;
@@ -110,6 +113,7 @@ static bool add_item(planner *state, const ff_item *item, uint32_t *batch) {
     }
     plan->batches.items[*index].count++;
     plan->buckets |= 1U << key.bucket;
+    plan->transmits |= ff_surface_transmits(&item->material->surface);
     plan->visualized |= item->object->visualize != NULL;
     *batch = *index;
     return true;
@@ -157,6 +161,7 @@ bool ff_plan_build(ff_plan *plan, const ff_stage *stage) {
     plan->batches.count = 0;
     plan->buckets = 0;
     plan->triangles = 0;
+    plan->transmits = false;
     plan->visualized = false;
     planner state = {.plan = plan};
     uint32_t *batch_of = FF_NEW(&state.arena, uint32_t, stage->items.count);

@@ -16,6 +16,7 @@ typedef enum {
 
 typedef struct {
     const ff_mesh *mesh;
+    const ff_visualize *visualize;
     uint32_t material; // in the plan's
     ff_bucket bucket;
     uint32_t mirrored;
@@ -38,8 +39,13 @@ typedef struct {
     FF_ARRAY(uint32_t) order; // item indices
     uint32_t buckets;         // a bit for each that has a batch
     uint64_t triangles;
+    bool transmits;  // some material shows what is behind it
     bool visualized; // some item has `visualize`
 } ff_plan;
+
+static inline bool ff_surface_transmits(const ff_surface *surface) {
+    return surface->model == FF_MODEL_PBR && surface->transmission > 0;
+}
 
 static inline bool ff_plan_fits(const ff_plan *plan, const ff_stage *stage) {
     return plan->built && plan->revision == stage->revision;

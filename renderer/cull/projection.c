@@ -12,3 +12,10 @@ ff_projection ff_projection_of(const ff_frustum *frustum, const ff_box *bounds) 
     }
     return projection;
 }
+
+bool ff_frustum_equals(const ff_frustum *a, const ff_frustum *b) {
+    return a->width == b->width && a->height == b->height && a->orthographic == b->orthographic &&
+           a->fx == b->fx && a->fy == b->fy && a->cx == b->cx && a->cy == b->cy &&
+           a->near == b->near && a->far == b->far &&
+           ff_affine_equals(&a->camera_to_world, &b->camera_to_world);
+}

@@ -15,3 +15,5 @@ typedef struct {
 
 // `bounds` is around all that will be drawn.
 ff_projection ff_projection_of(const ff_frustum *frustum, const ff_box *bounds);
+
+bool ff_frustum_equals(const ff_frustum *a, const ff_frustum *b);

@@ -1,35 +1,12 @@
 // Edge functions in homogeneous coordinates, after Olano and Greer's "Triangle Scan Conversion
 // using 2D Homogeneous Coordinates". Clipping only finds the box to scan.
+#include "renderer/cull/polygon.h"
 #include "renderer/cull/sieve_triangle.h"
 
-enum { CLIP_PLANES = 5, MOST_CORNERS = 3 + 2 * CLIP_PLANES };
 static const double NEAR_SHARE = 0.99; // of the near distance: clip a little less than the device
 static const double MARGIN_PIXELS = 2;
 
 // Corners are (x z, y z, z) for the pixel (x, y) and the distance z.
-typedef struct {
-    ff_vec3 corners[MOST_CORNERS];
-    int count;
-} polygon;
-
-static void clip(polygon *shape, ff_vec3 normal, double offset) {
-    polygon kept = {.count = 0};
-    for (int at = 0; at < shape->count && kept.count + 2 <= MOST_CORNERS; at++) {
-        ff_vec3 from = shape->corners[at];
-        ff_vec3 to = shape->corners[at + 1 < shape->count ? at + 1 : 0];
-        double from_side = ff_dot(normal, from) + offset;
-        double to_side = ff_dot(normal, to) + offset;
-        if (from_side >= 0) {
-            kept.corners[kept.count++] = from;
-        }
-        if ((from_side >= 0) != (to_side >= 0)) {
-            double share = from_side / (from_side - to_side);
-            kept.corners[kept.count++] = ff_add(from, ff_scale(ff_subtract(to, from), share));
-        }
-    }
-    *shape = kept;
-}
-
 static ff_vec3 project(const ff_frustum *frustum, const ff_sieve_mesh *seen, uint32_t vertex) {
     ff_vec3 local = ff_vec3_of(seen->mesh->positions + (size_t)3 * vertex);
     ff_vec3 point;
@@ -42,12 +19,13 @@ static ff_vec3 project(const ff_frustum *frustum, const ff_sieve_mesh *seen, uin
 
 // The box of (x, y, stored depth) over the part in the picture, and whether that part is so thin
 // that rounding could turn it over.
-static ff_box measure(const ff_frustum *frustum, polygon shape, double slack_pixels, bool *thin) {
-    clip(&shape, FF_VEC3(0, 0, 1), -frustum->near * NEAR_SHARE);
-    clip(&shape, FF_VEC3(1, 0, MARGIN_PIXELS), 0);
-    clip(&shape, FF_VEC3(0, 1, MARGIN_PIXELS), 0);
-    clip(&shape, FF_VEC3(-1, 0, frustum->width - 1 + MARGIN_PIXELS), 0);
-    clip(&shape, FF_VEC3(0, -1, frustum->height - 1 + MARGIN_PIXELS), 0);
+static ff_box measure(const ff_frustum *frustum, ff_polygon shape, double slack_pixels,
+                      bool *thin) {
+    ff_polygon_clip(&shape, FF_VEC3(0, 0, 1), -frustum->near * NEAR_SHARE);
+    ff_polygon_clip(&shape, FF_VEC3(1, 0, MARGIN_PIXELS), 0);
+    ff_polygon_clip(&shape, FF_VEC3(0, 1, MARGIN_PIXELS), 0);
+    ff_polygon_clip(&shape, FF_VEC3(-1, 0, frustum->width - 1 + MARGIN_PIXELS), 0);
+    ff_polygon_clip(&shape, FF_VEC3(0, -1, frustum->height - 1 + MARGIN_PIXELS), 0);
     ff_box box = FF_EMPTY_BOX;
     for (int at = 0; at < shape.count; at++) {
         ff_vec3 *corner = &shape.corners[at];
@@ -74,7 +52,7 @@ static void store_function(ff_vec3 function, const ff_sieve_triangle *triangle, 
 bool ff_sieve_set_up_large(const ff_sieve *sieve, const ff_sieve_mesh *seen, size_t triangle,
                            ff_sieve_triangle *result) {
     const ff_frustum *frustum = &sieve->projection.frustum;
-    polygon shape = {.count = 3};
+    ff_polygon shape = {.count = 3};
     for (size_t corner = 0; corner < 3; corner++) {
         shape.corners[corner] = project(frustum, seen, seen->mesh->indices[3 * triangle + corner]);
     }

@@ -30,7 +30,8 @@ ff_image ff_gl_create_image(ff_gl *gl, ff_image shape) {
     } else {
         glTextureStorage2D(shape.texture, levels, shape.format, shape.width, shape.height);
     }
-    bool exact = is_integer(shape.format) || shape.format == GL_DEPTH_COMPONENT32F;
+    bool exact = is_integer(shape.format) || shape.format == GL_DEPTH_COMPONENT32F ||
+                 shape.format == GL_DEPTH_COMPONENT16;
     GLint filter = exact ? GL_NEAREST : GL_LINEAR;
     glTextureParameteri(shape.texture, GL_TEXTURE_MAG_FILTER, filter);
     glTextureParameteri(shape.texture, GL_TEXTURE_MIN_FILTER,

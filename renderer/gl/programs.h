@@ -4,7 +4,7 @@
 
 #include "renderer/gl/gl.h"
 
-enum { FF_DEFINES_SIZE = 3072 };
+enum { FF_DEFINES_SIZE = 4096 };
 
 // Lines of "#define". Set `length` to 0 to start; the text need not be cleared.
 typedef struct {

@@ -9,11 +9,9 @@ static void run_accumulate(ff_job *job) {
     ff_target sums = {.colors = {ff_job_image(job, FF_USE_LIT_SUM)}};
     ff_defines defines;
     defines.length = 0;
-    ff_gl_bind_image(0, &job->images[FF_USE_LIT]);
+    ff_job_read_color(job, &defines);
     if (job->shape.unlit) {
         sums.colors[1] = ff_job_image(job, FF_USE_UNLIT_SUM);
-        ff_gl_bind_image(1, &job->images[FF_USE_UNLIT]);
-        ff_define_if(&defines, true, "UNLIT_IMAGE");
     }
     ff_gl_bind_target(job->gl, &sums);
     if (!ff_gl_use_program(job->gl, "screen", "accumulate", &defines)) {

@@ -8,9 +8,8 @@ static bool is_fast(const ff_job *job) {
 static void run_antialias(ff_job *job) {
     ff_image rough = job->images[FF_USE_PICTURE];
     job->images[FF_USE_PICTURE] = (ff_image){0};
-    ff_gl_bind_target(job->gl, &(ff_target){.colors = {ff_job_image(job, FF_USE_PICTURE)}});
     ff_gl_bind_image(0, &rough);
-    if (ff_gl_use_program(job->gl, "screen", "antialias", NULL)) {
+    if (ff_job_start_screen(job, "antialias", NULL, ff_job_image(job, FF_USE_PICTURE))) {
         ff_gl_draw_screen(job->gl);
     }
 }

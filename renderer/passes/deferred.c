@@ -35,6 +35,7 @@ static void run_lighting(ff_job *job) {
     ff_defines defines;
     ff_job_define_view(job, &defines);
     ff_lights_use(job, &defines);
+    ff_occlusion_use(job, &defines);
     ff_target target = ff_job_color_target(job, &defines);
     ff_gl_bind_target(job->gl, &target);
     ff_gl_bind_image(0, &job->images[FF_USE_GBUFFER]);
@@ -46,7 +47,7 @@ static void run_lighting(ff_job *job) {
 
 const ff_pass ff_pass_lighting = {.phase = FF_PHASE_SAMPLE,
                                   .reads = FF_BIT(FF_USE_GBUFFER) | FF_BIT(FF_USE_DEPTH) |
-                                           FF_BIT(FF_USE_LIGHTS),
+                                           FF_BIT(FF_USE_LIGHTS) | FF_BIT(FF_USE_OCCLUSION),
                                   .writes = FF_USES_COLOR,
                                   .applies = is_deferred,
                                   .run = run_lighting};

@@ -136,8 +136,10 @@ static void draw_run(ff_job *job, const ff_drawable *drawable, const ff_geometry
     defines.length = 0;
     ff_defines_append(&defines, pass->defines->text, pass->defines->length);
     ff_materials_define(&context->materials, &context->plan, batch, pass->detail, &defines);
+    ff_define_if(&defines, pass->wires > 0, "WIRES");
     GLuint mesh_indices = ff_gl_bind_mesh(job->gl, batch->key.mesh);
-    if (!mesh_indices || !ff_gl_use_program(job->gl, "surface", pass->fragment, &defines)) {
+    if (!mesh_indices ||
+        !ff_gl_use_stages(job->gl, "surface", pass->geometry, pass->fragment, &defines)) {
         return;
     }
     ff_materials_bind(&context->materials, job->gl, &context->plan, batch->key.material,
@@ -149,6 +151,11 @@ static void draw_run(ff_job *job, const ff_drawable *drawable, const ff_geometry
         glPointSize(FF_MAX(batch->key.size, 1));
     } else if (mode == GL_LINES) {
         glLineWidth(FF_MAX(batch->key.size, 1));
+    } else if (pass->wires > 0) {
+        glLineWidth(pass->wires);
+    }
+    if (pass->prepare) {
+        pass->prepare(job, batch);
     }
     // The picture's y runs against OpenGL's, which turns every triangle over.
     glFrontFace(batch->key.mirrored ? GL_CCW : GL_CW);
@@ -177,6 +184,7 @@ void ff_draw_geometry(ff_job *job, ff_drawable *drawable, const ff_geometry_pass
     glViewport(-guard, -guard, width + 2 * guard, height + 2 * guard);
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(pass->depth_test ? pass->depth_test : ff_nearer(projection));
+    glPolygonMode(GL_FRONT_AND_BACK, pass->wires > 0 ? GL_LINE : GL_FILL);
     bind_drawable(job, drawable);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && commands[end].batch == commands[first].batch &&
@@ -185,6 +193,7 @@ void ff_draw_geometry(ff_job *job, ff_drawable *drawable, const ff_geometry_pass
         }
         draw_run(job, drawable, pass, first, end - first);
     }
+    glPolygonMode(GL_FRONT_AND_BACK, GL_FILL);
     glDisable(GL_DEPTH_TEST);
     glDisable(GL_CULL_FACE);
     glViewport(0, 0, width, height);

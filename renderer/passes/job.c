@@ -5,7 +5,10 @@ static const GLenum FORMATS[FF_USE_COUNT] = {
     [FF_USE_ITEM] = GL_R32UI,
     [FF_USE_ELEMENT] = GL_R32UI,
     [FF_USE_NORMAL] = GL_RGBA32F,
-    [FF_USE_SMOOTH_NORMAL] = GL_RGBA16F,
+    [FF_USE_RELIEF] = GL_RGBA32F,
+    [FF_USE_OCCLUSION] = GL_RGBA16F,
+    [FF_USE_MEAN_INK] = GL_R16F,
+    [FF_USE_GLOW] = GL_RGBA16F,
     [FF_USE_ALBEDO] = GL_RGBA32F,
     [FF_USE_INK] = GL_R8,
     [FF_USE_DEPTH] = GL_DEPTH_COMPONENT32F,
@@ -18,15 +21,19 @@ static const GLenum FORMATS[FF_USE_COUNT] = {
     [FF_USE_PICTURE] = GL_RGBA8,
 };
 
+ff_image ff_job_borrow(ff_job *job, GLenum format) {
+    return ff_gl_borrow_image(job->gl, (ff_image){.format = format,
+                                                  .width = job->shape.width,
+                                                  .height = job->shape.height,
+                                                  .layers = job->layers});
+}
+
 ff_image ff_job_image(ff_job *job, ff_use use) {
     if (use == FF_USE_DATA_DEPTH && job->shape.shared) {
         use = FF_USE_DEPTH;
     }
     if (!job->images[use].texture) {
-        job->images[use] = ff_gl_borrow_image(job->gl, (ff_image){.format = FORMATS[use],
-                                                                  .width = job->shape.width,
-                                                                  .height = job->shape.height,
-                                                                  .layers = job->layers});
+        job->images[use] = ff_job_borrow(job, FORMATS[use]);
     }
     return job->images[use];
 }
@@ -81,4 +88,16 @@ void ff_job_add_solid_images(ff_job *job, ff_target *target, ff_defines *defines
     if (job->shape.shared) {
         ff_job_add_id_images(job, target, defines);
     }
+}
+
+void ff_job_read_color(ff_job *job, ff_defines *defines) {
+    ff_gl_bind_image(0, &job->images[FF_USE_LIT]);
+    ff_gl_bind_image(1, &job->images[FF_USE_UNLIT]);
+    ff_define_if(defines, job->shape.unlit, "UNLIT_IMAGE");
+}
+
+bool ff_job_start_screen(ff_job *job, const char *fragment, const ff_defines *defines,
+                         ff_image target) {
+    ff_gl_bind_target(job->gl, &(ff_target){.colors = {target}});
+    return ff_gl_use_program(job->gl, "screen", fragment, defines);
 }

@@ -5,23 +5,30 @@
 #include "renderer/gl/programs.h"
 #include "renderer/gl/readback.h"
 #include "renderer/passes/geometry.h"
+#include "renderer/passes/ground.h"
 #include "renderer/passes/lights.h"
 #include "renderer/passes/materials.h"
+#include "renderer/passes/shadows.h"
+#include "renderer/passes/sky_maps.h"
 #include "renderer/passes/view_block.h"
 #include "renderer/pipeline.h"
 
 // What passes read and write. Each that is an image has its format in job.c.
 typedef enum {
     FF_USE_VISIBLE, // the job's `visible`
-    FF_USE_LIGHTS,
+    FF_USE_LIGHTS,  // with their shadows
+    FF_USE_SKY_MAPS,
+    FF_USE_CONTACT,
     // Sampled at the pixel's centre, with blended surfaces where they are solid enough.
     FF_USE_DATA_DEPTH,
     FF_USE_ITEM,
     FF_USE_ELEMENT,
     FF_USE_NORMAL,
-    FF_USE_SMOOTH_NORMAL,
     FF_USE_ALBEDO,
     FF_USE_INK,
+    // Of solid surfaces, also at the centre.
+    FF_USE_RELIEF,
+    FF_USE_OCCLUSION,
     // One sample of the colour; after the last, LIT and UNLIT are the mean of all.
     FF_USE_DEPTH,
     FF_USE_GBUFFER,
@@ -29,14 +36,27 @@ typedef enum {
     FF_USE_UNLIT,
     FF_USE_LIT_SUM,
     FF_USE_UNLIT_SUM,
+    FF_USE_MEAN_INK,
     // Results.
+    FF_USE_GLOW,
     FF_USE_RADIANCE,
     FF_USE_PICTURE,
     FF_USE_COUNT
 } ff_use;
 
 // Units below these are a material's maps, or free for a full-screen pass.
-enum { FF_UNIT_ATLAS = FF_MAP_COUNT, FF_UNIT_LAMPS, FF_UNIT_CELLS };
+enum {
+    FF_UNIT_ATLAS = FF_MAP_COUNT,
+    FF_UNIT_LAMPS,
+    FF_UNIT_CELLS,
+    FF_UNIT_SHADOW_ATLAS,
+    FF_UNIT_SHADOWS,
+    FF_UNIT_RELIEF,
+    FF_UNIT_OCCLUSION,
+    FF_UNIT_BACKDROP,
+    FF_UNIT_NEARER_LAYER,
+    FF_UNIT_SOLID_DEPTH
+};
 
 // What lasts from shot to shot.
 typedef struct ff_context {
@@ -51,6 +71,10 @@ typedef struct ff_context {
     ff_drawable visible;
     bool seeded; // the culler's sieve holds depths for `visible`
     ff_lights lights;
+    ff_caster_maps caster_maps;
+    ff_shadow_maps shadows;
+    ff_sky_maps sky_maps;
+    ff_ground ground;
     GLuint view_buffer;
 } ff_context;
 
@@ -70,6 +94,8 @@ typedef struct {
     uint32_t shared;   // the colour's geometry passes also write the data's depth and ids
     uint32_t unlit;    // there is an image for unlit colour
     uint32_t batched;  // it is drawn into array layers, alone or not
+    uint32_t sky_occlusion;
+    uint32_t ground;
     ff_light_summary lights;
 } ff_job_shape;
 
@@ -118,6 +144,18 @@ static inline ff_view_block *ff_job_view(ff_job *job) {
     return &job->views[job->shots - 1];
 }
 
+// The width of the lines that stand in for triangles in the colour; else 0.
+static inline float ff_job_wires(const ff_job *job) {
+    return job->effects.wireframe.enabled ? FF_MAX(job->effects.wireframe.width, 1) : 0;
+}
+
+// False for a wireframe in one colour.
+static inline bool ff_job_shades(const ff_job *job) {
+    return !job->effects.wireframe.enabled || !job->effects.wireframe.color.given;
+}
+
+// An image of the job's size, until it is given back or the job ends.
+ff_image ff_job_borrow(ff_job *job, GLenum format);
 // The image of a use, borrowed on the first call.
 ff_image ff_job_image(ff_job *job, ff_use use);
 // The same if the use is needed; else no image.
@@ -136,6 +174,13 @@ ff_target ff_job_color_target(ff_job *job, ff_defines *defines);
 void ff_job_add_solid_images(ff_job *job, ff_target *target, ff_defines *defines);
 // Adds the ids that are needed, with shaders/lib/ids.glsl's needs.
 void ff_job_add_id_images(ff_job *job, ff_target *target, ff_defines *defines);
+
+// Binds the lit and the unlit image for shaders/lib/drawn.glsl, and adds what it needs.
+void ff_job_read_color(ff_job *job, ff_defines *defines);
+
+// Binds a target and a full-screen program: set its uniforms, then call ff_gl_draw_screen.
+bool ff_job_start_screen(ff_job *job, const char *fragment, const ff_defines *defines,
+                         ff_image target);
 
 // The depth comparison that passes for nearer surfaces.
 static inline GLenum ff_nearer(const ff_projection *projection) {

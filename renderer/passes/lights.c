@@ -30,6 +30,7 @@ ff_light_summary ff_lights_summarise(const ff_stage *stage) {
     ff_light_summary summary = {.setups = stage->setup_count > 1};
     for (size_t at = 0; at < stage->lights.count; at++) {
         const ff_light *light = &stage->lights.items[at].light;
+        summary.shadows += ff_light_casts(light);
         if (is_sun(light, summary.suns)) {
             summary.suns++;
             continue;
@@ -37,7 +38,8 @@ ff_light_summary ff_lights_summarise(const ff_stage *stage) {
         summary.lamps++;
         summary.bounded |= is_bounded(light);
         summary.on_objects |= light->relative_to == FF_RELATIVE_OBJECT;
-        summary.shapes |= light->type != FF_LIGHT_POINT || light->attenuation.given;
+        summary.shapes |=
+            light->type != FF_LIGHT_POINT || light->attenuation.given || ff_light_casts(light);
     }
     summary.shapes |= summary.on_objects;
     return summary;
@@ -47,7 +49,6 @@ static struct ff_lamp_record record_of(const ff_stage_light *source, const ff_af
     const ff_light *light = &source->light;
     bool directional = light->type == FF_LIGHT_DIRECTIONAL;
     struct ff_lamp_record record = {.setup = (float)source->setup,
-                                    .shadow = -1,
                                     .falloff = {directional, 0, !directional},
                                     .directional = directional,
                                     .cone_offset = 1,
@@ -90,7 +91,8 @@ static void set_sun(ff_view_block *view, uint32_t sun, const struct ff_lamp_reco
 static void list_by_cell(ff_job *job, uint32_t first_bounded) {
     ff_lights *lights = &job->context->lights;
     ff_light_grid *grid = &lights->grid;
-    ff_box seen = ff_box_transform(&job->stage->bounds, &job->projection.to_camera);
+    ff_box receivers = ff_job_receivers(job);
+    ff_box seen = ff_box_transform(&receivers, &job->projection.to_camera);
     if (!ff_gl_require(job->gl, ff_light_grid_build(grid, &job->projection.frustum, &seen,
                                                     lights->volumes.items, lights->volumes.count,
                                                     first_bounded))) {
@@ -116,6 +118,7 @@ static void run_lights(ff_job *job) {
     }
     // Unbounded lamps fill the table from the front, bounded ones follow.
     uint32_t suns = 0;
+    uint32_t shadows = 0;
     uint32_t unbounded = 0;
     for (size_t at = 0; at < stage->lights.count; at++) {
         unbounded += !is_bounded(&stage->lights.items[at].light);
@@ -127,6 +130,7 @@ static void run_lights(ff_job *job) {
         const ff_light *light = &stage->lights.items[at].light;
         struct ff_lamp_record record =
             record_of(&stage->lights.items[at], &job->projection.to_camera);
+        record.shadow = ff_light_casts(light) ? (float)shadows++ : -1;
         if (is_sun(light, suns)) {
             set_sun(view, suns++, &record);
         } else if (is_bounded(light)) {
@@ -173,6 +177,21 @@ void ff_lights_use(ff_job *job, ff_defines *defines) {
     if (summary->lamps) {
         glBindTextureUnit(FF_UNIT_LAMPS, job->context->lights.lamp_table.texture);
         glBindTextureUnit(FF_UNIT_CELLS, job->context->lights.cell_table.texture);
+    }
+    if (summary->shadows) {
+        ff_define_if(defines, true, "SHADOWS");
+        ff_gl_bind_image(FF_UNIT_SHADOW_ATLAS, &job->context->shadows.atlas);
+        glBindTextureUnit(FF_UNIT_SHADOWS, job->context->shadows.table.texture);
+    }
+}
+
+void ff_occlusion_use(ff_job *job, ff_defines *defines) {
+    if (job->images[FF_USE_OCCLUSION].texture) {
+        ff_gl_bind_image(FF_UNIT_RELIEF, &job->images[FF_USE_RELIEF]);
+        ff_gl_bind_image(FF_UNIT_OCCLUSION, &job->images[FF_USE_OCCLUSION]);
+        ff_define_if(defines, true, "OCCLUSION_IMAGE");
+        ff_define_if(defines, job->shape.samples > 1, "OFF_CENTRE");
+        ff_define_if(defines, job->shape.sky_occlusion, "SKY_OCCLUSION");
     }
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t shapes;     // some are more than inverse-square point lights
     uint32_t setups;     // not every light reaches every object
     uint32_t on_objects; // some are relative to the object
+    uint32_t shadows;    // lights that cast them
 } ff_light_summary;
 
 ff_light_summary ff_lights_summarise(const ff_stage *stage);
@@ -32,3 +33,5 @@ void ff_lights_free(ff_lights *lights, ff_gl *gl);
 void ff_lights_use(struct ff_job *job, ff_defines *defines);
 // The same for shaders/lib/environment.glsl alone.
 void ff_environment_use(struct ff_job *job, ff_defines *defines);
+// The same for shaders/lib/occlusion.glsl, where the job has found any.
+void ff_occlusion_use(struct ff_job *job, ff_defines *defines);

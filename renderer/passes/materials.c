@@ -15,6 +15,11 @@ typedef struct {
     float phong_diffuse[3], ior;
     float phong_specular[4];
     float ptex[4];
+    float clearcoat, clearcoat_roughness, clearcoat_normal_scale, transmission;
+    float sheen_color[3], sheen_roughness;
+    float absorption[3], thickness;
+    float iridescence, iridescence_ior, iridescence_thickness[2];
+    float anisotropy[4];
     float uv_rows[FF_MAP_COUNT][2][4];
 } material_block;
 
@@ -79,10 +84,27 @@ static material_block block_of(const ff_material *material) {
         .specular = surface->specular,
         .shininess = surface->shininess,
         .ior = surface->ior,
+        .clearcoat = surface->clearcoat,
+        .clearcoat_roughness = FF_CLAMP(surface->clearcoat_roughness, 0, 1),
+        .clearcoat_normal_scale = surface->clearcoat_normal_scale,
+        .transmission = FF_MIN(surface->transmission, 1),
+        .sheen_roughness = surface->sheen_roughness,
+        .thickness = surface->thickness,
+        .iridescence = surface->iridescence,
+        .iridescence_ior = surface->iridescence_ior,
+        .iridescence_thickness = {surface->iridescence_thickness[0],
+                                  surface->iridescence_thickness[1]},
+        .anisotropy = {(float)cos(ff_radians(surface->anisotropy_rotation)),
+                       (float)sin(ff_radians(surface->anisotropy_rotation)), surface->anisotropy},
         .ptex = {surface->ptex_exposure, 1 / surface->ptex_gamma, surface->ptex_saturation}};
     for (int channel = 0; channel < 3; channel++) {
         block.emissive[channel] = surface->emissive[channel] * surface->emissive_strength;
         block.specular_color[channel] = surface->specular_color[channel];
+        block.sheen_color[channel] = surface->sheen_color[channel];
+        if (surface->attenuation_distance > 0) {
+            block.absorption[channel] = -logf(FF_MAX(surface->attenuation_color[channel], 1e-6F)) /
+                                        surface->attenuation_distance;
+        }
         block.phong_ambient[channel] = surface->phong_ambient[channel];
         block.phong_diffuse[channel] = surface->phong_diffuse[channel];
         block.phong_specular[channel] = surface->phong_specular[channel];
@@ -145,6 +167,14 @@ static void define_surface(const ff_surface *surface, ff_detail detail, ff_defin
     ff_define_if(defines,
                  surface->model == FF_MODEL_PHONG && surface->highlight == FF_HIGHLIGHT_BLINN,
                  "BLINN");
+    if (detail == FF_DETAIL_SHADING && surface->model == FF_MODEL_PBR) {
+        ff_define_if(defines, surface->specular_glossiness, "SPECULAR_GLOSSINESS");
+        ff_define_if(defines, surface->clearcoat > 0, "CLEARCOAT");
+        ff_define_if(defines, !is_all(surface->sheen_color, 0), "SHEEN");
+        ff_define_if(defines, surface->transmission > 0, "TRANSMISSION");
+        ff_define_if(defines, surface->iridescence > 0, "IRIDESCENCE");
+        ff_define_if(defines, surface->anisotropy != 0, "ANISOTROPY");
+    }
 }
 
 void ff_materials_prepare(ff_materials *materials, ff_gl *gl, const ff_plan *plan) {

@@ -59,6 +59,10 @@ void ff_pipeline_destroy(ff_pipeline **pipeline) {
     ff_geometry_free(&context->geometry, gl);
     ff_drawable_free(&context->visible, gl);
     ff_lights_free(&context->lights, gl);
+    ff_caster_maps_free(&context->caster_maps, gl);
+    ff_shadow_maps_free(&context->shadows, gl);
+    ff_sky_maps_free(&context->sky_maps, gl);
+    ff_gl_delete_image(gl, &context->ground.contact);
     ff_gl_delete_buffer(gl, &context->view_buffer);
     ff_gl_free(gl);
     free(*pipeline);
@@ -195,6 +199,9 @@ static bool check(ff_pipeline *pipeline, ff_error *error) {
         return true;
     }
     pipeline->context.plan.built = false;
+    pipeline->context.shadows.key.valid = false;
+    pipeline->context.sky_maps.key.valid = false;
+    pipeline->context.ground.key.valid = false;
     pipeline->lost |= glGetGraphicsResetStatus() != GL_NO_ERROR;
     return false;
 }

@@ -6,15 +6,25 @@
 #define FF_PASSES(X)                                                                               \
     X(cull)                                                                                        \
     X(lights)                                                                                      \
+    X(shadows)                                                                                     \
+    X(sky_maps)                                                                                    \
+    X(contact)                                                                                     \
     X(data)                                                                                        \
+    X(ink)                                                                                         \
+    X(occlusion)                                                                                   \
     X(jitter)                                                                                      \
     X(clear)                                                                                       \
     X(gbuffer)                                                                                     \
     X(lighting)                                                                                    \
     X(forward)                                                                                     \
     X(sky)                                                                                         \
-    X(blend)                                                                                       \
+    X(ground)                                                                                      \
+    X(wireframe)                                                                                   \
+    X(translucent)                                                                                 \
+    X(visualize)                                                                                   \
+    X(outline)                                                                                     \
     X(accumulate)                                                                                  \
+    X(bloom)                                                                                       \
     X(radiance)                                                                                    \
     X(resolve)                                                                                     \
     X(antialias)

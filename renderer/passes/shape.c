@@ -39,23 +39,39 @@ static void shape_color(const ff_context *context, const ff_shot *shot, ff_job_s
     }
     shape->lights = ff_lights_summarise(shot->stage);
 
-    bool one_solid_layer = shape->samples == 1 && !(plan->buckets & FF_BIT(FF_BUCKET_BLENDED));
-    shape->shared = one_solid_layer && !shot->layers[FF_LAYER_NORMAL] &&
-                    !shot->layers[FF_LAYER_ALBEDO] && !shot->layers[FF_LAYER_OUTLINE];
-    shape->fused =
-        one_solid_layer && !shot->layers[FF_LAYER_HDR] && shape->background != FF_BACKGROUND_IMAGE;
-    shape->unlit = !shape->fused && any_batch(plan, ff_batch_is_unlit);
+    bool casts = false;
+    for (size_t at = 0; !casts && (effects->best || effects->ground_shadow.enabled) &&
+                        at < shot->stage->items.count;
+         at++) {
+        const ff_item *item = &shot->stage->items.items[at];
+        casts = item->object->cast_shadows && !ff_box_is_empty(&item->bounds);
+    }
+    shape->sky_occlusion = effects->best && shot->stage->environment.atlas && casts;
+    shape->ground = effects->ground_shadow.enabled && casts;
+
+    bool marked = plan->visualized || effects->wireframe.enabled;
+    bool one_solid_layer =
+        shape->samples == 1 && !(plan->buckets & FF_BUCKETS_TRANSLUCENT) && !marked;
+    shape->shared =
+        one_solid_layer && !shot->layers[FF_LAYER_NORMAL] && !shot->layers[FF_LAYER_ALBEDO];
+    shape->fused = one_solid_layer && !shot->layers[FF_LAYER_HDR] &&
+                   shape->background != FF_BACKGROUND_IMAGE && !effects->bloom.enabled &&
+                   !effects->outline.enabled && !shape->ground;
+    shape->unlit = !shape->fused && (marked || any_batch(plan, ff_batch_is_unlit));
     // With only suns, lighting is cheaper than a trip through the G-buffer.
     shape->deferred = shape->lights.lamps && !shape->lights.on_objects &&
-                      shot->stage->setup_count <= GBUFFER_SETUPS &&
+                      !effects->wireframe.enabled && shot->stage->setup_count <= GBUFFER_SETUPS &&
                       any_batch(plan, ff_batch_is_core);
 }
 
 // Only geometry passes can draw into layers.
-static bool can_batch(const ff_context *context, const ff_job_shape *shape) {
-    bool geometry_only = shape->samples == 0 ||
-                         (shape->fused && shape->antialias == FF_ANTIALIAS_NONE &&
-                          shape->background != FF_BACKGROUND_ENVIRONMENT && !shape->lights.lamps);
+static bool can_batch(const ff_context *context, const ff_effects *effects,
+                      const ff_job_shape *shape) {
+    bool geometry_only =
+        shape->samples == 0 ||
+        (shape->fused && shape->antialias == FF_ANTIALIAS_NONE &&
+         shape->background != FF_BACKGROUND_ENVIRONMENT && !shape->lights.lamps &&
+         !shape->lights.shadows && !shape->sky_occlusion && !effects->ambient_occlusion.enabled);
     return context->layered && geometry_only && !(shape->wanted & FF_BIT(FF_USE_INK)) &&
            (uint64_t)shape->width * shape->height <= BATCHED_PIXELS;
 }
@@ -70,6 +86,6 @@ ff_job_shape ff_shape_of(const ff_context *context, const ff_shot *shot) {
     if (shot->layers[FF_LAYER_COLOR] || shot->layers[FF_LAYER_HDR]) {
         shape_color(context, shot, &shape);
     }
-    shape.batched = can_batch(context, &shape);
+    shape.batched = can_batch(context, shot->effects, &shape);
     return shape;
 }

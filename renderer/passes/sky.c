@@ -1,6 +1,7 @@
 // Shows the environment where no solid surface is.
 #include "renderer/gl/residents.h"
 #include "renderer/passes/sequence.h"
+#include "renderer/passes/visibility.h"
 
 static bool shows_sky(const ff_job *job) {
     return job->shape.background == FF_BACKGROUND_ENVIRONMENT;
@@ -18,15 +19,9 @@ static void run_sky(ff_job *job) {
     ff_target target = ff_job_color_target(job, &defines);
     target.depth = job->images[FF_USE_DEPTH];
     ff_gl_bind_target(job->gl, &target);
-    if (!ff_gl_use_program(job->gl, "screen", "sky", &defines)) {
-        return;
+    if (ff_gl_use_program(job->gl, "screen", "sky", &defines)) {
+        ff_draw_behind(job);
     }
-    glEnable(GL_DEPTH_TEST);
-    glDepthFunc(GL_EQUAL);
-    glDepthRange(job->projection.nothing, job->projection.nothing);
-    ff_gl_draw_screen(job->gl);
-    glDepthRange(0, 1);
-    glDisable(GL_DEPTH_TEST);
 }
 
 const ff_pass ff_pass_sky = {.phase = FF_PHASE_SAMPLE,

@@ -3,7 +3,7 @@
 
 #include "renderer/cull/projection.h"
 
-enum { FF_BLOCK_VIEW, FF_BLOCK_MATERIAL }; // uniform buffer bindings
+enum { FF_BLOCK_VIEW, FF_BLOCK_MATERIAL, FF_BLOCK_SKY }; // uniform buffer bindings
 enum { FF_MAX_SUNS = 4 };
 
 typedef struct {

@@ -3,12 +3,21 @@
 
 #include "renderer/passes/sequence.h"
 
+// Wires and markings show where the faces that they belong to may not.
+static ff_cull_level cull_level(const ff_job *job) {
+    if (job->context->gpu_path || job->context->plan.visualized) {
+        return FF_CULL_ITEMS;
+    }
+    return job->effects.wireframe.enabled ? FF_CULL_CLUSTERS : FF_CULL_TRIANGLES;
+}
+
 static void cull(ff_job *job) {
     ff_context *context = job->context;
     ff_cull_query query = {.stage = job->stage,
                            .plan = &context->plan,
                            .projection = &job->projection,
-                           .level = context->gpu_path ? FF_CULL_ITEMS : FF_CULL_TRIANGLES,
+                           .level = cull_level(job),
+                           .margin = ff_job_wires(job) / 2,
                            .elements = ff_job_needs(job, FF_USE_ELEMENT) && job->sample == 0,
                            .objects = job->shape.lights.on_objects,
                            .layer = job->shots - 1};
@@ -67,4 +76,13 @@ void ff_start_depth(ff_job *job, const ff_image *depth) {
     glTextureSubImage2D(depth->texture, 0, 0, 0, (GLsizei)depth->width, (GLsizei)depth->height,
                         GL_DEPTH_COMPONENT, GL_FLOAT, sieve->depths.items);
     glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+}
+
+void ff_draw_behind(ff_job *job) {
+    glEnable(GL_DEPTH_TEST);
+    glDepthFunc(GL_EQUAL);
+    glDepthRange(job->projection.nothing, job->projection.nothing);
+    ff_gl_draw_screen(job->gl);
+    glDepthRange(0, 1);
+    glDisable(GL_DEPTH_TEST);
 }

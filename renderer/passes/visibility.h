@@ -1,7 +1,10 @@
-// The start of a depth buffer for the job's visible geometry.
+// Depth buffers for the job's visible geometry.
 #pragma once
 
 #include "renderer/passes/job.h"
 
 // Clears it, or fills it with the sieve's depths, which all that is visible lies in front of.
 void ff_start_depth(ff_job *job, const ff_image *depth);
+
+// Runs the current full-screen program where the bound depth buffer holds nothing.
+void ff_draw_behind(ff_job *job);

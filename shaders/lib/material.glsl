@@ -21,6 +21,13 @@ layout(std140, binding = 1) uniform Material {
     float ior;
     vec4 phong_specular;
     vec4 ptex; // exposure, 1 / gamma, saturation
+    vec3 clearcoat; // strength, roughness, normal scale
+    float transmission;
+    vec4 sheen; // colour, roughness
+    vec3 absorption; // a metre
+    float thickness;
+    vec4 iridescence; // strength, index of refraction, least and most thickness
+    vec4 anisotropy; // cosine and sine of its rotation, strength
     vec4 uv_rows[36];
 } u_material;
 
@@ -86,14 +93,21 @@ float facing() {
 #endif
 }
 
-// The normal of the side that is seen, before any normal map.
-vec3 smooth_normal(vec3 position) {
-#if defined(VERTEX_NORMALS)
-    return unit(v_normal) * facing();
-#elif defined(POINTS_OR_LINES)
+// The normal of the triangle itself. A point or a line has none, and faces the eye.
+vec3 face_normal(vec3 position) {
+#if defined(POINTS_OR_LINES) || defined(WIRES)
     return direction_to_eye(position);
 #else
     return unit(cross(unit(dFdy(position)), unit(dFdx(position))));
+#endif
+}
+
+// The normal of the side that is seen, before any normal map.
+vec3 smooth_normal(vec3 position) {
+#ifdef VERTEX_NORMALS
+    return unit(v_normal) * facing();
+#else
+    return face_normal(position);
 #endif
 }
 

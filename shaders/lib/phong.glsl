@@ -1,18 +1,16 @@
 // The Phong model, or with BLINN the Blinn-Phong one.
-struct Surface {
-    vec3 position;
+struct Phong {
     vec3 normal;
     vec3 to_eye;
     vec3 ambient;
     vec3 diffuse;
     vec3 specular;
-    float occlusion; // of far light
 };
 
-Surface phong_surface(vec3 position, vec3 normal, vec3 color, float occlusion) {
-    Surface surface = Surface(position, normal, direction_to_eye(position),
-                              u_material.phong_ambient * color, u_material.phong_diffuse * color,
-                              u_material.phong_specular.rgb, occlusion);
+Phong phong_surface(vec3 position, vec3 normal, vec3 color) {
+    Phong surface = Phong(normal, direction_to_eye(position),
+                          u_material.phong_ambient * color, u_material.phong_diffuse * color,
+                          u_material.phong_specular.rgb);
 #ifdef AMBIENT_MAP
     surface.ambient = u_material.phong_ambient * plain_color().rgb * AMBIENT_MAP.rgb;
 #endif
@@ -23,7 +21,7 @@ Surface phong_surface(vec3 position, vec3 normal, vec3 color, float occlusion) {
 }
 
 // The radiance under a white light of intensity pi.
-vec3 reflect_light(Surface surface, vec3 to_light) {
+vec3 reflect_light(Phong surface, vec3 to_light) {
     float n_dot_l = max(dot(surface.normal, to_light), 0.0);
 #ifdef BLINN
     float closeness = dot(surface.normal, unit(to_light + surface.to_eye));
@@ -36,7 +34,7 @@ vec3 reflect_light(Surface surface, vec3 to_light) {
 
 // The constant ambient lights the ambient colour. An environment is many lights, whose highlights
 // add up to the share of the hemisphere that one highlight spans.
-vec3 reflect_far_light(Surface surface) {
+vec3 reflect_far_light(Phong surface, vec4 open) {
     vec3 radiance = surface.ambient * VIEW.ambient.rgb;
 #ifdef ENVIRONMENT
 #ifdef BLINN
@@ -49,5 +47,5 @@ vec3 reflect_far_light(Surface surface) {
     radiance += surface.diffuse * (far_irradiance(surface.normal) - VIEW.ambient.rgb) +
                 surface.specular * mirrored * min(8.0 / (power + 4.0), 1.0);
 #endif
-    return radiance * surface.occlusion;
+    return radiance * with_bounces(open.rgb, surface.diffuse);
 }

@@ -46,6 +46,16 @@ vec3 position_at(vec2 pixel, float z) {
 #endif
 }
 
+vec4 clip_position(vec3 position) {
+#ifdef ORTHOGRAPHIC
+    float w = 1.0;
+#else
+    float w = position.z;
+#endif
+    return vec4(position.xy * VIEW.to_clip.xy + w * VIEW.to_clip.zw,
+                position.z * VIEW.depth.x + VIEW.depth.y, w);
+}
+
 vec2 pixel_of(vec3 position) {
 #ifndef ORTHOGRAPHIC
     position.xy /= position.z;

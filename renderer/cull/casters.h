@@ -1,0 +1,13 @@
+// Where in a stage shadows can come from.
+#pragma once
+
+#include "renderer/scene/stage.h"
+
+typedef struct {
+    ff_box all;
+    // The same without a floor. A flat, convex item cannot shadow itself, so seen from any light,
+    // every shadow that matters falls on or comes from what is in this box.
+    ff_box detail;
+} ff_caster_bounds;
+
+ff_caster_bounds ff_find_casters(const ff_stage *stage);

@@ -1,0 +1,15 @@
+// An environment as a fixed number of directional lights, for finding how much of it a point sees.
+#pragma once
+
+#include "renderer/scene/stage.h"
+
+enum { FF_SKY_PATCHES = 128 };
+
+typedef struct {
+    ff_vec3 to_light; // in the environment's frame
+    ff_vec3 light;    // radiance times solid angle, before the environment's intensity
+    double solid_angle;
+} ff_sky_patch;
+
+// Cuts the sphere into patches that are small where it is bright. False if there is no memory.
+bool ff_cut_sky(const ff_stage_environment *environment, ff_sky_patch patches[FF_SKY_PATCHES]);

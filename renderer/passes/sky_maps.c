@@ -1,0 +1,80 @@
+#include "renderer/passes/sky_maps.h"
+
+#include "renderer/passes/sequence.h"
+
+enum { MAP_SIDE = 512, MAPS_ACROSS = 16 };
+
+// Mirrors Patch in shaders/sky_occlusion.frag.glsl.
+typedef struct {
+    float to_map[3][4]; // from the camera to texels in the atlas, and to the stored depth
+    float to_light[3], texel_size;
+    float light[3], solid_angle;
+    float corner[4];
+} patch_record;
+
+static bool wants_sky_maps(const ff_job *job) {
+    return job->shape.sky_occlusion;
+}
+
+static patch_record record_of(const ff_job *job, const ff_sky_patch *patch, const ff_frustum *map,
+                              uint32_t x, uint32_t y) {
+    double range = map->far - map->near;
+    ff_affine to_texels = {{{map->fx, 0, 0, map->cx + 0.5},
+                            {0, map->fy, 0, map->cy + 0.5},
+                            {0, 0, 1 / range, -map->near / range}}};
+    ff_affine to_light = FF_IDENTITY;
+    ff_affine_invert(&map->camera_to_world, &to_light);
+    to_light = ff_affine_multiply(&to_light, &job->frustum.camera_to_world);
+    to_texels = ff_affine_multiply(&to_texels, &to_light);
+    patch_record record = {.to_light = {(float)-to_light.rows[2][0], (float)-to_light.rows[2][1],
+                                        (float)-to_light.rows[2][2]},
+                           .texel_size = (float)(1 / map->fx),
+                           .solid_angle = (float)patch->solid_angle,
+                           .corner = {(float)x, (float)y, MAP_SIDE}};
+    ff_affine_store(&to_texels, record.to_map);
+    ff_vec3_store(ff_scale(patch->light, job->environment.intensity), record.light);
+    return record;
+}
+
+static void run_sky_maps(ff_job *job) {
+    ff_sky_maps *maps = &job->context->sky_maps;
+    if (!ff_gl_require(job->gl, ff_cut_sky(&job->environment, maps->patches))) {
+        return;
+    }
+    if (!maps->atlas.texture) {
+        maps->atlas = ff_gl_create_image(
+            job->gl, (ff_image){.format = GL_DEPTH_COMPONENT16,
+                                .width = MAPS_ACROSS * MAP_SIDE,
+                                .height = FF_SKY_PATCHES / MAPS_ACROSS * MAP_SIDE});
+    }
+    bool same_stage = ff_caster_key_holds(job, &maps->key);
+    ff_caster_bounds casters = ff_job_casters(job);
+    ff_affine to_world = FF_IDENTITY;
+    ff_affine_invert(&job->environment.from_world, &to_world);
+    patch_record records[FF_SKY_PATCHES];
+    for (uint32_t at = 0; at < FF_SKY_PATCHES; at++) {
+        ff_vec3 direction =
+            ff_affine_direction(&to_world, ff_scale(maps->patches[at].to_light, -1));
+        ff_shadow_fit fit = ff_fit_parallel(direction, &casters.detail, &casters.all);
+        ff_frustum frustum = ff_shadow_frustum(&fit, 0, MAP_SIDE);
+        uint32_t x = at % MAPS_ACROSS * MAP_SIDE;
+        uint32_t y = at / MAPS_ACROSS * MAP_SIDE;
+        if (!same_stage || !ff_frustum_equals(&frustum, &maps->frusta[at])) {
+            ff_draw_caster_map(job, &frustum, FF_BUCKETS_ALL & ~FF_BIT(FF_BUCKET_TRANSMISSIVE),
+                               &maps->atlas, x, y);
+            maps->frusta[at] = frustum;
+        }
+        records[at] = record_of(job, &maps->patches[at], &frustum, x, y);
+    }
+    ff_gl_fill_buffer(job->gl, &maps->block, records, sizeof records);
+}
+
+const ff_pass ff_pass_sky_maps = {.phase = FF_PHASE_SHOT,
+                                  .writes = FF_BIT(FF_USE_SKY_MAPS),
+                                  .applies = wants_sky_maps,
+                                  .run = run_sky_maps};
+
+void ff_sky_maps_free(ff_sky_maps *maps, ff_gl *gl) {
+    ff_gl_delete_image(gl, &maps->atlas);
+    ff_gl_delete_buffer(gl, &maps->block);
+}

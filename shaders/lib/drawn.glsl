@@ -1,0 +1,15 @@
+// Reads what lib/output.glsl has written.
+layout(binding = 0) uniform sampler2D u_lit;
+layout(binding = 1) uniform sampler2D u_unlit;
+
+vec4 drawn_lit() {
+    return texelFetch(u_lit, ivec2(gl_FragCoord.xy), 0);
+}
+
+vec4 drawn_unlit() {
+#ifdef UNLIT_IMAGE
+    return texelFetch(u_unlit, ivec2(gl_FragCoord.xy), 0);
+#else
+    return vec4(0.0);
+#endif
+}
