@@ -4,7 +4,6 @@
 
 #include "protocol/view.h"
 #include "renderer/gl/device.h"
-#include "renderer/gl/gl.h"
 #include "renderer/scene/stage.h"
 
 typedef enum {
@@ -45,7 +44,8 @@ void ff_pipeline_destroy(ff_pipeline **pipeline);
 uint32_t ff_pipeline_largest_side(const ff_pipeline *pipeline);
 
 // Pixels by which the tiles of a picture must overlap, for effects that look around a pixel.
-uint32_t ff_pipeline_reach(const ff_effects *effects, const ff_frustum *whole);
+// `layers` has the FF_BIT of each that is wanted.
+uint32_t ff_effects_reach(const ff_effects *effects, uint32_t layers);
 
 // Issues a shot. The stage may change once this returns; the layers and the stats are filled by
 // the next ff_pipeline_finish at the latest, so that a GPU draws while earlier shots are copied.
@@ -55,9 +55,6 @@ bool ff_pipeline_finish(ff_pipeline *pipeline, ff_error *error);
 // Meshes and textures are copied to the device on first use and known by their address. Call
 // this before one is changed or freed.
 void ff_pipeline_forget(ff_pipeline *pipeline, const void *mesh_or_texture);
-
-// The caches of its context, for drawing over finished shots.
-ff_gl *ff_pipeline_gl(ff_pipeline *pipeline);
 
 typedef struct {
     uint64_t gl_objects;

@@ -172,7 +172,7 @@ bool ff_plan_build(ff_plan *plan, const ff_stage *stage) {
         fine = item->mesh->index_count == 0 || add_item(&state, item, &batch_of[at]);
     }
     plan->built = fine && sort_items(&state, batch_of, stage->items.count);
-    plan->revision = stage->revision;
+    plan->makeup = stage->makeup;
     ff_map_free(&state.materials_by_address);
     ff_map_free(&state.materials_by_content);
     ff_map_free(&state.batches);

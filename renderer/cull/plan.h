@@ -31,7 +31,7 @@ typedef struct {
 // Starts as {0}.
 typedef struct {
     bool built;
-    uint64_t revision;
+    uint64_t makeup;
     // Distinct once their colour is set aside, which each instance carries. Each has the cheapest
     // alpha mode that looks the same.
     FF_ARRAY(ff_material) materials;
@@ -48,7 +48,7 @@ static inline bool ff_surface_transmits(const ff_surface *surface) {
 }
 
 static inline bool ff_plan_fits(const ff_plan *plan, const ff_stage *stage) {
-    return plan->built && plan->revision == stage->revision;
+    return plan->built && plan->makeup == stage->makeup;
 }
 
 // False if there is no memory.

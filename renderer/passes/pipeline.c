@@ -246,10 +246,6 @@ void ff_pipeline_forget(ff_pipeline *pipeline, const void *mesh_or_texture) {
     ff_gl_forget(&pipeline->context.gl, mesh_or_texture);
 }
 
-ff_gl *ff_pipeline_gl(ff_pipeline *pipeline) {
-    return &pipeline->context.gl;
-}
-
 ff_pipeline_status ff_pipeline_describe(const ff_pipeline *pipeline) {
     return (ff_pipeline_status){.gl_objects = pipeline->context.gl.objects,
                                 .resident_bytes = pipeline->context.gl.resident_bytes,

@@ -3,7 +3,7 @@
 enum {
     ANTIALIAS_PIXELS = 10, // the walk of shaders/antialias.frag.glsl
     BLUR_PIXELS = 4,       // of one pass of shaders/blur.frag.glsl, and of creases_blur.frag.glsl
-    MOST_CREASE_PIXELS = 256
+    MOST_CREASE_PIXELS = 128
 };
 
 uint32_t ff_crease_pixels(const ff_ambient_occlusion *settings, const ff_frustum *whole) {
@@ -11,13 +11,17 @@ uint32_t ff_crease_pixels(const ff_ambient_occlusion *settings, const ff_frustum
     return FF_CLAMP(side / (settings->radius.given ? 4 : 10), 2, MOST_CREASE_PIXELS);
 }
 
-uint32_t ff_pipeline_reach(const ff_effects *effects, const ff_frustum *whole) {
-    uint32_t reach = 1 + (uint32_t)ceilf(effects->outline.width);
-    if (effects->ambient_occlusion.enabled) {
-        reach += ff_crease_pixels(&effects->ambient_occlusion, whole) + BLUR_PIXELS;
+uint32_t ff_effects_reach(const ff_effects *effects, uint32_t layers) {
+    bool color = layers & (FF_BIT(FF_LAYER_COLOR) | FF_BIT(FF_LAYER_HDR));
+    uint32_t reach = 0;
+    if ((layers & FF_BIT(FF_LAYER_OUTLINE)) || (color && effects->outline.enabled)) {
+        reach += (uint32_t)ceilf(effects->outline.width) + 1;
     }
-    if (effects->bloom.enabled) {
-        reach += (effects->bloom.amount + 1) / 2 * BLUR_PIXELS;
+    if (color) {
+        reach += effects->antialias == FF_ANTIALIAS_NONE ? 0 : ANTIALIAS_PIXELS;
+        reach += effects->bloom.enabled ? BLUR_PIXELS * (effects->bloom.amount / 2 + 1) : 0;
+        reach += effects->ambient_occlusion.enabled ? MOST_CREASE_PIXELS + BLUR_PIXELS : 0;
     }
-    return reach + (effects->antialias == FF_ANTIALIAS_FAST ? ANTIALIAS_PIXELS : 0);
+    // Even, so that tiles agree on the blocks of four pixels in which derivatives are taken.
+    return reach + reach % 2;
 }

@@ -1,4 +1,4 @@
-// How far effects look around a pixel. See also ff_pipeline_reach.
+// How far effects look around a pixel. See also ff_effects_reach.
 #pragma once
 
 #include "renderer/pipeline.h"

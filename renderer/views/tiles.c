@@ -4,31 +4,12 @@
 
 enum {
     BYTES_A_PIXEL = 128, // of the device's images, with every effect on
-    LEAST_TILE_SIDE = 256,
-    // Pixels that each effect looks across; bloom's are for each pair of its passes.
-    ANTIALIAS_REACH = 16,
-    BLOOM_REACH = 4,
-    OCCLUSION_REACH = 128
+    LEAST_TILE_SIDE = 256
 };
 
 ff_tiler ff_tiler_of(ff_pipeline *pipeline, uint64_t memory_budget) {
     return (ff_tiler){pipeline, FF_MAX(memory_budget / BYTES_A_PIXEL,
                                        (uint64_t)LEAST_TILE_SIDE * LEAST_TILE_SIDE)};
-}
-
-uint32_t ff_effects_reach(const ff_effects *effects, uint32_t layers) {
-    bool color = layers & FF_COLOR_LAYERS;
-    uint32_t reach = 0;
-    if ((layers & FF_BIT(FF_LAYER_OUTLINE)) || (color && effects->outline.enabled)) {
-        reach += (uint32_t)ceilf(effects->outline.width) + 1;
-    }
-    if (color) {
-        reach += effects->antialias == FF_ANTIALIAS_NONE ? 0 : ANTIALIAS_REACH;
-        reach += effects->bloom.enabled ? BLOOM_REACH * (effects->bloom.amount / 2 + 1) : 0;
-        reach += effects->ambient_occlusion.enabled ? OCCLUSION_REACH : 0;
-    }
-    // Even, so that tiles agree on the blocks of four pixels in which derivatives are taken.
-    return reach + reach % 2;
 }
 
 bool ff_next_tile(ff_rect area, int32_t side, ff_rect *tile) {

@@ -12,9 +12,6 @@ typedef struct {
 
 ff_tiler ff_tiler_of(ff_pipeline *pipeline, uint64_t memory_budget);
 
-// How many pixels away the effects look when they colour a pixel.
-uint32_t ff_effects_reach(const ff_effects *effects, uint32_t layers);
-
 // As ff_pipeline_draw, but into `plate` rather than the shot's layers. The shot has `stats`.
 bool ff_tiler_draw(ff_tiler *tiler, const ff_shot *shot, const ff_plate *plate, ff_error *error);
 
