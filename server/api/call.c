@@ -94,7 +94,9 @@ void ff_call_finish(void *context, const ff_exchange *exchange) {
 
 static void do_work(void *context) {
     ff_call *call = context;
-    call->worked = call->work(call);
+    call->worked = call->abandoned
+                       ? ff_fail(&call->error, FF_ERR_BAD_REQUEST, "the client has left")
+                       : call->work(call);
 }
 
 static void after_work(void *context) {
@@ -107,7 +109,14 @@ static void after_work(void *context) {
     }
 }
 
+// A write that has arrived whole is applied whether or not its client waits for the reply.
+static void on_cancel(ff_exchange *exchange) {
+    ff_call *call = exchange->user;
+    call->abandoned = call->route->role < FF_ROLE_WRITE;
+}
+
 void ff_call_run(ff_call *call, ff_lane lane, ff_call_work *work, ff_call_step *then) {
+    call->exchange->on_cancel = on_cancel;
     call->work = work;
     call->then = then;
     call->task = (ff_task){do_work, after_work, call};

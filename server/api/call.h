@@ -4,6 +4,8 @@
 // it to itself, and may read the exchange's head and body.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "protocol/json/writer.h"
 #include "server/api/operations.h"
 #include "server/api/routes.h"
@@ -48,6 +50,7 @@ struct ff_call {
     ff_call_work *work;
     ff_call_step *then;
     bool worked;
+    atomic_bool abandoned; // its work need not start
     cJSON *query_tree;
 };
 

@@ -74,6 +74,7 @@ void ff_call_render_piece(ff_call *call, ff_call_step *then) {
         on_cancel(call->exchange);
         return;
     }
+    ff_exchange_drop_body(call->exchange);
     // A connection's next request waits until this reply has left, so the account is its own.
     ff_job_desc job = {.account = ff_account_create(call->api->queue),
                        .form = call->form,

@@ -69,6 +69,11 @@ bool ff_exchange_is_cancelled(const ff_exchange *exchange) {
     return !exchange->link || exchange->link->ending;
 }
 
+void ff_exchange_drop_body(ff_exchange *exchange) {
+    exchange->server->stats.buffered_bytes -= exchange->body.size;
+    ff_buffer_free(&exchange->body);
+}
+
 static void finish(ff_exchange *exchange) {
     ff_server *server = exchange->server;
     if (ff_exchange_is_cancelled(exchange) && exchange->status < 500) {
@@ -78,8 +83,7 @@ static void finish(ff_exchange *exchange) {
         ff_http_finish(exchange->link, exchange->closes);
     }
     server->desc.on_finish(server->desc.context, exchange);
-    server->stats.buffered_bytes -= exchange->body.size;
-    ff_buffer_free(&exchange->body);
+    ff_exchange_drop_body(exchange);
     ff_buffer_free(&exchange->reply_headers);
     ff_head_free(&exchange->head);
     free(exchange);

@@ -47,6 +47,9 @@ void ff_exchange_read(ff_exchange *exchange, ff_body_reader reader);
 // Holds the body back, and with it the client, or lets it flow again.
 void ff_exchange_pause(ff_exchange *exchange, bool paused);
 
+// Frees the collected body before the exchange is finished.
+void ff_exchange_drop_body(ff_exchange *exchange);
+
 // Adds a header to the reply. Control characters in the value become spaces.
 void ff_exchange_header(ff_exchange *exchange, const char *name, const char *format, ...)
     FF_PRINTF(3);

@@ -91,6 +91,29 @@ def test_buffered_bytes(small):
     until(lambda: metric(small, "buffered_bytes") == 0)
 
 
+def test_a_running_render_holds_no_buffered_bytes(tmp_path):
+    with Theatre(tmp_path) as daemon:
+        pending = daemon.start(job(view(1, "wait"), tag="x" * 100000))
+        daemon.worker_of(1)
+        assert metric(daemon, "buffered_bytes") == 0
+        daemon.go()
+        assert pending.marks() == [1]
+
+
+def test_clients_may_leave_at_any_moment(small):
+    large = post(REQUEST.ljust(5000))
+    put = json.dumps(rpc("scene.put", name="left", scene={})).encode()
+    for _ in range(20):
+        Connection(small, large).close()
+        Connection(small, large[:-1]).close()
+        Connection(small, head("GET /v1/openapi.json")).close()
+        Socket(small).send(fragment(TEXT, put.ljust(5000))).close()
+        Socket(small).post(rpc("stream.start", **job(view(1)))).close()
+    until(lambda: metric(small, "connections") == 1 and metric(small, "websockets") == 0)
+    until(lambda: metric(small, "tasks") == metric(small, "buffered_bytes") == 0)
+    small.wait_until_idle()
+
+
 def test_uploads_and_that_an_abandoned_one_leaves_nothing(small):
     start = head("POST /v1/assets", f"Content-Length: {len(IMAGE)}") + IMAGE[:20]
     small.upload("a.png", IMAGE)
