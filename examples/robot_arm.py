@@ -17,10 +17,9 @@ def piece(parent: str, shape: str, z: float, size: list[float], material: str) -
 
 def limb(joint: str, length: float, width: float) -> dict[str, Any]:
     """A hub on the joint's axis, Y, and a beam along its Z."""
+    hub = [1.6 * width, 1.3 * width, 1.6 * width]
     return {
-        f"{joint} hub": piece(
-            joint, "cylinder", 0, [1.6 * width, 1.3 * width, 1.6 * width], "dark"
-        ),
+        f"{joint} hub": piece(joint, "cylinder", 0, hub, "dark"),
         f"{joint} beam": piece(joint, "box", length / 2, [width, width, length], "paint"),
     }
 
@@ -36,8 +35,9 @@ def pose(phase: float) -> dict[str, Any]:
     }
 
 
+BLOCKS = [(0.5, -0.2, "#1f7a80"), (0.58, 0, "#3c4f9e"), (0.48, 0.2, "#f0b13c")]
 NODES = {
-    "floor": {"shape": "quad", "scale": 12, "material": {"color": "#c9ccd2", "roughness": 0.9}},
+    "floor": {"shape": "quad", "scale": 200, "material": {"color": "#c9ccd2", "roughness": 0.9}},
     "waist": {},
     "shoulder": {"parent": "waist", "position": [0, 0, 0.14]},
     "elbow": {"parent": "shoulder", "position": [0, 0, 0.42]},
@@ -51,19 +51,14 @@ NODES = {
         "parent": "wrist",
         "shape": "box",
         "material": "dark",
-        "instances": [
-            {"position": [0, y, 0.11], "scale": [0.03, 0.01, 0.1]} for y in (-0.03, 0.03)
-        ],
+        "scale": [0.03, 0.01, 0.1],
+        "instances": [{"position": [0, y, 1.1]} for y in (-3, 3)],
     },
     "blocks": {
         "shape": "box",
         "instances": [
             {"position": [x, y, 0.04], "angles": [0, 0, 200 * y], "scale": 0.08, "color": color}
-            for x, y, color in [
-                (0.5, -0.2, "#1f7a80"),
-                (0.58, 0, "#3c4f9e"),
-                (0.48, 0.2, "#f0b13c"),
-            ]
+            for x, y, color in BLOCKS
         ],
     },
 }

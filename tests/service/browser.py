@@ -38,7 +38,7 @@ class Browser:
         self.driver.set_script_timeout(PATIENCE)
         self.script, self.devtools = self.driver.execute_script, self.driver.execute_cdp_cmd
 
-    def open(self, url, width=900, height=360):
+    def open(self, url, width=830, height=300):
         self.driver.get("about:blank")
         self.complaints()
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
@@ -58,7 +58,7 @@ class Browser:
         )
 
     def until(self, condition):
-        return WebDriverWait(self.driver, PATIENCE, 0.03).until(lambda _: condition())
+        return WebDriverWait(self.driver, PATIENCE, 0.1).until(lambda _: condition())
 
     def complaints(self):
         """The console's errors since the last call, which include what the page's policy blocks."""
@@ -67,13 +67,20 @@ class Browser:
 
     def picture(self, finishes=("sharp", "final")):
         """Waits for the current state at full size, and returns its RGB."""
-        read = (
-            "const picture = document.getElementById('picture');"
-            "const error = document.querySelector('.notice.error');"
-            "if (error) throw new Error(error.innerText);"
-            "return arguments[0].includes(picture.dataset.finish) && picture.toDataURL();"
+        url = self.driver.execute_async_script(
+            """
+            const [finishes, done] = arguments;
+            const picture = document.getElementById("picture");
+            (function look() {
+              const error = document.querySelector(".notice.error");
+              if (error) done(error.innerText);
+              else if (finishes.includes(picture.dataset.finish)) done(picture.toDataURL());
+              else setTimeout(look, 20);
+            })();
+            """,
+            finishes,
         )
-        url = self.until(lambda: self.script(read, finishes))
+        assert url.startswith("data:"), url
         return decode_image(base64.b64decode(url.partition(",")[2]))[..., :3].astype(np.int32)
 
     def at(self, x=0, y=0):

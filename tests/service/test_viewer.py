@@ -103,7 +103,7 @@ def test_a_click_names_the_part_as_text_and_gives_its_distance(page):
     distance = float(re.search(r"([\d.]+) m", page.text("#pick dl"))[1])
     assert distance == pytest.approx(1.05 * radius / np.sin(np.radians(16)), abs=0.02)
     assert page.script("return document.images.length") == 1
-    page.at(-250, 0).click().perform()
+    page.at(-200, 0).click().perform()
     page.until(lambda: page.text("#pick h2") == "")
 
 
@@ -170,7 +170,7 @@ def test_a_dropped_folder_and_a_panorama_are_shown(ff, browser, tmp_path):
     header = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n"
     (tmp_path / "sky.HDR").write_bytes(header + bytes([128, 0, 128, 128]) * 8)
 
-    browser.open(ff.url).picture()
+    browser.open(ff.url).until(lambda: browser.text("#status") == "Live")
     browser.script(
         "window.seen = [];"
         "const text = document.getElementById('progress-text');"
@@ -260,6 +260,35 @@ def test_it_asks_for_tokens_and_outlasts_a_restart(browser, tmp_path):
         assert browser.text("#status") == "Live"
 
 
+def test_drafts_follow_the_daemons_speed_and_rest_brings_the_full_size(page):
+    slow, fast, at_rest = page.run_module(
+        """
+        const { Pacer } = await import("/viewer/pacer.js");
+        let asked, onask = () => {};
+        const pacer = new Pacer((finish, tag) => {
+          onask(asked = {finish, tag, scale: pacer.scale(4e6)});
+        });
+        const deliver = (fullMs) => pacer.arrived({
+          tag: asked.tag, width: 2000 * asked.scale, height: 2000 * asked.scale,
+          stats: {render_ms: fullMs * asked.scale ** 2, encode_ms: 0},
+        });
+        const drag = (fullMs) => {
+          for (let step = 0; step < 30; step++) pacer.restart(), deliver(fullMs);
+          return asked.scale;
+        };
+        const [fast, slow, atRest] = [drag(5), drag(560), []];
+        while (asked.finish !== "final") {
+          await new Promise((resolve) => (onask = resolve));
+          atRest.push([asked.finish, asked.scale, pacer.refining]);
+          deliver(560);
+        }
+        return [slow, fast, atRest];
+        """
+    )
+    assert (slow, fast) == (0.25, 1)
+    assert at_rest == [["sharp", 1, True], ["final", 1, True]]
+
+
 REQUEST = {"scene": {"nodes": {"wall": panel(2)}}, "camera": lens(), "outputs": {"depth": "raw"}}
 
 
@@ -301,9 +330,14 @@ def test_a_live_view_shows_each_request_whatever_came_before(page):
           view.show({...request, tag: ++tag});
           outcomes.push(await new Promise((resolve) => (settle = resolve)));
         }
+        const [refused, good] = arguments[0].slice(-3);
+        view.show({...refused, tag: ++tag});
+        await null; // the next one is sent before this one's refusal can arrive
+        view.show({...good, camera: {...refused.camera, width: 5}, tag: ++tag});
+        while (outcomes.length < 10) outcomes.push(await new Promise((each) => (settle = each)));
         view.close();
         return outcomes;
         """,
         [REQUEST, moved, labelled, moved, REQUEST, refused, replaced, REQUEST],
     )
-    assert outcomes == [2, 5, 2, 5, 2, "/camera/width", 7, 2]
+    assert outcomes == [2, 5, 2, 5, 2, "/camera/width", 7, 2, "/camera/width", 7]

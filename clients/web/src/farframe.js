@@ -21,6 +21,7 @@ const SAMPLE_TYPES = {
   "<u4": Uint32Array,
   "<f4": Float32Array,
 };
+const BUSY = 503;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4000;
 
@@ -336,6 +337,8 @@ export class LiveView {
   #socket = null;
   /** @type {Json | null} */
   #wanted = null;
+  /** @type {{request: Json} | null} the daemon's stream, with the request last sent to it */
+  #stream = null;
   /** @type {Json | null} the header of the last picture on this socket */
   #latest = null;
   #wake = () => {};
@@ -359,7 +362,7 @@ export class LiveView {
    */
   show(request) {
     this.#wanted = JSON.parse(JSON.stringify(request));
-    if (this.#socket) this.#wake();
+    queueMicrotask(() => this.#send());
   }
 
   /**
@@ -383,6 +386,12 @@ export class LiveView {
     return outcome.value;
   }
 
+  /** Abandons the picture being drawn, so that the next request need not wait for a slow one. */
+  interrupt() {
+    if (this.#stream) this.#socket?.notify("stream.stop", {});
+    this.#stream = null;
+  }
+
   /** Connects again at once, as after a change of the client's token. */
   reconnect() {
     this.#socket?.close();
@@ -394,67 +403,54 @@ export class LiveView {
     this.reconnect();
   }
 
-  /** @param {number} [milliseconds] the longest to sleep */
-  #sleep(milliseconds) {
-    return new Promise((resolve) => {
-      this.#wake = () => resolve(undefined);
-      if (milliseconds) setTimeout(resolve, milliseconds);
-    });
-  }
-
   async #stayConnected() {
     let delay = FIRST_RETRY_MS;
     while (!this.#closed) {
       let refused = false;
       try {
-        this.#socket = await this.#client.socket();
-        await this.#follow(this.#socket);
+        await this.#follow(await this.#client.socket());
         if (this.#latest) delay = FIRST_RETRY_MS;
       } catch (error) {
         refused = error instanceof Problem && error.status === 401;
       }
-      this.#socket?.close();
-      this.#socket = this.#latest = null;
+      this.#socket = this.#stream = this.#latest = null;
       if (this.#closed) return;
-      const sleep = this.#sleep(refused ? undefined : delay);
-      this.#handlers.onstate(refused ? "unauthorized" : "reconnecting");
-      await sleep;
+      await new Promise((resolve) => {
+        this.#wake = () => resolve(undefined);
+        if (!refused) setTimeout(resolve, delay);
+        this.#handlers.onstate(refused ? "unauthorized" : "reconnecting");
+      });
       delay = Math.min(2 * delay, LAST_RETRY_MS);
     }
   }
 
-  /**
-   * Keeps the daemon's request equal to the wanted one until the socket closes.
-   * @param {Socket} socket
-   */
+  /** @param {Socket} socket */
   async #follow(socket) {
-    let open = true;
-    socket.closed.then(() => {
-      open = false;
-      if (this.#socket === socket) this.#wake();
-    });
+    if (this.#closed) return socket.close();
+    this.#socket = socket;
     socket.onframe = (frame) => {
       if (!frame.header.error) this.#latest = frame.header;
       this.#showing = this.#showing.then(() => this.#present(socket, frame));
     };
     this.#handlers.onstate("live");
-    /** @type {Json | null} */
-    let accepted = null;
-    for (let offered = null; open && !this.#closed;) {
-      if (!this.#wanted || offered === this.#wanted) {
-        await this.#sleep();
-        continue;
-      }
-      offered = this.#wanted;
-      try {
-        await bringUpToDate(socket, accepted, offered);
-        accepted = offered;
-      } catch (error) {
-        if (!(error instanceof Problem)) return;
-        if (error.status === 503) throw error;
-        this.#handlers.onerror(error);
-      }
-    }
+    this.#send();
+    await socket.closed;
+  }
+
+  /** Does not wait for earlier answers, so that a long round trip costs no frames. */
+  #send() {
+    const [socket, request, sent] = [this.#socket, this.#wanted, this.#stream?.request];
+    if (!socket || !request || request === sent) return;
+    const stream = (this.#stream = Object.assign(this.#stream ?? {}, { request }));
+    const call = sent ? sendChanges(socket, sent, request) : socket.call("stream.start", request);
+    call.catch((error) => {
+      if (stream !== this.#stream || !(error instanceof Problem)) return;
+      if (error.status === BUSY) return socket.close();
+      // Later updates have built on the refused one, so the stream has to start afresh.
+      this.interrupt();
+      this.#handlers.onerror(error);
+      if (request !== this.#wanted) this.#send();
+    });
   }
 
   /**
@@ -468,17 +464,16 @@ export class LiveView {
     } catch (error) {
       this.#handlers.onerror(/** @type {Error} */ (error));
     }
-    socket.notify("stream.ack", { seq: frame.header.seq });
+    socket.notify("stream.ack", { stream: frame.header.stream, seq: frame.header.seq });
   }
 }
 
 /**
  * @param {Socket} socket
- * @param {Json | null} from
+ * @param {Json} from
  * @param {Json} to
  */
-async function bringUpToDate(socket, from, to) {
-  if (!from) return socket.call("stream.start", to);
+async function sendChanges(socket, from, to) {
   const update = mergePatch(from, to);
   if (update?.patch) {
     // A stream's patches add up, so the earlier ones have to go first.

@@ -16,11 +16,17 @@ export class Pacer {
   #draftPixels = FIRST_PIXELS;
   #timer = 0;
   #askedAt = 0;
+  #awaited = false;
   #ask;
 
   /** @param {(finish: Finish, tag: string) => void} ask sends a request with this tag */
   constructor(ask) {
     this.#ask = ask;
+  }
+
+  /** Whether a costly picture has been asked for and has not come. */
+  get refining() {
+    return this.#awaited && this.#finish !== "draft";
   }
 
   /** Starts again from a draft. */
@@ -51,6 +57,7 @@ export class Pacer {
       this.#draftPixels = Math.max(pixels, FEWEST_PIXELS);
     }
     const current = tag === this.#tag;
+    if (current) this.#awaited = false;
     const step = LADDER[this.#finish];
     if (current && step) {
       clearTimeout(this.#timer);
@@ -67,6 +74,7 @@ export class Pacer {
   #request(finish) {
     clearTimeout(this.#timer);
     this.#finish = finish;
+    this.#awaited = true;
     // Browsers round their clocks, and no two tags may be the same.
     this.#askedAt = Math.max(performance.now(), this.#askedAt + 0.001);
     this.#ask(finish, this.#tag);

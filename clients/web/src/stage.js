@@ -8,6 +8,7 @@ import { Meter, hidePick, showPick } from "./readouts.js";
 import { boundsOf, makeExport, makeRequest } from "./settings.js";
 
 const MOST_PIXELS = 3840 * 2160;
+const WINDOW = 3; // frames on their way: enough for a long round trip, few enough not to lag
 
 export class Stage {
   #canvas = find("picture", HTMLCanvasElement);
@@ -52,6 +53,7 @@ export class Stage {
   refresh() {
     hidePick();
     this.#canvas.dataset.finish = "stale";
+    if (this.#pacer.refining) this.#live.interrupt();
     this.#pacer.restart();
   }
 
@@ -91,7 +93,7 @@ export class Stage {
    */
   #ask(finish, tag) {
     const camera = this.#camera((pixels) => this.#pacer.scale(pixels));
-    this.#live.show({ ...makeRequest(this.#settings, camera, finish), tag });
+    this.#live.show({ ...makeRequest(this.#settings, camera, finish), tag, window: WINDOW });
   }
 
   /** @param {import("./farframe.js").Frame} frame */

@@ -76,7 +76,7 @@ def _spawn(command: list[str], token: str, log: IO[bytes]) -> subprocess.Popen[b
 
 def _await_url(process: subprocess.Popen[bytes], log: IO[bytes]) -> str:
     assert process.stdout
-    line = process.stdout.readline().decode()
+    line: str = process.stdout.readline().decode()
     if not line.startswith(_ANNOUNCEMENT):
         log.seek(0)
         raise RuntimeError(f"the daemon did not start: {log.read().decode(errors='replace')}")

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import io
 import json
 import os
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +30,9 @@ class Frame:
     def __init__(self, header: Document, payload: bytearray) -> None:
         self.header = header
         self._payload = payload
-        self._planes = {plane["name"]: plane for plane in header.get("planes", [])}
+        self._planes: dict[str, Document] = {
+            plane["name"]: plane for plane in header.get("planes", [])
+        }
 
     def __repr__(self) -> str:
         return f"<Frame of view {self.view}: {', '.join(self)}>"
@@ -53,8 +54,7 @@ class Frame:
     def _plane(self, name: str) -> Document:
         if name not in self._planes:
             raise KeyError(f'"{name}" is not among the outputs: {", ".join(self)}')
-        plane: Mapping[str, Any] = self._planes[name]
-        return plane
+        return self._planes[name]
 
     def file(self, name: str) -> memoryview:
         """A plane's bytes, in the format that was asked for."""
@@ -103,7 +103,12 @@ class Frame:
         return points
 
 
-def _read(source: io.RawIOBase | io.BytesIO, size: int) -> bytearray:
+class _Source(Protocol):
+    def readinto(self, buffer: Any, /) -> int:
+        """Returns how many bytes it put into the buffer; 0 at the end."""
+
+
+def _read(source: _Source, size: int) -> bytearray:
     """Fewer bytes than `size` mean that the source has ended."""
     content = bytearray(size)
     filled = 0
@@ -113,7 +118,7 @@ def _read(source: io.RawIOBase | io.BytesIO, size: int) -> bytearray:
     return content if filled == size else content[:filled]
 
 
-def read_frame(source: io.RawIOBase | io.BytesIO) -> Frame | None:
+def read_frame(source: _Source) -> Frame | None:
     """The next frame, which may be one that holds an error; None if the source ends before it."""
     prefix = _read(source, _PREFIX.size)
     if not prefix:
