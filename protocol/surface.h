@@ -106,7 +106,8 @@ typedef struct {
     uint8_t minify;     // ff_filter
     uint8_t mips;       // ff_mip_filter
     uint8_t uv_set;     // 0 or 1
-    uint8_t unused[2];  // zero
+    uint8_t sharpen;    // mip levels to go finer by
+    uint8_t unused;     // zero
     float matrix[2][3]; // rows, applied to (u, v, 1)
 } ff_sampling;
 

@@ -161,7 +161,7 @@ void ff_gl_bind_texture(ff_gl *gl, GLuint unit, const ff_texture *texture,
                        sampling->magnify,
                        sampling->minify,
                        texture->level_count > 1 ? sampling->mips : FF_MIPS_NONE,
-                       sharpen};
+                       (uint8_t)(sharpen + sampling->sharpen)};
     glBindTextureUnit(unit, copy ? copy->texture : 0);
     glBindSampler(unit, find_sampler(gl, key));
 }

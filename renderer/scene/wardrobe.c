@@ -88,6 +88,8 @@ static bool dress_picture(ff_wardrobe *wardrobe, const ff_node *node, const ff_m
         }
     } else if (wardrobe->model->materials.count > 0) {
         material = wardrobe->model->materials.items[0];
+        // Four texels of the next finer level make a pixel's mean, with less blur than two levels.
+        material.maps[FF_MAP_COLOR].sampling.sharpen = 1;
     }
     if (tint) {
         memcpy(material.surface.color, tint->surface.color, sizeof tint->surface.color);
