@@ -2,9 +2,15 @@
 
 #include "server/store/assets.h"
 
+enum { TINY_SCENE_BYTES = 8 << 10 };
+
 bool ff_scope_may_block(ff_scope *scope, ff_error *error) {
     scope->needs_thread |= scope->on_loop;
     return !scope->on_loop || ff_fail(error, FF_ERR_BUSY, "this needs a thread");
+}
+
+bool ff_scope_may_use(ff_scope *scope, const ff_scene *scene, ff_error *error) {
+    return ff_scene_size(scene) <= TINY_SCENE_BYTES || ff_scope_may_block(scope, error);
 }
 
 ff_scene *ff_scope_find_scene(ff_scope *scope, const char *name, ff_error *error) {
@@ -22,7 +28,11 @@ ff_scene *ff_scope_find_scene(ff_scope *scope, const char *name, ff_error *error
 }
 
 static ff_scene *find_scene(void *context, const char *name, ff_error *error) {
-    return ff_scope_find_scene(context, name, error);
+    ff_scene *scene = ff_scope_find_scene(context, name, error);
+    if (scene && !ff_scope_may_use(context, scene, error)) {
+        ff_scene_release(&scene);
+    }
+    return scene;
 }
 
 static bool find_asset(void *context, const char *id, ff_arena *arena, ff_asset_facts *facts,
@@ -44,6 +54,9 @@ bool ff_plan_render(ff_scope *scope, const cJSON *json, ff_plan *plan, ff_error 
 }
 
 bool ff_plan_update(ff_scope *scope, const cJSON *update, ff_plan *plan, ff_error *error) {
+    if (!ff_scope_may_use(scope, plan->request->scene, error)) {
+        return false;
+    }
     ff_sources sources = ff_scope_sources(scope);
     ff_request *updated = ff_request_update(plan->request, update, &sources, error);
     if (updated) {

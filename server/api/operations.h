@@ -38,6 +38,8 @@ ff_scene *ff_scope_find_scene(ff_scope *scope, const char *name, ff_error *error
 ff_sources ff_scope_sources(ff_scope *scope);
 // Fails if the scope may not block.
 bool ff_scope_may_block(ff_scope *scope, ff_error *error);
+// The same, unless the scene is tiny. A patch of a few bytes can name a node of many megabytes.
+bool ff_scope_may_use(ff_scope *scope, const ff_scene *scene, ff_error *error);
 
 bool ff_plan_render(ff_scope *scope, const cJSON *json, ff_plan *plan, ff_error *error);
 // Merges an update into the request of a stream. A failure leaves the plan as it was.

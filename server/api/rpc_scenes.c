@@ -84,6 +84,9 @@ static bool change_own(ff_rpc *rpc, const cJSON *json, ff_scene_receipt *receipt
     if (verb_of(rpc) == FF_SCENE_DELETE) {
         return true;
     }
+    if (verb_of(rpc) == FF_SCENE_PATCH && !ff_scope_may_use(&rpc->scope, own->scene, &rpc->error)) {
+        return false;
+    }
     ff_sources sources = ff_scope_sources(&rpc->scope);
     rpc->version.scene = verb_of(rpc) == FF_SCENE_PUT
                              ? ff_scene_parse(json, &sources, &rpc->error)

@@ -195,6 +195,8 @@ def test_several_streams_are_told_apart(ff, client):
 @pytest.mark.parametrize("seed", range(3))
 def test_whatever_is_sent_the_last_frame_shows_the_last_state(client, seed):
     chance, wall, eye, updates, seq = random.Random(seed), 2, 0, 0, 0
+    crowd = {f"n{index}": {} for index in range(1000 * seed)}  # enough to need a thread
+    client.call("scene.patch", name="room", patch={"nodes": crowd})
     client.call("stream.start", scene="room", window=seed + 1, **DEPTH)
     for step in range(1, 200):
         if chance.random() < 0.5:
