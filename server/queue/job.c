@@ -179,6 +179,21 @@ size_t ff_job_views_left(const ff_job *job) {
     return first && first->index < job->failed_view ? 1 : 0;
 }
 
+static void line_up(ff_task *task) {
+    ff_job *job = task->job;
+    task->state = FF_TASK_WAITING;
+    job->waiting_count++;
+    ff_task *later = TAILQ_FIRST(&job->waiting);
+    while (later && later->index < task->index) {
+        later = TAILQ_NEXT(later, in_line);
+    }
+    if (later) {
+        TAILQ_INSERT_BEFORE(later, task, in_line);
+    } else {
+        TAILQ_INSERT_TAIL(&job->waiting, task, in_line);
+    }
+}
+
 ff_task *ff_job_next_task(ff_job *job) {
     if (ff_job_views_left(job) == 0) {
         return NULL;
@@ -198,7 +213,7 @@ ff_task *ff_job_next_task(ff_job *job) {
     task->view = view;
     task->planes_size = ff_lay_out_planes(view).size;
     TAILQ_INSERT_TAIL(&job->tasks, task, in_job);
-    ff_task_requeue(task);
+    line_up(task);
     return task;
 }
 
@@ -209,23 +224,12 @@ void ff_task_take(ff_task *task) {
 }
 
 void ff_task_requeue(ff_task *task) {
-    ff_job *job = task->job;
-    if (job->ended) {
+    if (task->job->ended) {
         destroy_task(task);
         return;
     }
     leave_slice(task);
-    task->state = FF_TASK_WAITING;
-    job->waiting_count++;
-    ff_task *later = TAILQ_FIRST(&job->waiting);
-    while (later && later->index < task->index) {
-        later = TAILQ_NEXT(later, in_line);
-    }
-    if (later) {
-        TAILQ_INSERT_BEFORE(later, task, in_line);
-    } else {
-        TAILQ_INSERT_TAIL(&job->waiting, task, in_line);
-    }
+    line_up(task);
 }
 
 void ff_task_fail(ff_task *task, const ff_error *error) {

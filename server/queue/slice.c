@@ -146,7 +146,8 @@ static uint32_t count_strikes(ff_loss loss, bool was_claimed, bool was_next) {
 
 void ff_slices_recover(ff_worker *worker, ff_loss loss, const char *cause) {
     bool is_first = true;
-    for (ff_slice *slice; (slice = TAILQ_FIRST(&worker->slices)); is_first = false) {
+    for (ff_slice *slice = TAILQ_FIRST(&worker->slices), *next; slice; slice = next) {
+        next = TAILQ_NEXT(slice, link);
         uint32_t claimed = ff_slice_claimed(slice);
         while (slice->count > slice->reported) {
             ff_task *task = pop_task(slice);
@@ -154,5 +155,6 @@ void ff_slices_recover(ff_worker *worker, ff_loss loss, const char *cause) {
             retry(task, count_strikes(loss, slice->count < claimed, was_next), cause);
         }
         ff_slice_retire(slice);
+        is_first = false;
     }
 }
