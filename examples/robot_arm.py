@@ -62,15 +62,16 @@ NODES = {
         ],
     },
 }
+SUN = {"type": "directional", "direction": [-0.5, 0.6, -1], "intensity": 1.8, "shadows": True}
 SCENE = {
     "up": "z",
     "nodes": NODES,
     "materials": {"paint": {"color": "#f26a2e", "roughness": 0.35}, "dark": {"color": "#2b2e35"}},
-    "lights": {"sun": {"type": "directional", "direction": [-0.5, 0.6, -1], "shadows": True}},
-    "environment": {"preset": "studio", "intensity": 0.8},
+    "lights": {"sun": SUN},
+    "environment": {"preset": "studio", "intensity": 0.6},
 }
 CAMERAS = [
-    {"eye": [0.9, -1.2, 0.7], "target": [0.27, 0, 0.25], "fov_y": 32},
+    {"eye": [0.9, -1.2, 0.7], "target": [0.27, 0, 0.21], "fov_y": 32},
     {"eye": [0.28, 0, 1.8], "target": [0.28, 0, 0], "up": [0, 1, 0], "fov_y": 28},
     {"node": "lens", "axes": "opencv", "fov_y": 70},
 ]

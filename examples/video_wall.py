@@ -26,9 +26,9 @@ screens = [
 caption = {
     "text": "One scene on two screens",
     "space": "desktop_pixel",
-    "position": [round(0.3 * wall_width), round(0.06 * height), 0],
+    "position": [round(0.3 * wall_width), round(0.86 * height), 0],
     "scale": round(0.032 * wall_width),
-    "material": {"color": "#2b2e35"},
+    "material": {"color": "#20444b"},
 }
 
 with farframe.Client() as ff:
@@ -37,6 +37,7 @@ with farframe.Client() as ff:
         patch={"nodes": {"caption": caption}},
         camera=still_life["camera"] | {"width": width, "height": height},
         views=[{"camera": screen} for screen in screens],
+        effects=still_life["effects"],
         outputs={"color": "png"},
     ):
         path = arguments.folder / f"screen{frame.view}.png"

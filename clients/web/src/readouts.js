@@ -57,13 +57,19 @@ export function showPick({ node, part, instance, id, distance, position }, x, y)
     make("dd", {}, value),
   ]);
   const pick = find("pick");
-  pick.replaceChildren(
-    make("div", { className: "card" }, make("h2", {}, part || node), make("dl", {}, ...rows)),
+  const card = make(
+    "div",
+    { className: "card" },
+    make("h2", {}, part || node),
+    make("dl", {}, ...rows),
   );
+  pick.replaceChildren(card);
   Object.assign(pick.style, { left: `${100 * x}%`, top: `${100 * y}%` });
-  pick.classList.toggle("leftwards", x > 0.6);
-  pick.classList.toggle("upwards", y > 0.6);
+  pick.className = "";
   pick.hidden = false;
+  const [box, room] = [card, find("picture")].map((element) => element.getBoundingClientRect());
+  pick.classList.toggle("leftwards", box.right > room.right && x > 0.5);
+  pick.classList.toggle("upwards", box.bottom > room.bottom && y > 0.5);
 }
 
 export function hidePick() {

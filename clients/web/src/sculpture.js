@@ -37,7 +37,7 @@ const plates = Array.from({ length: PLATES }, (_, index) => {
 
 export const SCULPTURE = {
   bounds: [
-    [-0.7, 0, -0.3],
+    [-0.7, -0.1, -0.3],
     [0.7, 1.75, 0.3],
   ],
   nodes: {

@@ -16,7 +16,7 @@ export function defaultLight() {
   return {
     type: "directional",
     color: "#fff4e6",
-    strength: 1.5,
+    strength: 2,
     azimuth: -35,
     elevation: 50,
     shadows: true,
@@ -35,7 +35,7 @@ export function defaultSettings() {
     output: "color",
     /** @type {NamedAsset | null} */
     panorama: null,
-    environment: { source: "studio", intensity: 0.8, rotation: 0, shown: false },
+    environment: { source: "studio", intensity: 0.7, rotation: 0, shown: false },
     lights: [defaultLight()],
     background: "#e4e6eb",
     toneMap: "neutral",
