@@ -130,6 +130,7 @@ static bool decode(ff_bytes file, const ff_image *image, ff_error *error) {
     bool done = read_header(file, &header, error) && choose_channels(&header, chosen, error);
     if (done) {
         const char *cause = NULL;
+        loaded.num_channels = header.num_channels; // or tinyexr leaks them when it fails
         int status = LoadEXRImageFromMemory(&loaded, &header, file.data, file.size, &cause);
         done = succeeded(status, cause, error);
     }
