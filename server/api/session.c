@@ -8,7 +8,7 @@
 static void destroy(ff_session *session) {
     ff_api *api = session->api;
     ff_log(FF_LOG_INFO, "socket closed", FF_LOG_REQUEST(session->id),
-           FF_LOG_NUMBER("duration_ms", (uv_hrtime() - session->opened_ns) / 1000000),
+           FF_LOG_NUMBER("duration_ms", round((double)(uv_hrtime() - session->opened_ns) / 1e6)),
            FF_LOG_NUMBER("calls", session->call_count));
     if (session->working) {
         ff_rpc_destroy(session->working);

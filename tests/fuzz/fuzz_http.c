@@ -1,11 +1,9 @@
 // A connection's bytes give the same requests however they are cut, and any head may be looked at
 // in all the ways that the routes do.
-#include <stdlib.h>
-#include <string.h>
-
 #include "server/api/parameters.h"
 #include "server/api/routes.h"
 #include "server/net/http_reader.h"
+#include "tests/fuzz/cuts.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { HEAD_LIMIT = 1024 };
@@ -65,12 +63,6 @@ static ff_buffer read_in_pieces(const uint8_t *data, size_t size, size_t step) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    ff_buffer whole = read_in_pieces(data, size, size);
-    ff_buffer cut = read_in_pieces(data, size, 1 + size % 7);
-    if (whole.size != cut.size || (cut.size && memcmp(whole.data, cut.data, cut.size) != 0)) {
-        abort();
-    }
-    ff_buffer_free(&whole);
-    ff_buffer_free(&cut);
+    ff_require_same_events(read_in_pieces, data, size);
     return 0;
 }

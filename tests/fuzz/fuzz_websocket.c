@@ -1,10 +1,10 @@
 // A WebSocket's bytes give the same messages however they are cut, each UTF-8 and within its limit.
 #include <stdlib.h>
-#include <string.h>
 
 #include "protocol/base/maths.h"
 #include "protocol/base/utf8.h"
 #include "server/net/socket_reader.h"
+#include "tests/fuzz/cuts.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MESSAGE_LIMIT = 1000 };
@@ -45,12 +45,6 @@ static ff_buffer read_in_pieces(const uint8_t *data, size_t size, size_t step) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    ff_buffer whole = read_in_pieces(data, size, size);
-    ff_buffer cut = read_in_pieces(data, size, 1 + size % 7);
-    if (whole.size != cut.size || (cut.size && memcmp(whole.data, cut.data, cut.size) != 0)) {
-        abort();
-    }
-    ff_buffer_free(&whole);
-    ff_buffer_free(&cut);
+    ff_require_same_events(read_in_pieces, data, size);
     return 0;
 }

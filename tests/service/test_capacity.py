@@ -34,7 +34,7 @@ def small(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def hasty(tmp_path_factory):
-    flags = [f"--{state}-timeout=0.5" for state in ("idle", "receive", "send", "socket")]
+    flags = [f"--{state}-timeout=1" for state in ("idle", "receive", "send", "socket")]
     folder = tmp_path_factory.mktemp("hasty")
     (folder / "token").write_text("t")
     with Theatre(folder, *flags, f"--token-file={folder}/token", token="t") as daemon:
