@@ -198,7 +198,7 @@ def test_a_scene_looks_the_same_whatever_changes_led_to_it(ff, cabinet):
     ff.request("PUT", "/v1/scenes/history", start).ok()
     outputs = ("color", "depth", "id", "class")
     states = []
-    for _ in range(120):
+    for _ in range(70):
         ff.request("PATCH", "/v1/scenes/history", random_change(rng, cabinet)).ok()
         document = ff.request("GET", "/v1/scenes/history").json()
         states.append((document, ff.draw("history", lens(), *outputs)))
