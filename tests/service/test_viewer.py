@@ -69,7 +69,9 @@ def test_the_mouse_orbits_pans_and_zooms(page):
     )
     page.at().click_and_hold().move_by_offset(-40, 0).release().perform()
     assert red(page.picture()).sum() < 0.75 * red(first).sum()
-    assert re.search(r"[1-9]\d* fps.*[1-9][\d.]* [kM]B/s", page.script("return seen[0]"), re.S)
+    assert re.search(
+        r"[1-9]\d* fps\s+\d+ ms\s+[1-9][\d.]* [kM]B/s", page.script("return `${seen}`")
+    )
 
     page.find("#reframe").click()
     assert np.mean(red(page.picture()) != red(first)) < 0.005

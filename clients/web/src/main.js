@@ -64,12 +64,16 @@ function adopt(asset) {
 async function openAddress() {
   const fragment = readFragment();
   const held = { asset: settings.model, environment: settings.panorama };
-  for (const [key, asset] of Object.entries(held)) {
+  const opening = Object.entries(held).map(async ([key, asset]) => {
     const id = fragment.get(key);
-    if (!id || id === asset?.id) continue;
+    if (!id || id === asset?.id) return null;
     const name = (key === "asset" && fragment.get("name")) || id.slice(0, SHORT_ID);
+    return { ...(await client.asset(id)), name };
+  });
+  for (const outcome of await Promise.allSettled(opening)) {
     try {
-      adopt({ ...(await client.asset(id)), name });
+      if (outcome.status === "rejected") throw outcome.reason;
+      if (outcome.value) adopt(outcome.value);
     } catch (error) {
       // The stream asks for a missing token, and this is tried again.
       if (!(error instanceof Problem && error.status === 401)) report(error);
