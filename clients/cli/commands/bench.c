@@ -25,6 +25,7 @@ static const ff_flag flags[] = {
     {"built-in", FF_FLAG_CHOICE, FF_BUILT_IN_SUBJECTS, "Only this scene; not with a model"},
     {"only", FF_FLAG_CHOICE, "frames|lights|requests", "Only this part"},
     {"inside", FF_FLAG_SWITCH, NULL, "Walk through the model, such as a building, not around it"},
+    {"size", FF_FLAG_SIZE, "WxH", "In place of each workload's own size"},
     {"seconds", FF_FLAG_NUMBER, "SECONDS", "How long each figure is measured (1)"},
     {"json", FF_FLAG_SWITCH, NULL, "Print JSON in place of the table"},
     FF_ENTRY_FLAG,
@@ -40,22 +41,32 @@ typedef struct {
     ff_error *error;
 } bench;
 
+static workload choose_workload(const bench *b, size_t index) {
+    workload work = workloads[index];
+    double size[2];
+    if (ff_tree_read_numbers(ff_flag_value(b->arguments, "size"), size, FF_COUNT(size))) {
+        work.width = (uint32_t)size[0];
+        work.height = (uint32_t)size[1];
+    }
+    return work;
+}
+
 static bool wants(const bench *b, const char *part) {
     const char *only = ff_flag_text(b->arguments, "only");
     return !only || strcmp(only, part) == 0;
 }
 
-static bool measure(bench *b, const ff_bench_subject *subject, const cJSON *scene,
-                    const workload *work, double *rate) {
+static bool measure(bench *b, const ff_bench_subject *subject, const cJSON *scene, workload work,
+                    double *rate) {
     ff_trees *trees = &b->trees;
     cJSON *camera = ff_tree_container(trees, false);
-    ff_tree_add_number(trees, camera, "width", work->width);
-    ff_tree_add_number(trees, camera, "height", work->height);
+    ff_tree_add_number(trees, camera, "width", work.width);
+    ff_tree_add_number(trees, camera, "height", work.height);
     ff_tree_add_number(trees, camera, "fov_y", FIELD_OF_VIEW);
     cJSON *request = ff_tree_container(trees, false);
     ff_tree_add(trees, request, "scene", scene);
     ff_tree_add(trees, request, "camera", camera);
-    ff_tree_add(trees, request, "outputs", ff_tree_literal(trees, work->outputs));
+    ff_tree_add(trees, request, "outputs", ff_tree_literal(trees, work.outputs));
     return ff_trees_check(trees, b->error) &&
            ff_measure_frames(b->remote, subject, request, b->seconds, rate, b->error);
 }
@@ -67,21 +78,22 @@ static bool measure_frames(bench *b, const ff_bench_subject *subjects, size_t co
         ff_print("%-24s %-8s %9s %10s", "scene", "workload", "size", "frames/s");
     }
     for (const ff_bench_subject *subject = subjects; subject < subjects + count; subject++) {
-        for (const workload *work = workloads; work < workloads + FF_COUNT(workloads); work++) {
+        for (size_t i = 0; i < FF_COUNT(workloads); i++) {
+            workload work = choose_workload(b, i);
             double rate;
             if (!measure(b, subject, ff_sunlit_scene(trees, subject), work, &rate)) {
                 return false;
             }
             cJSON *row = ff_tree_container(trees, false);
             ff_tree_add(trees, row, "scene", ff_tree_text(trees, subject->name));
-            ff_tree_add(trees, row, "workload", ff_tree_text(trees, work->name));
-            ff_tree_add_number(trees, row, "width", work->width);
-            ff_tree_add_number(trees, row, "height", work->height);
+            ff_tree_add(trees, row, "workload", ff_tree_text(trees, work.name));
+            ff_tree_add_number(trees, row, "width", work.width);
+            ff_tree_add_number(trees, row, "height", work.height);
             ff_tree_add_number(trees, row, "frames_per_second", rate);
             ff_tree_add(trees, rows, NULL, row);
             if (b->prints_table) {
-                ff_print("%-24s %-8s %5ux%-3u %10.1f", subject->name, work->name, work->width,
-                         work->height, rate);
+                ff_print("%-24s %-8s %5ux%-3u %10.1f", subject->name, work.name, work.width,
+                         work.height, rate);
             }
         }
     }
@@ -100,10 +112,10 @@ static void report_pair(bench *b, const char *part, const char *const names[2],
 }
 
 static bool measure_lights(bench *b, const ff_bench_subject *subject) {
+    workload work = choose_workload(b, 0);
     double rates[2];
-    if (!measure(b, subject, ff_lamplit_scene(&b->trees, subject, 1), workloads, &rates[0]) ||
-        !measure(b, subject, ff_lamplit_scene(&b->trees, subject, MANY_LIGHTS), workloads,
-                 &rates[1])) {
+    if (!measure(b, subject, ff_lamplit_scene(&b->trees, subject, 1), work, &rates[0]) ||
+        !measure(b, subject, ff_lamplit_scene(&b->trees, subject, MANY_LIGHTS), work, &rates[1])) {
         return false;
     }
     report_pair(b, "lights", (const char *[]){"one_per_second", "many_per_second"}, rates);

@@ -1,4 +1,5 @@
 // Poses as rows of text: CSV with any usual separator, and TUM trajectories.
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -21,6 +22,7 @@ typedef struct {
     ff_cells cells;
     ff_columns columns; // of the best header so far
     size_t header_line;
+    size_t doubtful_line; // above the table and not all numbers, yet beginning with one
     char separator;
     char decimal_mark;
     ff_error *error;
@@ -72,6 +74,14 @@ static char separator_of_numbers(table *t, ff_bytes line) {
         }
     }
     return best;
+}
+
+static bool begins_with_number(ff_bytes line) {
+    size_t at = 0;
+    while (at < line.size && strchr(" \t\"+-.", line.data[at])) {
+        at++;
+    }
+    return at < line.size && isdigit(line.data[at]);
 }
 
 // Takes the row as the header if it is a better one than any before. Returns its length if so.
@@ -141,12 +151,16 @@ static char pass_preamble(table *t) {
         if (separator && !comment) {
             return separator;
         }
+        if (!t->doubtful_line && begins_with_number(line)) {
+            t->doubtful_line = t->line;
+        }
         ff_bytes row = comment ? (ff_bytes){line.data + comment, line.size - comment} : t->rest;
         size_t header = t->source->columns.items ? 0 : try_header(t, row);
         // A header in a comment need not have the rows' separator.
         bool is_last = header && !comment && !t->columns.fault.code;
         advance(t, is_last ? header : line.size);
         if (is_last) {
+            t->doubtful_line = 0;
             return t->separator;
         }
     }
@@ -165,6 +179,11 @@ static bool find_table(table *t) {
     if (!t->separator) {
         return ff_fail(t->error, FF_ERR_INVALID_VALUE,
                        "there are no poses, such as rows under the header x,y,z,qx,qy,qz,qw");
+    }
+    if (t->doubtful_line) {
+        return ff_fail(t->error, FF_ERR_INVALID_VALUE,
+                       "line %zu is no row of numbers; if it is a title, put # before it",
+                       t->doubtful_line);
     }
     ff_cells_split(&t->cells, t->rest, t->separator);
     return t->columns.known || assume_columns(t, t->cells.starts.count);
