@@ -74,11 +74,8 @@ void ff_exchange_drop_body(ff_exchange *exchange) {
     ff_buffer_free(&exchange->body);
 }
 
-static void finish(ff_exchange *exchange) {
+static void destroy(ff_exchange *exchange) {
     ff_server *server = exchange->server;
-    if (ff_exchange_is_cancelled(exchange) && exchange->status < 500) {
-        exchange->status = FF_STATUS_CLIENT_LEFT;
-    }
     if (exchange->link) {
         ff_http_finish(exchange->link, exchange->closes);
     }
@@ -88,6 +85,13 @@ static void finish(ff_exchange *exchange) {
     ff_head_free(&exchange->head);
     free(exchange);
     ff_server_release(server);
+}
+
+static void finish(ff_exchange *exchange) {
+    if (ff_exchange_is_cancelled(exchange) && exchange->status < 500) {
+        exchange->status = FF_STATUS_CLIENT_LEFT;
+    }
+    destroy(exchange);
 }
 
 // Takes `before`.
@@ -262,14 +266,13 @@ void ff_exchange_end(ff_exchange *exchange) {
 }
 
 void ff_exchange_abort(ff_exchange *exchange, int logged_status) {
-    if (!ff_exchange_is_cancelled(exchange)) {
-        exchange->status = logged_status;
-        ff_link *link = exchange->link;
-        ff_http_finish(link, false);
-        ff_link_abort(link);
-        exchange->link = NULL;
+    if (ff_exchange_is_cancelled(exchange)) {
+        finish(exchange);
+        return;
     }
-    finish(exchange);
+    exchange->status = logged_status;
+    ff_link_abort(exchange->link);
+    destroy(exchange);
 }
 
 void ff_exchange_switch(ff_exchange *exchange) {

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from http.client import IncompleteRead
 
 import pytest
 from harness import BIN, PATIENCE, ROOT, Daemon
@@ -143,6 +144,17 @@ def test_logs_are_json_lines_in_which_users_text_stays_text(tmp_path):
     assert requests["proxy-7"]["sent_bytes"] == len(named.body)
     line = requests[refused.headers["X-Request-Id"]]
     assert (line["status"], line["code"]) == (404, "not_found") and line["path"].startswith("/\n{")
+
+
+def test_the_log_tells_a_reply_that_failed_midway_from_a_client_that_left(tmp_path):
+    with open(tmp_path / "stderr", "w") as log, Theatre(tmp_path, stderr=log) as daemon:
+        with pytest.raises((ConnectionResetError, IncompleteRead)):
+            daemon.request("POST", "/v1/render", job(view(1), view(2, "refuse")))
+        pending = daemon.start(job(view(3, "wait")))
+        daemon.worker_of(3)
+        pending.hang_up()
+    lines = [json.loads(line) for line in (tmp_path / "stderr").read_text().splitlines()]
+    assert [line["status"] for line in lines if line["message"] == "request"] == [422, 499]
 
 
 def test_a_log_that_nobody_reads_stops_nothing(tmp_path):
