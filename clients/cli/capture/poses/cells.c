@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NUMBER_SIZE = 64 };
+enum { NUMBER_SIZE = 64, GROUP_SIZE = 3 };
 
 // As spreadsheets and word processors write them.
 static const char no_break_space[] = "\xC2\xA0";
@@ -90,12 +90,32 @@ const char *ff_cell(const ff_cells *cells, size_t index) {
                : "";
 }
 
+// The length of a thousands separator that is followed by its three digits; else 0. A point or a
+// comma is one only before the other.
+static size_t group_mark_at(const char *text) {
+    size_t length = strncmp(text, no_break_space, strlen(no_break_space)) == 0
+                        ? strlen(no_break_space)
+                        : *text == ' ' || (*text == ',' && strchr(text, '.')) ||
+                              (*text == '.' && strchr(text, ','));
+    return length && strspn(text + length, "0123456789") == GROUP_SIZE ? length : 0;
+}
+
+bool ff_cell_could_be_thousands(const char *cell) {
+    const char *digits = cell + strcspn(cell, "0123456789");
+    size_t whole = strspn(digits, "0123456789");
+    return *digits != '0' && whole <= GROUP_SIZE && strlen(digits) == whole + 1 + GROUP_SIZE;
+}
+
 bool ff_cell_number(const char *cell, double *number, char *mark) {
     char plain[NUMBER_SIZE];
     size_t length = 0;
     *mark = 0;
     for (cell += strspn(cell, " "); *cell && length + 1 < sizeof plain; cell++) {
-        if (strncmp(cell, minus_sign, strlen(minus_sign)) == 0) {
+        bool follows_digit = length && plain[length - 1] >= '0' && plain[length - 1] <= '9';
+        size_t group_mark = follows_digit && !*mark ? group_mark_at(cell) : 0;
+        if (group_mark) {
+            cell += group_mark - 1;
+        } else if (strncmp(cell, minus_sign, strlen(minus_sign)) == 0) {
             plain[length++] = '-';
             cell += strlen(minus_sign) - 1;
         } else if (*cell == '.' || *cell == ',') {

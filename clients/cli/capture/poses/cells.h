@@ -20,3 +20,5 @@ const char *ff_cell(const ff_cells *cells, size_t index);
 
 // `mark` becomes the decimal mark that the cell uses, '.' or ',', or 0 if it has none.
 bool ff_cell_number(const char *cell, double *number, char *mark);
+// Whether a number with a mark, such as 1,234, could be a thousand times what it seems.
+bool ff_cell_could_be_thousands(const char *cell);

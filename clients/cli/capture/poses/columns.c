@@ -77,8 +77,8 @@ static ff_column column_of(const char *key) {
     return FF_COLUMN_COUNT;
 }
 
-// As in "x [mm]" or "azimuth (rad)"; 0 for a unit that is not known.
-static double unit_of(const char *cell) {
+// Of "mm" or "(rad)"; 0 for a unit that is not known.
+static double unit_of(const char *text) {
     static const struct {
         const char *names;
         double factor;
@@ -87,7 +87,7 @@ static double unit_of(const char *cell) {
                  {"cm", 1e-2},
                  {"rad radians", 180 / M_PI}};
     char key[KEY_SIZE];
-    make_key(cell + strcspn(cell, "[("), "])", key);
+    make_key(text, "])", key);
     for (size_t i = 0; i < FF_COUNT(units); i++) {
         if (rank(units[i].names, key, strlen(key))) {
             return units[i].factor;
@@ -152,7 +152,7 @@ static void place_column(ff_columns *columns, ff_column column, size_t index, co
     }
     columns->known++;
     columns->places[column] = index + 1;
-    columns->units[column] = unit_of(cell);
+    columns->units[column] = unit_of(cell + strcspn(cell, "[("));
     if (!columns->units[column]) {
         ff_error_set(&columns->fault, FF_ERR_UNSUPPORTED,
                      "the unit of \"%s\" is not m, cm, mm, deg or rad", cell);
@@ -182,6 +182,23 @@ void ff_columns_read(const ff_cells *header, const char *subject, ff_columns *co
     if (columns->fault.code == FF_OK) {
         check_columns(columns, &columns->fault);
     }
+}
+
+bool ff_columns_read_units(const ff_cells *row, ff_columns *columns) {
+    ff_columns changed = *columns;
+    bool has_any = false;
+    for (size_t column = 0; column < FF_COLUMN_COUNT; column++) {
+        const char *cell = columns->places[column] ? ff_cell(row, columns->places[column] - 1) : "";
+        if (cell[strspn(cell, "-[]()")]) {
+            has_any = true;
+            changed.units[column] = unit_of(cell);
+            if (!changed.units[column]) {
+                return false;
+            }
+        }
+    }
+    *columns = changed;
+    return has_any;
 }
 
 static ff_vec3 vector_at(const double *values) {

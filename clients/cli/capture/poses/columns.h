@@ -37,6 +37,9 @@ typedef struct {
 // `subject`, unless it is NULL, gets a warning for each column that is not understood.
 void ff_columns_read(const ff_cells *header, const char *subject, ff_columns *columns);
 
+// False, with nothing changed, unless the row gives the columns' units.
+bool ff_columns_read_units(const ff_cells *row, ff_columns *columns);
+
 // `values` are a row's numbers by ff_column. `lens` is where the pose's lens may be put.
 bool ff_columns_make_pose(const ff_columns *columns, const double values[FF_COLUMN_COUNT],
                           ff_pose *pose, ff_pose_lens *lens, ff_error *error);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "clients/cli/capture/poses/readers.h"
+#include "clients/cli/local/terminal.h"
 #include "clients/cli/local/trees.h"
 
 typedef struct {
@@ -67,11 +68,17 @@ static bool read_matrix(const cJSON *rows, ff_affine *matrix, ff_error *error) {
 }
 
 static bool read_frame(const ff_pose_source *source, lookup *in, ff_poses *poses) {
-    ff_pose_lens lens;
+    ff_pose_lens lens = {0};
     ff_pose pose = {ff_tree_get_text(in->frame, "/file_path", NULL),
                     source->keeps_lens ? &lens : NULL, FF_POSE_CAMERA_TO_WORLD};
-    return (!pose.lens || read_lens(in, &lens)) &&
-           (read_matrix(ff_json_member(in->frame, "transform_matrix"), &pose.matrix, in->error) ||
+    if (pose.lens && !read_lens(in, &lens)) {
+        return false;
+    }
+    if (pose.lens && !lens.intrinsics.fx && !lens.fov_x && !lens.fov_y) {
+        ff_warn(source->subject,
+                "there is no camera_angle_x or fl_x, so the lens is the default one");
+    }
+    return (read_matrix(ff_json_member(in->frame, "transform_matrix"), &pose.matrix, in->error) ||
             ff_fail_within(in->error, "transform_matrix")) &&
            ff_poses_add(poses, pose, in->error);
 }

@@ -49,6 +49,9 @@ static const char *keep_name(ff_arena *arena, const char *written) {
         return NULL;
     }
     ff_straighten_slashes(name);
+    for (char *at = name; *at; at++) {
+        *at = (uint8_t)*at < ' ' ? '_' : *at;
+    }
     if (ff_path_has_extension(name, "png jpg jpeg webp tif tiff exr")) {
         *strrchr(name, '.') = '\0';
     }

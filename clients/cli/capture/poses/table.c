@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "clients/cli/capture/poses/columns.h"
 #include "clients/cli/capture/poses/readers.h"
@@ -22,9 +23,12 @@ typedef struct {
     ff_cells cells;
     ff_columns columns; // of the best header so far
     size_t header_line;
+    bool is_header_a_comment;
     size_t doubtful_line; // above the table and not all numbers, yet beginning with one
     char separator;
     char decimal_mark;
+    bool is_mark_proven; // else `doubt`, if it is set, is what to say at the end
+    ff_error doubt;
     ff_error *error;
 } table;
 
@@ -156,6 +160,7 @@ static char pass_preamble(table *t) {
         }
         ff_bytes row = comment ? (ff_bytes){line.data + comment, line.size - comment} : t->rest;
         size_t header = t->source->columns.items ? 0 : try_header(t, row);
+        t->is_header_a_comment = header ? comment != 0 : t->is_header_a_comment;
         // A header in a comment need not have the rows' separator.
         bool is_last = header && !comment && !t->columns.fault.code;
         advance(t, is_last ? header : line.size);
@@ -167,11 +172,29 @@ static char pass_preamble(table *t) {
     return 0;
 }
 
+// A comment may only mention some columns, or go on with other words after naming them.
+static void weigh_comment(table *t) {
+    ff_cells_split(&t->cells, t->rest, t->separator);
+    size_t count = t->cells.starts.count;
+    size_t needed = 0;
+    for (size_t column = 0; column < FF_COLUMN_COUNT; column++) {
+        needed = FF_MAX(needed, t->columns.places[column]);
+    }
+    if (t->columns.fault.code && t->columns.count != count) {
+        t->columns = (ff_columns){0};
+    } else if (needed <= count) {
+        t->columns.count = FF_MIN(t->columns.count, count);
+    }
+}
+
 static bool find_table(table *t) {
     if (t->source->columns.items && !take_given_columns(t)) {
         return false;
     }
     t->separator = pass_preamble(t);
+    if (t->separator && t->is_header_a_comment) {
+        weigh_comment(t);
+    }
     if (t->columns.fault.code) {
         *t->error = t->columns.fault;
         return fail_at_line(t->error, t->header_line);
@@ -189,6 +212,13 @@ static bool find_table(table *t) {
     return t->columns.known || assume_columns(t, t->cells.starts.count);
 }
 
+static bool fail_thousands(ff_error *error, const char *cell, size_t place) {
+    return ff_fail(error, FF_ERR_INVALID_VALUE,
+                   "\"%.60s\" in column %zu may hold a thousands separator; write all numbers "
+                   "without one, and with a decimal point",
+                   cell, place);
+}
+
 static bool read_number(table *t, size_t place, double *number) {
     const char *cell = ff_cell(&t->cells, place - 1);
     char mark;
@@ -197,20 +227,28 @@ static bool read_number(table *t, size_t place, double *number) {
                                "\"%.60s\" in column %zu is not a plain number", cell, place)
                      : ff_fail(t->error, FF_ERR_MISSING_FIELD, "column %zu is empty", place);
     }
-    // 1,234 might be a thousand times what it seems, unless the file has shown its habit.
-    const char *digits = cell + strspn(cell, "+-");
-    size_t whole = strspn(digits, "0123456789");
-    bool could_be_grouped =
-        mark == ',' && *digits != '0' && whole <= 3 && strlen(digits) == whole + 4;
-    if (mark &&
-        (t->decimal_mark ? mark != t->decimal_mark : could_be_grouped && t->separator != ';')) {
-        return ff_fail(t->error, FF_ERR_INVALID_VALUE,
-                       "\"%.60s\" in column %zu may hold a thousands separator; write all numbers "
-                       "without one, and with a decimal point",
-                       cell, place);
+    if (mark && t->decimal_mark && mark != t->decimal_mark) {
+        return fail_thousands(t->error, cell, place);
     }
     t->decimal_mark = mark ? mark : t->decimal_mark;
+    if (mark && (mark == '.' || t->separator == ';' || !ff_cell_could_be_thousands(cell))) {
+        t->is_mark_proven = true;
+    } else if (mark && !t->doubt.code) {
+        fail_thousands(&t->doubt, cell, place);
+        fail_at_line(&t->doubt, t->line);
+    }
     return true;
+}
+
+// A spreadsheet's last row may sum up the others.
+static bool is_summary(const char *name) {
+    static const char *const labels[] = {"total", "sum", "mean", "average"};
+    for (size_t i = 0; i < FF_COUNT(labels); i++) {
+        if (strcasecmp(name, labels[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool read_row(table *t, ff_poses *poses) {
@@ -245,12 +283,15 @@ static bool repeats_header(const table *t) {
     return memcmp(again.places, t->columns.places, sizeof again.places) == 0;
 }
 
+static void warn_of_omission(const table *t, const char *reason) {
+    char warning[FF_DETAIL_SIZE];
+    snprintf(warning, sizeof warning, "line %zu %s, so it is left out", t->line, reason);
+    ff_warn(t->source->subject, warning);
+}
+
 static void pass_comment(table *t, ff_bytes line) {
     if (separator_of_numbers(t, line)) {
-        char warning[FF_DETAIL_SIZE];
-        snprintf(warning, sizeof warning, "line %zu begins with #, so its pose is left out",
-                 t->line);
-        ff_warn(t->source->subject, warning);
+        warn_of_omission(t, "begins with #");
     }
     advance(t, line.size);
 }
@@ -262,12 +303,16 @@ static bool read_rows(table *t, ff_poses *poses) {
             continue;
         }
         size_t length = ff_cells_split(&t->cells, t->rest, t->separator);
-        if (t->cells.starts.count && !read_row(t, poses) && !repeats_header(t)) {
+        if (is_summary(ff_cell(&t->cells, 0))) {
+            warn_of_omission(t, "sums up the others");
+        } else if (t->cells.starts.count && !read_row(t, poses) && !repeats_header(t) &&
+                   (poses->list.count || !ff_columns_read_units(&t->cells, &t->columns))) {
             return fail_at_line(t->error, t->line);
         }
         advance(t, length);
     }
-    return true;
+    *t->error = t->doubt;
+    return t->is_mark_proven || !t->doubt.code;
 }
 
 bool ff_read_pose_table(const ff_pose_source *source, ff_bytes text, ff_poses *poses,
