@@ -15,3 +15,6 @@ if(FARFRAME_TESTS)
   enable_testing()
   ff_add_folders(tests)
 endif()
+
+include(cmake/Install.cmake)
+include(cmake/Packages.cmake)

@@ -217,7 +217,12 @@ char *ff_sibling_program(ff_arena *arena, const char *name, ff_error *error) {
         ff_fail_file(error, "find", name);
         return NULL;
     }
-    char *path = ff_path_join(arena, ff_path_folder(arena, own), name);
+    const char *folder = ff_path_folder(arena, own);
+    char *path = ff_path_join(arena, folder, name);
+    if (path && access(path, F_OK) != 0) {
+        char *installed = ff_arena_printf(arena, "%s/../libexec/farframe/%s", folder, name);
+        path = installed && access(installed, F_OK) == 0 ? installed : path;
+    }
     if (!path || access(path, X_OK) != 0) {
         ff_fail_file(error, "run", path ? path : name);
         return NULL;

@@ -57,5 +57,5 @@ bool ff_make_parents(const char *path, ff_error *error);
 char *ff_make_scratch_folder(ff_arena *arena, ff_error *error);
 void ff_remove_tree(const char *folder);
 
-// The path of another of farframe's programs, which are installed beside this one.
+// The path of another of farframe's programs: beside this one, or in ../libexec/farframe.
 char *ff_sibling_program(ff_arena *arena, const char *name, ff_error *error);
