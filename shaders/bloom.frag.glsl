@@ -1,4 +1,5 @@
 // The colour of the pixels that are bright enough to glow.
+#include "lib/view.glsl"
 #include "lib/drawn.glsl"
 
 layout(location = 0) uniform vec2 u_bloom; // threshold, intensity

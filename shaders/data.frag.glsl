@@ -20,7 +20,7 @@ void main() {
 #endif
     vec4 color = base_color();
 #ifdef BLENDED
-#ifdef PEEL
+#if defined(PEEL) || defined(FAINT_TOO)
     bool absent = color.a <= 0.0;
 #else
     bool absent = color.a < VIEW.settings.y;

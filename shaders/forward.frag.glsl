@@ -32,7 +32,7 @@ vec3 shade(vec3 color) {
     own *= through_coat(surface);
 #endif
     Site site = Site(position, face_normal(position), v_setup, v_object, true);
-    return own + reflect_far_light(surface, openness_at(position.z)) * unbaked(baked_occlusion()) +
+    return own + reflect_far_light(surface, openness_at(position, geometric)) * unbaked(baked_occlusion()) +
            reflect_lights(surface, site);
 }
 

@@ -36,7 +36,7 @@ void main() {
     vec3 face = normalize(cross(step_along(position, ivec2(0, 1)), step_along(position, ivec2(1, 0))) + 1e-9 * stored.normal);
     Pbr surface = pbr_surface(position, stored.normal, stored.color, stored.metallic_roughness,
                               vec4(0.04, 0.04, 0.04, 1.0) * stored.specular, stored.color);
-    write_lit(stored.emission + reflect_far_light(surface, openness_at(position.z)) * unbaked(stored.occlusion) +
+    write_lit(stored.emission + reflect_far_light(surface, openness_at(position, stored.normal)) * unbaked(stored.occlusion) +
                   reflect_lights(surface, Site(position, face, stored.setup, mat3x4(0.0), true)),
               1.0);
 }

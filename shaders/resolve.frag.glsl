@@ -1,8 +1,7 @@
 // Joins lit colour, unlit colour, the glow, the ink and the background into the picture, or with
-// RADIANCE into premultiplied linear light.
+// RADIANCE into premultiplied linear light. With MAPPED, the lit image holds both, tone-mapped.
 #include "lib/view.glsl"
 #include "lib/srgb.glsl"
-#include "lib/tone_map.glsl"
 #include "lib/drawn.glsl"
 
 layout(binding = 2) uniform sampler2D u_background;
@@ -30,9 +29,11 @@ vec3 glow() {
 }
 
 vec4 finish(vec4 lit, vec4 unlit) {
-    float lit_share = clamp(lit.a - unlit.a, 0.0, 1.0);
-    vec3 radiance = lit.rgb / max(lit_share, 1e-6) + glow();
-    vec4 color = vec4(tone_map(radiance * VIEW.settings.x) * lit_share + unlit.rgb, lit.a);
+#ifdef MAPPED
+    vec4 color = lit;
+#else
+    vec4 color = mapped(lit, unlit, glow());
+#endif
 #ifdef INK
     // Ink lies within what is covered, so it takes that share of the covered part.
     float ink = texelFetch(u_ink, ivec2(gl_FragCoord.xy), 0).r * u_ink_color.a;
@@ -42,7 +43,7 @@ vec4 finish(vec4 lit, vec4 unlit) {
     color += background() * max(1.0 - color.a, 0.0);
 #ifdef GLOW
     // Over what is not tone-mapped, the glow is a veil of its own.
-    vec3 veil = tone_map(glow() * VIEW.settings.x) * (1.0 - lit_share);
+    vec3 veil = tone_map(glow() * VIEW.settings.x) * (1.0 - lit_share(lit, unlit));
     color += vec4(veil, max(veil.r, max(veil.g, veil.b))) * max(1.0 - color, 0.0);
 #endif
     return vec4(to_srgb(color.rgb / max(color.a, 1e-6)), color.a);

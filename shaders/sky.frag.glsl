@@ -4,16 +4,12 @@
 #include "lib/environment.glsl"
 #include "lib/output.glsl"
 
-layout(binding = 0) uniform sampler2D u_panorama;
-
 void main() {
     vec3 direction = -direction_to_eye(position_at(gl_FragCoord.xy, 1.0));
 #ifdef PANORAMA
     // The level follows the angle that a pixel spans, which has no seam, unlike the coordinates.
     float angle = sqrt(length(dFdx(direction)) * length(dFdy(direction)));
-    float level = log2(max(angle * float(textureSize(u_panorama, 0).y) / PI, 1e-6));
-    vec3 radiance = textureLod(u_panorama, panorama_uv(direction), level).rgb;
-    write_lit(VIEW.ambient.rgb + VIEW.ambient.a * radiance, 1.0);
+    write_lit(panorama_radiance(direction, angle), 1.0);
 #else
     write_lit(far_radiance(direction, 0.0), 1.0);
 #endif

@@ -1,47 +1,84 @@
 // Of the light that the environment's patches could bring to each pixel's surface, the share that
 // arrives; see lib/occlusion.glsl. As a ratio, it leaves a surface under the open sky as it was.
 #include "lib/view.glsl"
+#include "lib/shadow_filter.glsl"
 
 layout(binding = 0) uniform sampler2D u_relief;
 layout(binding = 1) uniform sampler2D u_maps;
+layout(location = 0) uniform ivec2 u_counts; // of the patches that are bright enough to filter, and of all
 
 // Mirrors patch_record.
 struct Patch {
     mat3x4 to_map;
     vec4 to_light; // .w: metres a texel
     vec4 light;    // .w: solid angle
+    vec4 behind;   // the irradiance of a surface that faces away from it
     vec4 corner;   // of its map in the atlas; .z: the map's side
 };
 
-const int PATCHES = 128;
-layout(std140, binding = 2) uniform Sky { Patch u_patches[PATCHES]; };
+const int MOST_PATCHES = 128;
+layout(std140, binding = 2) uniform Sky { Patch u_patches[MOST_PATCHES]; };
 
 layout(location = 0) out vec4 o_open;
+layout(location = 1) out vec4 o_bounce;
 
-const float LIFT = 1.25;        // texels
-const float DEPTH_STEP = 3e-5;  // twice the maps' precision
+const float LIFT = 1.25;         // texels
+const float DEPTH_STEP = 3e-5;   // twice the maps' precision
+const float FILTER_EDGE = 2.0;   // texels
+const float LEAST_FACING = 0.1;
 const float MIRROR_POWER = 30.0; // a lobe as narrow as the patches can tell
+
+struct Sums {
+    vec4 could, does; // .a is of the mirror's lobe
+    vec4 behind;      // .a is the hidden solid angle
+    float solid_angle;
+};
+
+vec3 place_on(Patch sky, vec3 position, vec3 normal) {
+    return vec4(position + normal * (LIFT * sky.to_light.w), 1.0) * sky.to_map;
+}
+
+float passes(Patch sky, vec3 position, vec3 normal) {
+    vec3 place = place_on(sky, position, normal);
+    vec2 texel = clamp(place.xy, 0.0, sky.corner.z - 1.0);
+    float stored = texelFetch(u_maps, ivec2(texel + sky.corner.xy), 0).r;
+    return float(texel != place.xy || min(place.z, 1.0) - DEPTH_STEP <= stored);
+}
+
+float passes_smoothly(Patch sky, vec3 position, vec3 normal) {
+    vec3 place = place_on(sky, position, normal);
+    vec2 texel = clamp(place.xy, FILTER_EDGE, sky.corner.z - FILTER_EDGE - 1.0);
+    float texel_depth = length(sky.to_map[2].xyz) * sky.to_light.w;
+    vec2 lean = (vec4(normal, 0.0) * sky.to_map).xy * sky.to_light.w;
+    vec2 slope = lean * texel_depth / max(dot(normal, sky.to_light.xyz), LEAST_FACING);
+    return texel != place.xy ? 1.0
+                             : filter_shadow(u_maps, texel - 0.5 + sky.corner.xy, place.z - DEPTH_STEP, slope, -1.0);
+}
+
+void add(inout Sums sums, Patch sky, float open, vec3 normal, vec3 mirror) {
+    float cosine = max(dot(normal, sky.to_light.xyz), 0.0);
+    float lobe = exp2(MIRROR_POWER * (dot(mirror, sky.to_light.xyz) - 1.0)) * min(8.0 * cosine, 1.0);
+    vec3 ambient = VIEW.ambient.rgb * sky.light.w; // which nothing hides
+    vec3 could = sky.light.rgb + ambient;
+    vec3 does = sky.light.rgb * open + ambient;
+    sums.could += vec4(could * cosine, dot(could, vec3(lobe)));
+    sums.does += vec4(does * cosine, dot(does, vec3(lobe)));
+    sums.behind += vec4(sky.behind.rgb, 1.0) * ((1.0 - open) * cosine * sky.light.w);
+    sums.solid_angle += cosine * sky.light.w;
+}
 
 void main() {
     vec4 here = texelFetch(u_relief, ivec2(gl_FragCoord.xy), 0);
     vec3 position = position_at(gl_FragCoord.xy, here.w);
     vec3 mirror = reflect(-direction_to_eye(position), here.xyz);
-    vec4 arrives = vec4(1e-12);
-    vec4 whole = vec4(1e-12);
-    for (int at = 0; at < (here.w == 0.0 ? 0 : PATCHES); at++) {
-        Patch sky = u_patches[at];
-        vec3 place = vec4(position + here.xyz * (LIFT * sky.to_light.w), 1.0) * sky.to_map;
-        vec2 texel = clamp(place.xy, 0.0, sky.corner.z - 1.0);
-        float stored = texelFetch(u_maps, ivec2(texel + sky.corner.xy), 0).r;
-        bool open = texel != place.xy || min(place.z, 1.0) - DEPTH_STEP <= stored;
-
-        float cosine = max(dot(here.xyz, sky.to_light.xyz), 0.0);
-        float lobe = exp2(MIRROR_POWER * (dot(mirror, sky.to_light.xyz) - 1.0)) * min(8.0 * cosine, 1.0);
-        vec3 ambient = VIEW.ambient.rgb * sky.light.w; // which nothing hides
-        vec3 could = sky.light.rgb + ambient;
-        vec3 does = open ? could : ambient;
-        whole += vec4(could * cosine, dot(could, vec3(lobe)));
-        arrives += vec4(does * cosine, dot(does, vec3(lobe)));
+    Sums sums = Sums(vec4(1e-12), vec4(1e-12), vec4(0.0), 1e-12);
+    for (int at = 0; at < u_counts.x && here.w != 0.0; at++) {
+        add(sums, u_patches[at], passes_smoothly(u_patches[at], position, here.xyz), here.xyz, mirror);
     }
-    o_open = arrives / whole;
+    for (int at = u_counts.x; at < u_counts.y && here.w != 0.0; at++) {
+        add(sums, u_patches[at], passes(u_patches[at], position, here.xyz), here.xyz, mirror);
+    }
+    o_open = sums.does / sums.could;
+    vec3 beyond = sums.behind.rgb / max(sums.behind.a, 1e-12) * sums.solid_angle / sums.could.rgb;
+    o_bounce = vec4(min(beyond, 65000.0), sums.behind.a / sums.solid_angle);
 }

@@ -109,23 +109,44 @@ static void split(const sky *source, region *part, region *rest) {
     measure(source, rest);
 }
 
-bool ff_cut_sky(const ff_stage_environment *environment, ff_sky_patch patches[FF_SKY_PATCHES]) {
+static void insert_by_light(ff_sky_patch *patches, size_t count, ff_sky_patch patch) {
+    for (; count && brightness(patches[count - 1].light) < brightness(patch.light); count--) {
+        patches[count] = patches[count - 1];
+    }
+    patches[count] = patch;
+}
+
+static ff_vec3 light_behind(const ff_sky_patch *patches, size_t count, ff_vec3 to_light) {
+    ff_vec3 light = {{0, 0, 0}};
+    double solid_angle = 1e-12;
+    for (size_t at = 0; at < count; at++) {
+        double cosine = fmax(-ff_dot(to_light, patches[at].to_light), 0);
+        light = ff_add(light, ff_scale(patches[at].light, cosine));
+        solid_angle += cosine * patches[at].solid_angle;
+    }
+    return ff_scale(light, 1 / solid_angle);
+}
+
+bool ff_cut_sky(const ff_stage_environment *environment, ff_sky_patch *patches, size_t count) {
     sky *source = malloc(sizeof *source);
     if (!source) {
         return false;
     }
     read_sky(environment, source);
-    region parts[FF_SKY_PATCHES] = {{.high = {COLUMNS, ROWS}}};
-    for (size_t count = 1; count < FF_SKY_PATCHES; count++) {
+    region parts[FF_MOST_SKY_PATCHES] = {{.high = {COLUMNS, ROWS}}};
+    for (size_t made = 1; made < count; made++) {
         region *worst = parts;
-        for (size_t at = 1; at < count; at++) {
+        for (size_t at = 1; at < made; at++) {
             worst = parts[at].error > worst->error ? &parts[at] : worst;
         }
-        split(source, worst, &parts[count]);
-    }
-    for (size_t at = 0; at < FF_SKY_PATCHES; at++) {
-        patches[at] = parts[at].patch;
+        split(source, worst, &parts[made]);
     }
     free(source);
+    for (size_t at = 0; at < count; at++) {
+        insert_by_light(patches, at, parts[at].patch);
+    }
+    for (size_t at = 0; at < count; at++) {
+        patches[at].behind = light_behind(patches, count, patches[at].to_light);
+    }
     return true;
 }

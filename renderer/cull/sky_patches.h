@@ -1,15 +1,17 @@
-// An environment as a fixed number of directional lights, for finding how much of it a point sees.
+// An environment as a few directional lights, for finding how much of it a point sees.
 #pragma once
 
 #include "renderer/scene/stage.h"
 
-enum { FF_SKY_PATCHES = 128 };
+enum { FF_MOST_SKY_PATCHES = 128 };
 
 typedef struct {
     ff_vec3 to_light; // in the environment's frame
     ff_vec3 light;    // radiance times solid angle, before the environment's intensity
     double solid_angle;
+    ff_vec3 behind; // what a white matte surface shows that faces away from it
 } ff_sky_patch;
 
-// Cuts the sphere into patches that are small where it is bright. False if there is no memory.
-bool ff_cut_sky(const ff_stage_environment *environment, ff_sky_patch patches[FF_SKY_PATCHES]);
+// Cuts the sphere into patches that are small where it is bright, and puts those with the most
+// light first. False if there is no memory.
+bool ff_cut_sky(const ff_stage_environment *environment, ff_sky_patch *patches, size_t count);

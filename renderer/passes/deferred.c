@@ -22,7 +22,7 @@ static void run_gbuffer(ff_job *job) {
                                          .detail = FF_DETAIL_SHADING,
                                          .buckets = FF_BUCKETS_OPAQUE,
                                          .admit = admit_core,
-                                         .sharpen = job->shape.samples > 1});
+                                         .sharpen = ff_job_sharpen(job)});
 }
 
 const ff_pass ff_pass_gbuffer = {.phase = FF_PHASE_SAMPLE,

@@ -19,7 +19,7 @@ static void run_forward(ff_job *job) {
                                          .detail = FF_DETAIL_SHADING,
                                          .buckets = FF_BUCKETS_OPAQUE,
                                          .admit = admit_rest,
-                                         .sharpen = job->shape.samples > 1,
+                                         .sharpen = ff_job_sharpen(job),
                                          .wires = ff_job_wires(job)});
 }
 

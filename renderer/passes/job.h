@@ -8,6 +8,7 @@
 #include "renderer/passes/ground.h"
 #include "renderer/passes/lights.h"
 #include "renderer/passes/materials.h"
+#include "renderer/passes/occlusion.h"
 #include "renderer/passes/shadows.h"
 #include "renderer/passes/sky_maps.h"
 #include "renderer/passes/view_block.h"
@@ -26,9 +27,13 @@ typedef enum {
     FF_USE_NORMAL,
     FF_USE_ALBEDO,
     FF_USE_INK,
-    // Of solid surfaces, also at the centre.
+    // Of solid surfaces, also at the centre; then the same of the nearest translucent ones.
     FF_USE_RELIEF,
     FF_USE_OCCLUSION,
+    FF_USE_BOUNCE,
+    FF_USE_VEIL_RELIEF,
+    FF_USE_VEIL_OCCLUSION,
+    FF_USE_VEIL_BOUNCE,
     // One sample of the colour; after the last, LIT and UNLIT are the mean of all.
     FF_USE_DEPTH,
     FF_USE_GBUFFER,
@@ -36,6 +41,7 @@ typedef enum {
     FF_USE_UNLIT,
     FF_USE_LIT_SUM,
     FF_USE_UNLIT_SUM,
+    FF_USE_MAPPED_SUM, // of both, with each sample tone-mapped
     FF_USE_MEAN_INK,
     // Results.
     FF_USE_GLOW,
@@ -55,7 +61,9 @@ enum {
     FF_UNIT_OCCLUSION,
     FF_UNIT_BACKDROP,
     FF_UNIT_NEARER_LAYER,
-    FF_UNIT_SOLID_DEPTH
+    FF_UNIT_SOLID_DEPTH,
+    FF_UNIT_PANORAMA,
+    FF_UNIT_BOUNCE
 };
 
 // What lasts from shot to shot.
@@ -95,6 +103,7 @@ typedef struct {
     uint32_t unlit;    // there is an image for unlit colour
     uint32_t batched;  // it is drawn into array layers, alone or not
     uint32_t sky_occlusion;
+    uint32_t lobe_rays; // into the panorama, for each sample and lobe; 0: the atlas serves
     uint32_t ground;
     ff_light_summary lights;
 } ff_job_shape;
@@ -142,6 +151,11 @@ static inline bool ff_job_needs(const ff_job *job, ff_use use) {
 
 static inline ff_view_block *ff_job_view(ff_job *job) {
     return &job->views[job->shots - 1];
+}
+
+// Mip levels to go finer by, as each sample stands for a part of the pixel.
+static inline uint8_t ff_job_sharpen(const ff_job *job) {
+    return (uint8_t)(log2(job->shape.samples) / 2);
 }
 
 // The width of the lines that stand in for triangles in the colour; else 0.

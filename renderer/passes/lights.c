@@ -163,9 +163,18 @@ void ff_environment_use(ff_job *job, ff_defines *defines) {
     }
 }
 
+void ff_panorama_use(ff_job *job) {
+    static const ff_sampling around = {.wrap = {FF_WRAP_REPEAT, FF_WRAP_CLAMP}};
+    ff_gl_bind_texture(job->gl, FF_UNIT_PANORAMA, job->environment.panorama, &around, 0);
+}
+
 void ff_lights_use(ff_job *job, ff_defines *defines) {
     const ff_light_summary *summary = &job->shape.lights;
     ff_environment_use(job, defines);
+    if (job->shape.lobe_rays) {
+        ff_panorama_use(job);
+        ff_define(defines, "LOBE_RAYS %u", job->shape.lobe_rays);
+    }
     if (summary->suns) {
         ff_define(defines, "SUNS %u", summary->suns);
     }
@@ -182,16 +191,6 @@ void ff_lights_use(ff_job *job, ff_defines *defines) {
         ff_define_if(defines, true, "SHADOWS");
         ff_gl_bind_image(FF_UNIT_SHADOW_ATLAS, &job->context->shadows.atlas);
         glBindTextureUnit(FF_UNIT_SHADOWS, job->context->shadows.table.texture);
-    }
-}
-
-void ff_occlusion_use(ff_job *job, ff_defines *defines) {
-    if (job->images[FF_USE_OCCLUSION].texture) {
-        ff_gl_bind_image(FF_UNIT_RELIEF, &job->images[FF_USE_RELIEF]);
-        ff_gl_bind_image(FF_UNIT_OCCLUSION, &job->images[FF_USE_OCCLUSION]);
-        ff_define_if(defines, true, "OCCLUSION_IMAGE");
-        ff_define_if(defines, job->shape.samples > 1, "OFF_CENTRE");
-        ff_define_if(defines, job->shape.sky_occlusion, "SKY_OCCLUSION");
     }
 }
 

@@ -33,5 +33,5 @@ void ff_lights_free(ff_lights *lights, ff_gl *gl);
 void ff_lights_use(struct ff_job *job, ff_defines *defines);
 // The same for shaders/lib/environment.glsl alone.
 void ff_environment_use(struct ff_job *job, ff_defines *defines);
-// The same for shaders/lib/occlusion.glsl, where the job has found any.
-void ff_occlusion_use(struct ff_job *job, ff_defines *defines);
+// Binds the environment's source image, which it must have.
+void ff_panorama_use(struct ff_job *job);

@@ -1,20 +1,26 @@
-// Finds how much of the far light reaches each pixel's solid surface: from its neighbours in the
-// picture (`ambient_occlusion`), and from the sky maps (`quality: "best"`).
+#include "renderer/passes/occlusion.h"
+
 #include "renderer/passes/reach.h"
 #include "renderer/passes/relief.h"
 #include "renderer/passes/sequence.h"
 
+enum { FILTERED_PATCHES = 4 };          // the brightest, among which is the sun if there is one
 static const double SCENE_SHARE = 0.08; // of the scene's diagonal: the default radius
 
 static bool is_occluded(const ff_job *job) {
     return job->shape.sky_occlusion || job->effects.ambient_occlusion.enabled;
 }
 
-static void draw_sky_occlusion(ff_job *job, ff_defines *defines) {
+// `relief` is the first of three uses, which occlusion and bounce follow.
+static void draw_sky_occlusion(ff_job *job, const ff_defines *defines, ff_use relief) {
     const ff_sky_maps *maps = &job->context->sky_maps;
+    ff_gl_bind_image(0, &job->images[relief]);
     ff_gl_bind_image(1, &maps->atlas);
     glBindBufferBase(GL_UNIFORM_BUFFER, FF_BLOCK_SKY, maps->block);
-    if (ff_job_start_screen(job, "sky_occlusion", defines, ff_job_image(job, FF_USE_OCCLUSION))) {
+    ff_gl_bind_target(job->gl, &(ff_target){.colors = {ff_job_image(job, relief + 1),
+                                                       ff_job_image(job, relief + 2)}});
+    if (ff_gl_use_program(job->gl, "screen", "sky_occlusion", defines)) {
+        glUniform2i(0, FILTERED_PATCHES, (GLint)maps->count);
         ff_gl_draw_screen(job->gl);
     }
 }
@@ -50,10 +56,15 @@ static void run_occlusion(ff_job *job) {
     ff_defines defines;
     ff_job_define_view(job, &defines);
     if (job->shape.sky_occlusion) {
-        draw_sky_occlusion(job, &defines);
+        draw_sky_occlusion(job, &defines, FF_USE_RELIEF);
     }
     if (job->effects.ambient_occlusion.enabled) {
         draw_creases(job, &defines);
+    }
+    if (job->shape.sky_occlusion && (job->context->plan.buckets & FF_BUCKETS_TRANSLUCENT)) {
+        relief = ff_job_image(job, FF_USE_VEIL_RELIEF);
+        ff_draw_relief(job, FF_BUCKETS_TRANSLUCENT, &relief);
+        draw_sky_occlusion(job, &defines, FF_USE_VEIL_RELIEF);
     }
 }
 
@@ -62,3 +73,22 @@ const ff_pass ff_pass_occlusion = {.phase = FF_PHASE_BEFORE,
                                    .writes = FF_BIT(FF_USE_OCCLUSION) | FF_BIT(FF_USE_RELIEF),
                                    .applies = is_occluded,
                                    .run = run_occlusion};
+
+static void use(ff_job *job, ff_defines *defines, ff_use relief) {
+    if (job->images[relief].texture) {
+        ff_gl_bind_image(FF_UNIT_RELIEF, &job->images[relief]);
+        ff_gl_bind_image(FF_UNIT_OCCLUSION, &job->images[relief + 1]);
+        ff_gl_bind_image(FF_UNIT_BOUNCE, &job->images[relief + 2]);
+        ff_define_if(defines, true, "OCCLUSION_IMAGE");
+        ff_define_if(defines, job->shape.samples > 1, "OFF_CENTRE");
+        ff_define_if(defines, job->shape.sky_occlusion, "SKY_OCCLUSION");
+    }
+}
+
+void ff_occlusion_use(ff_job *job, ff_defines *defines) {
+    use(job, defines, FF_USE_RELIEF);
+}
+
+void ff_veil_occlusion_use(ff_job *job, ff_defines *defines) {
+    use(job, defines, FF_USE_VEIL_RELIEF);
+}

@@ -118,7 +118,8 @@ static void describe_view(ff_job *job) {
                                     stage->environment.intensity},
                         .background = {background[0] * background[3], background[1] * background[3],
                                        background[2] * background[3], background[3]},
-                        .settings = {job->effects.exposure, job->effects.solid_alpha}};
+                        .settings = {job->effects.exposure, job->effects.solid_alpha, 0,
+                                     (float)job->shape.samples}};
     ff_view_block_project(view, &job->projection, job->gl->largest_side);
     ff_affine to_environment =
         ff_affine_multiply(&stage->environment.from_world, &job->frustum.camera_to_world);

@@ -43,13 +43,18 @@ static bool is_unfused(const ff_job *job) {
 }
 
 static void run_resolve(ff_job *job) {
+    const ff_image *mapped = &job->images[FF_USE_MAPPED_SUM];
     bool inked = job->effects.outline.enabled;
     ff_defines defines;
     defines.length = 0;
     ff_job_define_tone_map(job, &defines);
     ff_define_if(&defines, inked, "INK");
+    ff_define_if(&defines, mapped->texture, "MAPPED");
     ff_gl_bind_image(INK_UNIT, &job->images[FF_USE_MEAN_INK]);
     if (start(job, ff_job_image(job, FF_USE_PICTURE), &defines)) {
+        if (mapped->texture) {
+            ff_gl_bind_image(0, mapped);
+        }
         if (inked) {
             glUniform4fv(0, 1, job->effects.outline.color);
         }

@@ -3,6 +3,7 @@
 enum {
     HIGH_SAMPLES = 4,
     BEST_SAMPLES = 16,
+    LOBE_RAYS = 128,            // a pixel
     BATCHED_PIXELS = 256 * 256, // a GPU is kept busy by one shot larger than this
     GBUFFER_SETUPS = 8190       // see shaders/lib/gbuffer.glsl
 };
@@ -47,6 +48,8 @@ static void shape_color(const ff_context *context, const ff_shot *shot, ff_job_s
         casts = item->object->cast_shadows && !ff_box_is_empty(&item->bounds);
     }
     shape->sky_occlusion = effects->best && shot->stage->environment.atlas && casts;
+    shape->lobe_rays =
+        effects->best && shot->stage->environment.panorama ? LOBE_RAYS / shape->samples : 0;
     shape->ground = effects->ground_shadow.enabled && casts;
 
     bool marked = plan->visualized || effects->wireframe.enabled;

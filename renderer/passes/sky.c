@@ -1,5 +1,4 @@
 // Shows the environment where no solid surface is.
-#include "renderer/gl/residents.h"
 #include "renderer/passes/sequence.h"
 #include "renderer/passes/visibility.h"
 
@@ -8,12 +7,11 @@ static bool shows_sky(const ff_job *job) {
 }
 
 static void run_sky(ff_job *job) {
-    static const ff_sampling around = {.wrap = {FF_WRAP_REPEAT, FF_WRAP_CLAMP}};
     ff_defines defines;
     ff_job_define_view(job, &defines);
     ff_environment_use(job, &defines);
     if (job->environment.panorama) {
-        ff_gl_bind_texture(job->gl, 0, job->environment.panorama, &around, 0);
+        ff_panorama_use(job);
         ff_define_if(&defines, true, "PANORAMA");
     }
     ff_target target = ff_job_color_target(job, &defines);

@@ -2,13 +2,19 @@
 
 #include "renderer/passes/sequence.h"
 
-enum { MAP_SIDE = 512, MAPS_ACROSS = 16 };
+enum {
+    MAP_SIDE = 512,
+    MAPS_ACROSS = 16,
+    LEAST_PATCHES = 32,
+    SOFTWARE_TRIANGLES = 40 << 20 // in all the maps; a heavier scene gets fewer of them
+};
 
 // Mirrors Patch in shaders/sky_occlusion.frag.glsl.
 typedef struct {
     float to_map[3][4]; // from the camera to texels in the atlas, and to the stored depth
     float to_light[3], texel_size;
     float light[3], solid_angle;
+    float behind[4];
     float corner[4];
 } patch_record;
 
@@ -33,26 +39,37 @@ static patch_record record_of(const ff_job *job, const ff_sky_patch *patch, cons
                            .corner = {(float)x, (float)y, MAP_SIDE}};
     ff_affine_store(&to_texels, record.to_map);
     ff_vec3_store(ff_scale(patch->light, job->environment.intensity), record.light);
+    ff_vec3_store(ff_scale(patch->behind, job->environment.intensity), record.behind);
     return record;
+}
+
+static uint32_t count_patches(const ff_job *job) {
+    uint32_t count = FF_MOST_SKY_PATCHES;
+    while (job->gl->software && count > LEAST_PATCHES &&
+           count * job->context->plan.triangles > SOFTWARE_TRIANGLES) {
+        count /= 2;
+    }
+    return count;
 }
 
 static void run_sky_maps(ff_job *job) {
     ff_sky_maps *maps = &job->context->sky_maps;
-    if (!ff_gl_require(job->gl, ff_cut_sky(&job->environment, maps->patches))) {
+    maps->count = count_patches(job);
+    if (!ff_gl_require(job->gl, ff_cut_sky(&job->environment, maps->patches, maps->count))) {
         return;
     }
     if (!maps->atlas.texture) {
         maps->atlas = ff_gl_create_image(
             job->gl, (ff_image){.format = GL_DEPTH_COMPONENT16,
                                 .width = MAPS_ACROSS * MAP_SIDE,
-                                .height = FF_SKY_PATCHES / MAPS_ACROSS * MAP_SIDE});
+                                .height = FF_MOST_SKY_PATCHES / MAPS_ACROSS * MAP_SIDE});
     }
     bool same_stage = ff_caster_key_holds(job, &maps->key);
     ff_caster_bounds casters = ff_job_casters(job);
     ff_affine to_world = FF_IDENTITY;
     ff_affine_invert(&job->environment.from_world, &to_world);
-    patch_record records[FF_SKY_PATCHES];
-    for (uint32_t at = 0; at < FF_SKY_PATCHES; at++) {
+    patch_record records[FF_MOST_SKY_PATCHES] = {0};
+    for (uint32_t at = 0; at < maps->count; at++) {
         ff_vec3 direction =
             ff_affine_direction(&to_world, ff_scale(maps->patches[at].to_light, -1));
         ff_shadow_fit fit = ff_fit_parallel(direction, &casters.detail, &casters.all);

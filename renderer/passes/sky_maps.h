@@ -11,8 +11,9 @@ typedef struct {
     ff_image atlas;
     GLuint block; // the Sky uniforms of shaders/sky_occlusion.frag.glsl
     ff_caster_key key;
-    ff_sky_patch patches[FF_SKY_PATCHES];
-    ff_frustum frusta[FF_SKY_PATCHES];
+    uint32_t count;
+    ff_sky_patch patches[FF_MOST_SKY_PATCHES];
+    ff_frustum frusta[FF_MOST_SKY_PATCHES];
 } ff_sky_maps;
 
 void ff_sky_maps_free(ff_sky_maps *maps, ff_gl *gl);

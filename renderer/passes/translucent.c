@@ -37,7 +37,7 @@ static bool peel(ff_job *job, const ff_image *nearer, const ff_image *layer) {
                                          .defines = &defines,
                                          .detail = FF_DETAIL_COVERAGE,
                                          .buckets = FF_BUCKETS_TRANSLUCENT,
-                                         .sharpen = job->shape.samples > 1,
+                                         .sharpen = ff_job_sharpen(job),
                                          .wires = ff_job_wires(job)});
     glEndQuery(GL_ANY_SAMPLES_PASSED);
     glGetQueryObjectuiv(query, GL_QUERY_RESULT, &any);
@@ -71,6 +71,7 @@ static void shade(ff_job *job, const ff_image *layer, bool beyond) {
     ff_defines defines;
     ff_job_define_view(job, &defines);
     ff_lights_use(job, &defines);
+    ff_veil_occlusion_use(job, &defines);
     ff_target target = ff_job_color_target(job, &defines);
     target.depth = beyond ? job->images[FF_USE_DEPTH] : *layer;
     if (beyond) {
@@ -88,7 +89,7 @@ static void shade(ff_job *job, const ff_image *layer, bool beyond) {
                                          .admit = set_unlit_share,
                                          .depth_test = beyond ? 0 : GL_EQUAL,
                                          .backs_first = beyond,
-                                         .sharpen = job->shape.samples > 1,
+                                         .sharpen = ff_job_sharpen(job),
                                          .wires = ff_job_wires(job)});
     glDepthMask(GL_TRUE);
     glDisable(GL_BLEND);
@@ -117,7 +118,7 @@ static void run_translucent(ff_job *job) {
 
 const ff_pass ff_pass_translucent = {.phase = FF_PHASE_SAMPLE,
                                      .reads = FF_BIT(FF_USE_VISIBLE) | FF_BIT(FF_USE_DEPTH) |
-                                              FF_BIT(FF_USE_LIGHTS),
+                                              FF_BIT(FF_USE_LIGHTS) | FF_BIT(FF_USE_OCCLUSION),
                                      .writes = FF_USES_COLOR,
                                      .applies = has_translucent,
                                      .run = run_translucent};

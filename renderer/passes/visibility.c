@@ -55,6 +55,7 @@ static void move_within_pixel(ff_job *job) {
 static void run_jitter(ff_job *job) {
     move_within_pixel(job);
     ff_view_block_project(ff_job_view(job), &job->projection, job->gl->largest_side);
+    ff_job_view(job)->settings[2] = (float)job->sample;
     ff_job_upload_views(job);
     ff_drawable_clear(&job->context->visible);
     cull(job);

@@ -17,9 +17,13 @@ vec2 stretched_alphas(Layered surface) {
     return vec2(mix(alpha, 1.0, surface.anisotropy * surface.anisotropy), alpha);
 }
 
+mat3 stretched_frame(Layered surface) {
+    return mat3(surface.tangent, cross(surface.base.normal, surface.tangent), surface.base.normal);
+}
+
 vec3 reflect_stretched(Layered surface, vec3 to_light) {
     Pbr base = surface.base;
-    mat3 frame = mat3(surface.tangent, cross(base.normal, surface.tangent), base.normal);
+    mat3 frame = stretched_frame(surface);
     vec3 alphas = vec3(stretched_alphas(surface), 1.0);
     vec3 halfway = halfway_between(to_light, base.to_eye);
     vec3 slope = halfway * frame / alphas;
@@ -29,6 +33,12 @@ vec3 reflect_stretched(Layered surface, vec3 to_light) {
     return reflect_lobe(base, lobe, n_dot_l, dot(to_light, halfway));
 }
 
+#ifdef LOBE_RAYS
+vec3 stretched_far_light(Layered surface) {
+    Pbr base = surface.base;
+    return light_in_lobe(stretched_frame(surface), base.to_eye, stretched_alphas(surface), grey_fresnel(base));
+}
+#else
 // A stretched lobe as a row of round ones, on facets that lean along the tangent.
 vec3 stretched_far_light(Layered surface) {
     const int FACETS = 12;
@@ -47,6 +57,7 @@ vec3 stretched_far_light(Layered surface) {
     }
     return sum.rgb / sum.a;
 }
+#endif
 
 // Estevez and Kulla's "Charlie" distribution with Neubelt and Pettineo's visibility, times pi.
 float sheen_lobe(float roughness, float n_dot_h, float n_dot_v, float n_dot_l) {
@@ -101,7 +112,7 @@ vec3 reflect_light(Layered surface, vec3 to_light) {
     return radiance;
 }
 
-vec3 reflect_far_light(Layered surface, vec4 open) {
+vec3 reflect_far_light(Layered surface, Openness open) {
 #ifdef ANISOTROPY
     vec3 radiance = reflect_far_lobe(surface.base, stretched_far_light(surface), open);
 #else
@@ -110,12 +121,12 @@ vec3 reflect_far_light(Layered surface, vec4 open) {
 #ifdef SHEEN
     radiance = radiance * through_sheen(surface) +
                surface.sheen * sheen_albedo(surface) * far_irradiance(surface.base.normal) *
-                   with_bounces(open.rgb, surface.base.diffuse + surface.base.reflectance);
+                   with_bounces(open, surface.base.diffuse + surface.base.reflectance);
 #endif
 #ifdef CLEARCOAT
     Pbr coat = surface.coat;
-    vec3 mirrored = mirrored_light(coat.normal, coat.to_eye, coat.roughness);
-    radiance = radiance * through_coat(surface) + surface.clearcoat * coat.reflectance * mix(radiance, mirrored, open.a);
+    vec3 mirrored = mirrored_light(coat);
+    radiance = radiance * through_coat(surface) + surface.clearcoat * coat.reflectance * mix(radiance, mirrored, open.mirror);
 #endif
     return radiance;
 }

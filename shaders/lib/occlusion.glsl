@@ -1,35 +1,72 @@
-// The share of far light that reaches a solid surface: in .rgb of what it scatters, and in .a of
-// what it mirrors. OFF_CENTRE is for samples that may show another surface than the pixel's centre.
+// How much of the far light reaches a surface, from what occlusion.c has found at the pixels'
+// centres. OFF_CENTRE is for samples that may show another surface than that.
 layout(binding = 23) uniform sampler2D u_relief;
 layout(binding = 24) uniform sampler2D u_occlusion;
+layout(binding = 29) uniform sampler2D u_bounce;
 
-vec4 openness_at(float z) {
-#ifdef OCCLUSION_IMAGE
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
-#ifdef OFF_CENTRE
-    ivec2 centre = pixel;
-    float least = 0.25 * abs(texelFetch(u_relief, pixel, 0).w - z);
+struct Openness {
+    vec3 direct;  // the share of the irradiance that arrives
+    float mirror; // the same around the mirror direction
+    vec3 beyond;  // the irradiance of what is in the way if nothing shaded it, over this surface's
+    float hidden; // the share of the hemisphere that it covers
+};
+
+// How unlike a surface is to the one at a pixel's centre, in pixels of depth.
+float unlikeness(ivec2 pixel, vec3 position, vec3 normal) {
+    const float PIXELS_A_RIGHT_ANGLE = 8.0;
+    vec4 there = texelFetch(u_relief, pixel, 0);
+    float pixel_size = position_at(gl_FragCoord.xy + 1.0, position.z).y - position.y;
+    float gap = abs(dot(position_at(vec2(pixel) + 0.5, there.w) - position, there.xyz)) / pixel_size;
+    return there.w == 0.0 ? 1e30 : gap + PIXELS_A_RIGHT_ANGLE * (1.0 - dot(there.xyz, normal));
+}
+
+ivec2 likest_pixel(vec3 position, vec3 normal) {
+    const float CENTRE_BONUS = 0.5;
+    ivec2 centre = ivec2(gl_FragCoord.xy);
+    ivec2 pixel = centre;
+    float least = unlikeness(centre, position, normal) - CENTRE_BONUS;
     for (int side = 0; side < 4; side++) {
         ivec2 offset = (side < 2 ? ivec2(1, 0) : ivec2(0, 1)) * ((side & 1) * 2 - 1);
         ivec2 other = clamp(centre + offset, ivec2(0), ivec2(VIEW.size.xy) - 1);
-        float gap = abs(texelFetch(u_relief, other, 0).w - z);
+        float gap = unlikeness(other, position, normal);
         pixel = gap < least ? other : pixel;
         least = min(gap, least);
     }
-#endif
-    return texelFetch(u_occlusion, pixel, 0);
+    return pixel;
+}
+
+Openness openness_at(vec3 position, vec3 normal) {
+#ifdef OCCLUSION_IMAGE
+#ifdef OFF_CENTRE
+    ivec2 pixel = likest_pixel(position, normal);
 #else
-    return vec4(1.0);
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+#endif
+    vec4 open = texelFetch(u_occlusion, pixel, 0);
+#ifdef SKY_OCCLUSION
+    vec4 bounce = texelFetch(u_bounce, pixel, 0);
+#else
+    vec4 bounce = vec4(1.0, 1.0, 1.0, 1.0 - open.a);
+#endif
+    return Openness(open.rgb, open.a, bounce.rgb, bounce.a);
+#else
+    return Openness(vec3(1.0), 1.0, vec3(0.0), 0.0);
 #endif
 }
 
-// What hides the sky is taken to look like the surface itself, and to pass light on again and
-// again. So a white scene in an even light stays white.
-vec3 with_bounces(vec3 open, vec3 albedo) {
+// The radiance of what hides the sky, as a share of the irradiance under an open one. It is taken
+// to be as light and as enclosed as the surface itself, and to pass light on again and again. So a
+// white scene in an even light stays white.
+vec3 bounced(Openness open, vec3 albedo) {
+    albedo = min(albedo, 1.0);
+    return open.beyond * albedo * (1.0 - open.hidden) / max(1.0 - albedo * open.hidden, 1e-3);
+}
+
+vec3 with_bounces(Openness open, vec3 albedo) {
 #ifdef OCCLUSION_IMAGE
-    return open / max(1.0 - min(albedo, 1.0) * (1.0 - open), 1e-3);
+    return open.direct + open.hidden * bounced(open, albedo);
 #else
-    return open;
+    return vec3(1.0);
 #endif
 }
 

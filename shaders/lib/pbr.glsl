@@ -1,5 +1,6 @@
 // glTF's metallic-roughness model: a Lambert base that gets what the GGX layer over it lets through.
 #include "lib/ggx.glsl"
+#include "lib/lobe_rays.glsl"
 
 struct Pbr {
     vec3 normal;
@@ -60,16 +61,29 @@ vec3 mirrored_light(vec3 normal, vec3 to_eye, float roughness) {
     return far_radiance(peak, roughness);
 }
 
-// `open` is as from openness_at.
-vec3 reflect_far_lobe(Pbr surface, vec3 mirrored, vec4 open) {
-    vec3 albedo = surface.diffuse + surface.reflectance;
-    vec3 irradiance = far_irradiance(surface.normal) * with_bounces(open.rgb, albedo);
-#ifdef OCCLUSION_IMAGE
-    mirrored = mix(albedo * irradiance, mirrored, mix(open.aaa, open.rgb, surface.roughness));
-#endif
-    return surface.diffuse * irradiance + surface.reflectance * mirrored;
+vec2 grey_fresnel(Pbr surface) {
+    return vec2(dot(surface.f0, vec3(1.0 / 3.0)), surface.f90);
 }
 
-vec3 reflect_far_light(Pbr surface, vec4 open) {
-    return reflect_far_lobe(surface, mirrored_light(surface.normal, surface.to_eye, surface.roughness), open);
+vec3 mirrored_light(Pbr surface) {
+#ifdef LOBE_RAYS
+    return light_in_lobe(frame_around(surface.normal), surface.to_eye,
+                         vec2(surface.roughness * surface.roughness), grey_fresnel(surface));
+#else
+    return mirrored_light(surface.normal, surface.to_eye, surface.roughness);
+#endif
+}
+
+vec3 reflect_far_lobe(Pbr surface, vec3 mirrored, Openness open) {
+    vec3 albedo = surface.diffuse + surface.reflectance;
+    vec3 irradiance = far_irradiance(surface.normal);
+#ifdef OCCLUSION_IMAGE
+    mirrored = mirrored * mix(vec3(open.mirror), open.direct, surface.roughness) +
+               irradiance * bounced(open, albedo) * mix(1.0 - open.mirror, open.hidden, surface.roughness);
+#endif
+    return surface.diffuse * irradiance * with_bounces(open, albedo) + surface.reflectance * mirrored;
+}
+
+vec3 reflect_far_light(Pbr surface, Openness open) {
+    return reflect_far_lobe(surface, mirrored_light(surface), open);
 }

@@ -34,7 +34,7 @@ vec3 reflect_light(Phong surface, vec3 to_light) {
 
 // The constant ambient lights the ambient colour. An environment is many lights, whose highlights
 // add up to the share of the hemisphere that one highlight spans.
-vec3 reflect_far_light(Phong surface, vec4 open) {
+vec3 reflect_far_light(Phong surface, Openness open) {
     vec3 radiance = surface.ambient * VIEW.ambient.rgb;
 #ifdef ENVIRONMENT
 #ifdef BLINN
@@ -47,5 +47,5 @@ vec3 reflect_far_light(Phong surface, vec4 open) {
     radiance += surface.diffuse * (far_irradiance(surface.normal) - VIEW.ambient.rgb) +
                 surface.specular * mirrored * min(8.0 / (power + 4.0), 1.0);
 #endif
-    return radiance * with_bounces(open.rgb, surface.diffuse);
+    return radiance * with_bounces(open, surface.diffuse);
 }

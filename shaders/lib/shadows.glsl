@@ -1,4 +1,6 @@
 // How much of a light gets past what casts shadows. The table mirrors ff_shadow_record.
+#include "lib/shadow_filter.glsl"
+
 layout(binding = 21) uniform sampler2D u_shadow_atlas;
 layout(binding = 22) uniform samplerBuffer u_shadows;
 
@@ -8,29 +10,6 @@ const float SHADOW_CUBE = 2.0;
 const float SHADOW_EDGE = 2.0;     // texels that the filter reaches
 const float SHADOW_LIFT = 1.0;     // texels by which a surface is raised, for where it curves
 const float LEAST_FACING = 0.05;   // the cosine at which a surface counts as edge-on
-
-vec4 spline_weights(float f) {
-    float g = 1.0 - f;
-    return vec4(g * g * g, 4.0 + f * f * (3.0 * f - 6.0), 4.0 + g * g * (3.0 * g - 6.0), f * f * f) / 6.0;
-}
-
-// Compares 4 x 4 texels, each with the surface's own plane at that texel, so a plane never shadows
-// itself however it leans. `nearer` is 1 if greater depths are nearer, else -1.
-float filter_shadow(vec2 texel, float depth, vec2 slope, float nearer) {
-    vec2 first = floor(texel) - 1.0;
-    vec4 across = spline_weights(fract(texel.x));
-    vec4 down = spline_weights(fract(texel.y));
-    vec2 scale = 1.0 / vec2(textureSize(u_shadow_atlas, 0));
-    float lit = 0.0;
-    for (int block = 0; block < 4; block++) {
-        vec2 corner = first + 2.0 * vec2(block & 1, block >> 1);
-        vec4 stored = textureGather(u_shadow_atlas, (corner + 1.0) * scale).wzxy;
-        vec4 plane = depth + dot(corner - texel, slope) + vec4(0.0, slope, slope.x + slope.y);
-        vec4 passes = step(0.0, nearer * (min(plane, 1.0) - stored));
-        lit += dot(passes, ((block & 1) == 0 ? across.xyxy : across.zwzw) * (block < 2 ? down.xxyy : down.zzww));
-    }
-    return lit;
-}
 
 // Turns a point and a normal into the frame of the cube's face that sees the point.
 int choose_face(inout vec3 point, inout vec3 normal) {
@@ -80,5 +59,5 @@ float shadow_at(int shadow, vec3 position, vec3 face) {
                            : to_depth.y / point.z * (1.0 + lift);
     vec2 slope = normal.xy * (parallel ? -to_depth.x : to_depth.y) / (facing * lens.x);
     vec2 corner = texelFetch(u_shadows, record + 6 + 2 * map).xy;
-    return filter_shadow(place * lens.x + lens.yz + corner, depth, slope, parallel ? -1.0 : 1.0);
+    return filter_shadow(u_shadow_atlas, place * lens.x + lens.yz + corner, depth, slope, parallel ? -1.0 : 1.0);
 }
