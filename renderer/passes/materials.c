@@ -203,6 +203,8 @@ void ff_materials_prepare(ff_materials *materials, ff_gl *gl, const ff_plan *pla
         }
         ff_gl_require(gl, !materials->text.failed);
         ff_gl_fill_buffer(gl, &materials->buffer, blocks, (count + 1) * materials->block_stride);
+        // llvmpipe reads a bound range even if no shader does, and the old one may be past the end.
+        glBindBufferBase(GL_UNIFORM_BUFFER, FF_BLOCK_MATERIAL, 0);
     }
     free(blocks);
 }
