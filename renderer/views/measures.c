@@ -1,5 +1,7 @@
 #include "renderer/views/measures.h"
 
+#include <float.h>
+
 #include "renderer/views/legend.h"
 
 enum {
@@ -41,7 +43,8 @@ static void write_flow(const ff_take *take, ff_follower *follower, int32_t x, in
     size_t index = ff_plate_index(&take->plate, x, y);
     ff_hit hit = ff_hit_at(&take->plate, follower->layout, index);
     double pixel[2];
-    bool followed = hit.item && ff_follow(follower, hit.item, hit.element, point, pixel);
+    bool followed = hit.item && ff_follow(follower, hit.item, hit.element, point, pixel) &&
+                    fabs(pixel[0]) + fabs(pixel[1]) < FLT_MAX;
     float *flow = (float *)take->frame->planes[FF_OUTPUT_FLOW] + 2 * index;
     flow[0] = followed ? (float)(pixel[0] - x) : 0;
     flow[1] = followed ? (float)(pixel[1] - y) : 0;

@@ -53,23 +53,24 @@ static void draw_all(ff_renderer *renderer, const ff_request *request, bool batc
     ff_world_destroy(&world);
 }
 
-static uint32_t usable_device(void) {
-    static ff_device_list devices;
-    ff_assert_ok(ff_device_list_all(&devices, &error), error);
-    uint32_t index = 0;
-    while (index < devices.count && !devices.items[index].usable) {
-        index++;
+// It stays open: once Mesa is unloaded, what it keeps for good looks leaked.
+static ff_device *device;
+
+static bool open_any_device(void) {
+    for (uint32_t index = 0; index < FF_MAX_DEVICES; index++) {
+        if (ff_device_open(index, &device, &error)) {
+            return true;
+        }
     }
-    return index;
+    return false;
 }
 
 START_TEST(views_come_out_the_same_in_a_batch_and_alone) {
     setenv("FARFRAME_DRAW_PATH", "gpu", true);
     cJSON *json = json_of(REQUEST);
     ff_request *request = ff_request_parse(json, &(ff_sources){0}, &error);
-    ff_device *device;
     ff_renderer *renderer;
-    ff_assert_ok(request && ff_device_open(usable_device(), &device, &error) &&
+    ff_assert_ok(request && open_any_device() &&
                      ff_renderer_create(&(ff_renderer_desc){device, "/nonexistent", 1 << 30},
                                         &renderer, &error),
                  error);
@@ -81,7 +82,6 @@ START_TEST(views_come_out_the_same_in_a_batch_and_alone) {
     ck_assert_uint_eq(batched.objects[0], 2);
     ck_assert_uint_eq(batched.objects[GROUPED_VIEW], 1);
     ff_renderer_destroy(&renderer);
-    ff_device_close(&device);
     ff_request_release(&request);
     cJSON_Delete(json);
 }
