@@ -71,6 +71,11 @@ static uint64_t read_field(const char *status, const char *name, int base) {
     return line ? strtoull(line + strlen(name), NULL, base) : 0;
 }
 
+uint64_t ff_machine_memory_kills(void) {
+    char text[TEXT_SIZE];
+    return read_field(read_text("/proc", "vmstat", text), "\noom_kill ", 10);
+}
+
 bool ff_process_inspect(pid_t pid, uint64_t *resident_bytes) {
     char folder[32];
     char status[TEXT_SIZE];

@@ -11,5 +11,8 @@ bool ff_machine_may_have_gpu(void);
 // Those that this process may run on, or fewer under a cgroup's quota.
 uint32_t ff_machine_cores(void);
 
+// Processes that the kernel has killed for want of memory since it started.
+uint64_t ff_machine_memory_kills(void);
+
 // False if the process has been killed, even if it has not yet gone.
 bool ff_process_inspect(pid_t pid, uint64_t *resident_bytes);

@@ -6,9 +6,9 @@
 
 #include "server/wire/block.h"
 
-// A view is given up at its second crash. A kill from outside says less about it: it may be the
-// kernel's answer to the view's appetite, or have nothing to do with it.
-enum { FATAL_STRIKES = 4, CRASH_STRIKES = 2, DOUBTFUL_STRIKES = 1 };
+// A view is given up at its second crash. A kill from outside says little about it, but may be a
+// watchdog's answer to the view's appetite, so it cannot be retried for ever.
+enum { FATAL_STRIKES = 8, CRASH_STRIKES = 4, DOUBTFUL_STRIKES = 2, KILL_STRIKES = 1 };
 
 static ff_progress *progress_of(const ff_slice *slice) {
     return (ff_progress *)slice->block->memory;
@@ -141,7 +141,7 @@ static uint32_t count_strikes(ff_loss loss, bool was_claimed, bool was_next) {
         // The next view is in doubt too: the crash may have come from its block.
         return was_claimed ? CRASH_STRIKES : was_next ? DOUBTFUL_STRIKES : 0;
     }
-    return loss == FF_LOSS_KILLED && was_claimed ? DOUBTFUL_STRIKES : 0;
+    return loss == FF_LOSS_KILLED && was_claimed ? KILL_STRIKES : 0;
 }
 
 void ff_slices_recover(ff_worker *worker, ff_loss loss, const char *cause) {

@@ -119,7 +119,8 @@ struct ff_worker {
     double first_slice_since;
     ff_slice *scripting; // its next slice, while a thread writes the messages
 
-    bool faulted; // it gave up by itself, for the reason in `problem`
+    uint64_t memory_kills; // the machine's count when this process started
+    bool faulted;          // it gave up by itself, for the reason in `problem`
     ff_error problem;
     uint32_t deaths;         // in a row, without a view drawn
     uint32_t start_failures; // in a row

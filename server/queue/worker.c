@@ -9,6 +9,7 @@
 
 #include "protocol/base/utf8.h"
 #include "server/queue/dispose.h"
+#include "server/queue/machine.h"
 #include "server/store/packs.h"
 #include "server/system/io.h"
 #include "server/system/log.h"
@@ -58,10 +59,13 @@ static void settle_death(ff_worker *worker, int status) {
                   (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM);
     char ending[FF_EXIT_TEXT_SIZE];
     ff_exit_text(status, ending);
+    bool starved = killed && ff_machine_memory_kills() > worker->memory_kills;
     if (!worker->faulted) {
-        ff_error_set(&worker->problem, FF_ERR_INTERNAL, "farframe-worker ended with %s", ending);
+        ff_error_set(&worker->problem, FF_ERR_INTERNAL, "farframe-worker ended with %s%s", ending,
+                     starved ? ", probably for want of memory" : "");
     }
-    ff_slices_recover(worker, killed ? FF_LOSS_KILLED : FF_LOSS_CRASHED, worker->problem.detail);
+    ff_slices_recover(worker, killed && !starved ? FF_LOSS_KILLED : FF_LOSS_CRASHED,
+                      worker->problem.detail);
     if (worker->queue->closed) {
         return;
     }
@@ -224,6 +228,7 @@ static bool spawn(ff_worker *worker, ff_error *error) {
 // The status keeps the device's name from the process before.
 static void launch(ff_worker *worker) {
     worker->faulted = false;
+    worker->memory_kills = ff_machine_memory_kills();
     worker->status.ready = false;
     worker->status.views = 0;
     note_usage(worker, (ff_device_usage){0});

@@ -3,9 +3,9 @@
     /usr/bin/python3 tests/bench/soak.py [--scale 0.05] [--only steady|kills]
 
 In full, each of the two runs is 250,000 small frames, 1,000 models that are uploaded, drawn and
-deleted, and 20,000 connections, all on loopback. The first must end with the frame that it began
-with, under 5% more memory than after its first tenth, and as many GL objects. The second kills its
-own daemon's workers at random; every request must succeed, and the frame must not change.
+deleted, and 20,000 connections, from six clients on loopback. The first must end with the frame
+that it began with, under 5% more memory than after its first tenth, and as many GL objects. The
+second kills its own daemon's workers at random; no request may fail, and no frame may change.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import signal
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from props import encode_image
 from puppet import metric, until, worker_pids
 
 CYCLES, FRAMES_A_CYCLE, CONNECTIONS_A_CYCLE = 1000, 250, 20
-MOST_GROWTH, SECONDS_BETWEEN_KILLS = 0.05, 1.5
+CLIENTS, MOST_GROWTH, SECONDS_BETWEEN_KILLS = 6, 0.05, 1.5
 
 SCENE = {
     "nodes": {
@@ -67,8 +68,9 @@ def load_and_unload(daemon, dice):
         daemon.request("DELETE", f"/v1/assets/{asset}").ok()
 
 
-def cycle(daemon, dice, expected):
+def cycle(daemon, seed, expected):
     """Each request has a connection of its own."""
+    dice = np.random.default_rng(seed)
     load_and_unload(daemon, dice)
     for _ in range(CONNECTIONS_A_CYCLE):
         count = -(-FRAMES_A_CYCLE // CONNECTIONS_A_CYCLE)
@@ -79,6 +81,11 @@ def cycle(daemon, dice, expected):
         assert pixels_of(frames[-1]) == expected
 
 
+def run_cycles(daemon, seeds, expected):
+    with ThreadPoolExecutor(CLIENTS) as clients:
+        list(clients.map(lambda seed: cycle(daemon, seed, expected), seeds))
+
+
 def vital_signs(daemon):
     reference(daemon)
     workers = sum(map(memory_of, worker_pids(daemon)))
@@ -86,12 +93,11 @@ def vital_signs(daemon):
     return memory_of(daemon.process.pid), workers, metric(daemon, "worker_gl_objects"), descriptors
 
 
-def run_steady(daemon, cycles, dice):
+def run_steady(daemon, cycles):
     first = reference(daemon)
-    for done in range(cycles):
-        if done == max(cycles // 10, 1):
-            warm = vital_signs(daemon)
-        cycle(daemon, dice, first)
+    run_cycles(daemon, range(0, cycles, 10), first)
+    warm = vital_signs(daemon)
+    run_cycles(daemon, [seed for seed in range(cycles) if seed % 10], first)
     last = vital_signs(daemon)
     for name, before, after in zip(("daemon MiB", "worker MiB", "GL objects", "files"), warm, last):
         print(f"  {name:10} {before:7.1f} after warm-up, {after:7.1f} at the end")
@@ -110,13 +116,12 @@ def kill_at_random(daemon, stop):
             os.kill(dice.choice(until(lambda: worker_pids(daemon))), signal.SIGKILL)
 
 
-def run_with_kills(daemon, cycles, dice):
+def run_with_kills(daemon, cycles):
     first, stop = reference(daemon), threading.Event()
     killer = threading.Thread(target=kill_at_random, args=(daemon, stop))
     killer.start()
     try:
-        for _ in range(cycles):
-            cycle(daemon, dice, first)
+        run_cycles(daemon, range(cycles), first)
     finally:
         stop.set()
         killer.join()
@@ -139,7 +144,7 @@ def main():
         start = time.perf_counter()
         with fresh_daemon() as daemon:
             daemon.request("PUT", "/v1/scenes/soak", SCENE).ok()
-            sound = runs[name](daemon, cycles, np.random.default_rng(1))
+            sound = runs[name](daemon, cycles)
             frames, seconds = metric(daemon, "views_total"), time.perf_counter() - start
         print(
             f"  {frames:.0f} frames in {seconds:.0f} s: {'passed' if sound else 'FAILED'}",

@@ -23,6 +23,17 @@ def test_a_worker_killed_in_a_view_costs_no_request(tmp_path, device):
         assert metric(ff, "worker_restarts_total") == 1
 
 
+@pytest.mark.parametrize("kills, outcome", [(7, 1), (8, "renderer_crashed")])
+def test_a_view_outlasts_seven_kills(tmp_path, kills, outcome):
+    with Theatre(tmp_path, workers=8) as ff:
+        pending = ff.start(job(view(0), view(1, "wait")))
+        for count in range(1, kills + 1):
+            until(lambda count=count: ff.started().count(1) == count)
+            os.kill(ff.worker_of(1), signal.SIGKILL)
+        ff.go()
+        assert pending.marks() == [0, outcome]
+
+
 @pytest.mark.parametrize("cue", ["crash once", "lose once"])
 @on_both_kinds
 def test_one_crash_or_lost_context_is_not_noticed(tmp_path, device, cue):
@@ -141,7 +152,7 @@ def test_every_request_is_right_amid_kills_and_disconnects(tmp_path, device):
     with Theatre(tmp_path, *flags, device=device, workers=3, stderr=subprocess.DEVNULL) as ff:
         with ThreadPoolExecutor(6) as pool:
             clients = [pool.submit(client, seed) for seed in range(6)]
-            for count in (100, 400, 700):  # a fourth kill could hit one view once too often
+            for count in (100, 400, 700):
                 until(lambda count=count: len(ff.log()) > count or all(c.done() for c in clients))
                 os.kill(until(lambda: worker_pids(ff))[0], signal.SIGKILL)
             for finished in clients:
