@@ -92,7 +92,9 @@ static size_t size_of_comparison(const ff_scene *before, const ff_scene *after) 
 
 static bool write_scene(writer *self, size_t index) {
     ff_script *script = self->script;
-    self->patch_bytes += ff_request_patch_size(script->request, index);
+    // However short a patch is, the entry that it makes anew may be most of the scene.
+    size_t patch_size = ff_request_patch_size(script->request, index);
+    self->patch_bytes += patch_size > 0 ? patch_size + ff_scene_size(script->request->scene) : 0;
     if (!is_in_time(self, self->patch_bytes, BRIEF_PATCHES)) {
         return false;
     }
