@@ -101,7 +101,7 @@ static const uint32_t *copy_indices(const ff_mesh *mesh, ff_uint32s source, ff_a
 
 static const float *copy_colors(const ff_mesh *mesh, ff_floats source, ff_arena *arena) {
     float *colors = FF_NEW(arena, float, 4 * (size_t)mesh->vertex_count);
-    size_t channels = source.count / mesh->vertex_count;
+    size_t channels = source.count == 3 * (size_t)mesh->vertex_count ? 3 : 4;
     for (size_t vertex = 0; colors && vertex < mesh->vertex_count; vertex++) {
         colors[4 * vertex + 3] = 1;
         memcpy(&colors[4 * vertex], &source.items[channels * vertex], channels * sizeof *colors);

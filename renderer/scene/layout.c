@@ -194,7 +194,7 @@ static bool sort_nodes(ff_layout *layout, const ff_graph *graph, ff_names groups
     layout->mesh_ids = false;
     ff_map wanted = {0};
     bool sorted = true;
-    for (size_t at = 0; sorted && at < groups.count; at++) {
+    for (size_t at = 0; sorted && groups.items && at < groups.count; at++) {
         sorted = ff_map_put(&wanted, FF_KEY(groups.items[at]), layout);
     }
     for (size_t at = 0; sorted && at < graph->by_name.count; at++) {
@@ -279,7 +279,7 @@ static bool lay_out(ff_layout *layout, ff_graph *graph, const ff_entry_list *lig
 bool ff_layout_update(ff_layout *layout, ff_graph *graph, const ff_entry_list *lights,
                       ff_names groups, ff_error *error) {
     ff_digest filter = {.low = groups.items != NULL};
-    for (size_t at = 0; at < groups.count; at++) {
+    for (size_t at = 0; groups.items && at < groups.count; at++) {
         ff_digest_text(&filter, groups.items[at]);
     }
     layout->current &= !graph->members_changed && ff_digest_equal(filter, layout->groups);
