@@ -50,6 +50,9 @@ static bool read_choice(ff_reader *reader, const cJSON *json, void *value) {
     return true;
 }
 
+// 0 is what the id output holds where nothing is hit.
+static const ff_type id_type = {FF_TYPE_UINT32, FF_RANGE(1, UINT32_MAX)};
+
 static const ff_type rotation_type = {FF_TYPE_ARRAY, .count = 4, .item = &ff_coordinate_type,
                                       .finish = check_rotation};
 static const ff_type angles_type = {FF_TYPE_CUSTOM, .size = sizeof(double[4]),
@@ -92,7 +95,7 @@ typedef struct {
 
 static const ff_field instance_fields[] = {
     PLACEMENT_FIELDS(written_instance),
-    {"id", FF_MAYBE(written_instance, id), &ff_uint32_type, "By default its node's"},
+    {"id", FF_MAYBE(written_instance, id), &id_type, "By default its node's"},
     {"color", FF_AT(written_instance, color), &ff_rgba_type, "Multiplies the material's colour"},
 };
 static const ff_type written_instance_type = {
@@ -128,7 +131,7 @@ static bool name_part(ff_reader *reader, const cJSON *json, void *value) {
 static const ff_field part_fields[] = {
     PLACEMENT_FIELDS(ff_part),
     {"visible", FF_AT(ff_part, visible), &choice_type, "False hides it and all below it"},
-    {"id", FF_MAYBE(ff_part, id), &ff_uint32_type, "Its value in the id output"},
+    {"id", FF_MAYBE(ff_part, id), &id_type, "Its value in the id output"},
     {"class", FF_MAYBE(ff_part, class_id), &ff_uint32_type, "Its value in the class output"},
     {"material", FF_AT(ff_part, material), &material_ref_type, "Replaces its own materials"},
     {"weights", FF_AT(ff_part, weights), FF_LIST_OF(&ff_float_type), "Of its morph targets"},
@@ -201,7 +204,7 @@ static const ff_field node_fields[] = {
     {"parent", FF_AT(ff_node, parent), &ff_parent_name_type, "The node that it moves with"},
     {"material", FF_AT(ff_node, material), &material_ref_type,
      "A material or its name; replaces a model's own"},
-    {"id", FF_MAYBE(ff_node, id), &ff_uint32_type,
+    {"id", FF_MAYBE(ff_node, id), &id_type,
      "Its value in the id output; inherited, or else the lowest unused one"},
     {"class", FF_MAYBE(ff_node, class_id), &ff_uint32_type,
      "Its value in the class output; inherited"},

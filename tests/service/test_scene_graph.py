@@ -70,6 +70,12 @@ def test_free_ids_go_out_in_name_order(ff):
     assert ids_of(ff, nodes) == [2, 0, 3, 1, 6, 5, 7]
 
 
+def test_the_id_of_nothing_cannot_be_given(ff):
+    request = {"scene": {"nodes": {"row": slot(0, instances=[{"id": 0}])}}}
+    problem = ff.request("POST", "/v1/render", request).problem(422)
+    assert problem["pointer"] == "/scene/nodes/row/instances/0/id"
+
+
 def test_hiding_a_node_hides_its_subtree(ff):
     nodes = {"top": {"visible": False}, "middle": {"parent": "top", "visible": True}}
     assert not any(ids_of(ff, nodes | {"leaf": slot(0, parent="middle")}))
