@@ -151,7 +151,7 @@ static bool start(ff_renderer *renderer, ff_world *world, const ff_view *view, f
         return ff_fail_memory(error);
     }
     *take = (ff_take){&renderer->darkroom, world->scene, view, frame, &renderer->future};
-    if (!update(world, view, frame, error) || !ff_take_begin(take, error)) {
+    if (!ff_take_begin(take, error)) {
         return false;
     }
     if (ff_take_can_wait(view)) {
@@ -166,8 +166,9 @@ bool ff_renderer_draw(ff_renderer *renderer, ff_world *world, const ff_view *vie
     if (!ff_take_can_wait(view)) {
         complete_waiting(renderer);
     }
+    bool updated = update(world, view, frame, error);
     double begun = milliseconds();
-    bool started = start(renderer, world, view, frame, error);
+    bool started = updated && start(renderer, world, view, frame, error);
     frame->report.render_ms += milliseconds() - begun;
     ff_future_clear(&renderer->future);
     return started;

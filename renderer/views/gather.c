@@ -79,7 +79,8 @@ void ff_gather(const ff_gathering *gathering) {
         ff_sighting seen =
             source->layers[FF_LAYER_DEPTH] ? ff_probe_cast(&probe, ray, x, y) : (ff_sighting){0};
         seen.depth *= gathering->radial ? ff_length(ray) : 1;
-        if (gathering->cut && source->layers[FF_LAYER_DEPTH] && is_cut_off(gathering, ray, x, y, seen.depth)) {
+        if (gathering->cut && source->layers[FF_LAYER_DEPTH] &&
+            is_cut_off(gathering, ray, x, y, seen.depth)) {
             continue;
         }
         size_t target = ff_plate_index(&gathering->target, tap->x, tap->y);
