@@ -63,7 +63,7 @@ static void print_zsh_text(const char *text, FILE *out) {
 
 static void print_zsh_flag(const ff_flag *flag, FILE *out) {
     const char *repeats = flag->type == FF_FLAG_LIST ? "'*'" : "";
-    const char *takes_value = flag->value ? "=" : "";
+    const char *takes_value = flag->type == FF_FLAG_SWITCH ? "" : "=";
     if (flag->letter) {
         fprintf(out, "            %s{-%c,--%s%s}'[", repeats, flag->letter, flag->name,
                 takes_value);
@@ -76,7 +76,7 @@ static void print_zsh_flag(const ff_flag *flag, FILE *out) {
         fputs(":choice:(", out);
         print_words(flag->value, out);
         fputc(')', out);
-    } else if (flag->value) {
+    } else if (flag->type != FF_FLAG_SWITCH) {
         fputc(':', out);
         print_zsh_text(flag->value, out);
         fputs(flag->type == FF_FLAG_PATH ? ":_files" : ": ", out);

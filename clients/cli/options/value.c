@@ -93,7 +93,7 @@ static bool read_numeric(const ff_flag *flag, const char *source, const char *te
 
 static bool read_value(const ff_flag *flag, const char *source, const char *text, cJSON **value,
                        ff_error *error) {
-    if (!*text && flag->value) {
+    if (!*text && flag->type != FF_FLAG_SWITCH) {
         return ff_fail(error, FF_ERR_BAD_REQUEST, "%s needs a value: %s", source, flag->value);
     }
     switch (flag->type) {

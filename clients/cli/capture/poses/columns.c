@@ -164,7 +164,7 @@ void ff_columns_read(const ff_cells *header, const char *subject, ff_columns *co
     size_t best_label = SIZE_MAX;
     for (size_t index = 0; index < columns->count; index++) {
         const char *cell = ff_cell(header, index);
-        char key[KEY_SIZE];
+        char key[KEY_SIZE] = "";
         make_key(cell, "[(", key);
         ff_column column = column_of(key);
         size_t label = rank(labels, key, strlen(key));

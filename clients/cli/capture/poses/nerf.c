@@ -22,7 +22,7 @@ static double find_number(lookup *in, const char *key, double fallback) {
     if (value && !cJSON_IsNumber(value)) {
         in->failed = !ff_fail(in->error, FF_ERR_INVALID_VALUE, "\"%s\" must be a number", key);
     }
-    return cJSON_IsNumber(value) ? value->valuedouble : fallback;
+    return ff_tree_get_number(value, "", fallback);
 }
 
 static bool is_pinhole(lookup *in) {

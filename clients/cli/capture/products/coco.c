@@ -17,7 +17,8 @@ static const cJSON *encode_mask(ff_trees *trees, const ff_received_frame *frame,
     size_t run_start = 0;
     bool inside = false;
     for (size_t at = start; at <= end && at < height * frame->width; at++) {
-        if ((ids[at % height * frame->width + at / height] == id) != inside) {
+        uint32_t seen = ids[at % height * frame->width + at / height];
+        if ((seen == id) != inside) {
             ff_tree_add_number(trees, counts, NULL, (double)(at - run_start));
             run_start = at;
             inside = !inside;

@@ -103,7 +103,7 @@ const cJSON *ff_random_surfaces(ff_trees *trees, const ff_sequence *sequence, ff
         bool wanted =
             !names.items && (ff_json_member(node, "asset") || ff_json_member(node, "shape") ||
                              ff_json_member(node, "mesh"));
-        for (size_t i = 0; i < names.count; i++) {
+        for (size_t i = 0; names.items && i < names.count; i++) {
             wanted |= strcmp(names.items[i], node->string) == 0;
         }
         if (wanted) {
