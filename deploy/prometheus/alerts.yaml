@@ -25,8 +25,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} keeps losing workers."
+      # Not increase(), which would miss the first 507, since that one starts the series.
       - alert: FarframeDiskFull
-        expr: farframe_http_requests_total{status="507"} unless farframe_http_requests_total == farframe_http_requests_total offset 10m
+        expr: >-
+          farframe_http_requests_total{status="507"} unless
+          farframe_http_requests_total{status="507"} == farframe_http_requests_total offset 10m
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} has no room in its store."
@@ -38,7 +41,7 @@ groups:
           summary: Renders are being refused because queues are full.
       - alert: FarframeFailing
         expr: >-
-          sum(rate(farframe_http_requests_total{status=~"500|504"}[5m]))
+          sum(rate(farframe_http_requests_total{route=~"render.*",status=~"500|504"}[5m]))
           / sum(rate(farframe_http_requests_total{route=~"render.*"}[5m])) > 0.05
         for: 10m
         labels: {severity: warning}
