@@ -27,7 +27,7 @@ from props import encode_image
 from puppet import metric, until, worker_pids
 
 CYCLES, FRAMES_A_CYCLE, CONNECTIONS_A_CYCLE = 1000, 250, 20
-CLIENTS, MOST_GROWTH, SECONDS_BETWEEN_KILLS = 6, 0.05, 1.5
+CLIENTS, MOST_GROWTH, KILLS_A_CYCLE = 6, 0.05, 0.15
 
 SCENE = {
     "nodes": {
@@ -110,8 +110,12 @@ def run_steady(daemon, cycles):
 
 
 def kill_at_random(daemon, stop):
+    """Paced by the work done, so that a slow machine does more than start workers."""
     dice = random.Random(2)
-    while not stop.wait(dice.uniform(0, 2 * SECONDS_BETWEEN_KILLS)):
+    while not stop.is_set():
+        due = metric(daemon, "views_total") + dice.expovariate(KILLS_A_CYCLE / FRAMES_A_CYCLE)
+        while metric(daemon, "views_total") < due and not stop.wait(dice.uniform(0, 0.2)):
+            pass
         with contextlib.suppress(ProcessLookupError):
             os.kill(dice.choice(until(lambda: worker_pids(daemon))), signal.SIGKILL)
 
