@@ -1,16 +1,6 @@
 // A view's effects.
 #include "protocol/document/tables.h"
 
-// An effect is true, false, or an object of settings, which also turns it on.
-#define EFFECT(name, type)                                                                         \
-    static const ff_type name##_settings = {FF_STRUCT(type, name##_fields),                        \
-                                            .defaults = &default_effects.name};                    \
-    static const ff_field name##_options[] = {                                                     \
-        {NULL, FF_AT(type, enabled), &ff_bool_type},                                               \
-        {NULL, 0, offsetof(type, enabled) + 1, &name##_settings},                                  \
-    };                                                                                             \
-    static const ff_type name##_type = {FF_EITHER(type, name##_options)}
-
 static const ff_effects default_effects = {
     .exposure = 1,
     .antialias = FF_ANTIALIAS_FAST,
@@ -34,7 +24,7 @@ static const ff_field ambient_occlusion_fields[] = {
      "Metres; by default it follows the scene's size"},
     {"intensity", FF_AT(ff_ambient_occlusion, intensity), &amount, "How dark creases get"},
 };
-EFFECT(ambient_occlusion, ff_ambient_occlusion);
+FF_SWITCHABLE(ambient_occlusion, ff_ambient_occlusion, &default_effects.ambient_occlusion);
 
 static const ff_field bloom_fields[] = {
     {"threshold", FF_AT(ff_bloom, threshold), &amount, "The luminance above which pixels glow"},
@@ -42,7 +32,7 @@ static const ff_field bloom_fields[] = {
      "How many one-dimensional blurs spread the glow"},
     {"intensity", FF_AT(ff_bloom, intensity), &amount, "Multiplies the glow"},
 };
-EFFECT(bloom, ff_bloom);
+FF_SWITCHABLE(bloom, ff_bloom, &default_effects.bloom);
 
 static const ff_field outline_fields[] = {
     {"color", FF_AT(ff_outline, color), &ff_rgba_type, "Of the ink"},
@@ -55,21 +45,21 @@ static const ff_field outline_fields[] = {
      "The crease, as 1 - cos(angle), that is inked"},
     {"softness", FF_AT(ff_outline, softness), &fraction, "How gradually the ink sets in"},
 };
-EFFECT(outline, ff_outline);
+FF_SWITCHABLE(outline, ff_outline, &default_effects.outline);
 
 static const ff_field wireframe_fields[] = {
     {"color", FF_MAYBE(ff_wireframe, color), &ff_rgba_type,
      "By default edges are shaded as their surface"},
     {"width", FF_AT(ff_wireframe, width), FF_FLOAT(FF_RANGE(0, 256), .above = true), "Pixels"},
 };
-EFFECT(wireframe, ff_wireframe);
+FF_SWITCHABLE(wireframe, ff_wireframe, &default_effects.wireframe);
 
 static const ff_field ground_shadow_fields[] = {
     {"opacity", FF_AT(ff_ground_shadow, opacity), &fraction, "Of the darkest part"},
     {"height", FF_MAYBE(ff_ground_shadow, height), &ff_coordinate_type,
      "Of the ground along the up axis; by default the scene's lowest point"},
 };
-EFFECT(ground_shadow, ff_ground_shadow);
+FF_SWITCHABLE(ground_shadow, ff_ground_shadow, &default_effects.ground_shadow);
 
 static const char *const background_words[] = {
     [FF_BACKGROUND_TRANSPARENT] = "transparent", [FF_BACKGROUND_ENVIRONMENT] = "environment"};

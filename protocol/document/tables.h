@@ -4,6 +4,17 @@
 #include "protocol/document/references.h"
 #include "protocol/document/types.h"
 
+// Defines NAME_type from NAME_fields: true, false, or an object of settings, which also sets the
+// struct's `enabled`.
+#define FF_SWITCHABLE(name, type, default_value)                                                   \
+    static const ff_type name##_settings = {FF_STRUCT(type, name##_fields),                        \
+                                            .defaults = (default_value)};                          \
+    static const ff_field name##_options[] = {                                                     \
+        {NULL, FF_AT(type, enabled), &ff_bool_type},                                               \
+        {NULL, 0, offsetof(type, enabled) + 1, &name##_settings},                                  \
+    };                                                                                             \
+    static const ff_type name##_type = {FF_EITHER(type, name##_options)}
+
 // A scene's top level, with its maps left unread.
 typedef struct {
     ff_settings settings;

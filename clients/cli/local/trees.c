@@ -1,7 +1,5 @@
 #include "clients/cli/local/trees.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,16 +47,9 @@ static cJSON *make_node(ff_trees *trees, cJSON node) {
     return copy;
 }
 
-char *ff_tree_printf(ff_trees *trees, const char *format, ...) {
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    char *copy = length >= 0 ? ff_arena_text(&trees->arena, text) : NULL;
-    free(length >= 0 ? text : NULL);
-    trees->failed |= !copy;
-    return copy;
+char *ff_tree_check_text(ff_trees *trees, char *text) {
+    trees->failed |= !text;
+    return text;
 }
 
 const cJSON *ff_tree_text(ff_trees *trees, const char *text) {

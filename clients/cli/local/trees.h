@@ -23,7 +23,9 @@ const cJSON *ff_tree_literal(ff_trees *trees, const char *text);
 // A deep copy, which may be changed.
 cJSON *ff_tree_copy(ff_trees *trees, const cJSON *tree);
 // A text that lasts as long as the trees.
-char *ff_tree_printf(ff_trees *trees, const char *format, ...) FF_PRINTF(2);
+#define ff_tree_printf(trees, ...)                                                                 \
+    ff_tree_check_text(trees, ff_arena_printf(&(trees)->arena, __VA_ARGS__))
+char *ff_tree_check_text(ff_trees *trees, char *text);
 // `text` is borrowed.
 const cJSON *ff_tree_text(ff_trees *trees, const char *text);
 const cJSON *ff_tree_number(ff_trees *trees, double number);

@@ -229,19 +229,9 @@ static const ff_field animation_fields[] = {
      "How often it plays; 0 is for ever"},
 };
 
-// True, false, or an object of settings, which also turns it on.
-#define FEATURE(name, type, member)                                                                \
-    static const ff_type name##_settings = {FF_STRUCT(type, name##_fields),                        \
-                                            .defaults = &default_script.member};                   \
-    static const ff_field name##_options[] = {                                                     \
-        {NULL, FF_AT(type, enabled), &ff_bool_type},                                               \
-        {NULL, 0, offsetof(type, enabled) + 1, &name##_settings},                                  \
-    };                                                                                             \
-    static const ff_type name##_type = {FF_EITHER(type, name##_options)}
-
-FEATURE(lights, ff_random_lights, randomize.lights);
-FEATURE(materials, ff_random_materials, randomize.materials);
-FEATURE(animation, ff_animation_file, animation);
+FF_SWITCHABLE(lights, ff_random_lights, &default_script.randomize.lights);
+FF_SWITCHABLE(materials, ff_random_materials, &default_script.randomize.materials);
+FF_SWITCHABLE(animation, ff_animation_file, &default_script.animation);
 
 static const ff_type drawn_patch_type = {FF_TYPE_JSON, .finish = ff_check_distributions,
                                          .item = FF_TYPE(FF_TYPE_MAP, .item = &ff_any_type)};
