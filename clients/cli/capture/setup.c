@@ -4,6 +4,7 @@
 #include "clients/cli/capture/rehearsal.h"
 #include "clients/cli/local/template.h"
 #include "clients/cli/remote/assets.h"
+#include "clients/cli/remote/url.h"
 
 typedef struct {
     ff_remote *remote;

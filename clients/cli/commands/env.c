@@ -3,6 +3,7 @@
 #include "clients/cli/local/draft.h"
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/remote/assets.h"
+#include "clients/cli/remote/url.h"
 
 static const ff_flag flags[] = {
     {"output", FF_FLAG_PATH, "FILE", "The atlas, a PNG (NAME-atlas.png)", .letter = 'o'},

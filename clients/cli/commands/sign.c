@@ -6,6 +6,7 @@
 #include "clients/cli/bundle/bundle.h"
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/commands/request.h"
+#include "clients/cli/remote/url.h"
 
 enum { DEFAULT_LIFETIME = 24 * 60 * 60 };
 

@@ -4,6 +4,7 @@
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/local/trees.h"
 #include "clients/cli/remote/assets.h"
+#include "clients/cli/remote/url.h"
 
 static void warn_if_private(const ff_remote *remote) {
     if (ff_remote_is_private(remote)) {

@@ -7,6 +7,7 @@
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/remote/assets.h"
+#include "clients/cli/remote/url.h"
 
 static const ff_flag flags[] = {
     FF_ENTRY_FLAG,

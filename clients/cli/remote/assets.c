@@ -5,6 +5,7 @@
 
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/local/trees.h"
+#include "clients/cli/remote/url.h"
 #include "protocol/base/map.h"
 
 static cJSON *describe(ff_remote *remote, const char *id, ff_error *error) {

@@ -9,7 +9,6 @@
 #include "clients/cli/local/trees.h"
 #include "clients/cli/remote/private_daemon.h"
 #include "protocol/base/maths.h"
-#include "protocol/json/writer.h"
 
 enum {
     DEFAULT_RETRIES = 10,
@@ -196,31 +195,6 @@ bool ff_remote_serve(ff_remote *remote, ff_error *error) {
         }
     }
     return true;
-}
-
-void ff_append_escaped(ff_buffer *url, const char *text) {
-    char *escaped = curl_easy_escape(NULL, text, 0);
-    url->failed |= !escaped;
-    ff_buffer_append_text(url, escaped ? escaped : "");
-    curl_free(escaped);
-}
-
-void ff_append_parameter(ff_buffer *url, const char *name, const char *text) {
-    if (text) {
-        ff_buffer_printf(url, "%c%s=", url->size && strchr((char *)url->data, '?') ? '&' : '?',
-                         name);
-        ff_append_escaped(url, text);
-    }
-}
-
-void ff_append_value(ff_buffer *url, const char *name, const cJSON *value) {
-    ff_buffer digits = {0};
-    if (cJSON_IsNumber(value)) {
-        ff_json_value(&(ff_json_writer){&digits}, NULL, value);
-    }
-    url->failed |= digits.failed;
-    ff_append_parameter(url, name, digits.size ? (char *)digits.data : cJSON_GetStringValue(value));
-    ff_buffer_free(&digits);
 }
 
 void ff_read_problem(const cJSON *problem, long status, ff_error *error) {

@@ -64,9 +64,3 @@ cJSON *ff_remote_call_json(ff_remote *remote, const ff_call *call, ff_error *err
 
 // Reads a problem document. `problem` may be NULL or anything else, as from a proxy.
 void ff_read_problem(const cJSON *problem, long status, ff_error *error);
-// Adds "?name=text" or "&name=text" to a URL, escaped. A NULL `text` adds nothing.
-void ff_append_parameter(ff_buffer *url, const char *name, const char *text);
-// The same, for a number or a string.
-void ff_append_value(ff_buffer *url, const char *name, const cJSON *value);
-// Appends `text` with all but A-Z, a-z, 0-9 and -._~ percent-encoded.
-void ff_append_escaped(ff_buffer *url, const char *text);
