@@ -1,4 +1,4 @@
-// One sample's share of the mean; blending adds it.
+// One term's share of the mean; blending adds it.
 #include "lib/view.glsl"
 #include "lib/drawn.glsl"
 

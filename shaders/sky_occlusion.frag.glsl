@@ -12,7 +12,6 @@ struct Patch {
     mat3x4 to_map;
     vec4 to_light; // .w: metres a texel
     vec4 light;    // .w: solid angle
-    vec4 behind;   // the irradiance of a surface that faces away from it
     vec4 corner;   // of its map in the atlas; .z: the map's side
 };
 
@@ -20,7 +19,7 @@ const int MOST_PATCHES = 128;
 layout(std140, binding = 2) uniform Sky { Patch u_patches[MOST_PATCHES]; };
 
 layout(location = 0) out vec4 o_open;
-layout(location = 1) out vec4 o_bounce;
+layout(location = 1) out float o_hidden;
 
 const float LIFT = 1.25;         // texels
 const float DEPTH_STEP = 3e-5;   // twice the maps' precision
@@ -30,8 +29,7 @@ const float MIRROR_POWER = 30.0; // a lobe as narrow as the patches can tell
 
 struct Sums {
     vec4 could, does; // .a is of the mirror's lobe
-    vec4 behind;      // .a is the hidden solid angle
-    float solid_angle;
+    float solid_angle, hidden;
 };
 
 vec3 place_on(Patch sky, vec3 position, vec3 normal) {
@@ -63,7 +61,7 @@ void add(inout Sums sums, Patch sky, float open, vec3 normal, vec3 mirror) {
     vec3 does = sky.light.rgb * open + ambient;
     sums.could += vec4(could * cosine, dot(could, vec3(lobe)));
     sums.does += vec4(does * cosine, dot(does, vec3(lobe)));
-    sums.behind += vec4(sky.behind.rgb, 1.0) * ((1.0 - open) * cosine * sky.light.w);
+    sums.hidden += cosine * sky.light.w * (1.0 - open);
     sums.solid_angle += cosine * sky.light.w;
 }
 
@@ -71,7 +69,7 @@ void main() {
     vec4 here = texelFetch(u_relief, ivec2(gl_FragCoord.xy), 0);
     vec3 position = position_at(gl_FragCoord.xy, here.w);
     vec3 mirror = reflect(-direction_to_eye(position), here.xyz);
-    Sums sums = Sums(vec4(1e-12), vec4(1e-12), vec4(0.0), 1e-12);
+    Sums sums = Sums(vec4(1e-12), vec4(1e-12), 1e-12, 0.0);
     for (int at = 0; at < u_counts.x && here.w != 0.0; at++) {
         add(sums, u_patches[at], passes_smoothly(u_patches[at], position, here.xyz), here.xyz, mirror);
     }
@@ -79,6 +77,6 @@ void main() {
         add(sums, u_patches[at], passes(u_patches[at], position, here.xyz), here.xyz, mirror);
     }
     o_open = sums.does / sums.could;
-    vec3 beyond = sums.behind.rgb / max(sums.behind.a, 1e-12) * sums.solid_angle / sums.could.rgb;
-    o_bounce = vec4(min(beyond, 65000.0), sums.behind.a / sums.solid_angle);
+    float ambient_share = dot(VIEW.ambient.rgb, vec3(sums.solid_angle)) / dot(sums.could.rgb, vec3(1.0));
+    o_hidden = sums.hidden / sums.solid_angle * max(1.0 - ambient_share, 0.0);
 }

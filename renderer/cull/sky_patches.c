@@ -116,17 +116,6 @@ static void insert_by_light(ff_sky_patch *patches, size_t count, ff_sky_patch pa
     patches[count] = patch;
 }
 
-static ff_vec3 light_behind(const ff_sky_patch *patches, size_t count, ff_vec3 to_light) {
-    ff_vec3 light = {{0, 0, 0}};
-    double solid_angle = 1e-12;
-    for (size_t at = 0; at < count; at++) {
-        double cosine = fmax(-ff_dot(to_light, patches[at].to_light), 0);
-        light = ff_add(light, ff_scale(patches[at].light, cosine));
-        solid_angle += cosine * patches[at].solid_angle;
-    }
-    return ff_scale(light, 1 / solid_angle);
-}
-
 bool ff_cut_sky(const ff_stage_environment *environment, ff_sky_patch *patches, size_t count) {
     sky *source = malloc(sizeof *source);
     if (!source) {
@@ -144,9 +133,6 @@ bool ff_cut_sky(const ff_stage_environment *environment, ff_sky_patch *patches, 
     free(source);
     for (size_t at = 0; at < count; at++) {
         insert_by_light(patches, at, parts[at].patch);
-    }
-    for (size_t at = 0; at < count; at++) {
-        patches[at].behind = light_behind(patches, count, patches[at].to_light);
     }
     return true;
 }

@@ -9,7 +9,6 @@ typedef struct {
     ff_vec3 to_light; // in the environment's frame
     ff_vec3 light;    // radiance times solid angle, before the environment's intensity
     double solid_angle;
-    ff_vec3 behind; // what a white matte surface shows that faces away from it
 } ff_sky_patch;
 
 // Cuts the sphere into patches that are small where it is bright, and puts those with the most

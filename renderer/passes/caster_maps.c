@@ -19,7 +19,27 @@ bool ff_caster_key_holds(const ff_job *job, ff_caster_key *key) {
     return holds;
 }
 
-void ff_draw_caster_map(ff_job *job, const ff_frustum *frustum, uint32_t buckets,
+static void draw_casters(ff_job *job, const ff_projection *projection) {
+    ff_drawable *drawable = &job->context->caster_maps.drawable;
+    ff_defines defines;
+    defines.length = 0;
+    ff_define_if(&defines, projection->frustum.orthographic, "ORTHOGRAPHIC");
+    ff_geometry_pass pass = {.fragment = "data",
+                             .defines = &defines,
+                             .detail = FF_DETAIL_COVERAGE,
+                             .buckets = FF_BUCKETS_OPAQUE,
+                             .projection = projection,
+                             .both_sides = true};
+    ff_draw_geometry(job, drawable, &pass);
+    if (job->context->plan.buckets & FF_BUCKETS_TRANSLUCENT) {
+        pass.fragment = "translucent_caster";
+        pass.detail = FF_DETAIL_SHADING;
+        pass.buckets = FF_BUCKETS_TRANSLUCENT;
+        ff_draw_geometry(job, drawable, &pass);
+    }
+}
+
+void ff_draw_caster_map(ff_job *job, const ff_frustum *frustum, float least_opacity,
                         const ff_image *atlas, uint32_t x, uint32_t y) {
     ff_context *context = job->context;
     ff_caster_maps *maps = &context->caster_maps;
@@ -33,7 +53,7 @@ void ff_draw_caster_map(ff_job *job, const ff_frustum *frustum, uint32_t buckets
     ff_gl_require(job->gl, ff_cull(&maps->culler, &query, &maps->drawable.list));
     job->triangles += ff_drawable_triangles(&maps->drawable, &context->plan, 0);
 
-    ff_view_block view = {.settings = {1, job->effects.solid_alpha}};
+    ff_view_block view = {.settings = {1, least_opacity}};
     ff_view_block_project(&view, &projection, job->gl->largest_side);
     ff_gl_fill_buffer(job->gl, &maps->view_buffer, &view, sizeof view);
     glBindBufferBase(GL_UNIFORM_BUFFER, FF_BLOCK_VIEW, maps->view_buffer);
@@ -44,16 +64,7 @@ void ff_draw_caster_map(ff_job *job, const ff_frustum *frustum, uint32_t buckets
         (ff_image){.format = atlas->format, .width = frustum->width, .height = frustum->height});
     ff_gl_bind_target(job->gl, &(ff_target){.depth = map});
     glClearBufferfv(GL_DEPTH, 0, &projection.nothing);
-    ff_defines defines;
-    defines.length = 0;
-    ff_define_if(&defines, frustum->orthographic, "ORTHOGRAPHIC");
-    ff_draw_geometry(job, &maps->drawable,
-                     &(ff_geometry_pass){.fragment = "data",
-                                         .defines = &defines,
-                                         .detail = FF_DETAIL_COVERAGE,
-                                         .buckets = buckets,
-                                         .projection = &projection,
-                                         .both_sides = true});
+    draw_casters(job, &projection);
     glCopyImageSubData(map.texture, GL_TEXTURE_2D, 0, 0, 0, 0, atlas->texture, GL_TEXTURE_2D, 0,
                        (GLint)x, (GLint)y, 0, (GLsizei)map.width, (GLsizei)map.height, 1);
     ff_gl_return_image(job->gl, &map);

@@ -27,7 +27,9 @@ ff_caster_bounds ff_job_casters(struct ff_job *job);
 bool ff_caster_key_holds(const struct ff_job *job, ff_caster_key *key);
 
 // Fills the square of `atlas` at (x, y). Only in FF_PHASE_SHOT, as it replaces the bound view.
-void ff_draw_caster_map(struct ff_job *job, const ff_frustum *frustum, uint32_t buckets,
+// Blended and transmissive surfaces are in it where they stop at least `least_opacity` of the
+// light.
+void ff_draw_caster_map(struct ff_job *job, const ff_frustum *frustum, float least_opacity,
                         const ff_image *atlas, uint32_t x, uint32_t y);
 
 void ff_caster_maps_free(ff_caster_maps *maps, ff_gl *gl);

@@ -8,6 +8,7 @@
 enum { CONTACT_SIDE = 256, BLUR_PASSES = 2 };
 static const double SOFT_REACH = 1.5; // how far the sky's shadow spreads, in heights of the scene
 static const double LONG_REACH = 16;  // and the shadow of a low light
+static const float LEAST_OPACITY = 0; // even clear glass should stand on the ground
 
 static int up_axis(const ff_job *job) {
     return job->stage->z_up ? 2 : 1;
@@ -50,8 +51,8 @@ static void bake_contact(ff_job *job, ff_ground *ground, const ff_frustum *below
     ff_image heights = ff_gl_borrow_image(job->gl, (ff_image){.format = GL_DEPTH_COMPONENT32F,
                                                               .width = 2 * CONTACT_SIDE,
                                                               .height = CONTACT_SIDE});
-    ff_draw_caster_map(job, below, FF_BUCKETS_ALL, &heights, 0, 0);
-    ff_draw_caster_map(job, &above, FF_BUCKETS_ALL, &heights, CONTACT_SIDE, 0);
+    ff_draw_caster_map(job, below, LEAST_OPACITY, &heights, 0, 0);
+    ff_draw_caster_map(job, &above, LEAST_OPACITY, &heights, CONTACT_SIDE, 0);
 
     ff_image shape = {.format = GL_R16F, .width = CONTACT_SIDE, .height = CONTACT_SIDE};
     ff_image contact = ff_gl_borrow_image(job->gl, shape);

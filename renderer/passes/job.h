@@ -30,18 +30,20 @@ typedef enum {
     // Of solid surfaces, also at the centre; then the same of the nearest translucent ones.
     FF_USE_RELIEF,
     FF_USE_OCCLUSION,
-    FF_USE_BOUNCE,
+    FF_USE_HIDDEN,
     FF_USE_VEIL_RELIEF,
     FF_USE_VEIL_OCCLUSION,
-    FF_USE_VEIL_BOUNCE,
+    FF_USE_VEIL_HIDDEN,
     // One sample of the colour; after the last, LIT and UNLIT are the mean of all.
     FF_USE_DEPTH,
     FF_USE_GBUFFER,
     FF_USE_LIT,
     FF_USE_UNLIT,
+    FF_USE_LIT_QUARTER,
+    FF_USE_UNLIT_QUARTER,
     FF_USE_LIT_SUM,
     FF_USE_UNLIT_SUM,
-    FF_USE_MAPPED_SUM, // of both, with each sample tone-mapped
+    FF_USE_MAPPED_SUM, // of both, with each quarter tone-mapped
     FF_USE_MEAN_INK,
     // Results.
     FF_USE_GLOW,
@@ -63,8 +65,11 @@ enum {
     FF_UNIT_NEARER_LAYER,
     FF_UNIT_SOLID_DEPTH,
     FF_UNIT_PANORAMA,
-    FF_UNIT_BOUNCE
+    FF_UNIT_HIDDEN
 };
+
+// The samples of a pixel, if it has several, come in this many runs of equal length.
+enum { FF_QUARTERS = 4 };
 
 // What lasts from shot to shot.
 typedef struct ff_context {

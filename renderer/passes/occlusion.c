@@ -11,7 +11,7 @@ static bool is_occluded(const ff_job *job) {
     return job->shape.sky_occlusion || job->effects.ambient_occlusion.enabled;
 }
 
-// `relief` is the first of three uses, which occlusion and bounce follow.
+// `relief` is the first of three uses, which OCCLUSION and HIDDEN follow.
 static void draw_sky_occlusion(ff_job *job, const ff_defines *defines, ff_use relief) {
     const ff_sky_maps *maps = &job->context->sky_maps;
     ff_gl_bind_image(0, &job->images[relief]);
@@ -78,7 +78,7 @@ static void use(ff_job *job, ff_defines *defines, ff_use relief) {
     if (job->images[relief].texture) {
         ff_gl_bind_image(FF_UNIT_RELIEF, &job->images[relief]);
         ff_gl_bind_image(FF_UNIT_OCCLUSION, &job->images[relief + 1]);
-        ff_gl_bind_image(FF_UNIT_BOUNCE, &job->images[relief + 2]);
+        ff_gl_bind_image(FF_UNIT_HIDDEN, &job->images[relief + 2]);
         ff_define_if(defines, true, "OCCLUSION_IMAGE");
         ff_define_if(defines, job->shape.samples > 1, "OFF_CENTRE");
         ff_define_if(defines, job->shape.sky_occlusion, "SKY_OCCLUSION");

@@ -132,8 +132,8 @@ static void draw_maps(ff_job *job, ff_shadow_maps *shadows) {
                 placed_map wanted = {ff_shadow_frustum(&light->fit, map, side), even_bits(filled),
                                      even_bits(filled >> 1)};
                 if (!is_same(&wanted, &light->drawn[map])) {
-                    ff_draw_caster_map(job, &wanted.frustum, FF_BUCKETS_ALL, &shadows->atlas,
-                                       wanted.x, wanted.y);
+                    ff_draw_caster_map(job, &wanted.frustum, job->effects.solid_alpha,
+                                       &shadows->atlas, wanted.x, wanted.y);
                     light->drawn[map] = wanted;
                 }
                 filled += (uint64_t)side * side;

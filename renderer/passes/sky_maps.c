@@ -14,7 +14,6 @@ typedef struct {
     float to_map[3][4]; // from the camera to texels in the atlas, and to the stored depth
     float to_light[3], texel_size;
     float light[3], solid_angle;
-    float behind[4];
     float corner[4];
 } patch_record;
 
@@ -39,8 +38,13 @@ static patch_record record_of(const ff_job *job, const ff_sky_patch *patch, cons
                            .corner = {(float)x, (float)y, MAP_SIDE}};
     ff_affine_store(&to_texels, record.to_map);
     ff_vec3_store(ff_scale(patch->light, job->environment.intensity), record.light);
-    ff_vec3_store(ff_scale(patch->behind, job->environment.intensity), record.behind);
     return record;
+}
+
+// A surface that stops a share of the light is in that share of the maps.
+static float least_opacity(uint32_t patch) {
+    static const double GOLDEN_STEP = 0.6180339887;
+    return (float)fmod(0.5 + patch * GOLDEN_STEP, 1);
 }
 
 static uint32_t count_patches(const ff_job *job) {
@@ -77,8 +81,7 @@ static void run_sky_maps(ff_job *job) {
         uint32_t x = at % MAPS_ACROSS * MAP_SIDE;
         uint32_t y = at / MAPS_ACROSS * MAP_SIDE;
         if (!same_stage || !ff_frustum_equals(&frustum, &maps->frusta[at])) {
-            ff_draw_caster_map(job, &frustum, FF_BUCKETS_ALL & ~FF_BIT(FF_BUCKET_TRANSMISSIVE),
-                               &maps->atlas, x, y);
+            ff_draw_caster_map(job, &frustum, least_opacity(at), &maps->atlas, x, y);
             maps->frusta[at] = frustum;
         }
         records[at] = record_of(job, &maps->patches[at], &frustum, x, y);

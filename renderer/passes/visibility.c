@@ -38,24 +38,29 @@ static bool has_samples(const ff_job *job) {
     return job->shape.samples > 1;
 }
 
-// Every sample has a row and a column of its own, and their mean is the centre: a rotated grid
-// for four, and a lattice for the higher powers of two.
+// Every sample has a row and a column of its own, and their mean is the centre. Four make a rotated
+// grid; sixteen make one in each quarter of the pixel, quarter by quarter.
 static void move_within_pixel(ff_job *job) {
-    static const uint32_t rotated_grid[4] = {1, 3, 0, 2};
-    uint32_t count = job->shape.samples;
-    uint32_t stride = (uint32_t)sqrt(count) | 1;
-    uint32_t row =
-        count == 4 ? rotated_grid[job->sample] : (job->sample * stride + stride / 2) % count;
-    double x = (job->sample + 0.5) / count;
-    double y = (row + 0.5) / count;
-    job->projection.frustum.cx = job->frustum.cx + 0.5 - x;
-    job->projection.frustum.cy = job->frustum.cy + 0.5 - y;
+    static const uint32_t rotated_grid[FF_QUARTERS] = {1, 3, 0, 2};
+    uint32_t column = job->sample % FF_QUARTERS;
+    uint32_t row = rotated_grid[column];
+    if (job->shape.samples > FF_QUARTERS) {
+        uint32_t right = job->sample / FF_QUARTERS % 2;
+        uint32_t lower = job->sample / FF_QUARTERS / 2;
+        column = 2 * (right * FF_QUARTERS + column) + lower;
+        row = 2 * (lower * FF_QUARTERS + row) + 1 - right;
+    }
+    job->projection.frustum.cx = job->frustum.cx + 0.5 - (column + 0.5) / job->shape.samples;
+    job->projection.frustum.cy = job->frustum.cy + 0.5 - (row + 0.5) / job->shape.samples;
 }
 
 static void run_jitter(ff_job *job) {
     move_within_pixel(job);
     ff_view_block_project(ff_job_view(job), &job->projection, job->gl->largest_side);
-    ff_job_view(job)->settings[2] = (float)job->sample;
+    // A quarter takes every fourth of the lobe's rays.
+    uint32_t run = job->shape.samples / FF_QUARTERS;
+    uint32_t first_ray = job->sample % run * FF_QUARTERS + job->sample / run;
+    ff_job_view(job)->settings[2] = (float)first_ray;
     ff_job_upload_views(job);
     ff_drawable_clear(&job->context->visible);
     cull(job);

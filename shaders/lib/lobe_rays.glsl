@@ -4,9 +4,10 @@
 // and Colbert, "Real-time Shading with Filtered Importance Sampling").
 #ifdef LOBE_RAYS
 
-const float BLURRED_FOR_RAYS = 64.0; // half of a pixel's, so that their squares overlap
+const float BLURRED_FOR_RAYS = 96.0; // a few less than a pixel has, so that their squares overlap
 const float LEAST_RAY_ANGLE = 0.003;
-const float GOLDEN_TURN = 0.618034;
+// The bronze ratio. Unlike the golden one, it also spreads every fourth ray evenly.
+const float TURN_A_RAY = 0.30277564;
 
 // `frame` is tangent, bitangent and normal, and `alphas` go with the first two. `fresnel` is the
 // reflectance head on and grazing.
@@ -26,7 +27,7 @@ vec3 light_in_lobe(mat3 frame, vec3 to_eye, vec2 alphas, vec2 fresnel) {
     for (int ray = 0; ray < LOBE_RAYS; ray++) {
         float index = float(ray) * VIEW.settings.w + VIEW.settings.z;
         float z = 1.0 - (index + 0.5) / (float(LOBE_RAYS) * VIEW.settings.w) * (1.0 + bound / eye_length);
-        float turn = 2.0 * PI * fract(GOLDEN_TURN * (float(ray) + float(LOBE_RAYS) * VIEW.settings.z));
+        float turn = 2.0 * PI * fract(TURN_A_RAY * index);
         vec3 facet = vec3(sqrt(1.0 - z * z) * vec2(cos(turn), sin(turn)), z) + eye * stretch / eye_length;
         float widening = dot(facet, facet);
         facet *= stretch;

@@ -163,3 +163,13 @@ vec3 emission() {
     return u_material.emissive;
 #endif
 }
+
+float transmission() {
+#if defined(TRANSMISSION) && defined(TRANSMISSION_MAP)
+    return u_material.transmission * TRANSMISSION_MAP.r;
+#elif defined(TRANSMISSION)
+    return u_material.transmission;
+#else
+    return 0.0;
+#endif
+}

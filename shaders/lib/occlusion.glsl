@@ -2,13 +2,12 @@
 // centres. OFF_CENTRE is for samples that may show another surface than that.
 layout(binding = 23) uniform sampler2D u_relief;
 layout(binding = 24) uniform sampler2D u_occlusion;
-layout(binding = 29) uniform sampler2D u_bounce;
+layout(binding = 29) uniform sampler2D u_hidden;
 
 struct Openness {
     vec3 direct;  // the share of the irradiance that arrives
     float mirror; // the same around the mirror direction
-    vec3 beyond;  // the irradiance of what is in the way if nothing shaded it, over this surface's
-    float hidden; // the share of the hemisphere that it covers
+    float hidden; // the share of the hemisphere that the scene covers
 };
 
 // How unlike a surface is to the one at a pixel's centre, in pixels of depth.
@@ -44,22 +43,23 @@ Openness openness_at(vec3 position, vec3 normal) {
 #endif
     vec4 open = texelFetch(u_occlusion, pixel, 0);
 #ifdef SKY_OCCLUSION
-    vec4 bounce = texelFetch(u_bounce, pixel, 0);
+    float hidden = texelFetch(u_hidden, pixel, 0).r;
 #else
-    vec4 bounce = vec4(1.0, 1.0, 1.0, 1.0 - open.a);
+    float hidden = 1.0 - open.a;
 #endif
-    return Openness(open.rgb, open.a, bounce.rgb, bounce.a);
+    return Openness(open.rgb, open.a, hidden);
 #else
-    return Openness(vec3(1.0), 1.0, vec3(0.0), 0.0);
+    return Openness(vec3(1.0), 1.0, 0.0);
 #endif
 }
 
 // The radiance of what hides the sky, as a share of the irradiance under an open one. It is taken
-// to be as light and as enclosed as the surface itself, and to pass light on again and again. So a
-// white scene in an even light stays white.
+// for a wall of the surface's own colour, which sees half of the same sky and otherwise the surface,
+// and the two pass light back and forth. So a white scene in an even light stays white.
 vec3 bounced(Openness open, vec3 albedo) {
     albedo = min(albedo, 1.0);
-    return open.beyond * albedo * (1.0 - open.hidden) / max(1.0 - albedo * open.hidden, 1e-3);
+    vec3 returned = albedo * (0.5 + 0.5 * open.hidden);
+    return albedo * open.direct * (0.5 + returned) / max(1.0 - albedo * returned * open.hidden, 1e-3);
 }
 
 vec3 with_bounces(Openness open, vec3 albedo) {

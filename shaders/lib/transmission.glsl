@@ -2,14 +2,6 @@
 // drawn behind it, or from the environment where nothing was.
 layout(binding = 25) uniform sampler2D u_backdrop;
 
-float transmission() {
-#ifdef TRANSMISSION_MAP
-    return u_material.transmission * TRANSMISSION_MAP.r;
-#else
-    return u_material.transmission;
-#endif
-}
-
 // `blur` is a radius in pixels. Taps on a ring hide the blocks of the coarse levels.
 vec4 backdrop_at(vec2 pixel, float blur) {
     const int TAPS = 8;
