@@ -1,6 +1,7 @@
 // The share of an even sky that the scene hides from each point of the ground. Along each of several
 // directions, one bit for each equal share of the light from horizon to zenith is set when a part
 // of the scene covers it.
+#include "lib/view.glsl"
 #include "lib/pattern.glsl"
 
 layout(binding = 0) uniform sampler2D u_heights; // from below, and beside it from above, upside down

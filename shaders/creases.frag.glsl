@@ -1,12 +1,12 @@
 // Screen-space ambient occlusion: how high the neighbours rise over each pixel's surface, along four
-// directions that turn from pixel to pixel. creases_blur.frag.glsl joins the sixteen turns.
+// directions that turn from pixel to pixel. denoise.frag.glsl joins the sixteen turns.
 #include "lib/view.glsl"
 #include "lib/pattern.glsl"
 
 layout(binding = 0) uniform sampler2D u_relief;
 layout(location = 0) uniform vec3 u_creases; // radius in metres, the most in pixels, intensity
 
-layout(location = 0) out float o_open;
+layout(location = 0) out vec4 o_open;
 
 const int DIRECTIONS = 4;
 const int STEPS = 4;
@@ -18,8 +18,7 @@ void main() {
     float pixel_size = max(position_at(gl_FragCoord.xy + 1.0, here.w).y - position.y, 1e-20);
     float pixels = min(u_creases.x / pixel_size, u_creases.y);
     float radius = pixels * pixel_size;
-    // Counted in the whole picture, so that tiles join.
-    float turn = pattern_at(ivec2(gl_FragCoord.xy + round(VIEW.window.zw / VIEW.window.xy)));
+    float turn = pattern_in_picture();
     float hidden = 0.0;
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         float angle = 2.0 * PI * (float(direction) + turn) / float(DIRECTIONS);
@@ -36,5 +35,5 @@ void main() {
         }
         hidden += highest / float(DIRECTIONS);
     }
-    o_open = here.w == 0.0 ? 1.0 : pow(max(1.0 - hidden, 1e-4), 1.5 * u_creases.z);
+    o_open = vec4(here.w == 0.0 ? 1.0 : pow(max(1.0 - hidden, 1e-4), 1.5 * u_creases.z));
 }

@@ -17,6 +17,13 @@
 #include "lib/ids.glsl"
 #include "lib/peel.glsl"
 
+// The normal times the radius of the round surface that the triangle stands for.
+vec3 smooth_bulge(vec3 position, vec3 normal) {
+    const float MOST_PIXELS = 1000.0;
+    float pixel_size = length(dFdx(position)) + length(dFdy(position));
+    return normal * pixel_size / max(length(dFdx(normal)) + length(dFdy(normal)), 1.0 / MOST_PIXELS);
+}
+
 vec3 shade(vec3 color) {
     vec3 position = fragment_position();
     vec3 geometric = smooth_normal(position);
@@ -31,7 +38,7 @@ vec3 shade(vec3 color) {
 #endif
     own *= through_coat(surface);
 #endif
-    Site site = Site(position, face_normal(position), v_setup, v_object, true);
+    Site site = Site(position, face_normal(position), smooth_bulge(position, geometric), v_setup, v_object, true);
     return own + reflect_far_light(surface, openness_at(position, geometric)) * unbaked(baked_occlusion()) +
            reflect_lights(surface, site);
 }

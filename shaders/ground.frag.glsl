@@ -28,7 +28,7 @@ void main() {
     vec3 position = start - ray * (dot(vec4(start, 1.0), u_to_contact[2]) / dot(ray, up));
     float open = 1.0 - textureLod(u_contact, (vec4(position, 1.0) * u_to_contact).xy, 0.0).r;
     vec3 far = far_irradiance(up) + 1e-9;
-    vec3 whole = far + reflect_lights(Surface(up), Site(position, up, 0.0, mat3x4(0.0), false));
-    vec3 arrives = far + reflect_lights(Surface(up), Site(position, up, 0.0, mat3x4(0.0), true));
+    vec3 whole = far + reflect_lights(Surface(up), Site(position, up, vec3(0.0), 0.0, mat3x4(0.0), false));
+    vec3 arrives = far + reflect_lights(Surface(up), Site(position, up, vec3(0.0), 0.0, mat3x4(0.0), true));
     o_lit = vec4(0.0, 0.0, 0.0, u_opacity * (1.0 - open * dot(arrives, vec3(1.0)) / dot(whole, vec3(1.0))));
 }

@@ -37,6 +37,6 @@ void main() {
     Pbr surface = pbr_surface(position, stored.normal, stored.color, stored.metallic_roughness,
                               vec4(0.04, 0.04, 0.04, 1.0) * stored.specular, stored.color);
     write_lit(stored.emission + reflect_far_light(surface, openness_at(position, stored.normal)) * unbaked(stored.occlusion) +
-                  reflect_lights(surface, Site(position, face, stored.setup, mat3x4(0.0), true)),
+                  reflect_lights(surface, Site(position, face, vec3(0.0), stored.setup, mat3x4(0.0), true)),
               1.0);
 }

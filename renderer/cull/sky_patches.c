@@ -12,6 +12,7 @@ static const double EVEN_SHARE = 0.5; // of the mean radiance, added so that dar
 typedef struct {
     ff_sky_patch cells[ROWS][COLUMNS];
     double weights[ROWS][COLUMNS];
+    double total; // brightness
 } sky;
 
 typedef struct {
@@ -59,7 +60,7 @@ static double brightness(ff_vec3 light) {
 }
 
 static void read_sky(const ff_stage_environment *environment, sky *out) {
-    double total = 1e-12;
+    out->total = 1e-12;
     for (int row = 0; row < ROWS; row++) {
         double latitude = M_PI * (0.5 - (row + 0.5) / ROWS);
         double solid_angle = cos(latitude) * (2 * M_PI / COLUMNS) * (M_PI / ROWS);
@@ -68,13 +69,13 @@ static void read_sky(const ff_stage_environment *environment, sky *out) {
             out->cells[row][column] = (ff_sky_patch){
                 FF_VEC3(cos(latitude) * cos(turn), sin(latitude), cos(latitude) * sin(turn)),
                 ff_scale(read_cell(environment, column, row), solid_angle), solid_angle};
-            total += brightness(out->cells[row][column].light);
+            out->total += brightness(out->cells[row][column].light);
         }
     }
     for (int at = 0; at < ROWS * COLUMNS; at++) {
         const ff_sky_patch *cell = &out->cells[at / COLUMNS][at % COLUMNS];
         out->weights[at / COLUMNS][at % COLUMNS] =
-            brightness(cell->light) / total + EVEN_SHARE * cell->solid_angle / (4 * M_PI);
+            brightness(cell->light) / out->total + EVEN_SHARE * cell->solid_angle / (4 * M_PI);
     }
 }
 
@@ -92,7 +93,9 @@ static void measure(const sky *source, region *part) {
         }
     }
     // The weight times the angle over which it is spread.
-    part->error = weight * sqrt(fmax(1 - ff_length(sum.to_light) / weight, 0));
+    sum.radius = 2 * sqrt(fmax(1 - ff_length(sum.to_light) / weight, 0));
+    part->error = weight * sum.radius;
+    sum.share = brightness(sum.light) / source->total;
     sum.to_light = ff_normalize(sum.to_light);
     part->patch = sum;
 }

@@ -9,6 +9,8 @@ typedef struct {
     ff_vec3 to_light; // in the environment's frame
     ff_vec3 light;    // radiance times solid angle, before the environment's intensity
     double solid_angle;
+    double radius; // in radians, of a disc that spreads as its light does
+    double share;  // of all light
 } ff_sky_patch;
 
 // Cuts the sphere into patches that are small where it is bright, and puts those with the most

@@ -1,5 +1,6 @@
 #include "renderer/passes/sky_maps.h"
 
+#include "renderer/cull/mean_albedo.h"
 #include "renderer/passes/sequence.h"
 
 enum {
@@ -8,13 +9,16 @@ enum {
     LEAST_PATCHES = 32,
     SOFTWARE_TRIANGLES = 40 << 20 // in all the maps; a heavier scene gets fewer of them
 };
+// A patch with more of the light than this, and narrower, casts a sharp shadow.
+static const double SUN_SHARE = 0.05, SUN_RADIUS = 0.05;
 
 // Mirrors Patch in shaders/sky_occlusion.frag.glsl.
 typedef struct {
     float to_map[3][4]; // from the camera to texels in the atlas, and to the stored depth
     float to_light[3], texel_size;
     float light[3], solid_angle;
-    float corner[4];
+    float corner[2], side, radius;
+    float texel_depth, middle, unused[2];
 } patch_record;
 
 static bool wants_sky_maps(const ff_job *job) {
@@ -35,7 +39,11 @@ static patch_record record_of(const ff_job *job, const ff_sky_patch *patch, cons
                                         (float)-to_light.rows[2][2]},
                            .texel_size = (float)(1 / map->fx),
                            .solid_angle = (float)patch->solid_angle,
-                           .corner = {(float)x, (float)y, MAP_SIDE}};
+                           .corner = {(float)x, (float)y},
+                           .side = MAP_SIDE,
+                           .radius = (float)patch->radius,
+                           .texel_depth = (float)(1 / (map->fx * range)),
+                           .middle = (float)(-map->near / range)};
     ff_affine_store(&to_texels, record.to_map);
     ff_vec3_store(ff_scale(patch->light, job->environment.intensity), record.light);
     return record;
@@ -56,6 +64,20 @@ static uint32_t count_patches(const ff_job *job) {
     return count;
 }
 
+static void describe_scenery(ff_job *job, ff_sky_maps *maps, bool same_stage) {
+    if (!same_stage) {
+        maps->albedo = ff_mean_albedo(job->stage);
+    }
+    maps->suns = 0;
+    while (maps->suns < maps->count && maps->patches[maps->suns].share > SUN_SHARE &&
+           maps->patches[maps->suns].radius < SUN_RADIUS) {
+        maps->suns++;
+    }
+    float *scenery = ff_job_view(job)->scenery;
+    ff_vec3_store(maps->albedo, scenery);
+    scenery[3] = (float)maps->patches[0].share;
+}
+
 static void run_sky_maps(ff_job *job) {
     ff_sky_maps *maps = &job->context->sky_maps;
     maps->count = count_patches(job);
@@ -69,6 +91,7 @@ static void run_sky_maps(ff_job *job) {
                                 .height = FF_MOST_SKY_PATCHES / MAPS_ACROSS * MAP_SIDE});
     }
     bool same_stage = ff_caster_key_holds(job, &maps->key);
+    describe_scenery(job, maps, same_stage);
     ff_caster_bounds casters = ff_job_casters(job);
     ff_affine to_world = FF_IDENTITY;
     ff_affine_invert(&job->environment.from_world, &to_world);

@@ -11,7 +11,8 @@ typedef struct {
     ff_image atlas;
     GLuint block; // the Sky uniforms of shaders/sky_occlusion.frag.glsl
     ff_caster_key key;
-    uint32_t count;
+    uint32_t count, suns; // the suns come first
+    ff_vec3 albedo;       // the mean of the stage
     ff_sky_patch patches[FF_MOST_SKY_PATCHES];
     ff_frustum frusta[FF_MOST_SKY_PATCHES];
 } ff_sky_maps;

@@ -12,6 +12,7 @@ const int LAMP_TEXELS = 5;
 struct Site {
     vec3 position;
     vec3 face; // the triangle's own normal
+    vec3 bulge; // as from smooth_bulge, or 0
     float setup;
     mat3x4 object; // the rows of the node's transform, for OBJECT_LIGHTS
     bool shadowed;
@@ -21,7 +22,7 @@ struct Site {
 vec3 shadowed(vec3 radiance, float shadow, Site site) {
 #ifdef SHADOWS
     if (site.shadowed && shadow >= 0.0 && radiance != vec3(0.0)) {
-        radiance *= shadow_at(int(shadow), site.position, site.face);
+        radiance *= shadow_at(int(shadow), site.position, site.face, site.bulge);
     }
 #endif
     return radiance;

@@ -5,6 +5,7 @@
 #ifdef LOBE_RAYS
 
 const float BLURRED_FOR_RAYS = 96.0; // a few less than a pixel has, so that their squares overlap
+const float BLURRED_UNDER_SUN = 20.0; // or each ray would show a sun of its own
 const float LEAST_RAY_ANGLE = 0.003;
 // The bronze ratio. Unlike the golden one, it also spreads every fourth ray evenly.
 const float TURN_A_RAY = 0.30277564;
@@ -21,7 +22,8 @@ vec3 light_in_lobe(mat3 frame, vec3 to_eye, vec2 alphas, vec2 fresnel) {
     float side = 1.0 + length(eye.xy);
     float least = min(stretch.x, stretch.y);
     float bound = eye.z * (1.0 - least * least) * side * side / (side * side + least * least * eye.z * eye.z);
-    float spread = sqrt(2.0 * PI * stretch.x * stretch.y * (bound + eye_length) / BLURRED_FOR_RAYS);
+    float rays = mix(BLURRED_FOR_RAYS, BLURRED_UNDER_SUN, smoothstep(0.05, 0.25, VIEW.scenery.a));
+    float spread = sqrt(2.0 * PI * stretch.x * stretch.y * (bound + eye_length) / rays);
 
     vec4 sum = vec4(0.0);
     for (int ray = 0; ray < LOBE_RAYS; ray++) {

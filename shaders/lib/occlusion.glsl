@@ -8,6 +8,7 @@ struct Openness {
     vec3 direct;  // the share of the irradiance that arrives
     float mirror; // the same around the mirror direction
     float hidden; // the share of the hemisphere that the scene covers
+    vec3 beyond;  // the irradiance of that part if nothing shaded it, over this surface's
 };
 
 // How unlike a surface is to the one at a pixel's centre, in pixels of depth.
@@ -43,28 +44,37 @@ Openness openness_at(vec3 position, vec3 normal) {
 #endif
     vec4 open = texelFetch(u_occlusion, pixel, 0);
 #ifdef SKY_OCCLUSION
-    float hidden = texelFetch(u_hidden, pixel, 0).r;
+    vec4 hidden = texelFetch(u_hidden, pixel, 0);
 #else
-    float hidden = 1.0 - open.a;
+    vec4 hidden = vec4(1.0, 1.0, 1.0, 1.0 - open.a);
 #endif
-    return Openness(open.rgb, open.a, hidden);
+    return Openness(open.rgb, open.a, hidden.a, hidden.rgb);
 #else
-    return Openness(vec3(1.0), 1.0, 0.0);
+    return Openness(vec3(1.0), 1.0, 0.0, vec3(0.0));
 #endif
 }
 
-// The radiance of what hides the sky, as a share of the irradiance under an open one. It is taken
-// for a wall of the surface's own colour, which sees half of the same sky and otherwise the surface,
-// and the two pass light back and forth. So a white scene in an even light stays white.
-vec3 bounced(Openness open, vec3 albedo) {
+// The radiance of what hides the sky, as a share of the irradiance under an open one. Its colour is
+// taken to be the scene's mean, or by `likeness` the surface's own. Its light is the mean of two
+// cases: a small wall, which sees half of the surface's sky and otherwise the surface; and a large
+// body, which is as enclosed as the surface but has the sky that it faces. Both pass light on again
+// and again, so a white scene in an even light stays white.
+vec3 bounced(Openness open, vec3 albedo, float likeness) {
     albedo = min(albedo, 1.0);
+#ifdef SKY_OCCLUSION
+    vec3 other = mix(VIEW.scenery.rgb, albedo, likeness);
+#else
+    vec3 other = albedo;
+#endif
     vec3 returned = albedo * (0.5 + 0.5 * open.hidden);
-    return albedo * open.direct * (0.5 + returned) / max(1.0 - albedo * returned * open.hidden, 1e-3);
+    vec3 wall = open.direct * (0.5 + returned) / max(1.0 - other * returned * open.hidden, 1e-3);
+    vec3 body = open.beyond * (1.0 - open.hidden) / max(1.0 - other * open.hidden, 1e-3);
+    return other * 0.5 * (wall + body);
 }
 
 vec3 with_bounces(Openness open, vec3 albedo) {
 #ifdef OCCLUSION_IMAGE
-    return open.direct + open.hidden * bounced(open, albedo);
+    return open.direct + open.hidden * bounced(open, albedo, 0.5);
 #else
     return vec3(1.0);
 #endif

@@ -28,8 +28,14 @@ bool map_holds(vec3 lens, vec2 place, float side) {
     return min(texel.x, texel.y) >= SHADOW_EDGE && max(texel.x, texel.y) < side - 1.0 - SHADOW_EDGE;
 }
 
-// `face` is the normal of the triangle itself. Both are in the camera's space.
-float shadow_at(int shadow, vec3 position, vec3 face) {
+// A coarse mesh has triangles that are turned from the light though their smooth normals are not,
+// and whose shadows would be jagged. This lifts such a point towards the round surface.
+vec3 past_terminator(vec3 ray, vec3 face, vec3 bulge) {
+    return dot(bulge, ray) < 0.0 ? bulge * (0.5 * max(dot(face, ray), 0.0)) : vec3(0.0);
+}
+
+// `face` is the normal of the triangle itself. All are in the camera's space.
+float shadow_at(int shadow, vec3 position, vec3 face, vec3 bulge) {
     int record = SHADOW_TEXELS * shadow;
     mat3x4 rows = mat3x4(texelFetch(u_shadows, record), texelFetch(u_shadows, record + 1),
                          texelFetch(u_shadows, record + 2));
@@ -38,6 +44,7 @@ float shadow_at(int shadow, vec3 position, vec3 face) {
     vec3 point = vec4(position, 1.0) * rows;
     vec3 normal = vec4(face, 0.0) * rows;
     bool parallel = about.x == SHADOW_PARALLEL;
+    point += past_terminator(parallel ? vec3(0.0, 0.0, 1.0) : normalize(point), normal, vec4(bulge, 0.0) * rows);
     int map = about.x == SHADOW_CUBE ? choose_face(point, normal) : 0;
     vec2 place = parallel ? point.xy : point.xy / max(point.z, 1e-20);
     vec3 lens = texelFetch(u_shadows, record + 5 + 2 * map).xyz; // focal length, centre
