@@ -99,24 +99,37 @@ const ff_pass ff_pass_contact = {.phase = FF_PHASE_SHOT,
                                  .applies = has_ground,
                                  .run = run_contact};
 
-static void run_ground(ff_job *job) {
+static bool start_ground(ff_job *job, const ff_defines *defines) {
     const ff_ground *ground = &job->context->ground;
+    ff_gl_bind_image(0, &ground->contact);
+    if (!ff_gl_use_program(job->gl, "screen", "ground", defines)) {
+        return false;
+    }
+    float rows[4][4] = {[3] = {job->effects.ground_shadow.opacity}};
+    ff_affine to_contact = ff_affine_multiply(&ground->to_contact, &job->frustum.camera_to_world);
+    ff_affine_store(&to_contact, rows);
+    glUniform4fv(0, FF_COUNT(rows), rows[0]);
+    return true;
+}
+
+void ff_draw_ground_relief(ff_job *job, const ff_defines *defines) {
+    if (start_ground(job, defines)) {
+        ff_gl_draw_screen(job->gl);
+    }
+}
+
+static void run_ground(ff_job *job) {
     ff_defines defines;
     ff_job_define_view(job, &defines);
     ff_lights_use(job, &defines);
+    ff_occlusion_use(job, &defines);
     ff_target target = ff_job_color_target(job, &defines);
     target.colors[1] = (ff_image){0};
     target.depth = job->images[FF_USE_DEPTH];
     ff_gl_bind_target(job->gl, &target);
-    ff_gl_bind_image(0, &ground->contact);
-    if (!ff_gl_use_program(job->gl, "screen", "ground", &defines)) {
+    if (!start_ground(job, &defines)) {
         return;
     }
-    float rows[3][4];
-    ff_affine to_contact = ff_affine_multiply(&ground->to_contact, &job->frustum.camera_to_world);
-    ff_affine_store(&to_contact, rows);
-    glUniformMatrix3x4fv(0, 1, false, rows[0]);
-    glUniform1f(1, job->effects.ground_shadow.opacity);
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     ff_draw_behind(job);
@@ -125,7 +138,7 @@ static void run_ground(ff_job *job) {
 
 const ff_pass ff_pass_ground = {.phase = FF_PHASE_SAMPLE,
                                 .reads = FF_BIT(FF_USE_DEPTH) | FF_BIT(FF_USE_CONTACT) |
-                                         FF_BIT(FF_USE_LIGHTS),
+                                         FF_BIT(FF_USE_LIGHTS) | FF_BIT(FF_USE_OCCLUSION),
                                 .writes = FF_USES_COLOR,
                                 .applies = has_ground,
                                 .run = run_ground};

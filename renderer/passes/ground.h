@@ -13,3 +13,6 @@ typedef struct {
 
 // Around all that shadows can fall on, the ground included.
 ff_box ff_job_receivers(const struct ff_job *job);
+
+// Draws the ground's plane into the bound relief image, so that the sky maps shadow it.
+void ff_draw_ground_relief(struct ff_job *job, const ff_defines *defines);

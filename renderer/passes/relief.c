@@ -11,6 +11,9 @@ void ff_draw_relief(ff_job *job, uint32_t buckets, const ff_image *relief) {
     ff_job_define_view(job, &defines);
     ff_define_if(&defines, true, "RELIEF_IMAGE");
     ff_define_if(&defines, buckets == FF_BUCKETS_TRANSLUCENT, "FAINT_TOO");
+    if (buckets == FF_BUCKETS_OPAQUE && job->shape.ground && job->shape.sky_occlusion) {
+        ff_draw_ground_relief(job, &defines);
+    }
     ff_draw_geometry(
         job, &job->context->visible,
         &(ff_geometry_pass){

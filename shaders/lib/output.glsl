@@ -17,7 +17,7 @@ void write_lit(vec3 radiance, float alpha) {
 #else
     o_lit = vec4(radiance * alpha, alpha);
 #endif
-#if defined(UNLIT_IMAGE) && defined(BLENDED)
+#if defined(UNLIT_IMAGE) && (defined(BLENDED) || defined(TRANSMISSION))
     o_unlit = vec4(0.0, 0.0, 0.0, alpha); // the blend function only uses this alpha to cover
 #elif defined(UNLIT_IMAGE)
     o_unlit = vec4(0.0);
