@@ -19,6 +19,10 @@ install_packages() {
         exit 1
     fi
     if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "There is no sudo. Have root run: apt-get install ${missing[*]}" >&2
+            exit 1
+        fi
         as_root=(sudo)
     fi
     echo "Installing ${missing[*]}"
