@@ -84,7 +84,7 @@ def test_glass_is_seen_through_glass(ff):
 def across_an_edge(ff, glass):
     """The middle row, where the right half of the view is white behind the glass."""
     nodes = {"glass": glass, "half": panel(4, 40, x=20, material=flat(WHITE))}
-    return shine(ff, nodes, camera=lens(200, 9, type="orthographic", view_height=0.09))[4, :, 0]
+    return shine(ff, nodes, camera=lens(200, 100, type="orthographic", view_height=1))[50, :, 0]
 
 
 def test_a_thick_slab_shifts_the_view_by_snells_law(ff):
