@@ -32,7 +32,11 @@ void main() {
         discard;
     }
     Sample stored = unpack_sample(texel);
+#if defined(LAMPS) || defined(SHADOWS) || defined(OCCLUSION_IMAGE)
     vec3 position = position_beside(ivec2(0));
+#else
+    vec3 position = position_at(gl_FragCoord.xy, 1.0); // only its direction matters
+#endif
     vec3 face = normalize(cross(step_along(position, ivec2(0, 1)), step_along(position, ivec2(1, 0))) + 1e-9 * stored.normal);
     Pbr surface = pbr_surface(position, stored.normal, stored.color, stored.metallic_roughness,
                               vec4(0.04, 0.04, 0.04, 1.0) * stored.specular, stored.color);

@@ -248,8 +248,13 @@ static bool add_instance(emitter *out, uint32_t first_element) {
 
 static bool add_command(emitter *out, uint32_t first_index, uint32_t index_count) {
     ff_draw_list *list = out->list;
-    if ((!out->recorded || out->query->elements) && !add_instance(out, first_index / 3)) {
+    if ((!out->recorded || out->query->elements || out->query->numbered) &&
+        !add_instance(out, first_index / 3)) {
         return false;
+    }
+    if (out->query->numbered) {
+        list->instances.items[list->instances.count - 1].first_number = list->numbered;
+        list->numbered += index_count / 3;
     }
     ff_command command = out->command;
     command.first_index = first_index;

@@ -19,6 +19,7 @@ typedef struct {
     ff_cull_level level;
     bool casters;  // only what casts shadows, whichever way it faces
     bool elements; // every command is a run of its mesh's indices, with its own `first_element`
+    bool numbered; // every triangle that is drawn gets a number of its own; there are no layers
     bool objects;  // fill the list's `objects`
     float margin;  // pixels by which what is drawn may outgrow its triangles
     uint32_t layer;

@@ -7,6 +7,7 @@ void ff_draw_list_clear(ff_draw_list *list) {
     list->objects.count = 0;
     list->commands.count = 0;
     list->indices.count = 0;
+    list->numbered = 0;
 }
 
 static int compare_numbers(uint32_t a, uint32_t b) {

@@ -10,7 +10,10 @@ typedef struct {
     uint32_t item; // 1 + its index in the stage
     uint32_t first_element;
     uint32_t light_setup;
-    uint32_t layer;
+    union {
+        uint32_t layer;
+        uint32_t first_number; // of its triangles, in a numbered list
+    };
 } ff_instance_record;
 
 typedef struct {
@@ -31,6 +34,7 @@ typedef struct {
     FF_ARRAY(ff_object_record) objects; // one an instance, if the query asked for them
     FF_ARRAY(ff_command) commands;
     FF_ARRAY(uint32_t) indices;
+    uint32_t numbered; // triangles so far
 } ff_draw_list;
 
 void ff_draw_list_clear(ff_draw_list *list);

@@ -100,10 +100,10 @@ static bool add_item(planner *state, const ff_item *item, uint32_t *batch) {
     key.bucket = bucket_of(&plan->materials.items[key.material].surface);
     if (topology == FF_TRIANGLES) {
         key.mirrored = ff_affine_determinant(&item->to_world) < 0;
-        plan->triangles += item->mesh->index_count / 3;
     } else {
         key.size = topology == FF_POINTS ? item->object->point_size : item->object->line_width;
     }
+    plan->triangles += item->mesh->index_count / 3;
     const uint32_t *index = intern(state, &state->batches, &key, sizeof key, plan->batches.count);
     if (!index || !ff_array_reserve(&plan->batches, (size_t)*index + 1)) {
         return false;
@@ -113,6 +113,7 @@ static bool add_item(planner *state, const ff_item *item, uint32_t *batch) {
     }
     plan->batches.items[*index].count++;
     plan->buckets |= 1U << key.bucket;
+    plan->emits |= ff_surface_emits(&item->material->surface);
     plan->transmits |= ff_surface_transmits(&item->material->surface);
     plan->visualized |= item->object->visualize != NULL;
     *batch = *index;
@@ -161,6 +162,7 @@ bool ff_plan_build(ff_plan *plan, const ff_stage *stage) {
     plan->batches.count = 0;
     plan->buckets = 0;
     plan->triangles = 0;
+    plan->emits = false;
     plan->transmits = false;
     plan->visualized = false;
     planner state = {.plan = plan};

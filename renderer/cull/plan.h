@@ -38,13 +38,18 @@ typedef struct {
     FF_ARRAY(ff_batch) batches;
     FF_ARRAY(uint32_t) order; // item indices
     uint32_t buckets;         // a bit for each that has a batch
-    uint64_t triangles;
+    uint64_t triangles;       // with three points or the like counted as one
+    bool emits;
     bool transmits;  // some material shows what is behind it
     bool visualized; // some item has `visualize`
 } ff_plan;
 
 static inline bool ff_surface_transmits(const ff_surface *surface) {
     return surface->model == FF_MODEL_PBR && surface->transmission > 0;
+}
+
+static inline bool ff_surface_emits(const ff_surface *surface) {
+    return surface->emissive[0] > 0 || surface->emissive[1] > 0 || surface->emissive[2] > 0;
 }
 
 static inline bool ff_plan_fits(const ff_plan *plan, const ff_stage *stage) {

@@ -3,10 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "renderer/cull/lanes.h"
 #include "renderer/cull/sieve_triangle.h"
 
 enum { LANES = 8 };
 static const float RELAXED_SHARE = 0.98F;
+
+bool ff_sieve_can_run(const ff_projection *projection) {
+    return !projection->frustum.orthographic && ff_has_lanes();
+}
 
 bool ff_sieve_start(ff_sieve *sieve, const ff_projection *projection) {
     uint32_t width = projection->frustum.width;
@@ -42,12 +47,7 @@ void ff_sieve_free(ff_sieve *sieve) {
     *sieve = (ff_sieve){0};
 }
 
-#ifndef __x86_64__
-
-bool ff_sieve_can_run(const ff_projection *projection) {
-    (void)projection;
-    return false;
-}
+#ifndef FF_LANES
 
 uint64_t ff_sieve_cluster(ff_sieve *sieve, const ff_sieve_mesh *seen, const ff_cluster *cluster) {
     (void)sieve;
@@ -56,13 +56,6 @@ uint64_t ff_sieve_cluster(ff_sieve *sieve, const ff_sieve_mesh *seen, const ff_c
 }
 
 #else
-
-#include <immintrin.h>
-
-#define AVX2 __attribute__((target("avx2,fma")))
-#define KERNEL static inline __attribute__((always_inline)) AVX2
-
-typedef __m256 floats;
 
 enum { SPAN_PIXELS = 24 }; // wider triangles find each row's span instead of scanning their box
 static const float SMALL_REACH = 4096; // pixels from the picture within which floats will do
@@ -75,40 +68,6 @@ typedef struct {
 typedef struct {
     floats x, y, depth;
 } points;
-
-bool ff_sieve_can_run(const ff_projection *projection) {
-    return !projection->frustum.orthographic && __builtin_cpu_supports("avx2") &&
-           __builtin_cpu_supports("fma");
-}
-
-KERNEL floats all(float value) {
-    return _mm256_set1_ps(value);
-}
-
-KERNEL floats magnitude(floats value) {
-    return _mm256_andnot_ps(all(-0.0F), value);
-}
-
-// These two return `b` where either is NaN.
-KERNEL floats least(floats a, floats b) {
-    return _mm256_min_ps(a, b);
-}
-
-KERNEL floats most(floats a, floats b) {
-    return _mm256_max_ps(a, b);
-}
-
-KERNEL floats at_least(floats a, floats b) {
-    return _mm256_cmp_ps(a, b, _CMP_GE_OQ);
-}
-
-KERNEL floats both(floats a, floats b) {
-    return _mm256_and_ps(a, b);
-}
-
-KERNEL unsigned bits_of(floats mask) {
-    return (unsigned)_mm256_movemask_ps(mask);
-}
 
 KERNEL float largest_lane(floats value) {
     __m128 half = _mm_max_ps(_mm256_castps256_ps128(value), _mm256_extractf128_ps(value, 1));

@@ -2,7 +2,11 @@
 #include "renderer/passes/sequence.h"
 
 static bool admit_rest(ff_job *job, const ff_batch *batch) {
-    return !job->shape.deferred || !ff_batch_is_core(&job->context->plan, batch);
+    return !ff_gbuffer_takes(job->shape.gbuffer, &job->context->plan, batch);
+}
+
+static bool has_forward(const ff_job *job) {
+    return job->shape.forward && ff_job_shades(job);
 }
 
 static void run_forward(ff_job *job) {
@@ -27,5 +31,5 @@ const ff_pass ff_pass_forward = {.phase = FF_PHASE_SAMPLE,
                                  .reads = FF_BIT(FF_USE_VISIBLE) | FF_BIT(FF_USE_DEPTH) |
                                           FF_BIT(FF_USE_LIGHTS) | FF_BIT(FF_USE_OCCLUSION),
                                  .writes = FF_USES_COLOR | FF_BIT(FF_USE_DEPTH),
-                                 .applies = ff_job_shades,
+                                 .applies = has_forward,
                                  .run = run_forward};

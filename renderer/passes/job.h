@@ -4,6 +4,7 @@
 #include "renderer/gl/images.h"
 #include "renderer/gl/programs.h"
 #include "renderer/gl/readback.h"
+#include "renderer/passes/deferred.h"
 #include "renderer/passes/geometry.h"
 #include "renderer/passes/ground.h"
 #include "renderer/passes/lights.h"
@@ -76,6 +77,7 @@ typedef struct ff_context {
     ff_gl gl;
     // Work as suits a GPU: little culling, indirect draws, batches of shots, deferred read-back.
     bool gpu_path;
+    bool fills;   // the G-buffer is filled on the CPU where it can be
     bool layered; // on that path, and the device can choose a layer in the vertex shader
     ff_plan plan;
     ff_materials materials;
@@ -83,6 +85,7 @@ typedef struct ff_context {
     ff_geometry geometry;
     ff_drawable visible;
     bool seeded; // the culler's sieve holds depths for `visible`
+    ff_gbuffer_strip strip;
     ff_lights lights;
     ff_caster_maps caster_maps;
     ff_shadow_maps shadows;
@@ -102,11 +105,12 @@ typedef struct {
     ff_background_kind background;
     float background_color[4];
     uint32_t orthographic;
-    uint32_t fused;    // shading writes the finished picture, with no HDR image between
-    uint32_t deferred; // core PBR goes through the G-buffer
-    uint32_t shared;   // the colour's geometry passes also write the data's depth and ids
-    uint32_t unlit;    // there is an image for unlit colour
-    uint32_t batched;  // it is drawn into array layers, alone or not
+    uint32_t fused; // shading writes the finished picture, with no HDR image between
+    ff_gbuffer_way gbuffer;
+    uint32_t forward; // some solid surfaces do not go through it
+    uint32_t shared;  // the colour's geometry passes also write the data's depth and ids
+    uint32_t unlit;   // there is an image for unlit colour
+    uint32_t batched; // it is drawn into array layers, alone or not
     uint32_t sky_occlusion;
     uint32_t lobe_rays; // into the panorama, for each sample and lobe; 0: the atlas serves
     uint32_t ground;

@@ -37,6 +37,7 @@ bool ff_pipeline_create(const ff_device *device, ff_pipeline **pipeline, ff_erro
     bool software = ff_device_describe(device)->software;
     const char *path = getenv("FARFRAME_DRAW_PATH");
     context->gpu_path = path ? strcmp(path, "gpu") == 0 : !software;
+    context->fills = path ? strcmp(path, "software") == 0 : software;
     context->layered =
         context->gpu_path && epoxy_has_gl_extension("GL_ARB_shader_viewport_layer_array");
     (*pipeline)->readback.deferred = context->gpu_path;
@@ -58,6 +59,7 @@ void ff_pipeline_destroy(ff_pipeline **pipeline) {
     ff_culler_free(&context->culler);
     ff_geometry_free(&context->geometry, gl);
     ff_drawable_free(&context->visible, gl);
+    ff_gbuffer_strip_free(&context->strip);
     ff_lights_free(&context->lights, gl);
     ff_caster_maps_free(&context->caster_maps, gl);
     ff_shadow_maps_free(&context->shadows, gl);

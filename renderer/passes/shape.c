@@ -1,11 +1,13 @@
 #include "renderer/passes/shape.h"
 
+#include "renderer/cull/lanes.h"
+
 enum {
     HIGH_SAMPLES = 4,
     BEST_SAMPLES = 16,
     LOBE_RAYS = 128,            // a pixel
     BATCHED_PIXELS = 256 * 256, // a GPU is kept busy by one shot larger than this
-    GBUFFER_SETUPS = 8190       // see shaders/lib/gbuffer.glsl
+    FILLED_TRIANGLES = 512      // fewer waste too little shading to pay for the G-buffer
 };
 
 ff_use ff_use_of_layer(ff_layer layer) {
@@ -24,6 +26,26 @@ static bool any_batch(const ff_plan *plan, bool (*test)(const ff_plan *, const f
         }
     }
     return false;
+}
+
+// A G-buffer that the device draws pays only for lamps: suns alone are cheaper than the trip.
+static void choose_gbuffer(const ff_context *context, const ff_shot *shot, ff_job_shape *shape) {
+    const ff_plan *plan = &context->plan;
+    ff_gbuffer_way way = shape->lights.lamps ? FF_GBUFFER_DRAWN : FF_GBUFFER_NONE;
+    if (context->fills && ff_has_lanes() && plan->triangles >= FILLED_TRIANGLES &&
+        plan->triangles < UINT32_MAX) {
+        way = FF_GBUFFER_FILLED;
+    }
+    if (shape->lights.on_objects || shot->effects->wireframe.enabled ||
+        shot->stage->setup_count > FF_GBUFFER_SETUPS) {
+        way = FF_GBUFFER_NONE;
+    }
+    for (size_t at = 0; at < plan->batches.count; at++) {
+        const ff_batch *batch = &plan->batches.items[at];
+        bool taken = ff_gbuffer_takes(way, plan, batch);
+        shape->gbuffer = taken ? way : shape->gbuffer;
+        shape->forward |= !taken && batch->key.bucket <= FF_BUCKET_CUT;
+    }
 }
 
 static void shape_color(const ff_context *context, const ff_shot *shot, ff_job_shape *shape) {
@@ -61,10 +83,7 @@ static void shape_color(const ff_context *context, const ff_shot *shot, ff_job_s
                    shape->background != FF_BACKGROUND_IMAGE && !effects->bloom.enabled &&
                    !effects->outline.enabled && !shape->ground;
     shape->unlit = !shape->fused && (marked || any_batch(plan, ff_batch_is_unlit));
-    // With only suns, lighting is cheaper than a trip through the G-buffer.
-    shape->deferred = shape->lights.lamps && !shape->lights.on_objects &&
-                      !effects->wireframe.enabled && shot->stage->setup_count <= GBUFFER_SETUPS &&
-                      any_batch(plan, ff_batch_is_core);
+    choose_gbuffer(context, shot, shape);
 }
 
 // Only geometry passes can draw into layers.

@@ -19,13 +19,15 @@ static void cull(ff_job *job) {
                            .level = cull_level(job),
                            .margin = ff_job_wires(job) / 2,
                            .elements = ff_job_needs(job, FF_USE_ELEMENT) && job->sample == 0,
+                           .numbered = job->shape.gbuffer == FF_GBUFFER_FILLED,
                            .objects = job->shape.lights.on_objects,
                            .layer = job->shots - 1};
     size_t first_command = context->visible.list.commands.count;
     ff_gl_require(job->gl, ff_cull(&context->culler, &query, &context->visible.list));
     job->triangles += ff_drawable_triangles(&context->visible, &context->plan, first_command);
     // Only shading is dear enough to be worth the upload.
-    context->seeded = context->culler.sieved && (job->needed & FF_USES_COLOR);
+    context->seeded =
+        context->culler.sieved && (job->shape.forward || job->shape.gbuffer == FF_GBUFFER_DRAWN);
     if (context->seeded) {
         ff_sieve_relax(&context->culler.sieve);
     }
@@ -84,11 +86,21 @@ void ff_start_depth(ff_job *job, const ff_image *depth) {
     glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
 }
 
-void ff_draw_behind(ff_job *job) {
+static void draw_against_nothing(ff_job *job, GLenum comparison) {
     glEnable(GL_DEPTH_TEST);
-    glDepthFunc(GL_EQUAL);
+    glDepthFunc(comparison);
+    glDepthMask(GL_FALSE);
     glDepthRange(job->projection.nothing, job->projection.nothing);
     ff_gl_draw_screen(job->gl);
     glDepthRange(0, 1);
+    glDepthMask(GL_TRUE);
     glDisable(GL_DEPTH_TEST);
+}
+
+void ff_draw_behind(ff_job *job) {
+    draw_against_nothing(job, GL_EQUAL);
+}
+
+void ff_draw_over(ff_job *job) {
+    draw_against_nothing(job, GL_NOTEQUAL);
 }

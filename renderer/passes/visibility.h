@@ -8,3 +8,5 @@ void ff_start_depth(ff_job *job, const ff_image *depth);
 
 // Runs the current full-screen program where the bound depth buffer holds nothing.
 void ff_draw_behind(ff_job *job);
+// And where it holds something.
+void ff_draw_over(ff_job *job);

@@ -1,0 +1,1 @@
+ff_library(ff_simd ff_cull)

@@ -1,0 +1,34 @@
+// Fills the G-buffer on the CPU, from a picture of which triangle each pixel shows.
+//
+// llvmpipe runs a fragment shader on whole blocks of pixels for every triangle that touches them,
+// which samples each texture two or three times a pixel. This does it once, and several times
+// faster. It computes what shaders/gbuffer.frag.glsl does; lighting stays on the device.
+#pragma once
+
+#include "renderer/cull/draw_list.h"
+#include "renderer/cull/plan.h"
+
+enum { FF_STRIP_ROWS = 32 };
+enum { FF_GBUFFER_WORDS = 4, FF_GBUFFER_SETUPS = 127 }; // see shaders/lib/gbuffer.glsl
+
+// Whether this processor can do it for a batch whose material is core PBR.
+bool ff_gbuffer_can_fill(const ff_plan *plan, const ff_batch *batch);
+
+typedef struct {
+    const ff_plan *plan;
+    const ff_draw_list *list; // from a `numbered` query
+    const ff_frustum *frustum;
+    uint8_t sharpen; // mip levels to go finer by
+} ff_gbuffer_source;
+
+// Working memory.
+typedef struct ff_gbuffer_filler ff_gbuffer_filler;
+
+// Creates the filler if it is NULL. `source` lasts until the last strip. False if there is no
+// memory.
+bool ff_gbuffer_start(ff_gbuffer_filler **filler, const ff_gbuffer_source *source);
+// Fills up to FF_STRIP_ROWS packed rows from `top` on. `numbers` holds the same rows: 0 where
+// nothing was drawn, else 1 + the triangle's number.
+void ff_gbuffer_fill(ff_gbuffer_filler *filler, uint32_t top, uint32_t rows,
+                     const uint32_t *numbers, uint32_t *texels);
+void ff_gbuffer_destroy(ff_gbuffer_filler **filler);

@@ -1,0 +1,34 @@
+// Turns interpolated attributes into texels of the G-buffer, for one core PBR material.
+#pragma once
+
+#include "renderer/simd/facet.h"
+#include "renderer/simd/filter.h"
+
+#ifdef FF_LANES
+
+enum { FF_CORE_MAPS = FF_MAP_EMISSIVE + 1 };
+
+typedef struct {
+    const ff_material *source;
+    const ff_sampling *sampling; // of its first map; NULL if it has none
+    ff_filter_state filters[FF_CORE_MAPS];
+    bool new_footprint[FF_CORE_MAPS]; // unlike the map before it
+    bool emits;
+} ff_core_material;
+
+// False unless its maps hold bytes and share their coordinates.
+bool ff_core_material_prepare(const ff_material *source, uint8_t sharpen,
+                              ff_core_material *material);
+
+// A stretch of a row that shows one facet.
+typedef struct ff_run {
+    const ff_facet *facet;
+    const struct ff_run *next;
+    uint16_t x, y, length; // from the facets' origin
+} ff_run;
+
+// `texels` is at the facets' origin, in a picture `width` pixels wide.
+void ff_core_material_fill(const ff_core_material *material, const ff_run *runs, uint32_t *texels,
+                           size_t width);
+
+#endif
