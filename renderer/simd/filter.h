@@ -1,6 +1,8 @@
 // Samples a texture of bytes at eight places, as OpenGL would without anisotropy.
 #pragma once
 
+#include <string.h>
+
 #include "protocol/pack.h"
 #include "renderer/cull/lanes.h"
 
@@ -121,17 +123,51 @@ KERNEL floats decode_srgb(floats x) {
     return ((high * x + 0.20620346F * step) * x + 0.06601671F) * x;
 }
 
+KERNEL void prefetch_texels(const ff_texture *texture, const ff_footprint *footprint) {
+    for (int tap = 0; tap < footprint->count; tap += 2) {
+#pragma GCC unroll 3
+        for (int lane = 1; lane < FF_LANES; lane += 3) {
+            __builtin_prefetch((const uint32_t *)texture->levels[0] + footprint->texels[tap][lane]);
+        }
+    }
+}
+
+KERNEL floats read_twice(const uint32_t *pair) {
+    long long both_texels;
+    memcpy(&both_texels, pair, sizeof both_texels);
+    return (floats)_mm256_set1_epi64x(both_texels);
+}
+
+// Reads two taps that are nearly always neighbours. Gather instructions take twice as long.
+KERNEL void read_pair(const uint32_t *base, const ints places[2], ints texels[2]) {
+    if (bits_of((floats)(places[1] == places[0] + 1)) != 0xFF) {
+        texels[0] = (ints)_mm256_i32gather_epi32((const int *)base, (__m256i)places[0], 4);
+        texels[1] = (ints)_mm256_i32gather_epi32((const int *)base, (__m256i)places[1], 4);
+        return;
+    }
+    const volatile int32_t *place = (const volatile int32_t *)places; // loads beat extractions
+    floats halves[2];
+#pragma GCC unroll 2
+    for (int half = 0; half < 2; half++, place += 2) {
+        halves[half] = _mm256_blend_ps(
+            _mm256_blend_ps(read_twice(base + place[0]), read_twice(base + place[1]), 0x0C),
+            _mm256_blend_ps(read_twice(base + place[4]), read_twice(base + place[5]), 0xC0), 0xF0);
+    }
+    texels[0] = (ints)_mm256_shuffle_ps(halves[0], halves[1], 0x88);
+    texels[1] = (ints)_mm256_shuffle_ps(halves[0], halves[1], 0xDD);
+}
+
 // Red, green and blue from 0 to 1. Channels that the caller leaves unused cost nothing.
 KERNEL void filter_texels(const ff_texture *texture, const ff_footprint *footprint, bool srgb,
                           floats rgb[3]) {
     rgb[0] = rgb[1] = rgb[2] = all(0);
-    for (int tap = 0; tap < footprint->count; tap++) {
-        ints texel =
-            (ints)_mm256_i32gather_epi32(texture->levels[0], (__m256i)footprint->texels[tap], 4);
-#pragma GCC unroll 3
-        for (int channel = 0; channel < 3; channel++) {
-            floats value = to_floats(texel >> (8 * channel) & 0xFF);
-            rgb[channel] += (srgb ? decode_srgb(value) : value) * footprint->weights[tap];
+    for (int tap = 0; tap < footprint->count; tap += 2) {
+        ints texels[2];
+        read_pair(texture->levels[0], &footprint->texels[tap], texels);
+#pragma GCC unroll 6
+        for (int at = 0; at < 6; at++) {
+            floats value = to_floats(texels[at / 3] >> (8 * (at % 3)) & 0xFF);
+            rgb[at % 3] += (srgb ? decode_srgb(value) : value) * footprint->weights[tap + at / 3];
         }
     }
 #pragma GCC unroll 3

@@ -7,7 +7,7 @@
 #ifdef FF_LANES
 
 // Pixels go through each step in groups, so that the processor overlaps their texture reads.
-enum { GROUP_VECTORS = 8, GROUP_PIXELS = GROUP_VECTORS * FF_LANES };
+enum { GROUP_VECTORS = 16, GROUP_PIXELS = GROUP_VECTORS * FF_LANES };
 
 typedef struct {
     floats at[3];
@@ -18,7 +18,7 @@ typedef struct {
     floats lanes[FF_FACET_VECTORS][GROUP_PIXELS]; // a pixel each, until they are transposed
     uint32_t *destinations[GROUP_PIXELS];
     ff_coordinates coordinates[GROUP_VECTORS];
-    ff_footprint footprints[GROUP_VECTORS];
+    ff_footprint footprints[FF_CORE_MAPS][GROUP_VECTORS];
     vectors maps[FF_CORE_MAPS][GROUP_VECTORS];
 } group;
 
@@ -48,7 +48,7 @@ bool ff_core_material_prepare(const ff_material *source, uint8_t sharpen,
     material->source = source;
     material->sampling = NULL;
     material->emits = ff_surface_emits(&source->surface);
-    const ff_filter_state *before = NULL;
+    int before = -1;
     for (ff_map_slot slot = 0; slot < (ff_map_slot)FF_CORE_MAPS; slot++) {
         const ff_texture_use *use = &source->maps[slot];
         ff_filter_state *filter = &material->filters[slot];
@@ -62,8 +62,10 @@ bool ff_core_material_prepare(const ff_material *source, uint8_t sharpen,
             return false;
         }
         // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
-        material->new_footprint[slot] = !before || memcmp(before, filter, sizeof *filter) != 0;
-        before = filter;
+        if (before < 0 || memcmp(&material->filters[before], filter, sizeof *filter) != 0) {
+            before = (int)slot;
+        }
+        material->footprint_of[slot] = before;
     }
     return true;
 }
@@ -115,15 +117,28 @@ KERNEL void interpolate(group *pixels, int vector) {
     }
 }
 
+// Texels mostly come from main memory, so all are asked for before the first is needed.
+KERNEL void find_texels(const ff_core_material *material, group *pixels, int vector) {
+    for (int slot = 0; slot < FF_CORE_MAPS; slot++) {
+        const ff_texture *texture = material->source->maps[slot].texture;
+        if (!texture) {
+            continue;
+        }
+        ff_footprint *footprint = &pixels->footprints[material->footprint_of[slot]][vector];
+        if (material->footprint_of[slot] == slot) {
+            find_footprint(&material->filters[slot], &pixels->coordinates[vector], footprint);
+        }
+        prefetch_texels(texture, footprint);
+    }
+}
+
 KERNEL void read_map(const ff_core_material *material, ff_map_slot slot, group *pixels, int count) {
     const ff_texture *texture = material->source->maps[slot].texture;
-    for (int at = 0; texture && material->new_footprint[slot] && at < count; at++) {
-        find_footprint(&material->filters[slot], &pixels->coordinates[at], &pixels->footprints[at]);
-    }
     for (int at = 0; at < count; at++) {
         floats rgb[3] = {all(1), all(1), all(1)};
         if (texture) {
-            filter_texels(texture, &pixels->footprints[at], ff_map_is_srgb(slot), rgb);
+            filter_texels(texture, &pixels->footprints[material->footprint_of[slot]][at],
+                          ff_map_is_srgb(slot), rgb);
         }
         floats *kept = pixels->maps[slot][at].at;
         if (slot != FF_MAP_METALLIC_ROUGHNESS) {
@@ -261,6 +276,7 @@ static AVX2 void fill_group(const ff_core_material *material, group *pixels) {
     int count = pixels->count / FF_LANES;
     for (int vector = 0; vector < count; vector++) {
         interpolate(pixels, vector);
+        find_texels(material, pixels, vector);
     }
     read_map(material, FF_MAP_COLOR, pixels, count);
     read_map(material, FF_MAP_METALLIC_ROUGHNESS, pixels, count);

@@ -12,7 +12,7 @@ typedef struct {
     const ff_material *source;
     const ff_sampling *sampling; // of its first map; NULL if it has none
     ff_filter_state filters[FF_CORE_MAPS];
-    bool new_footprint[FF_CORE_MAPS]; // unlike the map before it
+    int footprint_of[FF_CORE_MAPS]; // its own slot, or an earlier one with the same filter
     bool emits;
 } ff_core_material;
 
