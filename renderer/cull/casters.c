@@ -1,37 +1,34 @@
 #include "renderer/cull/casters.h"
 
-enum { BOX_INDICES = 36 };
 static const double FLAT_SHARE = 0.05; // of the diagonal
-static const double CONVEX_SLACK = 1e-5;
+static const double PLANE_SLACK = 1e-5;
 
 static ff_vec3 extent(const ff_box *box) {
     return ff_subtract(box->max, box->min);
 }
 
-static ff_vec3 corner_of(const ff_mesh *mesh, uint32_t index) {
-    return ff_vec3_of(mesh->positions + (size_t)3 * mesh->indices[index]);
-}
-
-static bool is_convex(const ff_mesh *mesh) {
-    double slack = CONVEX_SLACK * ff_length(extent(&mesh->bounds));
-    for (uint32_t first = 0; first < mesh->index_count; first += 3) {
-        ff_vec3 origin = corner_of(mesh, first);
-        ff_vec3 normal = ff_normalize(ff_cross(ff_subtract(corner_of(mesh, first + 1), origin),
-                                               ff_subtract(corner_of(mesh, first + 2), origin)));
-        for (uint32_t other = 0; other < mesh->index_count; other++) {
-            if (ff_dot(normal, ff_subtract(corner_of(mesh, other), origin)) > slack) {
-                return false;
-            }
+// Whether every vertex is on one of the two sides of the mesh's bounds along an axis.
+static bool is_slab(const ff_mesh *mesh, int axis) {
+    double slack = PLANE_SLACK * ff_length(extent(&mesh->bounds));
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        double height = mesh->positions[3 * vertex + axis];
+        if (height > mesh->bounds.min.at[axis] + slack &&
+            height < mesh->bounds.max.at[axis] - slack) {
+            return false;
         }
     }
     return true;
 }
 
 static bool is_floor(const ff_item *item) {
-    ff_vec3 sides = extent(&item->bounds);
-    return item->mesh->topology == FF_TRIANGLES && item->mesh->index_count <= BOX_INDICES &&
-           fmin(fmin(sides.x, sides.y), sides.z) < FLAT_SHARE * ff_length(sides) &&
-           is_convex(item->mesh);
+    ff_vec3 sides = extent(&item->mesh->bounds);
+    int thinnest = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        sides.at[axis] *= ff_length(ff_affine_column(&item->to_world, axis));
+        thinnest = sides.at[axis] < sides.at[thinnest] ? axis : thinnest;
+    }
+    return item->mesh->topology == FF_TRIANGLES &&
+           sides.at[thinnest] < FLAT_SHARE * ff_length(sides) && is_slab(item->mesh, thinnest);
 }
 
 ff_caster_bounds ff_find_casters(const ff_stage *stage) {

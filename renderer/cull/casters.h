@@ -5,7 +5,7 @@
 
 typedef struct {
     ff_box all;
-    // The same without a floor. A flat, convex item cannot shadow itself, so seen from any light,
+    // The same without a floor. A thin slab hardly shadows itself, so seen from any light,
     // every shadow that matters falls on or comes from what is in this box.
     ff_box detail;
 } ff_caster_bounds;

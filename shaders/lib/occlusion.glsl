@@ -54,27 +54,37 @@ Openness openness_at(vec3 position, vec3 normal) {
 #endif
 }
 
-// The radiance of what hides the sky, as a share of the irradiance under an open one. Its colour is
-// taken to be the scene's mean, or by `likeness` the surface's own. Its light is the mean of two
-// cases: a small wall, which sees half of the surface's sky and otherwise the surface; and a large
-// body, which is as enclosed as the surface but has the sky that it faces. Both pass light on again
-// and again, so a white scene in an even light stays white.
-vec3 bounced(Openness open, vec3 albedo, float likeness) {
-    albedo = min(albedo, 1.0);
+vec3 scenery_albedo(vec3 own) {
 #ifdef SKY_OCCLUSION
-    vec3 other = mix(VIEW.scenery.rgb, albedo, likeness);
+    return VIEW.scenery.rgb;
 #else
-    vec3 other = albedo;
+    return min(own, 1.0);
 #endif
-    vec3 returned = albedo * (0.5 + 0.5 * open.hidden);
-    vec3 wall = open.direct * (0.5 + returned) / max(1.0 - other * returned * open.hidden, 1e-3);
-    vec3 body = open.beyond * (1.0 - open.hidden) / max(1.0 - other * open.hidden, 1e-3);
-    return other * 0.5 * (wall + body);
 }
 
+// The next three give light as a share of the surface's irradiance under an open sky. What hides
+// the sky passes light on again and again, so a white scene in an even light stays white.
+
+// The radiance of a large body in the way, which sees the share `sky` of the sky that it faces.
+vec3 lit_body(Openness open, vec3 albedo, float sky) {
+    return albedo * open.beyond * sky / max(1.0 - albedo * (1.0 - sky), 1e-3);
+}
+
+// What a mirror shows of the scene, which is mostly less enclosed than the mirror.
+vec3 mirrored_scenery(Openness open, vec3 albedo) {
+    return lit_body(open, scenery_albedo(albedo), sqrt(max(1.0 - open.hidden, 1e-3)));
+}
+
+// The irradiance. What is in the way has a colour between the scene's and the surface's own. It is
+// half a large body, as enclosed as the surface, and half a small wall, which sees half of the
+// surface's sky and otherwise the surface.
 vec3 with_bounces(Openness open, vec3 albedo) {
 #ifdef OCCLUSION_IMAGE
-    return open.direct + open.hidden * bounced(open, albedo, 0.5);
+    albedo = min(albedo, 1.0);
+    vec3 other = 0.5 * (scenery_albedo(albedo) + albedo);
+    vec3 returned = albedo * (0.5 + 0.5 * open.hidden);
+    vec3 wall = other * open.direct * (0.5 + returned) / max(1.0 - other * returned * open.hidden, 1e-3);
+    return open.direct + open.hidden * 0.5 * (wall + lit_body(open, other, 1.0 - open.hidden));
 #else
     return vec3(1.0);
 #endif

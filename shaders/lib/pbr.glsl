@@ -79,7 +79,7 @@ vec3 reflect_far_lobe(Pbr surface, vec3 mirrored, Openness open) {
     vec3 irradiance = far_irradiance(surface.normal);
 #ifdef OCCLUSION_IMAGE
     mirrored = mirrored * mix(vec3(open.mirror), open.direct, surface.roughness) +
-               irradiance * bounced(open, albedo, 0.0) * mix(1.0 - open.mirror, open.hidden, surface.roughness);
+               irradiance * mirrored_scenery(open, albedo) * mix(1.0 - open.mirror, open.hidden, surface.roughness);
 #endif
     return surface.diffuse * irradiance * with_bounces(open, albedo) + surface.reflectance * mirrored;
 }

@@ -59,6 +59,14 @@ def test_a_shadow_starts_at_the_foot(ff):
     assert light[15, :20].max() < 0.02 and light[15, 21:].min() > 0.69
 
 
+@pytest.mark.parametrize("shape", ["box", "cylinder"])
+def test_a_vast_floor_leaves_a_small_shadow_sharp(ff, shape):
+    floor = {"shape": shape, "position": [0, 0, -2.5], "angles": [90, 0, 0], "material": LAMBERT}
+    nodes = {"floor": floor | {"scale": [2000, 1, 2000]}, "card": CARD}
+    share = lit_share(ff, nodes, LAMP | {"position": [300, 0, 198], "intensity": 4e5})
+    assert_allclose(share[15, [16, 18, 22, 24]], [1, 0, 0, 1], atol=0.01)
+
+
 def test_a_coarse_round_mesh_has_a_smooth_terminator(ff):
     turns = np.radians(np.arange(10, 370, 45)).repeat(2)
     normals = np.column_stack([np.sin(turns), 0 * turns, np.cos(turns)])
