@@ -204,6 +204,7 @@ void ff_canvas_blend(ff_canvas *canvas, const ff_rect *holes, size_t hole_count)
             if (cells[x].covered && !in_any(holes, hole_count, x, y)) {
                 uint8_t *pixel = &canvas->pixels[((size_t)y * canvas->width + (size_t)x) * 4];
                 ff_color_encode(ff_color_over(cells[x].light, ff_color_decode(pixel)), pixel);
+                canvas->painted = true;
             }
             cells[x] = (struct ff_canvas_cell){0};
         }

@@ -27,6 +27,7 @@ typedef struct {
     ff_rect band;      // of the layer in hand
     struct ff_canvas_cell *cells;
     struct ff_canvas_span *spans;
+    bool painted; // some pixel has been blended
 } ff_canvas;
 
 // False if there is no memory. Close it either way.

@@ -19,8 +19,8 @@ typedef struct {
 // Where a node is on the stage. While `shape` stays the same, it is updated in place.
 typedef struct {
     ff_digest shape;
-    ff_digest looks; // all else about its items but where they are
-    bool staged;
+    ff_digest looks;    // all else about its items but where they are
+    bool staged, broad; // it is in the layout's lists of these names
     uint32_t id, light_setup;
     uint32_t rank, first_object, first_item;
 } ff_node_slot;

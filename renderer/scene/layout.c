@@ -14,12 +14,33 @@ void ff_layout_free(ff_layout *layout) {
     free(layout->objects.items);
     free(layout->staged.items);
     free(layout->following.items);
+    free(layout->broad.items);
     free(layout->lamps.items);
     free(layout->flat.items);
     free(layout->flawed.items);
     free(layout->bounds.boxes.items);
     ff_map_free(&layout->setups);
     *layout = (ff_layout){0};
+}
+
+// A ground plane or the like: a few triangles that span a long way.
+static bool is_broad(const ff_graph_node *node) {
+    enum { LEAST_METRES = 50, MOST_CORNERS = 3 * 128 };
+    if (!node->figure || node->state.space != FF_SPACE_WORLD) {
+        return false;
+    }
+    size_t corners = 0;
+    for (size_t at = 0; at < node->figure->pieces.count && corners <= MOST_CORNERS; at++) {
+        corners += node->figure->pieces.items[at].mesh->index_count * ff_node_copies(node);
+    }
+    bool broad = false;
+    for (size_t copy = 0; corners > 0 && corners <= MOST_CORNERS && copy < ff_node_copies(node);
+         copy++) {
+        ff_affine transform = ff_node_copy_transform(node, copy);
+        ff_box box = ff_box_transform(&node->figure->bounds, &transform);
+        broad |= ff_length(ff_subtract(box.max, box.min)) > LEAST_METRES;
+    }
+    return broad;
 }
 
 // All about a node that other nodes' places, ids or light setups may depend on.
@@ -32,6 +53,7 @@ static ff_digest shape_of(const ff_graph_node *node) {
                       figure && figure->warning,
                       (double)ff_node_copies(node),
                       state->visible,
+                      is_broad(node),
                       state->space,
                       flat ? node->entry->node->order : 0,
                       state->id_owner ? (double)state->id_owner->entry->node->id.value : -1,
@@ -173,8 +195,9 @@ static bool sort_node(ff_layout *layout, ff_graph_node *node, const ff_map *want
     }
     layout->mesh_ids |= node->figure->mesh_ids.count > 0;
     node->slot.staged = node->figure->pieces.count > 0;
+    node->slot.broad = is_broad(node);
     return !node->slot.staged ||
-           (append(&layout->staged, node) &&
+           (append(&layout->staged, node) && (!node->slot.broad || append(&layout->broad, node)) &&
             (!ff_space_follows_camera(state->space) || append(&layout->following, node)));
 }
 
@@ -188,6 +211,7 @@ static int compare_drawing_order(const void *left, const void *right) {
 static bool sort_nodes(ff_layout *layout, const ff_graph *graph, ff_names groups) {
     layout->staged.count = 0;
     layout->following.count = 0;
+    layout->broad.count = 0;
     layout->lamps.count = 0;
     layout->flat.count = 0;
     layout->flawed.count = 0;

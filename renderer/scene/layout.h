@@ -13,6 +13,7 @@ typedef struct {
     FF_ARRAY(ff_object) objects;
     ff_graph_nodes staged;    // the nodes that have items
     ff_graph_nodes following; // those of them that depend on the camera
+    ff_graph_nodes broad;     // those in the world whose few triangles span a long way
     ff_graph_nodes lamps;     // visible nodes whose models hold lights
     ff_graph_nodes flat;      // visible 2D nodes, in drawing order
     ff_graph_nodes flawed;    // visible nodes whose figures have a warning

@@ -83,7 +83,7 @@ static void paint_nodes(ff_canvas *canvas, const ff_take *take, const ff_rect *v
     }
 }
 
-bool ff_paint_overlay(const ff_take *take) {
+bool ff_paint_overlay(ff_take *take) {
     const ff_view *view = take->view;
     ff_rect *viewports = FF_NEW(&take->frame->arena, ff_rect, ff_view_sight_count(view));
     for (size_t at = 0; viewports && at < ff_view_sight_count(view); at++) {
@@ -95,6 +95,7 @@ bool ff_paint_overlay(const ff_take *take) {
                  viewports;
     if (ready) {
         paint_nodes(&canvas, take, viewports);
+        take->seen |= canvas.painted;
     }
     ff_canvas_close(&canvas);
     return ready;

@@ -4,4 +4,4 @@
 #include "renderer/views/take.h"
 
 // Paints the scene's 2D nodes over the frame's `color`. False if there is no memory.
-bool ff_paint_overlay(const ff_take *take);
+bool ff_paint_overlay(ff_take *take);

@@ -3,6 +3,7 @@
 #include "renderer/views/annotations.h"
 #include "renderer/views/measures.h"
 #include "renderer/views/overlay.h"
+#include "renderer/views/vast.h"
 
 #define OUTPUT(name) FF_BIT(FF_OUTPUT_##name)
 
@@ -17,6 +18,15 @@ static bool lists_objects(const ff_view *view) {
     return (view->outputs & OUTPUT(ID)) || view->annotations;
 }
 
+static bool measures_depth(const ff_view *view) {
+    return (view->outputs & DEPTH_USERS) || view->picks.count > 0;
+}
+
+static bool refines_depths(const ff_take *take, size_t index) {
+    return measures_depth(take->view) &&
+           ff_sees_vast_triangle(ff_live_scene_layout(take->scene), &take->sights[index]);
+}
+
 static uint32_t needed_layers(const ff_take *take) {
     const ff_view *view = take->view;
     bool picks = view->picks.count > 0;
@@ -24,10 +34,15 @@ static uint32_t needed_layers(const ff_take *take) {
     bool mesh_ids = ff_live_scene_layout(take->scene)->mesh_ids && (lists_objects(view) || picks);
     bool items = (view->outputs & LABEL_OUTPUTS) || view->annotations || picks || flow;
     bool elements = (view->outputs & OUTPUT(PRIMITIVE)) || mesh_ids || flow;
+    for (size_t at = 0; at < ff_view_sight_count(view); at++) {
+        if (refines_depths(take, at)) {
+            items = elements = true;
+        }
+    }
     // A curved lens lays a background image under its picture by the colour's alpha.
     bool coverage =
         (view->outputs & OUTPUT(HDR)) && view->effects.background.kind == FF_BACKGROUND_IMAGE;
-    return ((view->outputs & DEPTH_USERS) || picks ? FF_BIT(FF_LAYER_DEPTH) : 0) |
+    return (measures_depth(view) ? FF_BIT(FF_LAYER_DEPTH) : 0) |
            (items ? FF_BIT(FF_LAYER_ITEM) : 0) | (elements ? FF_BIT(FF_LAYER_ELEMENT) : 0) |
            (picks ? FF_BIT(FF_LAYER_NORMAL) : 0) | (coverage ? FF_BIT(FF_LAYER_COLOR) : 0);
 }
@@ -95,6 +110,9 @@ static bool expose(ff_take *take, size_t index, ff_error *error) {
 
 static bool measure(ff_take *take, size_t index, ff_error *error) {
     take->seen |= !take->stats.empty;
+    if (refines_depths(take, index)) {
+        ff_refine_depths(ff_live_scene_layout(take->scene), &take->sights[index], &take->plate);
+    }
     return ff_measure(take, index, error);
 }
 
@@ -158,7 +176,7 @@ static bool warn(const ff_take *take) {
     }
     if (!take->seen) {
         warnings[count++] =
-            layout->items.count
+            layout->items.count || (layout->flat.count && (take->view->outputs & OUTPUT(COLOR)))
                 ? "the picture is empty: no node lies in the camera's view, between \"near\" and "
                   "\"far\", with its front to the camera"
                 : "the picture is empty: the scene has no visible 3D node";
@@ -192,6 +210,5 @@ bool ff_take_complete(ff_take *take, ff_error *error) {
     report(take);
     bool overlaid =
         (take->view->outputs & OUTPUT(COLOR)) && ff_live_scene_layout(take->scene)->flat.count > 0;
-    take->seen |= overlaid;
     return ((!overlaid || ff_paint_overlay(take)) && warn(take)) || ff_fail_memory(error);
 }

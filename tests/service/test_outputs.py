@@ -48,6 +48,18 @@ def test_where_nothing_is_hit(ff):
         ).all()
 
 
+@pytest.mark.parametrize("side", [40, 1e3, 1e6])
+@pytest.mark.parametrize("kind", [{"fov_y": 45}, {"type": "orthographic", "view_height": 0.2}])
+def test_depth_is_exact_on_a_floor_of_any_size(ff, side, kind):
+    floor = {"shape": "quad", "angles": [-90, 0, 0], "scale": side}
+    camera = lens(eye=[0.3, 0.5, 0.2], target=[1, 0, -0.4], **kind)
+    small = {"scene": {"nodes": {"floor": floor | {"scale": 1}}}, "camera": camera}
+    views = [{}, {"patch": {"nodes": {"floor": floor}}}]
+    _, frame = ff.frames(small | {"views": views, "outputs": {"position": "raw"}})
+    assert frame["position"].any(axis=2).all()
+    assert np.abs(frame["position"][..., 1]).max() < 0.5e-5
+
+
 def test_normals_and_positions_in_either_frame(ff):
     camera = lens(eye=[2, 1, 1], target=[0, 0, -2])
     world = one(ff, STILL_LIFE, ["normal", "position", "id", "albedo"], camera)
@@ -197,4 +209,5 @@ def test_only_an_empty_picture_has_a_warning(ff):
     assert "camera's view" in warnings({"behind": panel(-2)})
     assert not warnings({"wall": panel(2)})
     assert not warnings({"note": {"text": "a", "space": "pixel", "material": flat("#000000")}})
+    assert "camera's view" in warnings({"aside": panel(0, 5, x=99, space="pixel")})
     assert "U+4E2D" in warnings({"note": {"text": "中", "space": "pixel"}})
