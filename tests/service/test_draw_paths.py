@@ -1,4 +1,4 @@
-"""The three ways to draw give one picture: a GPU's, llvmpipe's alone, and llvmpipe's with the CPU."""
+"""The ways to draw give one picture: a GPU's, llvmpipe's alone, and llvmpipe's with the CPU."""
 
 import os
 
