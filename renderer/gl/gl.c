@@ -40,14 +40,6 @@ bool ff_gl_check(ff_gl *gl, ff_error *error) {
     return code == GL_NO_ERROR || ff_fail(error, FF_ERR_INTERNAL, "OpenGL error 0x%x", code);
 }
 
-bool ff_gl_require(ff_gl *gl, bool allocated) {
-    if (!allocated && !gl->failed) {
-        gl->failed = true;
-        ff_error_set(&gl->error, FF_ERR_OUT_OF_MEMORY, "the renderer is out of memory");
-    }
-    return allocated;
-}
-
 void ff_gl_fill_buffer(ff_gl *gl, GLuint *buffer, const void *data, size_t size) {
     if (!*buffer) {
         glCreateBuffers(1, buffer);

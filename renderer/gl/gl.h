@@ -44,8 +44,15 @@ void ff_gl_free(ff_gl *gl);
 
 // Reports and clears the first failure, ours or the driver's, since the last call.
 bool ff_gl_check(ff_gl *gl, ff_error *error);
+
 // Records that memory ran out unless `allocated`; returns `allocated`.
-bool ff_gl_require(ff_gl *gl, bool allocated);
+static inline bool ff_gl_require(ff_gl *gl, bool allocated) {
+    if (!allocated && !gl->failed) {
+        gl->failed = true;
+        ff_error_set(&gl->error, FF_ERR_OUT_OF_MEMORY, "the renderer is out of memory");
+    }
+    return allocated;
+}
 
 // Replaces the content of a buffer, which is created if it is 0.
 void ff_gl_fill_buffer(ff_gl *gl, GLuint *buffer, const void *data, size_t size);

@@ -128,6 +128,11 @@ static bool looks_at(const ff_surface *surface, ff_detail detail, ff_map_slot sl
     return true;
 }
 
+static bool is_same_use(const ff_texture_use *a, const ff_texture_use *b) {
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bytes are what is meant
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
 // Slots that hold the same texture in the same way share one unit, and so one sample.
 static uint32_t define_maps(const ff_material *material, ff_detail detail, ff_defines *defines) {
     static const ff_sampling unmoved = {.matrix = {{1, 0, 0}, {0, 1, 0}}};
@@ -138,9 +143,7 @@ static uint32_t define_maps(const ff_material *material, ff_detail detail, ff_de
             continue;
         }
         int unit = 0;
-        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bytes are what is meant
-        while (unit < slot &&
-               !(bound & FF_BIT(unit) && !memcmp(use, &material->maps[unit], sizeof *use))) {
+        while (unit < slot && !(bound & FF_BIT(unit) && is_same_use(use, &material->maps[unit]))) {
             unit++;
         }
         bound |= FF_BIT(unit);
