@@ -5,10 +5,12 @@ import pickle
 import time
 import urllib.error
 import urllib.request
+import zipfile
 
 import farframe
 import numpy as np
 import pytest
+from farframe.bundle import open_bundle
 from gltf_kit import QUARTERS, quarters, square, textured_square
 from harness import Daemon
 from props import decode_image, encode_image, flat, lens, panel
@@ -167,6 +169,31 @@ def test_an_obj_takes_its_materials_and_their_textures(client, tmp_path):
     asset = client.upload(tmp_path / "a.OBJ")
     red, green, _, _ = draw(client, asset)["color"][15, 20]
     assert asset.warnings == [] and red > 200 and green < 90
+
+
+ABROAD = "C:\\Users\\Zoë\\Desktop\\Café.png"
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("a.glb", textured_square(ABROAD).glb()),
+        ("a.obj", b"mtllib paint.txt\n"),
+        ("a.PLY", f"ply\r\ncomment TextureFile {ABROAD}\r\nend_header\r\n".encode()),
+        ("a.dae", b"<init_from> <ref>../Caf&#233;.png</ref></init_from>"),
+        ("a.fbx", f'RelativeFilename: "{ABROAD}"'.encode()),
+        ("b.fbx", b"RelativeFilenameS\x09\0\0\0" + "café.pngand more".encode()),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_every_format_takes_its_textures_however_they_are_named(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    (tmp_path / "paint.txt").write_bytes(f"map_Kd\t-clamp on\t{ABROAD}\r\n".encode())
+    (tmp_path / "Textures").mkdir()
+    (tmp_path / "Textures/cafe\u0301.png").touch()
+    (tmp_path / "Textures/other.png").touch()
+    with open_bundle(tmp_path / name) as body, zipfile.ZipFile(body) as bundle:
+        assert set(bundle.namelist()) - {"paint.txt"} == {name, "Textures/cafe\u0301.png"}
 
 
 def test_entry_picks_a_model_from_a_folder(ff, tmp_path):

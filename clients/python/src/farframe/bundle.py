@@ -2,65 +2,57 @@
 
 from __future__ import annotations
 
-import json
 import re
 import shutil
 import tempfile
+import unicodedata
 import zipfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
 
-_MATERIAL_FILE = re.compile(r"\s*mtllib\s+(.+)")
-_TEXTURE = re.compile(r"\s*(?:map_\w+|bump|disp|norm|refl)\s+(.+)", re.IGNORECASE)
+from .references import references
+
+_USUAL_FOLDERS = ("textures", "images")
 
 
-def _gltf_names(model: Path) -> Iterator[str]:
-    try:
-        gltf = json.loads(model.read_bytes())
-        uris = [item.get("uri", "") for key in ("buffers", "images") for item in gltf.get(key, [])]
-        yield from (unquote(uri) for uri in uris if not uri.startswith("data:"))
-    except (ValueError, AttributeError, TypeError):
-        return  # the daemon says what is wrong with it
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()
 
 
-def _wavefront_names(file: Path, statement: re.Pattern[str]) -> Iterator[str]:
-    """A name may hold spaces, follow options or be one of a list, so each reading is offered."""
-    with file.open(encoding="utf-8-sig", errors="replace") as lines:
-        for match in filter(None, map(statement.match, lines)):
-            words = match[1].strip().split(" ")
-            yield from words
-            yield from (" ".join(words[first:]) for first in range(len(words)))
-
-
-def _find(folder: Path, name: str) -> Path | None:
-    """A file at or below `folder`, found as Windows would: in any case, by either slash."""
+def _follow(folder: Path, steps: list[str]) -> Path | None:
+    """A file at or below `folder`, whatever its letter case and the form of its accents."""
     found = folder
-    for step in re.split(r"[/\\]", name):
-        if step in ("", "."):
-            continue
-        if not found.is_dir():
-            return None
-        matches = [item for item in found.iterdir() if item.name.casefold() == step.casefold()]
+    for step in steps:
+        items = found.iterdir() if found.is_dir() else ()
+        matches = [item for item in items if _fold(item.name) == _fold(step)]
         if not matches:
             return None
         found = found / step if found / step in matches else min(matches)
     return found if found.is_file() else None
 
 
-def _find_all(folder: Path, names: Iterator[str]) -> set[Path]:
-    return {file for name in set(names) if (file := _find(folder, name))}
+def _find(folders: list[Path], name: str) -> Path | None:
+    """As written; then by ever shorter tails, as for a path on the machine that made the model."""
+    for spelling in dict.fromkeys([unquote(name), name]):
+        steps = [step for step in re.split(r"[/\\]", spelling) if step not in ("", ".")]
+        routes = [steps[first:] for first in range(len(steps))]
+        for route in routes + [[usual, *steps[-1:]] for usual in _USUAL_FOLDERS]:
+            for folder in folders:
+                if file := _follow(folder, route):
+                    return file
+    return None
+
+
+def _find_all(folders: list[Path], names: set[str]) -> set[Path]:
+    return {file for name in names if (file := _find(folders, name))}
 
 
 def _side_files(model: Path) -> set[Path]:
-    if model.suffix.lower() == ".gltf":
-        return _find_all(model.parent, _gltf_names(model))
-    if model.suffix.lower() == ".obj":
-        libraries = _find_all(model.parent, _wavefront_names(model, _MATERIAL_FILE))
-        textures = (_find_all(file.parent, _wavefront_names(file, _TEXTURE)) for file in libraries)
-        return libraries.union(*textures)
-    return set()
+    files = _find_all([model.parent], references(model, model.suffix))
+    for library in files.copy() if model.suffix.lower() == ".obj" else ():
+        files |= _find_all([library.parent, model.parent], references(library, ".mtl"))
+    return files - {model}
 
 
 def _zip(root: Path, files: set[Path]) -> IO[bytes]:
@@ -76,7 +68,7 @@ def _zip(root: Path, files: set[Path]) -> IO[bytes]:
 
 
 def open_bundle(path: Path) -> IO[bytes]:
-    """The file itself, or a zip if it is a folder or a glTF or OBJ with side files."""
+    """The file itself, or a zip if it is a folder or a model with side files."""
     if path.is_dir():
         files = (file for file in path.rglob("*") if file.is_file())
         return _zip(path, {file for file in files if not _is_hidden(file.relative_to(path))})

@@ -133,7 +133,7 @@ class Client:
     ) -> Asset:
         """Sends a file, a folder or bytes, unless the daemon has them already.
 
-        A glTF or an OBJ takes along the files that it names at or below its folder. `entry` picks
+        A model takes along the files that it names at or below its folder. `entry` picks
         the model in a zip or a folder that holds several.
         """
         if isinstance(source, bytes):
