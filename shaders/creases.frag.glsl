@@ -9,7 +9,7 @@ layout(location = 0) uniform vec3 u_creases; // radius in metres, the most in pi
 layout(location = 0) out vec4 o_open;
 
 const int DIRECTIONS = 4;
-const int STEPS = 4;
+const int STEPS = 6;
 const float LEAST_RISE = 0.1; // a sine; smooth normals are that far off their triangles'
 
 void main() {

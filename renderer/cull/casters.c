@@ -20,13 +20,14 @@ static bool is_slab(const ff_mesh *mesh, int axis) {
     return true;
 }
 
-static bool is_floor(const ff_item *item) {
+static bool is_floor(const ff_item *item, int *thin_axis) {
     ff_vec3 sides = extent(&item->mesh->bounds);
     int thinnest = 0;
     for (int axis = 0; axis < 3; axis++) {
         sides.at[axis] *= ff_length(ff_affine_column(&item->to_world, axis));
         thinnest = sides.at[axis] < sides.at[thinnest] ? axis : thinnest;
     }
+    *thin_axis = thinnest;
     return item->mesh->topology == FF_TRIANGLES &&
            sides.at[thinnest] < FLAT_SHARE * ff_length(sides) && is_slab(item->mesh, thinnest);
 }
@@ -44,7 +45,7 @@ ff_caster_bounds ff_find_casters(const ff_stage *stage) {
             largest_size = fmax(size, largest_size);
         }
     }
-    if (!largest || !is_floor(largest)) {
+    if (!largest || !is_floor(largest, &bounds.floor_axis)) {
         return (ff_caster_bounds){bounds.all, bounds.all};
     }
     // What casts nothing may still lie in the floor's shadow.
@@ -56,5 +57,6 @@ ff_caster_bounds ff_find_casters(const ff_stage *stage) {
     }
     bool smaller = !ff_box_is_empty(&others) && ff_length(extent(&others)) < largest_size;
     bounds.detail = smaller ? others : bounds.all;
+    bounds.floor = smaller ? 1 + (size_t)(largest - stage->items.items) : 0;
     return bounds;
 }

@@ -8,6 +8,8 @@ typedef struct {
     // The same without a floor. A thin slab hardly shadows itself, so seen from any light,
     // every shadow that matters falls on or comes from what is in this box.
     ff_box detail;
+    size_t floor;   // 1 + its index in the stage's items; 0 if there is none
+    int floor_axis; // of its mesh, along which it is thin
 } ff_caster_bounds;
 
 ff_caster_bounds ff_find_casters(const ff_stage *stage);

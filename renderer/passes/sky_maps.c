@@ -1,6 +1,5 @@
 #include "renderer/passes/sky_maps.h"
 
-#include "renderer/cull/mean_albedo.h"
 #include "renderer/passes/sequence.h"
 
 enum {
@@ -64,18 +63,25 @@ static uint32_t count_patches(const ff_job *job) {
     return count;
 }
 
-static void describe_scenery(ff_job *job, ff_sky_maps *maps, bool same_stage) {
-    if (!same_stage) {
-        maps->albedo = ff_mean_albedo(job->stage);
+static uint32_t count_suns(const ff_sky_maps *maps) {
+    uint32_t suns = 0;
+    while (suns < maps->count && maps->patches[suns].share > SUN_SHARE &&
+           maps->patches[suns].radius < SUN_RADIUS) {
+        suns++;
     }
-    maps->suns = 0;
-    while (maps->suns < maps->count && maps->patches[maps->suns].share > SUN_SHARE &&
-           maps->patches[maps->suns].radius < SUN_RADIUS) {
-        maps->suns++;
-    }
-    float *scenery = ff_job_view(job)->scenery;
-    ff_vec3_store(maps->albedo, scenery);
-    scenery[3] = (float)maps->patches[0].share;
+    return suns;
+}
+
+static void describe_scenery(ff_job *job, const ff_sky_maps *maps) {
+    const ff_scenery *scenery = &maps->scenery;
+    const ff_affine *to_camera = &job->projection.to_camera;
+    ff_vec3 normal = ff_affine_direction(to_camera, scenery->floor_normal);
+    ff_view_block *view = ff_job_view(job);
+    ff_vec3_store(scenery->things, view->things);
+    view->things[3] = (float)maps->patches[0].share;
+    ff_vec3_store(scenery->floor, view->floor_color);
+    ff_vec3_store(normal, view->floor_plane);
+    view->floor_plane[3] = (float)-ff_dot(normal, ff_affine_point(to_camera, scenery->floor_point));
 }
 
 static void run_sky_maps(ff_job *job) {
@@ -91,8 +97,12 @@ static void run_sky_maps(ff_job *job) {
                                 .height = FF_MOST_SKY_PATCHES / MAPS_ACROSS * MAP_SIDE});
     }
     bool same_stage = ff_caster_key_holds(job, &maps->key);
-    describe_scenery(job, maps, same_stage);
     ff_caster_bounds casters = ff_job_casters(job);
+    if (!same_stage) {
+        maps->scenery = ff_find_scenery(job->stage, &casters);
+    }
+    maps->suns = count_suns(maps);
+    describe_scenery(job, maps);
     ff_affine to_world = FF_IDENTITY;
     ff_affine_invert(&job->environment.from_world, &to_world);
     patch_record records[FF_MOST_SKY_PATCHES] = {0};

@@ -2,6 +2,7 @@
 // the camera, so the views of one scene share them.
 #pragma once
 
+#include "renderer/cull/scenery.h"
 #include "renderer/cull/shadow_fit.h"
 #include "renderer/cull/sky_patches.h"
 #include "renderer/passes/caster_maps.h"
@@ -12,7 +13,7 @@ typedef struct {
     GLuint block; // the Sky uniforms of shaders/sky_occlusion.frag.glsl
     ff_caster_key key;
     uint32_t count, suns; // the suns come first
-    ff_vec3 albedo;       // the mean of the stage
+    ff_scenery scenery;
     ff_sky_patch patches[FF_MOST_SKY_PATCHES];
     ff_frustum frusta[FF_MOST_SKY_PATCHES];
 } ff_sky_maps;

@@ -17,7 +17,9 @@ typedef struct {
     float ambient[4];
     float background[4];
     float settings[4];
-    float scenery[4];
+    float things[4];
+    float floor_color[4];
+    float floor_plane[4];
     float cells[4];
     int32_t grid[4];
     float sun_direction[FF_MAX_SUNS][4];

@@ -46,3 +46,12 @@ vec3 ggx_gain(vec3 f0, vec2 albedo) {
 vec3 ggx_reflectance(vec3 f0, float f90, vec2 albedo) {
     return (f0 * (albedo.x - albedo.y) + f90 * albedo.y) * ggx_gain(f0, albedo);
 }
+
+// How much more than Schlick's formula Fresnel's own gives for an index of 1.5, on a typical facet.
+// It is a quarter of the reflection at 60 degrees.
+float schlick_shortfall(float roughness, float n_dot_v) {
+    float cosine = mix(n_dot_v, 0.6 + 0.25 * n_dot_v, roughness);
+    float inner = sqrt(1.25 + cosine * cosine); // the refracted ray's cosine, times the index
+    vec2 amplitudes = (vec2(1.0, 2.25) * cosine - inner) / (vec2(1.0, 2.25) * cosine + inner);
+    return 0.5 * dot(amplitudes, amplitudes) - mix(0.04, 1.0, schlick_weight(cosine));
+}

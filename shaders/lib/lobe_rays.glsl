@@ -22,7 +22,7 @@ vec3 light_in_lobe(mat3 frame, vec3 to_eye, vec2 alphas, vec2 fresnel) {
     float side = 1.0 + length(eye.xy);
     float least = min(stretch.x, stretch.y);
     float bound = eye.z * (1.0 - least * least) * side * side / (side * side + least * least * eye.z * eye.z);
-    float rays = mix(BLURRED_FOR_RAYS, BLURRED_UNDER_SUN, smoothstep(0.05, 0.25, VIEW.scenery.a));
+    float rays = mix(BLURRED_FOR_RAYS, BLURRED_UNDER_SUN, smoothstep(0.05, 0.25, VIEW.things.a));
     float spread = sqrt(2.0 * PI * stretch.x * stretch.y * (bound + eye_length) / rays);
 
     vec4 sum = vec4(0.0);

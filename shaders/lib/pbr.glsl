@@ -26,6 +26,10 @@ Pbr pbr_surface(vec3 position, vec3 normal, vec3 color, vec2 metallic_roughness,
     surface.roughness = metallic_roughness.y;
     vec2 albedo = ggx_albedo(surface.roughness, surface.n_dot_v);
     vec3 coat = ggx_reflectance(dielectric.rgb, dielectric.a, albedo);
+#ifdef LOBE_RAYS
+    coat += min(dielectric.rgb / 0.04, 1.0) * (1.0 - dielectric.rgb) * albedo.x *
+            schlick_shortfall(surface.roughness, surface.n_dot_v);
+#endif
     surface.diffuse = color * ((1.0 - metallic) * (1.0 - max(coat.r, max(coat.g, coat.b))));
     surface.f0 = mix(dielectric.rgb, metal, metallic);
     surface.f90 = mix(dielectric.a, 1.0, metallic);

@@ -12,7 +12,9 @@ struct View {
     vec4 ambient;    // .a is the environment's intensity
     vec4 background; // premultiplied
     vec4 settings;   // exposure, solid alpha, this sample's first lobe ray, samples a pixel
-    vec4 scenery;    // the scene's mean albedo; .a: the sun's share of the environment's light
+    vec4 things;     // as in ff_scenery; .a is the sun's share of the environment's light
+    vec4 floor_color;
+    vec4 floor_plane; // zero without a floor
     vec4 cells;      // cells a pixel; slice = log2(z) * .y + .z
     ivec4 grid;      // cells across, down and deep; lights that reach every cell
     vec4 sun_direction[4]; // towards the light; .w is its setup

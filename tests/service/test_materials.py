@@ -89,6 +89,15 @@ def test_reflectance_head_on(ff, material, reflectance):
     assert_allclose(head_on(ff, **{"color": BLACK} | material), reflectance, rtol=0.01, atol=1e-3)
 
 
+def test_best_follows_fresnels_equations(ff):
+    scene = {"nodes": {"wall": wall(color=BLACK, roughness=0)}, "environment": grey_sky(ff, 1)}
+    outside = np.arccos(TO_EYE[..., 2]) + 1e-6
+    inside = np.arcsin(np.sin(outside) / 1.5)
+    across = np.sin(outside - inside) / np.sin(outside + inside)
+    along = np.tan(outside - inside) / np.tan(outside + inside)
+    assert_allclose(best(ff, scene, lens())[..., 0], (across**2 + along**2) / 2, rtol=0.03)
+
+
 def test_sheen_is_charlies_lobe(ff):
     material = {"color": BLACK, "specular": 0, "sheen_color": [1, 0, 0], "sheen_roughness": 0.5}
     light = shine(ff, {"wall": wall(**material)}, SLANTED)

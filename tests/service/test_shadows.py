@@ -138,6 +138,17 @@ def test_best_shows_the_shadow_of_a_sun_in_the_panorama(ff):
     assert light[39] == pytest.approx(light[1], rel=0.02)
 
 
+def test_best_passes_each_colour_to_the_other(ff):
+    floor = panel(2, 40, material=LAMBERT | {"color": [0.9, 0.1, 0.1]})
+    box = {"shape": "box", "position": [1, 0, -1.5]}
+    box["material"] = LAMBERT | {"color": [0.1, 0.1, 0.9]}
+    scene = {"nodes": {"floor": floor, "box": box}, "environment": grey_sky(ff, 1)}
+    light = best(ff, scene, lens())
+    on_floor, on_box = light[15, 23] / [0.9, 0.1, 0.1], light[15, 27] / [0.1, 0.1, 0.9]
+    assert on_floor[2] > on_floor[0] + 0.05 and on_floor[0] < 0.8
+    assert on_box[0] > on_box[2] + 0.2 and on_box[2] == pytest.approx(0.55, abs=0.07)
+
+
 def test_best_keeps_a_white_corner_white_in_an_even_sky(ff):
     nodes = {"wall": panel(2, 6, material=LAMBERT)}
     nodes["ball"] = {"shape": "sphere", "position": [0, 0, -1.5], "material": {"metallic": 1}}

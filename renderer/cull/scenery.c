@@ -1,4 +1,4 @@
-#include "renderer/cull/mean_albedo.h"
+#include "renderer/cull/scenery.h"
 
 #include "renderer/cull/plan.h"
 
@@ -19,12 +19,12 @@ static ff_vec3 albedo_of(const ff_item *item) {
     return albedo;
 }
 
-ff_vec3 ff_mean_albedo(const ff_stage *stage) {
+static ff_vec3 mean_albedo(const ff_stage *stage, const ff_item *floor) {
     ff_vec3 sum = {{0, 0, 0}};
     double total = 0;
     for (size_t at = 0; at < stage->items.count; at++) {
         const ff_item *item = &stage->items.items[at];
-        if (item->object->cast_shadows && !ff_box_is_empty(&item->bounds)) {
+        if (item != floor && item->object->cast_shadows && !ff_box_is_empty(&item->bounds)) {
             ff_vec3 sides = ff_subtract(item->bounds.max, item->bounds.min);
             double area = sides.x * sides.y + sides.y * sides.z + sides.z * sides.x;
             sum = ff_add(sum, ff_scale(albedo_of(item), area));
@@ -32,4 +32,23 @@ ff_vec3 ff_mean_albedo(const ff_stage *stage) {
         }
     }
     return total > 0 ? ff_scale(sum, 1 / total) : sum;
+}
+
+ff_scenery ff_find_scenery(const ff_stage *stage, const ff_caster_bounds *casters) {
+    const ff_item *floor = casters->floor ? &stage->items.items[casters->floor - 1] : NULL;
+    ff_scenery scenery = {.things = mean_albedo(stage, floor)};
+    if (!floor) {
+        return scenery;
+    }
+    ff_vec3 across = ff_affine_column(&floor->to_world, casters->floor_axis);
+    ff_vec3 normal =
+        ff_normalize(ff_cross(ff_affine_column(&floor->to_world, (casters->floor_axis + 1) % 3),
+                              ff_affine_column(&floor->to_world, (casters->floor_axis + 2) % 3)));
+    ff_vec3 to_things = ff_subtract(ff_box_centre(&casters->detail), ff_box_centre(&floor->bounds));
+    scenery.floor = albedo_of(floor);
+    scenery.floor_normal = ff_scale(normal, ff_dot(normal, to_things) < 0 ? -1 : 1);
+    const ff_box *local = &floor->mesh->bounds;
+    scenery.floor_point = ff_affine_point(
+        &floor->to_world, ff_dot(across, scenery.floor_normal) < 0 ? local->min : local->max);
+    return scenery;
 }
