@@ -131,19 +131,20 @@ static ff_affine without_scale(ff_affine frame) {
     return rigid;
 }
 
-static bool describe(const ff_legend_entry *entry, const ff_take *take, ff_object_report *object) {
-    ff_arena *arena = &take->frame->arena;
+static bool describe(const ff_legend_entry *entry, ff_take *take, ff_object_report *object,
+                     ff_error *error) {
     id_giver giver =
         find_giver(ff_live_scene_layout(take->scene), take->sights, entry->item, entry->report.id);
     *object = entry->report;
     object->class_id = entry->item->class_id;
-    object->node = ff_arena_text(arena, giver.node);
-    object->part = giver.part ? ff_arena_text(arena, giver.part) : NULL;
+    object->node = giver.node;
+    object->part = giver.part;
     if (take->view->annotations) {
         ff_affine to_world = without_scale(giver.to_world);
         object->object_to_camera = ff_affine_multiply(&take->sights->from_world, &to_world);
     }
-    return object->node && (object->part || !giver.part);
+    return ff_take_keep_name(take, &object->node, error) &&
+           ff_take_keep_name(take, &object->part, error);
 }
 
 static int compare_objects(const void *left, const void *right) {
@@ -152,15 +153,15 @@ static int compare_objects(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-bool ff_legend_report(const ff_legend *legend, const ff_take *take) {
+bool ff_legend_report(const ff_legend *legend, ff_take *take, ff_error *error) {
     size_t count = legend->by_id.count;
     ff_object_report *objects = FF_NEW(&take->frame->arena, ff_object_report, count);
     if (!objects) {
-        return false;
+        return ff_fail_memory(error);
     }
     size_t cursor = 0;
     for (size_t at = 0; at < count; at++) {
-        if (!describe(ff_map_next(&legend->by_id, &cursor), take, &objects[at])) {
+        if (!describe(ff_map_next(&legend->by_id, &cursor), take, &objects[at], error)) {
             return false;
         }
     }

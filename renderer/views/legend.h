@@ -47,4 +47,4 @@ ff_legend_entry *ff_legend_enter(ff_legend *legend, uint32_t id, const ff_item *
 bool ff_write_labels(const ff_take *take, ff_legend *legend);
 
 // Puts the objects in the frame's report. False if there is no memory.
-bool ff_legend_report(const ff_legend *legend, const ff_take *take);
+bool ff_legend_report(const ff_legend *legend, ff_take *take, ff_error *error);

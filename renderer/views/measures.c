@@ -14,8 +14,8 @@ bool ff_unprojection(const ff_sight *sight, double pair[2]) {
     return sight->lens.type != FF_LENS_ORTHOGRAPHIC;
 }
 
-static bool answer_pick(ff_take *take, const ff_sight *sight, ff_pixel pixel,
-                        ff_pick_report *pick) {
+static bool answer_pick(ff_take *take, const ff_sight *sight, ff_pixel pixel, ff_pick_report *pick,
+                        ff_error *error) {
     const ff_plate *plate = &take->plate;
     size_t index = ff_plate_index(plate, (int32_t)pixel.x, (int32_t)pixel.y);
     ff_hit hit = ff_hit_at(plate, ff_live_scene_layout(take->scene), index);
@@ -26,16 +26,16 @@ static bool answer_pick(ff_take *take, const ff_sight *sight, ff_pixel pixel,
     }
     float depth = *(float *)ff_plate_pixel(plate, FF_LAYER_DEPTH, index);
     ff_vec3 point = ff_add(ray.origin, ff_scale(ray.direction, depth));
-    ff_arena *arena = &take->frame->arena;
     *pick = (ff_pick_report){.hit = true,
                              .id = ff_hit_id(hit),
-                             .node = ff_arena_text(arena, hit.item->object->node),
-                             .part = hit.item->part ? ff_arena_text(arena, hit.item->part) : NULL,
+                             .node = hit.item->object->node,
+                             .part = hit.item->part,
                              .instance = hit.item->object->instance,
                              .position = ff_affine_point(&sight->to_world, point),
                              .normal = ff_vec3_of(ff_plate_pixel(plate, FF_LAYER_NORMAL, index)),
                              .distance = depth * ff_length(ray.direction)};
-    return pick->node && (pick->part || !hit.item->part);
+    return ff_take_keep_name(take, &pick->node, error) &&
+           ff_take_keep_name(take, &pick->part, error);
 }
 
 static void write_flow(const ff_take *take, ff_follower *follower, int32_t x, int32_t y,
@@ -114,8 +114,8 @@ bool ff_measure(ff_take *take, size_t sight_index, ff_error *error) {
     for (size_t at = 0; at < view->picks.count; at++) {
         ff_pixel pixel = view->picks.items[at];
         if (ff_rect_contains(sight->viewport, pixel.x, pixel.y) &&
-            !answer_pick(take, sight, pixel, &take->picks[at])) {
-            return ff_fail_memory(error);
+            !answer_pick(take, sight, pixel, &take->picks[at], error)) {
+            return false;
         }
     }
     // The depths may lie in the plane of the window depths, else in that of the distances.

@@ -65,12 +65,30 @@ static void fill(const ff_plate *plate, ff_layer layer, const void *value, uint3
     }
 }
 
+static ff_rgba light_of(const ff_background *background) {
+    return background->kind == FF_BACKGROUND_COLOR ? ff_premultiply(ff_rgba_of(background->color))
+                                                   : (ff_rgba){0};
+}
+
+bool ff_plate_is_blank(const ff_plate *plate, uint32_t width, uint32_t height,
+                       const ff_background *background) {
+    uint8_t blank[4];
+    ff_color_encode(light_of(background), blank);
+    for (uint32_t y = 0; y < height; y++) {
+        // A row is all one pixel if it equals itself moved by a pixel.
+        const uint8_t *row = ff_plate_pixel(plate, FF_LAYER_COLOR, (size_t)y * plate->row_pixels);
+        if (memcmp(row, blank, sizeof blank) != 0 ||
+            memcmp(row, row + sizeof blank, (width - 1) * sizeof blank) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void ff_plate_blank(const ff_plate *plate, uint32_t width, uint32_t height,
                     const ff_background *background) {
     static const float zeros[3] = {0};
-    ff_rgba light = background->kind == FF_BACKGROUND_COLOR
-                        ? ff_premultiply(ff_rgba_of(background->color))
-                        : (ff_rgba){0};
+    ff_rgba light = light_of(background);
     uint8_t bytes[4];
     ff_color_encode(light, bytes);
     const void *values[FF_LAYER_COUNT] = {[FF_LAYER_COLOR] = bytes, [FF_LAYER_HDR] = &light};

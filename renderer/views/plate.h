@@ -39,3 +39,6 @@ void ff_plate_copy(const ff_plate *to, const ff_plate *from, uint32_t width, uin
 // Makes pixels show nothing but the background, if that is a colour.
 void ff_plate_blank(const ff_plate *plate, uint32_t width, uint32_t height,
                     const ff_background *background);
+// Whether the colour layer is as ff_plate_blank leaves it.
+bool ff_plate_is_blank(const ff_plate *plate, uint32_t width, uint32_t height,
+                       const ff_background *background);

@@ -154,7 +154,7 @@ static bool label(ff_take *take, ff_error *error) {
     ff_legend legend = {0};
     bool labelled = (ff_write_labels(take, &legend) || ff_fail_memory(error)) &&
                     (!take->view->annotations || ff_annotate(take, &legend, error)) &&
-                    (ff_legend_report(&legend, take) || ff_fail_memory(error));
+                    ff_legend_report(&legend, take, error);
     ff_legend_free(&legend);
     return labelled;
 }
@@ -203,6 +203,16 @@ static void report(const ff_take *take) {
     report->triangles = take->stats.triangles;
 }
 
+// Without depths the pipeline knows only what it culled, and a node that passed may cover no pixel.
+static bool shows_only_background(const ff_take *take) {
+    const ff_view *view = take->view;
+    ff_background_kind kind = view->effects.background.kind;
+    return ff_plate_layers(&take->plate) == FF_BIT(FF_LAYER_COLOR) &&
+           (kind == FF_BACKGROUND_TRANSPARENT || kind == FF_BACKGROUND_COLOR) &&
+           ff_plate_is_blank(&take->plate, view->camera.width, view->camera.height,
+                             &view->effects.background);
+}
+
 bool ff_take_complete(ff_take *take, ff_error *error) {
     if (!measure(take, take->view->insets.count, error) || !label(take, error)) {
         return false;
@@ -210,5 +220,21 @@ bool ff_take_complete(ff_take *take, ff_error *error) {
     report(take);
     bool overlaid =
         (take->view->outputs & OUTPUT(COLOR)) && ff_live_scene_layout(take->scene)->flat.count > 0;
+    take->seen = take->seen && !shows_only_background(take);
     return ((!overlaid || ff_paint_overlay(take)) && warn(take)) || ff_fail_memory(error);
+}
+
+bool ff_take_keep_name(ff_take *take, const char **name, ff_error *error) {
+    enum { MOST_MEBIBYTES = 64 };
+    if (!*name) {
+        return true;
+    }
+    take->name_bytes += strlen(*name);
+    if (take->name_bytes > (size_t)MOST_MEBIBYTES << 20) {
+        return ff_fail(error, FF_ERR_OVER_LIMIT,
+                       "the names of the view's objects and picks take over %d MiB",
+                       MOST_MEBIBYTES);
+    }
+    *name = ff_arena_text(&take->frame->arena, *name);
+    return *name || ff_fail_memory(error);
 }

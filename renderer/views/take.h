@@ -17,7 +17,8 @@ typedef struct ff_take {
     ff_plate plate;
     ff_pick_report *picks;
     ff_shot_stats stats;
-    bool seen; // something of the scene shows
+    bool seen;         // something of the scene shows
+    size_t name_bytes; // that the report has copied
 } ff_take;
 
 // Given the first five members and a scene that is up to date, issues the view's shots.
@@ -28,3 +29,7 @@ bool ff_take_can_wait(const ff_view *view);
 
 // Derives the remaining outputs and the report. Follows ff_pipeline_finish.
 bool ff_take_complete(ff_take *take, ff_error *error);
+
+// Replaces a name of the scene's, or NULL, with a copy for the report. Each object and each pick
+// repeats one, so a small request could ask for any amount: there is a limit.
+bool ff_take_keep_name(ff_take *take, const char **name, ff_error *error);

@@ -201,6 +201,14 @@ def test_flow_of_what_vanishes_is_flat_or_follows_the_camera(ff):
         assert np.allclose(centre(flow_to(ff, {"card": card}, patch, **step)), expected, atol=1e-3)
 
 
+@pytest.mark.parametrize("background", ["transparent", "#336699"])
+@pytest.mark.parametrize("side, empty", [(0, True), (0.001, True), (0.2, False)])
+def test_a_colour_picture_is_empty_if_nodes_in_view_cover_no_pixel(ff, background, side, empty):
+    scene = {"nodes": {"speck": panel(2, side, x=1.05, y=-1.05)}}
+    frame = ff.draw(scene, lens(), "color", background=background)
+    assert any("is empty" in warning for warning in frame.header["warnings"]) == empty
+
+
 def test_only_an_empty_picture_has_a_warning(ff):
     def warnings(nodes):
         return " ".join(one(ff, nodes, ["color"]).header["warnings"])

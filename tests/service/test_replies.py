@@ -108,3 +108,10 @@ def test_a_views_bytes_do_not_depend_on_its_batch_or_its_worker(ff):
     request = {"scene": scene, "camera": {"width": 48, "height": 32}, "outputs": outputs}
     alone = [ff.frames(request | {"views": [view]})[0].planes for view in views]
     assert [frame.planes for frame in ff.frames(request | {"views": views * 6})] == alone * 6
+
+
+def test_a_long_name_cannot_be_repeated_into_a_header_of_any_size(ff):
+    request = {"scene": {"nodes": {"n" * 2**20: panel(2)}}, "camera": lens(), "pick": [[0, 0]] * 2}
+    assert len(ff.frames(request)[0].header["picks"][1]["node"]) == 2**20
+    reply = ff.request("POST", "/v1/render", request | {"pick": [[0, 0]] * 65})
+    assert reply.problem(422)["code"] == "over_limit"
