@@ -19,6 +19,8 @@ static const struct {
     {"BLENDER", "a Blender file: export it as glTF"},
     {"\xabKTX", "a KTX texture, which is not supported: convert it to PNG, JPEG or WebP"},
     {"\x1f\x8b", "compressed with gzip: unpack it, or pack it as a zip"},
+    {"\xff\xfe", "UTF-16 text: save it as UTF-8"},
+    {"\xfe\xff", "UTF-16 text: save it as UTF-8"},
     {"Rar!", "a RAR archive: pack it as a zip"},
     {"7z\xbc\xaf", "a 7-Zip archive: pack it as a zip"},
     {"PK\3\4", "a zip inside a zip: upload the inner one"},

@@ -15,6 +15,7 @@ static bool read_image(ff_import *import) {
         !ff_import_spend(import, (uint64_t)image.width * image.height,
                          ff_texel_size(FF_TEXELS_RGBA8)) ||
         !ff_decode_rgba8(bytes, limits, &image, import->error) ||
+        !ff_image_turn_upright(bytes, &image, import->error) ||
         !ff_import_adopt(import, image.pixels)) {
         return false;
     }

@@ -56,6 +56,25 @@ def test_a_texture_is_found_and_is_upright(ff, material, gain):
     assert_allclose(quarter_values(view(ff, asset, "albedo")["albedo"]), gain * COLORS, atol=0.01)
 
 
+@pytest.mark.parametrize(
+    "options, expected",
+    [
+        ("-o 0.5", COLORS[:, ::-1]),
+        ("-o 0 0.5 0 -bm 2", COLORS[::-1]),
+        ("-s 0.5 0.5 1 -clamp on -o 0.5 0 0", COLORS[1:, 1:].repeat(2, 0).repeat(2, 1)),
+    ],
+)
+def test_a_maps_options_shift_and_scale_it(ff, options, expected):
+    asset = painted(ff, f"map_Kd {options} my tiles.png", {"my tiles.png": PICTURE})
+    assert_allclose(quarter_values(view(ff, asset, "albedo")["albedo"]), expected, atol=0.01)
+
+
+@pytest.mark.parametrize("library", [b"newmtl other\n", "newmtl paint\n".encode("utf-16")])
+def test_a_material_that_its_files_lack_is_a_warning(ff, library):
+    (warning,) = painted(ff, "", {"paint.mtl": library})["warnings"]
+    assert "the material paint" in warning
+
+
 def test_missing_files_are_warnings_that_name_them(ff):
     asset = ff.upload("", SQUARE.encode())
     assert asset["warnings"] == ["the material file paint.mtl is missing from the upload"]

@@ -37,5 +37,8 @@ bool ff_image_measure(ff_bytes file, const ff_limits *limits, ff_image *image, f
 // Four bytes a pixel, RGBA with straight alpha, as stored. HDR files are clamped and made sRGB.
 bool ff_decode_rgba8(ff_bytes file, const ff_limits *limits, ff_image *image, ff_error *error);
 
+// Turns what ff_decode_rgba8 made of a JPEG as its EXIF says. A failure releases the pixels.
+bool ff_image_turn_upright(ff_bytes file, ff_image *image, ff_error *error);
+
 // Three floats a pixel, linear RGB, finite and not negative. Other files are taken as sRGB.
 bool ff_decode_linear(ff_bytes file, const ff_limits *limits, ff_image *image, ff_error *error);

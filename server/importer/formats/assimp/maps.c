@@ -46,7 +46,21 @@ static bool find_embedded(ff_conversion *work, const char *path, ff_file *file) 
     return true;
 }
 
-static ff_sampling read_sampling(const struct aiMaterial *from, enum aiTextureType type) {
+static ff_uv_transform read_transform(const ff_conversion *work, const struct aiMaterial *from,
+                                      enum aiTextureType type, const char *path) {
+    struct aiString name = {0};
+    aiGetMaterialString(from, AI_MATKEY_NAME, &name);
+    const ff_material_library *library = work->source->materials;
+    const ff_uv_transform *written =
+        library ? ff_material_library_transform(library, name.data, path) : NULL;
+    float parts[] = {0, 0, 1, 1};
+    aiGetMaterialFloatArray(from, AI_MATKEY_UVTRANSFORM(type, 0), parts,
+                            &(unsigned){FF_COUNT(parts)});
+    return written ? *written : (ff_uv_transform){{parts[0], parts[1]}, {parts[2], parts[3]}};
+}
+
+static ff_sampling read_sampling(const ff_conversion *work, const struct aiMaterial *from,
+                                 enum aiTextureType type, const char *path) {
     ff_sampling sampling = FF_DEFAULT_SAMPLING;
     int modes[2] = {aiTextureMapMode_Wrap, aiTextureMapMode_Wrap};
     int uv_set = 0;
@@ -59,14 +73,12 @@ static ff_sampling read_sampling(const struct aiMaterial *from, enum aiTextureTy
                               : modes[axis] == aiTextureMapMode_Mirror ? FF_WRAP_MIRROR
                                                                        : FF_WRAP_CLAMP;
     }
-    enum { SHIFT_U, SHIFT_V, SCALE_U, SCALE_V, PARTS };
-    float parts[PARTS] = {0, 0, 1, 1};
-    aiGetMaterialFloatArray(from, AI_MATKEY_UVTRANSFORM(type, 0), parts, &(unsigned){PARTS});
-    float flipped_shift = 1 - parts[SCALE_V] - parts[SHIFT_V]; // our v runs downwards
-    if (isfinite(flipped_shift) && ff_floats_are_finite(parts, PARTS)) {
-        sampling.matrix[0][0] = parts[SCALE_U];
-        sampling.matrix[0][2] = parts[SHIFT_U];
-        sampling.matrix[1][1] = parts[SCALE_V];
+    ff_uv_transform transform = read_transform(work, from, type, path);
+    float flipped_shift = 1 - transform.scale[1] - transform.shift[1]; // our v runs downwards
+    if (isfinite(flipped_shift + transform.scale[0] + transform.shift[0])) {
+        sampling.matrix[0][0] = transform.scale[0];
+        sampling.matrix[0][2] = transform.shift[0];
+        sampling.matrix[1][1] = transform.scale[1];
         sampling.matrix[1][2] = flipped_shift;
     }
     return sampling;
@@ -76,9 +88,9 @@ static ff_sampling read_sampling(const struct aiMaterial *from, enum aiTextureTy
 static bool find_map(ff_conversion *work, const struct aiMaterial *from, enum aiTextureType type,
                      enum aiTextureType other_type, map_source *map) {
     type = aiGetMaterialTextureCount(from, type) ? type : other_type;
-    *map = (map_source){.sampling = read_sampling(from, type)};
     struct aiString path = {0};
     aiGetMaterialString(from, AI_MATKEY_TEXTURE(type, 0), &path);
+    *map = (map_source){.sampling = read_sampling(work, from, type, path.data)};
     if (path.length == 0) {
         return true;
     }

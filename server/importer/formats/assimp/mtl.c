@@ -21,24 +21,60 @@ static ff_bytes unquote(ff_bytes text) {
     return quoted ? (ff_bytes){text.data + 1, text.size - 2} : text;
 }
 
+static ff_buffer transform_key(ff_bytes material, ff_bytes path) {
+    ff_buffer key = {0};
+    ff_buffer_printf(&key, "%.*s\n%.*s", (int)material.size, material.data, (int)path.size,
+                     path.data);
+    return key;
+}
+
+// Takes an option's values, of which a word comes alone, and keeps the first two numbers.
+static ff_bytes take_values(ff_bytes values, float numbers[2]) {
+    size_t count = 0;
+    double number = 0;
+    for (ff_bytes rest = values; ff_scan_number(ff_scan_word(&rest), &number) && rest.size > 0;
+         values = rest) {
+        if (count < 2) {
+            numbers[count] = (float)number;
+        }
+        count++;
+    }
+    if (count == 0) {
+        ff_scan_word(&values);
+    }
+    return ff_scan_trim(values);
+}
+
 // A map's options, such as "-s 1 1 -clamp on", come before its file's name, which may have spaces.
-static void write_map(ff_buffer *out, const char *keyword, ff_bytes arguments) {
+static void write_map(ff_material_library *library, ff_import *import, ff_bytes material,
+                      const char *keyword, ff_bytes arguments) {
     bool clamped = false;
-    for (ff_bytes rest = arguments; arguments.size > 0 && arguments.data[0] == '-';) {
-        ff_bytes option = ff_scan_word(&rest);
-        ff_bytes value = ff_scan_word(&rest);
-        if (value.size == 0) {
+    bool moved = false;
+    ff_uv_transform transform = {.scale = {1, 1}};
+    while (arguments.size > 0 && arguments.data[0] == '-') {
+        ff_bytes values = arguments;
+        ff_bytes option = ff_scan_word(&values);
+        ff_bytes first = ff_scan_word(&(ff_bytes){values.data, values.size});
+        if (first.size == 0) {
             break;
         }
-        clamped |= ff_scan_equals(option, "-clamp") && ff_scan_equals(value, "on");
-        double number = 0;
-        do {
-            arguments = ff_scan_trim(rest);
-        } while (ff_scan_number(ff_scan_word(&rest), &number) && rest.size > 0);
-        rest = arguments;
+        bool shifts = ff_scan_equals(option, "-o");
+        bool scales = ff_scan_equals(option, "-s");
+        clamped |= ff_scan_equals(option, "-clamp") && ff_scan_equals(first, "on");
+        moved |= shifts || scales;
+        arguments = take_values(values, shifts   ? transform.shift
+                                        : scales ? transform.scale
+                                                 : (float[2]){0});
     }
-    ff_buffer_append_text(out, keyword);
-    ff_write_statement(out, clamped ? " -clamp on" : "", unquote(arguments));
+    ff_buffer_append_text(&library->text, keyword);
+    ff_write_statement(&library->text, clamped ? " -clamp on" : "", unquote(arguments));
+    if (moved) {
+        ff_buffer key = transform_key(material, unquote(arguments));
+        void *kept = ff_arena_copy(&import->arena, &transform, sizeof transform);
+        library->text.failed |=
+            key.failed || !kept || !ff_map_put(&library->transforms, key.data, key.size, kept);
+        ff_buffer_free(&key);
+    }
 }
 
 // One number stands for all three channels.
@@ -55,8 +91,9 @@ static void write_numbers(ff_buffer *out, const char *keyword, ff_bytes argument
     }
 }
 
-static void append_file(ff_buffer *out, ff_bytes text) {
-    bool in_material = false;
+static void append_file(ff_material_library *library, ff_import *import, ff_bytes text) {
+    ff_buffer *out = &library->text;
+    ff_bytes material = {0};
     bool has_color = false;
     bool has_opacity = false;
     for (text = ff_scan_skip_bom(text); text.size > 0;) {
@@ -64,15 +101,16 @@ static void append_file(ff_buffer *out, ff_bytes text) {
         const char *keyword = spelling_of(ff_scan_word(&line));
         line = ff_scan_trim(line);
         if (keyword == keywords[0]) {
-            in_material = true;
+            material = line;
+            out->failed |= !ff_map_put(&library->materials, line.data, line.size, library);
             has_color = has_opacity = false;
             ff_write_statement(out, keyword, line);
-        } else if (!keyword || !in_material || line.size == 0) {
+        } else if (!keyword || !material.data || line.size == 0) {
             continue;
         } else if (strlen(keyword) > 2) {
             ff_buffer_append_text(out,
                                   !has_color && strcmp(keyword, "map_Kd") == 0 ? "Kd 1 1 1\n" : "");
-            write_map(out, keyword, line);
+            write_map(library, import, material, keyword, line);
         } else if (strcmp(keyword, "Tr") != 0 || !has_opacity) {
             has_color |= strcmp(keyword, "Kd") == 0;
             has_opacity |= strcmp(keyword, "d") == 0;
@@ -90,7 +128,7 @@ static bool add_file(ff_material_library *library, ff_import *import, ff_bytes n
     }
     *found = file.path != NULL;
     if (*found && !ff_map_get(&library->seen, FF_KEY(file.path))) {
-        append_file(&library->text, file.bytes);
+        append_file(library, import, file.bytes);
         return ff_map_put(&library->seen, FF_KEY(file.path), library) ||
                ff_fail_memory(import->error);
     }
@@ -115,6 +153,7 @@ bool ff_material_library_add(ff_material_library *library, ff_import *import, ff
             return false;
         }
         if (!found) {
+            library->incomplete = true;
             ff_import_warn(import, "the material file %.*s is missing from the upload",
                            (int)name.size, (const char *)name.data);
         }
@@ -123,7 +162,27 @@ bool ff_material_library_add(ff_material_library *library, ff_import *import, ff
     return true;
 }
 
+void ff_material_library_use(const ff_material_library *library, ff_import *import, ff_bytes name) {
+    if (library->seen.count > 0 && !library->incomplete &&
+        !ff_map_get(&library->materials, name.data, name.size)) {
+        ff_import_warn(import, "the material %.*s is in none of the OBJ file's material files",
+                       (int)name.size, (const char *)name.data);
+    }
+}
+
+const ff_uv_transform *ff_material_library_transform(const ff_material_library *library,
+                                                     const char *material, const char *path) {
+    ff_buffer key = transform_key((ff_bytes){(const uint8_t *)material, strlen(material)},
+                                  (ff_bytes){(const uint8_t *)path, strlen(path)});
+    const ff_uv_transform *transform =
+        key.failed ? NULL : ff_map_get(&library->transforms, key.data, key.size);
+    ff_buffer_free(&key);
+    return transform;
+}
+
 void ff_material_library_release(ff_material_library *library) {
     ff_buffer_free(&library->text);
     ff_map_free(&library->seen);
+    ff_map_free(&library->materials);
+    ff_map_free(&library->transforms);
 }

@@ -134,6 +134,9 @@ static bool rewrite_statement(obj_file *file, ff_bytes keyword, ff_bytes argumen
             ff_write_statement(&text->out, labels[i], arguments);
         }
     }
+    if (ff_scan_equals(keyword, "usemtl") && arguments.size > 0) {
+        ff_material_library_use(&file->library, text->import, arguments);
+    }
     if (ff_scan_is_among(keyword, "curv surf")) {
         ff_import_warn(text->import, "the OBJ file's curves and free-form surfaces are left out");
     }
@@ -173,8 +176,8 @@ static bool read_obj(ff_import *import) {
         file = (obj_file){.pad_colors = true};
         done = rewrite(import, &file);
     }
-    ff_assimp_source source = {FF_OBJ, ff_buffer_bytes(&file.text.out),
-                               ff_buffer_bytes(&file.library.text), file.text.origin};
+    ff_assimp_source source = {FF_OBJ, ff_buffer_bytes(&file.text.out), &file.library,
+                               file.text.origin};
     done = done && ff_assimp_read(import, &source);
     release(&file);
     return done;

@@ -49,8 +49,9 @@ static struct aiFile *file_open(struct aiFileIO *system, const char *path, const
     const ff_conversion *work = (const ff_conversion *)system->UserData;
     const ff_assimp_source *source = work->source;
     ff_bytes bytes = strcmp(path, formats[source->format].path) == 0 ? source->model
-                     : strcmp(path, FF_MATERIAL_LIBRARY) == 0        ? source->materials
-                                                                     : (ff_bytes){0};
+                     : source->materials && strcmp(path, FF_MATERIAL_LIBRARY) == 0
+                         ? ff_buffer_bytes(&source->materials->text)
+                         : (ff_bytes){0};
     memory_file *file = bytes.size ? FF_NEW(&work->import->arena, memory_file, 1) : NULL;
     if (file) {
         file->calls = (struct aiFile){.ReadProc = file_read,

@@ -3,7 +3,7 @@
 
 #include <assimp/scene.h>
 
-#include "server/importer/context/import.h"
+#include "server/importer/formats/assimp/mtl.h"
 
 typedef enum { FF_OBJ, FF_STL, FF_FBX, FF_COLLADA } ff_assimp_format;
 
@@ -14,8 +14,8 @@ typedef enum { FF_OBJ, FF_STL, FF_FBX, FF_COLLADA } ff_assimp_format;
 typedef struct {
     ff_assimp_format format;
     ff_bytes model;
-    ff_bytes materials;
-    ff_vec3 origin; // what was taken off every position
+    const ff_material_library *materials; // of an OBJ file, else NULL
+    ff_vec3 origin;                       // what was taken off every position
 } ff_assimp_source;
 
 bool ff_assimp_read(ff_import *import, const ff_assimp_source *source);

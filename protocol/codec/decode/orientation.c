@@ -1,0 +1,55 @@
+// Cameras store a photograph as the sensor lay, and say in EXIF how to turn it.
+#include <libexif/exif-data.h>
+#include <limits.h>
+#include <stdlib.h>
+
+#include "protocol/base/maths.h"
+#include "protocol/codec/decode/decode.h"
+
+enum { AS_STORED = 1, LAST_ORIENTATION = 8 };
+
+// Where the stored image has an upright pixel: after a transposition, counted from which sides.
+static const struct {
+    bool transposed, from_right, from_bottom;
+} turns[LAST_ORIENTATION + 1] = {
+    [2] = {false, true, false}, [3] = {false, true, true}, [4] = {false, false, true},
+    [5] = {true, false, false}, [6] = {true, false, true}, [7] = {true, true, true},
+    [8] = {true, true, false},
+};
+
+static unsigned read_orientation(ff_bytes file) {
+    ExifData *data = exif_data_new_from_data(file.data, (unsigned)FF_MIN(file.size, UINT_MAX));
+    if (!data) {
+        return AS_STORED;
+    }
+    const ExifEntry *entry = exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+    unsigned orientation = entry && entry->format == EXIF_FORMAT_SHORT && entry->components > 0
+                               ? exif_get_short(entry->data, exif_data_get_byte_order(data))
+                               : AS_STORED;
+    exif_data_unref(data);
+    return orientation;
+}
+
+bool ff_image_turn_upright(ff_bytes file, ff_image *image, ff_error *error) {
+    unsigned orientation = image->format == FF_FILE_JPEG ? read_orientation(file) : AS_STORED;
+    if (orientation <= AS_STORED || orientation > LAST_ORIENTATION) {
+        return true;
+    }
+    bool transposed = turns[orientation].transposed;
+    ff_image upright = {image->format, transposed ? image->height : image->width,
+                        transposed ? image->width : image->height,
+                        malloc((size_t)image->width * image->height * sizeof(uint32_t))};
+    uint32_t *pixel = upright.pixels;
+    for (size_t y = 0; pixel && y < upright.height; y++) {
+        for (size_t x = 0; x < upright.width; x++) {
+            size_t column = transposed ? y : x;
+            size_t row = transposed ? x : y;
+            column = turns[orientation].from_right ? image->width - 1 - column : column;
+            row = turns[orientation].from_bottom ? image->height - 1 - row : row;
+            *pixel++ = ((const uint32_t *)image->pixels)[row * image->width + column];
+        }
+    }
+    free(image->pixels);
+    *image = upright;
+    return upright.pixels || ff_fail_memory(error);
+}
