@@ -13,7 +13,7 @@
     X(METHOD_NOT_ALLOWED, 405, "method_not_allowed", "The route does not take this method")        \
     X(REQUEST_TIMEOUT, 408, "request_timeout", "The request arrived too slowly")                   \
     X(IN_USE, 409, "in_use", "A stored scene uses this asset")                                     \
-    X(STALE_REVISION, 412, "stale_revision", "If-Match names another revision")                    \
+    X(STALE_REVISION, 412, "stale_revision", "If-Match or If-None-Match does not hold")            \
     X(TOO_LARGE, 413, "too_large", "The body has too many bytes")                                  \
     X(INVALID_VALUE, 422, "invalid_value", "A value has the wrong type or makes no sense")         \
     X(UNKNOWN_FIELD, 422, "unknown_field", "An object has a field that does not exist")            \

@@ -41,3 +41,5 @@ ff_request *ff_request_update(const ff_request *stream, const cJSON *update,
 // The stream's request, with all its patches so far, on another revision of its stored scene.
 ff_request *ff_request_rebase(const ff_request *stream, const ff_scene *stored,
                               const ff_sources *sources, ff_error *error);
+// That view of a stream as it was written, for as long as the request lasts; NULL if it lists none.
+const cJSON *ff_request_written_view(const ff_request *stream, size_t index);

@@ -120,6 +120,7 @@ static const ff_field fields[] = {
     {"timeout", FF_AT(ff_request_outline, timeout),
      FF_DOUBLE(FF_RANGE(0, LONGEST_TIMEOUT), .above = true), "Seconds a view"},
 
+    {"$schema", FF_AT(ff_request_outline, schema), &ff_text_type, "For editors; it has no effect"},
     {"window", FF_AT(ff_request_outline, window), FF_INTEGER(FF_RANGE(1, WIDEST_WINDOW)),
      "How many states may be unacknowledged"},
     {"stream", FF_AT(ff_request_outline, stream), FF_JSON_OF(&ff_uint32_type),

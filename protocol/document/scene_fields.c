@@ -41,6 +41,7 @@ static const ff_field scene_fields[] = {
      FF_POINTER_TO(&environment_type)},
     {"up", FF_AT(ff_scene_outline, up), FF_ENUM(up_axes),
      "Steers default cameras, skies and the ground; it never turns a model"},
+    {"$schema", FF_AT(ff_scene_outline, schema), &ff_text_type, "For editors; it has no effect"},
 };
 
 static bool finish_scene(ff_reader *reader, const cJSON *json, void *value) {

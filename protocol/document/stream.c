@@ -145,3 +145,8 @@ ff_request *ff_request_rebase(const ff_request *stream, const ff_scene *stored,
     ff_reading_free(&reading);
     return request;
 }
+
+const cJSON *ff_request_written_view(const ff_request *stream, size_t index) {
+    const cJSON *views = ff_json_member(((const ff_request_parts *)stream)->json, "views");
+    return cJSON_GetArrayItem(views, (int)index);
+}

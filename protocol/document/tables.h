@@ -20,6 +20,7 @@ typedef struct {
     ff_settings settings;
     uint32_t up;
     const cJSON *maps[FF_ENTRY_KIND_COUNT];
+    const char *schema;
 } ff_scene_outline;
 
 typedef FF_LIST(ff_camera) ff_cameras;
@@ -35,6 +36,7 @@ typedef struct {
     uint32_t best;
     double timeout;
     uint32_t window;
+    const char *schema;
 } ff_request_outline;
 
 typedef struct {

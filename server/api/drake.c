@@ -55,7 +55,8 @@ static const struct {
 } RECIPES[] = {
     // The background is the one that Drake's own renderer has.
     [COLOR] = {"", "{\"color\":\"png\"}", "{\"background\":\"#cce5ff\"}"},
-    [DEPTH] = {"", "{\"depth\":\"raw\"}", "{}"},
+    // Whatever has a label has a depth, however transparent it is.
+    [DEPTH] = {"", "{\"depth\":\"raw\"}", "{\"solid_alpha\":0}"},
     [LABEL] = {",\"material_patch\":{\"*\":{\"model\":\"unlit\",\"alpha_mode\":\"opaque\"}}",
                "{\"hdr\":\"raw\"}", "{\"background\":[1,1,1],\"antialias\":\"none\"}"},
 };
@@ -100,7 +101,8 @@ static cJSON *make_request(const drake_form *form, const char *asset, ff_error *
 
 static bool import_scene(ff_call *call, ff_bytes scene, ff_asset_id *id) {
     drake_state *state = call->state;
-    ff_upload_desc desc = {.name = "scene.gltf", .transient = true};
+    ff_upload_desc desc = {
+        .name = "scene.gltf", .transient = true, .unpainted = state->form.type == LABEL};
     ff_upload_result result = {0};
     ff_buffer description = {0};
     bool imported = ff_upload_create(call->api->store, &desc, &state->upload, &call->error) &&

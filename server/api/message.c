@@ -1,6 +1,7 @@
 #include "server/api/message.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 ff_message *ff_message_create(ff_session *session, ff_buffer text) {
     ff_message *message = malloc(sizeof *message);
@@ -12,18 +13,46 @@ ff_message *ff_message_create(ff_session *session, ff_buffer text) {
     return message;
 }
 
+// The text is JSON within the limits, so a single call can be told of its fault under its own id.
+static void refuse_value(ff_message *message, ff_error *error) {
+    static const char params[] = "/params";
+    cJSON *call = cJSON_ParseWithLength((const char *)message->text.data, message->text.size);
+    const cJSON *given = ff_json_member(call, "id");
+    bool in_params = strncmp(error->pointer, params, strlen(params)) == 0;
+    ff_buffer id = {0};
+    if (in_params && (cJSON_IsString(given) || cJSON_IsNumber(given))) {
+        ff_json_value(&(ff_json_writer){&id}, NULL, given);
+    }
+    if (in_params) {
+        char *rest = error->pointer + strlen(params);
+        memmove(error->pointer, rest, strlen(rest) + 1);
+    }
+    message->refusal =
+        ff_rpc_error_answer(id.size ? (const char *)id.data : "null",
+                            in_params ? FF_RPC_INVALID_PARAMS : FF_RPC_INVALID_REQUEST, error);
+    ff_buffer_free(&id);
+    cJSON_Delete(call);
+}
+
 void ff_message_parse(ff_message *message) {
     const ff_api_desc *desc = &message->session->api->desc;
-    cJSON *json = ff_json_parse(ff_buffer_bytes(&message->text), &desc->limits, &message->error);
-    ff_buffer_free(&message->text);
+    ff_error error;
+    cJSON *json = ff_json_parse(ff_buffer_bytes(&message->text), &desc->limits, &error);
     bool is_batch = cJSON_IsArray(json) && json->child;
     if (is_batch && (uint64_t)cJSON_GetArraySize(json) > desc->api_limits.batch_calls) {
-        ff_error_set(&message->error, FF_ERR_OVER_LIMIT,
+        ff_error_set(&error, FF_ERR_OVER_LIMIT,
                      "a batch has more than %ju calls (--max-batch-calls)",
                      (uintmax_t)desc->api_limits.batch_calls);
         cJSON_Delete(json);
-        return;
+        json = NULL;
+        is_batch = false;
     }
+    if (!json && (error.code == FF_ERR_REPEATED_FIELD || error.code == FF_ERR_INVALID_VALUE)) {
+        refuse_value(message, &error);
+    } else if (!json) {
+        message->refusal = ff_rpc_error_answer("null", FF_RPC_PARSE_ERROR, &error);
+    }
+    ff_buffer_free(&message->text);
     message->json = json;
     message->is_batch = is_batch;
     message->next = is_batch ? json->child : json;
@@ -42,6 +71,7 @@ void ff_message_forget(ff_message *message) {
     message->json = NULL;
     message->next = NULL;
     ff_buffer_free(&message->text);
+    ff_buffer_free(&message->refusal);
 }
 
 static void send_text(const ff_session *session, ff_buffer *text) {

@@ -17,8 +17,8 @@ typedef struct ff_message {
     ff_buffer text;
     size_t size;
     bool parsed, is_batch;
-    cJSON *json; // NULL if `error` says why
-    ff_error error;
+    cJSON *json; // NULL if `refusal` is the answer
+    ff_buffer refusal;
     const cJSON *next; // the first call that has not begun
     ff_buffer answers; // of a batch
     size_t references;

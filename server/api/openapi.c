@@ -70,6 +70,7 @@ static void write_parameters(ff_json_writer *json, const ff_route *route) {
     }
     if (route->flags & FF_ROUTE_CONDITIONAL) {
         write_text_parameter(json, "If-Match", "header");
+        write_text_parameter(json, "If-None-Match", "header");
     }
     ff_json_end_array(json);
 }

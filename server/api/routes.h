@@ -12,7 +12,7 @@ typedef enum {
     FF_ROUTE_PROBE = 1,       // answered even when the daemon is full or draining
     FF_ROUTE_SIGNED = 2,      // a signature may stand in for the token
     FF_ROUTE_LATE_TOKEN = 4,  // the token may follow in a message
-    FF_ROUTE_CONDITIONAL = 8, // honours If-Match
+    FF_ROUTE_CONDITIONAL = 8, // honours If-Match and If-None-Match
     FF_ROUTE_CREATES = 16,    // answers 201 for something new
     FF_ROUTE_BASIC = 32 // the token may be the password in the URL, for clients that set no headers
 } ff_route_flag;

@@ -40,7 +40,6 @@ struct ff_rpc {
     ff_stream *stream;
     ff_error problem; // why the stream cannot be drawn
     ff_job *job;
-    uint32_t view;
     LIST_ENTRY(ff_rpc) link;
 };
 

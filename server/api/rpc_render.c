@@ -1,4 +1,6 @@
 // The methods that wait for a job of their own: render and stream.pick.
+#include <stdlib.h>
+
 #include "server/api/stream.h"
 #include "server/reply/header.h"
 
@@ -55,6 +57,23 @@ static const ff_field pick_fields[] = {
 };
 static const ff_type pick_type = {FF_STRUCT(pick_params, pick_fields)};
 
+static bool check_pixel(ff_rpc *rpc) {
+    const pick_params *params = rpc->arguments;
+    ff_view *view = ff_request_view(rpc->plan.request, params->view, &rpc->error);
+    if (!view) {
+        return false;
+    }
+    uint32_t width = view->camera.width;
+    uint32_t height = view->camera.height;
+    free(view);
+    if (params->x < width && params->y < height) {
+        return true;
+    }
+    ff_error_set(&rpc->error, FF_ERR_INVALID_VALUE, "the pixel %u, %u is outside the %ux%u picture",
+                 params->x, params->y, width, height);
+    return ff_fail_within(&rpc->error, "%s", params->x < width ? "y" : "x");
+}
+
 static bool prepare_pick(ff_rpc *rpc) {
     if (!ff_stream_find(rpc)) {
         return false;
@@ -62,22 +81,27 @@ static bool prepare_pick(ff_rpc *rpc) {
     const ff_stream *stream = rpc->stream;
     rpc->plan.request = ff_request_retain(stream->shown ? stream->shown : stream->plan.request);
     rpc->heavy |= stream->heavy;
-    rpc->view = ((const pick_params *)rpc->arguments)->view;
-    if (rpc->view >= rpc->plan.request->view_count) {
-        ff_error_set(&rpc->error, FF_ERR_INVALID_VALUE, "the stream has no view %u", rpc->view);
+    uint32_t view = ((const pick_params *)rpc->arguments)->view;
+    if (view >= rpc->plan.request->view_count) {
+        ff_error_set(&rpc->error, FF_ERR_INVALID_VALUE, "the stream has no view %u", view);
         return ff_fail_within(&rpc->error, "view");
     }
-    return true;
+    return check_pixel(rpc);
 }
 
-// The same state, with that pick and nothing else to deliver.
+// That view of the same state, with the pick and nothing else to deliver.
 static bool plan_pick(ff_rpc *rpc) {
     const pick_params *params = rpc->arguments;
+    const cJSON *view = ff_request_written_view(rpc->plan.request, params->view);
     ff_buffer text = {0};
-    ff_buffer_printf(&text, "{\"pick\":[[%u,%u]],\"annotations\":null,\"outputs\":", params->x,
-                     params->y);
-    ff_json_writer json = {&text};
-    ff_json_begin_object(&json, NULL);
+    ff_json_writer json = {&text, .follows = true};
+    ff_buffer_printf(&text, "{\"pick\":[[%u,%u]],\"annotations\":null", params->x, params->y);
+    if (view) {
+        ff_json_begin_array(&json, "views");
+        ff_json_value(&json, NULL, view);
+        ff_json_end_array(&json);
+    }
+    ff_json_begin_object(&json, "outputs");
     for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
         ff_json_null(&json, ff_output_describe(output).name);
     }
@@ -90,7 +114,7 @@ static bool plan_pick(ff_rpc *rpc) {
 
 static void take_pick(void *context, ff_piece *piece) {
     ff_rpc *rpc = context;
-    if (piece->view == rpc->view && piece->report->picks.count > 0) {
+    if (piece->report->picks.count > 0) {
         ff_write_pick(&(ff_json_writer){&rpc->answer}, NULL, piece->report->picks.items);
     }
     ff_piece_release(piece);

@@ -24,8 +24,9 @@ void ff_handle_get_scene(ff_call *call) {
 }
 
 static bool apply(ff_call *call, ff_scene_verb verb, const cJSON *json) {
-    ff_scene_change change = {call->arguments[0], json,
-                              ff_head_header(&call->exchange->head, "If-Match")};
+    const ff_head *head = &call->exchange->head;
+    ff_scene_change change = {call->arguments[0], json, ff_head_header(head, "If-Match"),
+                              ff_head_header(head, "If-None-Match")};
     ff_scene_receipt receipt = {0};
     if (!ff_change_scene(call->api, verb, &change, &receipt, &call->error)) {
         return false;

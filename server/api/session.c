@@ -124,8 +124,7 @@ static bool begin_call(ff_session *session, ff_message *message) {
 
 static void end_message(ff_session *session, ff_message *message) {
     if (!message->json) {
-        ff_buffer answer = ff_rpc_error_answer("null", FF_RPC_PARSE_ERROR, &message->error);
-        ff_message_answer(message, &answer);
+        ff_message_answer(message, &message->refusal);
     }
     ff_message_forget(message);
     ff_message_release(&session->message);

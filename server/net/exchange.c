@@ -135,13 +135,21 @@ static bool admits(const ff_exchange *exchange, uint64_t more, ff_error *error) 
            ff_server_has_room(exchange->server, exchange->body.size, more, error);
 }
 
+static bool is_unpacked(const ff_head *head, ff_error *error) {
+    const char *coding = ff_head_header(head, "Content-Encoding");
+    return !coding || !*coding || strcasecmp(coding, "identity") == 0 ||
+           ff_fail(error, FF_ERR_BAD_REQUEST,
+                   "send the body as it is: Content-Encoding \"%.40s\" is not unpacked", coding);
+}
+
 void ff_exchange_read(ff_exchange *exchange, ff_body_reader reader) {
     ff_error error;
     exchange->reader = reader;
     if (ff_exchange_is_cancelled(exchange)) {
         ff_error_set(&error, FF_ERR_BAD_REQUEST, "the connection closed before the body was read");
         ff_exchange_end_body(exchange, &error);
-    } else if (!admits(exchange, exchange->head.content_length, &error)) {
+    } else if (!is_unpacked(&exchange->head, &error) ||
+               !admits(exchange, exchange->head.content_length, &error)) {
         ff_exchange_end_body(exchange, &error);
     } else if (exchange->body_ended) {
         ff_exchange_end_body(exchange, NULL);

@@ -19,4 +19,5 @@ typedef struct {
     uint32_t view;
     bool last;               // nothing follows; with view 0, `size` is the reply's length
     const ff_report *report; // NULL in a zip's directory, which follows its last view
+    const char *warning;     // from encoding a bare file, which has no header to hold it; or NULL
 } ff_piece;

@@ -224,6 +224,9 @@ bool ff_reply_build(const ff_reply_desc *desc, const ff_finished_view *view, ff_
     ff_format_facts format = ff_format_describe(desc->request->encodings[only->output].format);
     part->piece.content_type = format.media_type;
     part->piece.extension = format.extension;
+    if (only->warning[0]) {
+        part->piece.warning = memcpy(part->warning, only->warning, sizeof part->warning);
+    }
     add_plane(part, only);
     return true;
 }

@@ -1,6 +1,7 @@
 // Turns finished views into the pieces of a file, a zip or a stream of frames.
 #pragma once
 
+#include "protocol/codec/encode/encode.h"
 #include "protocol/document/request.h"
 #include "server/reply/piece.h"
 #include "server/reply/zip.h"
@@ -31,6 +32,7 @@ typedef struct {
     ff_buffer encoded[FF_OUTPUT_COUNT];
     ff_buffer header;
     ff_buffer zip_headers;
+    char warning[FF_ENCODE_WARNING_SIZE];
     ff_zip_entry entries[FF_OUTPUT_COUNT + 1];
     size_t entry_count;
 } ff_reply_part;

@@ -18,6 +18,7 @@ typedef struct {
     const char *name;
     const char *entry;
     bool transient;
+    bool unpainted; // as in ff_import_job; only for a transient upload
 } ff_upload_desc;
 
 bool ff_upload_create(ff_store *store, const ff_upload_desc *desc, ff_upload **upload,

@@ -100,16 +100,23 @@ static bool lists_revision(const char *tags, const ff_revision *revision) {
     return false;
 }
 
-static bool check_match(const held_scene *held, const char *if_match, ff_error *error) {
-    return !if_match || lists_revision(if_match, &held->state.revision) ||
+static bool check_match(const held_scene *held, const ff_scene_change *change, ff_error *error) {
+    const ff_revision *revision = &held->state.revision;
+    if (change->if_match && !lists_revision(change->if_match, revision)) {
+        return ff_fail(error, FF_ERR_STALE_REVISION,
+                       "the scene \"%s\" is at revision %s, which If-Match does not name",
+                       held->name, revision->text);
+    }
+    return !change->if_none_match || !lists_revision(change->if_none_match, revision) ||
            ff_fail(error, FF_ERR_STALE_REVISION,
-                   "the scene \"%s\" is at revision %s, which If-Match does not name", held->name,
-                   held->state.revision.text);
+                   "the scene \"%s\" exists at revision %s, which If-None-Match rules out",
+                   held->name, revision->text);
 }
 
 // Without a condition the old scene is not read, so a damaged one can be replaced or deleted.
-static bool check_condition(held_scene *held, const char *if_match, ff_error *error) {
-    return !if_match || (catch_up(held, error) && check_match(held, if_match, error));
+static bool check_condition(held_scene *held, const ff_scene_change *change, ff_error *error) {
+    return (!change->if_match && !change->if_none_match) ||
+           (catch_up(held, error) && check_match(held, change, error));
 }
 
 static bool find_lasting_asset(void *store, const char *id, ff_arena *arena, ff_asset_facts *facts,
@@ -132,7 +139,7 @@ static bool put(held_scene *held, const ff_scene_change *change, ff_scene_receip
         return ff_fail(error, FF_ERR_STALE_REVISION,
                        "If-Match is set, but there is no scene \"%s\"", held->name);
     }
-    if (!check_condition(held, change->if_match, error)) {
+    if (!receipt->created && !check_condition(held, change, error)) {
         return false;
     }
     ff_sources sources = sources_of(held->store);
@@ -167,7 +174,7 @@ static void compact(held_scene *held) {
 
 static bool patch(held_scene *held, const ff_scene_change *change, ff_scene_receipt *receipt,
                   ff_error *error) {
-    if (!catch_up(held, error) || !check_match(held, change->if_match, error)) {
+    if (!catch_up(held, error) || !check_match(held, change, error)) {
         return false;
     }
     double start = ff_monotonic_seconds();
@@ -222,7 +229,7 @@ bool ff_store_delete_scene(ff_store *store, const ff_scene_change *change, ff_er
     held_scene held = {store, change->name, -1};
     bool deleted = check_may_exist(held.name, error) &&
                    ff_lock_scene_to_write(&store->directory, held.name, &held.lock, error) &&
-                   check_condition(&held, change->if_match, error) &&
+                   check_condition(&held, change, error) &&
                    ff_scene_file_remove(&store->directory, held.name, error);
     if (deleted) {
         ff_scene_cache_set(&store->scenes, held.name, NULL);

@@ -27,8 +27,9 @@ bool ff_store_scene_is_at(ff_store *store, const char *name, const ff_revision *
 
 typedef struct {
     const char *name;
-    const cJSON *json;    // the scene or the patch; errors point into it
-    const char *if_match; // NULL, or an If-Match header's value; the quotes are optional
+    const cJSON *json; // the scene or the patch; errors point into it
+    // NULL, or the values of the headers of these names; the quotes are optional.
+    const char *if_match, *if_none_match;
 } ff_scene_change;
 
 typedef struct {

@@ -73,6 +73,7 @@ bool ff_upload_create(ff_store *store, const ff_upload_desc *desc, ff_upload **u
     made->store = store;
     made->directory = &store->directory;
     made->job.kind = FF_IMPORT_ASSET;
+    made->job.unpainted = desc->unpainted;
     made->transient = desc->transient;
     made->file = -1;
     bool ready =

@@ -59,6 +59,14 @@ def test_a_refused_scene_is_not_stored(ff, body, status, code, pointer, words):
     ff.request("GET", "/v1/scenes/refused").problem(404)
 
 
+def test_a_document_may_name_its_schema_for_an_editor(ff):
+    scene = {"$schema": "scene.json", "nodes": {"wall": panel(2)}}
+    request = {"$schema": "request.json", "scene": scene, "camera": lens()}
+    assert centre(ff.frames(request | {"outputs": {"depth": "raw"}})[0]["depth"]) == pytest.approx(
+        2
+    )
+
+
 def test_the_end_of_a_long_chain_of_parents_is_drawn(ff):
     count = 30000
     nodes = {f"n{at}": {"parent": f"n{at + 1}", "position": [0, 0, -1e-4]} for at in range(count)}

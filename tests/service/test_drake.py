@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from gltf_kit import Model
+from gltf_kit import SQUARE_UVS, Model
 from props import decode_image
 from puppet import until
 
@@ -53,6 +53,20 @@ def test_every_label_comes_back_exactly_on_white(ff):
     expected = np.full((30, 40, 4), 255)
     expected[:16, :16, :3] = labels
     np.testing.assert_array_equal(image, expected)
+
+
+def test_a_label_is_the_factor_alone_and_has_a_depth_however_it_is_painted(ff):
+    model = Model()
+    material = model.unlit(
+        [5 / 255, 1 / 255, 0, 0.1], {"index": model.texture()}, alphaMode="BLEND"
+    )
+    paint = {"TEXCOORD_0": SQUARE_UVS, "COLOR_0": [[0.5, 0, 1]] * 4, "material": material}
+    model.node(model.primitive(**paint))
+    lens = model.add("cameras", type="perspective", perspective={"yfov": 1, "znear": 1})
+    model.node(name="Camera Node", camera=lens, translation=[0, 0, HEIGHT])
+    label, depth = (decode_image(post(ff, model.gltf(), k).ok().body) for k in ("label", "depth"))
+    hit = np.isfinite(depth)
+    assert hit.any() and (label[hit] == [5, 1, 0, 255]).all() and (label[~hit] == 255).all()
 
 
 def test_colour_is_lit_opaque_and_repeatable(ff):

@@ -1,5 +1,6 @@
 """HTTP/1.1 itself: framing, keep-alive, methods and malformed requests."""
 
+import gzip
 import hashlib
 import json
 import subprocess
@@ -120,6 +121,12 @@ def test_what_could_be_framed_in_two_ways_is_refused_and_ends_the_connection(ff,
 @pytest.mark.parametrize("body", [b"", b"scene=1", b'{"scene": {}} {}', b'{"scene": "\xff"}'])
 def test_a_body_that_is_not_json_is_a_400(ff, body):
     assert ff.request("POST", "/v1/render", body).problem(400)["code"] == "invalid_json"
+
+
+@pytest.mark.parametrize("path", ["/v1/render", "/v1/assets"])
+def test_a_packed_body_is_told_why_it_is_not_read(ff, path):
+    reply = ff.request("POST", path, gzip.compress(b"{}"), {"Content-Encoding": "gzip"})
+    assert 'Content-Encoding "gzip"' in reply.problem(400)["detail"]
 
 
 def test_curl_works_as_people_type_it(ff, tmp_path):

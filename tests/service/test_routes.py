@@ -33,6 +33,16 @@ def test_a_scene_goes_through_its_life(ff):
         assert ff.request(method, path, body).problem(404)
 
 
+def test_if_none_match_lets_a_put_create_but_not_replace(ff):
+    path, only_new = "/v1/scenes/routes-once", {"If-None-Match": "*"}
+    tag = ff.request("PUT", path, {"up": "z"}, only_new).ok().headers["ETag"]
+    for method in "PUT", "PATCH", "DELETE":
+        for condition in only_new, {"If-None-Match": tag}:
+            assert ff.request(method, path, {}, condition).problem(412)
+    assert ff.request("GET", path).json() == {"up": "z"}
+    assert ff.request("DELETE", path, None, {"If-None-Match": '"another"'}).status == 204
+
+
 def test_listings_are_paged(ff):
     for name in "abc":
         ff.request("PUT", f"/v1/scenes/zzz-{name}", {}).ok()
@@ -52,6 +62,9 @@ def test_an_environments_pictures_are_cacheable(ff):
         cached = {"If-None-Match": reply.headers["ETag"]}
         assert ff.request("GET", f"/v1/assets/{sky}/{name}", headers=cached).status == 304
     assert "px, nx" in ff.request("GET", f"/v1/assets/{sky}/skybox/up.png").problem(404)["detail"]
+    assert (
+        ff.request("GET", f"/v1/assets/{sky}/atlas.png?size=3").problem(422)["pointer"] == "/size"
+    )
 
 
 def test_a_picture_of_an_asset_is_the_render_of_the_same_request(ff, model):
@@ -105,8 +118,9 @@ def test_a_wrong_picture_url_names_the_cause_and_is_not_cached(ff, query, status
     assert reply.headers["Cache-Control"] == "no-store" and "ETag" not in reply.headers
 
 
-def test_a_bare_file_carries_its_warnings_in_headers(ff):
-    request = {"scene": {}, "camera": lens()}
+@pytest.mark.parametrize("nodes", [{}, {"too far for 16 bits": panel(70)}])
+def test_a_bare_file_carries_its_warnings_in_headers(ff, nodes):
+    request = {"scene": {"nodes": nodes}, "camera": lens(), "outputs": {"depth": "png"}}
     (warning,) = ff.frames(request)[0].header["warnings"]
     assert ff.request("POST", "/v1/render", request).headers["Farframe-Warning"] == warning
 

@@ -174,8 +174,16 @@ def test_a_pick_is_of_the_state_last_sent(client):
     assert pick["position"] == pytest.approx([0, 0, -2], abs=1e-4)
     assert client.call("stream.pick", x=2, y=2, view=1) is None
     assert client.refusal("stream.pick", x=2, y=2, view=2)["pointer"] == "/view"
-    assert client.refusal("stream.pick", x=5, y=2)["status"] == 422
+    assert client.refusal("stream.pick", x=5, y=2)["pointer"] == "/x"
     assert client.frames == []
+
+
+def test_a_pick_is_of_its_own_view_whatever_the_others_are(client):
+    views = [{}, {"camera": lens(9, 9), "patch": move(3) | {"lights": None}}]
+    client.call("stream.start", scene="room", views=views, **DEPTH)
+    client.frame(), client.frame()
+    assert client.call("stream.pick", x=8, y=8, view=1)["position"][2] == pytest.approx(-3)
+    assert client.refusal("stream.pick", x=4, y=8)["pointer"] == "/y"
 
 
 def test_several_streams_are_told_apart(ff, client):

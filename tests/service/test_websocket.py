@@ -119,6 +119,14 @@ def test_an_error_has_its_code_and_a_problem_and_leaves_the_socket_open(
     assert client.call("auth", token="any")
 
 
+@pytest.mark.parametrize("camera", ['{"near": 1, "near": 2}', '{"near": 1e999}'])
+def test_a_value_that_strict_json_refuses_is_answered_under_its_calls_id(client, camera):
+    text = json.dumps(rpc("render", "mine", scene={}, camera="?")).replace('"?"', camera)
+    answer = client.send(fragment(TEXT, text.encode())).text()
+    assert (answer["id"], answer["error"]["code"]) == ("mine", -32602)
+    assert answer["error"]["data"]["pointer"] == "/camera/near"
+
+
 def test_a_notification_is_heard_of_only_if_it_fails(client):
     message = client.post(rpc("auth", token="any"), rpc("stream.ack", seq=1)).text()
     assert "id" not in message and message["method"] == "error"

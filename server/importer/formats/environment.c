@@ -54,9 +54,12 @@ const ff_file_format ff_format_environment = {.name = "Radiance HDR or EXR",
 
 static bool check_range(ff_import *import, const char *name, uint32_t value, uint32_t least,
                         uint32_t most) {
-    return (value >= least && value <= most) ||
-           ff_fail(import->error, FF_ERR_INVALID_VALUE, "%s is %u; it must be from %u to %u", name,
-                   value, least, most);
+    if (value >= least && value <= most) {
+        return true;
+    }
+    ff_error_set(import->error, FF_ERR_INVALID_VALUE, "%s is %u; it must be from %u to %u", name,
+                 value, least, most);
+    return ff_fail_within(import->error, "%s", name);
 }
 
 static bool encode_square(ff_import *import, const uint8_t *rgbp, uint32_t size, ff_buffer *png) {

@@ -289,7 +289,9 @@ static bool read_primitive(primitive *part, ff_gltf_mesh *whole) {
         mesh->uvs[set] =
             ff_gltf_floats(gltf, numbered(part, "TEXCOORD", material->uv_sets[set], 2, 3), 2);
     }
-    mesh->colors = fractions(gltf, numbered(part, "COLOR", 0, 3, 4));
+    if (!gltf->import->job->unpainted) {
+        mesh->colors = fractions(gltf, numbered(part, "COLOR", 0, 3, 4));
+    }
     uint32_t joints_needed = read_influences(part);
     read_targets(part);
     read_variants(part);

@@ -116,7 +116,7 @@ uint32_t ff_gltf_read_map(ff_gltf *gltf, const cJSON *info, ff_material *materia
                           ff_map_slot slot) {
     const ff_gltf_item *texture =
         ff_gltf_follow(gltf, ff_gltf_require(gltf, info, "index"), &gltf->textures);
-    if (texture) {
+    if (texture && !gltf->import->job->unpainted) {
         read_texture(gltf, texture->json, material, slot);
     }
     const cJSON *transform = ff_gltf_extension(gltf, info, "KHR_texture_transform");

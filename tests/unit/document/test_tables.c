@@ -1,4 +1,6 @@
 // What holds for every field of every table, found by walking the tables.
+#include <ctype.h>
+
 #include "tests/unit/document/documents.h"
 
 typedef void field_check(const ff_type *table, const ff_field *field);
@@ -37,7 +39,7 @@ static void check_hint(const ff_type *table, const ff_field *field) {
     ff_arena arena = {0};
     const char *key = field->key;
     const char *slips[] = {ff_arena_printf(&arena, "%c%s", *key, key),
-                           ff_arena_printf(&arena, "%c%s", *key - 'a' + 'A', key + 1),
+                           ff_arena_printf(&arena, "%c%c%s", *key, toupper(key[1]), key + 2),
                            ff_arena_printf(&arena, "%c%c%s", key[1], *key, key + 2)};
     for (size_t at = 0; at < FF_COUNT(slips); at++) {
         ff_error error;
