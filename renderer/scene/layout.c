@@ -246,11 +246,16 @@ static bool add_setup(ff_layout *layout, const char *name) {
 static bool number_setups(ff_layout *layout, const ff_entry_list *lights) {
     ff_map_free(&layout->setups);
     bool numbered = true;
-    for (size_t at = 0; numbered && at < lights->count; at++) {
-        numbered = add_setup(layout, lights->items[at]->light->setup);
-    }
-    for (size_t at = 0; numbered && at < layout->lamps.count; at++) {
-        numbered = add_setup(layout, layout->lamps.items[at]->state.light_setup);
+    // The ground is lit by number 0, so the default setup goes first.
+    for (int round = 0; round < 2; round++) {
+        for (size_t at = 0; numbered && at < lights->count + layout->lamps.count; at++) {
+            const char *name = at < lights->count
+                                   ? lights->items[at]->light->setup
+                                   : layout->lamps.items[at - lights->count]->state.light_setup;
+            if (round == 1 || strcmp(name, "default") == 0) {
+                numbered = add_setup(layout, name);
+            }
+        }
     }
     layout->setup_count = FF_MAX((uint32_t)layout->setups.count, 1);
     return numbered;

@@ -194,6 +194,15 @@ def test_the_ground_shadow_is_alpha_and_in_no_data(ff, up):
     assert_allclose(on_white["color"][20, [0, 50], 0], srgb([1, 0.4]), atol=1)
 
 
+@pytest.mark.parametrize("name", ["a", "z"])
+def test_the_ground_is_lit_by_the_default_setup(ff, name):
+    scene, camera, slant = above_a_post("y")
+    scene["lights"] = {"key": sun(slant.tolist(), shadows=True)}
+    alone = ff.draw(scene, camera, "color", ground_shadow=True)["color"]
+    scene["lights"][name] = sun([0, -1, 0], setup="other")
+    assert_allclose(ff.draw(scene, camera, "color", ground_shadow=True)["color"], alone, atol=1)
+
+
 def test_under_best_the_ground_takes_the_environments_own_shadow(ff):
     scene, camera, slant = above_a_post("y")
     levels = np.where(sky_directions() @ -slant > 0.999 * 2**0.5, 1000, 0.001)
