@@ -132,7 +132,7 @@ def test_best_hides_the_sky_by_the_form_factor(ff, wall_alpha, awning_alpha):
 def test_best_shows_the_shadow_of_a_sun_in_the_panorama(ff):
     towards = -np.array(SUN["direction"]) / np.hypot(1.5, 1)
     sky = grey_sky(ff, np.where(sky_directions() @ towards > 0.999, 1000, 0.001))
-    scene = {"nodes": {"wall": wall(**DARK), "card": CARD}, "environment": sky}
+    scene = {"nodes": {"wall": wall(**DARK), "card": CARD | {"material": DARK}}, "environment": sky}
     light = best(ff, scene, lens(fov_x=60))[15, :, 0]
     assert light[20] < 0.05 * light[1]
     assert light[39] == pytest.approx(light[1], rel=0.02)
