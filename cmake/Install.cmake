@@ -3,7 +3,7 @@ install(TARGETS farframe farframed DESTINATION bin)
 install(TARGETS farframe-worker farframe-importer DESTINATION libexec/farframe)
 install(FILES deploy/systemd/farframed.service DESTINATION lib/systemd/system)
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md CONTRIBUTING.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
 # ff_install_output(PATH PROGRAM ARGUMENT...): installs what a program prints as share/PATH,

@@ -99,7 +99,7 @@ static const ff_field fields[] = {
     {"antialias", FF_AT(ff_effects, antialias), FF_ENUM(antialias_modes),
      "Of color and hdr: one pass, at least 4 samples, or at least 16"},
     {"solid_alpha", FF_AT(ff_effects, solid_alpha), &fraction,
-     "The alpha from which a blended surface is in the data outputs"},
+     "The alpha from which a blended surface is in the data outputs and casts shadows"},
     {"ambient_occlusion", FF_AT(ff_effects, ambient_occlusion), &ambient_occlusion_type,
      "Darkens creases"},
     {"bloom", FF_AT(ff_effects, bloom), &bloom_type, "Makes bright pixels glow"},
