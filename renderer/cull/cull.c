@@ -17,16 +17,18 @@ static const double POSITION_SLACK = 4 * FLT_EPSILON;
 
 // An item inside the frustum, with its pieces. With none, it is drawn whole.
 struct ff_candidate {
-    ff_sieve_mesh seen;
+    ff_seen_mesh seen;
     uint32_t item, batch;
     uint32_t first_piece, piece_count;
+    uint32_t first_instance; // in the list
 };
 
 // A cluster inside the frustum.
 struct ff_piece {
     uint64_t triangles; // a bit for each that may show
     uint32_t candidate, cluster;
-    uint16_t rank; // near occluders first
+    uint32_t first_number; // after a ranked query
+    uint16_t rank;         // near occluders first
 };
 
 // A point is outside if its product with a plane is negative.
@@ -116,11 +118,13 @@ static bool add_pieces(ff_culler *culler, const ff_cull_query *query, const plan
             (cones && faces_away(cluster, &to_mesh, orthographic))) {
             continue;
         }
-        culler->pieces.items[culler->pieces.count++] = (struct ff_piece){
-            .triangles = all_triangles(cluster),
-            .candidate = (uint32_t)culler->candidates.count,
-            .cluster = at,
-            .rank = candidate->seen.occludes ? rank_of(cluster, to_camera) : UINT16_MAX};
+        culler->pieces.items[culler->pieces.count++] =
+            (struct ff_piece){.triangles = all_triangles(cluster),
+                              .candidate = (uint32_t)culler->candidates.count,
+                              .cluster = at,
+                              .rank = candidate->seen.occludes || query->level == FF_CULL_RANKED
+                                          ? rank_of(cluster, to_camera)
+                                          : UINT16_MAX};
         candidate->piece_count++;
     }
     return true;
@@ -176,9 +180,12 @@ static bool gather_batch(ff_culler *culler, const ff_cull_query *query, uint32_t
 }
 
 // A radix sort of the pieces by rank, into the first half of `order`.
-static void sort_pieces(ff_culler *culler) {
+static bool sort_pieces(ff_culler *culler) {
     enum { BINS = 256 };
     size_t count = culler->pieces.count;
+    if (!ff_array_reserve(&culler->order, 2 * count)) {
+        return false;
+    }
     uint32_t *sorted = culler->order.items;
     uint32_t *halfway = sorted + count;
     uint32_t low[BINS + 1] = {0};
@@ -198,21 +205,37 @@ static void sort_pieces(ff_culler *culler) {
     for (size_t at = 0; at < count; at++) {
         sorted[high[pieces[halfway[at]].rank / BINS]++] = halfway[at];
     }
+    return true;
 }
 
 static bool sift(ff_culler *culler, const ff_cull_query *query) {
-    if (!ff_array_reserve(&culler->order, 2 * culler->pieces.count) ||
-        !ff_sieve_start(&culler->sieve, query->projection)) {
+    if (!sort_pieces(culler) || !ff_depth_map_start(&culler->sieve, query->projection)) {
         return false;
     }
-    sort_pieces(culler);
     for (size_t at = 0; at < culler->pieces.count; at++) {
         struct ff_piece *piece = &culler->pieces.items[culler->order.items[at]];
-        const ff_sieve_mesh *seen = &culler->candidates.items[piece->candidate].seen;
+        const ff_seen_mesh *seen = &culler->candidates.items[piece->candidate].seen;
         piece->triangles =
             ff_sieve_cluster(&culler->sieve, seen, &seen->mesh->clusters.items[piece->cluster]);
     }
     return true;
+}
+
+// Numbers the pieces' triangles as emit_runs will.
+static bool rank_pieces(ff_culler *culler, uint32_t number) {
+    for (size_t at = 0; at < culler->pieces.count; at++) {
+        culler->pieces.items[at].first_number = number;
+        number += (uint32_t)__builtin_popcountll(culler->pieces.items[at].triangles);
+    }
+    return culler->pieces.count == 0 || sort_pieces(culler);
+}
+
+ff_ranked_cluster ff_culler_ranked(const ff_culler *culler, size_t rank) {
+    const struct ff_piece *piece = &culler->pieces.items[culler->order.items[rank]];
+    const struct ff_candidate *candidate = &culler->candidates.items[piece->candidate];
+    return (ff_ranked_cluster){&candidate->seen,
+                               &candidate->seen.mesh->clusters.items[piece->cluster],
+                               candidate->batch, candidate->first_instance, piece->first_number};
 }
 
 // Writes one candidate's records and commands.
@@ -351,11 +374,13 @@ bool ff_cull(ff_culler *culler, const ff_cull_query *query, ff_draw_list *list) 
     }
     culler->sieved = query->level == FF_CULL_TRIANGLES && query->margin == 0 &&
                      query->plan->triangles >= SIEVE_LEAST_TRIANGLES && culler->pieces.count &&
-                     ff_sieve_can_run(query->projection);
-    if (culler->sieved && !sift(culler, query)) {
+                     ff_depth_map_suits(&query->projection->frustum);
+    if ((culler->sieved && !sift(culler, query)) ||
+        (query->level == FF_CULL_RANKED && !rank_pieces(culler, list->numbered))) {
         return false;
     }
     for (size_t at = 0; at < culler->candidates.count; at++) {
+        culler->candidates.items[at].first_instance = (uint32_t)list->instances.count;
         if (!emit(culler, query, &culler->candidates.items[at], list)) {
             return false;
         }
@@ -367,6 +392,6 @@ void ff_culler_free(ff_culler *culler) {
     free(culler->candidates.items);
     free(culler->pieces.items);
     free(culler->order.items);
-    ff_sieve_free(&culler->sieve);
+    ff_depth_map_free(&culler->sieve);
     *culler = (ff_culler){0};
 }

@@ -40,4 +40,18 @@ typedef struct {
 void ff_draw_list_clear(ff_draw_list *list);
 // Puts the commands in the order of drawing: by batch, but blended ones from back to front.
 void ff_draw_list_sort(ff_draw_list *list);
+// In a numbered list, the instance that draws a triangle. `guess` is tried first.
+static inline uint32_t ff_draw_list_find(const ff_draw_list *list, uint32_t number,
+                                         uint32_t guess) {
+    const ff_instance_record *first = list->instances.items;
+    if (first[guess].first_number <= number &&
+        (guess + 1 == list->instances.count || first[guess + 1].first_number > number)) {
+        return guess;
+    }
+    for (size_t count = list->instances.count; count > 1; count -= count / 2) {
+        first += first[count / 2].first_number <= number ? count / 2 : 0;
+    }
+    return (uint32_t)(first - list->instances.items);
+}
+
 void ff_draw_list_free(ff_draw_list *list);

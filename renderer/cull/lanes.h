@@ -16,7 +16,7 @@ static inline bool ff_has_lanes(void) {
 #include <stdint.h>
 
 #define FF_LANES 8
-#define AVX2 __attribute__((target("avx2,fma")))
+#define AVX2 __attribute__((target("avx2,fma,f16c")))
 #define KERNEL static inline __attribute__((always_inline)) AVX2
 
 typedef float floats __attribute__((vector_size(32)));
@@ -62,6 +62,16 @@ KERNEL floats choose(floats mask, floats if_set, floats otherwise) {
 
 KERNEL unsigned bits_of(floats mask) {
     return (unsigned)_mm256_movemask_ps(mask);
+}
+
+KERNEL float largest_lane(floats value) {
+    __m128 half = _mm_max_ps(_mm256_castps256_ps128(value), _mm256_extractf128_ps(value, 1));
+    half = _mm_max_ps(half, _mm_movehl_ps(half, half));
+    return _mm_cvtss_f32(_mm_max_ss(half, _mm_movehdup_ps(half)));
+}
+
+KERNEL floats multiply_add(floats value, float factor, floats term) {
+    return _mm256_fmadd_ps(value, all(factor), term);
 }
 
 // Rounds to the nearest.

@@ -1,56 +1,25 @@
 #include "renderer/cull/sieve.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "renderer/cull/lanes.h"
+#include "renderer/cull/projected.h"
 #include "renderer/cull/sieve_triangle.h"
 
 enum { LANES = 8 };
 static const float RELAXED_SHARE = 0.98F;
 
-bool ff_sieve_can_run(const ff_projection *projection) {
-    return !projection->frustum.orthographic && ff_has_lanes();
-}
-
-bool ff_sieve_start(ff_sieve *sieve, const ff_projection *projection) {
-    uint32_t width = projection->frustum.width;
-    sieve->projection = *projection;
-    sieve->stride = (width + 2 * LANES - 1) / LANES * LANES;
-    sieve->depths.count = (size_t)sieve->stride * projection->frustum.height;
-    if (!ff_array_reserve(&sieve->depths, sieve->depths.count)) {
-        return false;
-    }
-    // Nothing passes in the padding, so a row's last vector needs no mask.
-    float *depths = sieve->depths.items;
-    for (uint32_t x = 0; x < sieve->stride; x++) {
-        depths[x] = x < width ? projection->nothing : INFINITY;
-    }
-    for (size_t at = sieve->stride; at < sieve->depths.count; at += sieve->stride) {
-        memcpy(depths + at, depths, sieve->stride * sizeof *depths);
-    }
-    return true;
-}
-
-void ff_sieve_relax(ff_sieve *sieve) {
-    const float nothing = sieve->projection.nothing;
-    for (size_t at = 0; at < sieve->depths.count; at += LANES) {
-        float *depths = sieve->depths.items + at;
+void ff_sieve_relax(ff_depth_map *map) {
+    const float nothing = map->projection.nothing;
+    for (size_t at = 0; at < map->depths.count; at += LANES) {
+        float *depths = map->depths.items + at;
         for (int lane = 0; lane < LANES; lane++) {
             depths[lane] = FF_MAX(depths[lane] * RELAXED_SHARE, nothing);
         }
     }
 }
 
-void ff_sieve_free(ff_sieve *sieve) {
-    free(sieve->depths.items);
-    *sieve = (ff_sieve){0};
-}
-
 #ifndef FF_LANES
 
-uint64_t ff_sieve_cluster(ff_sieve *sieve, const ff_sieve_mesh *seen, const ff_cluster *cluster) {
-    (void)sieve;
+uint64_t ff_sieve_cluster(ff_depth_map *map, const ff_seen_mesh *seen, const ff_cluster *cluster) {
+    (void)map;
     (void)seen;
     return UINT64_MAX >> (64 - cluster->triangle_count);
 }
@@ -58,103 +27,6 @@ uint64_t ff_sieve_cluster(ff_sieve *sieve, const ff_sieve_mesh *seen, const ff_c
 #else
 
 enum { SPAN_PIXELS = 24 }; // wider triangles find each row's span instead of scanning their box
-static const float SMALL_REACH = 4096; // pixels from the picture within which floats will do
-
-// A cluster's vertices in the picture. Those that need ff_sieve_set_up_large have a depth of -1.
-typedef struct {
-    float x[FF_CLUSTER_VERTICES], y[FF_CLUSTER_VERTICES], depth[FF_CLUSTER_VERTICES];
-} vertices;
-
-typedef struct {
-    floats x, y, depth;
-} points;
-
-KERNEL float largest_lane(floats value) {
-    __m128 half = _mm_max_ps(_mm256_castps256_ps128(value), _mm256_extractf128_ps(value, 1));
-    half = _mm_max_ps(half, _mm_movehl_ps(half, half));
-    return _mm_cvtss_f32(_mm_max_ss(half, _mm_movehdup_ps(half)));
-}
-
-KERNEL floats apply_row(const float row[4], floats x, floats y, floats z) {
-    return x * row[0] + (y * row[1] + (z * row[2] + row[3]));
-}
-
-KERNEL points project(const ff_sieve *sieve, const ff_sieve_mesh *seen, floats x, floats y,
-                      floats z) {
-    const ff_frustum *frustum = &sieve->projection.frustum;
-    floats reciprocal = 1 / apply_row(seen->to_camera[2], x, y, z);
-    return (points){apply_row(seen->to_camera[0], x, y, z) * reciprocal * (float)frustum->fx +
-                        (float)frustum->cx,
-                    apply_row(seen->to_camera[1], x, y, z) * reciprocal * (float)frustum->fy +
-                        (float)frustum->cy,
-                    reciprocal * (float)frustum->near};
-}
-
-KERNEL floats is_past_near_plane(floats depth) {
-    return both(_mm256_cmp_ps(depth, all(0), _CMP_GT_OQ), at_least(all(1), depth));
-}
-
-KERNEL bool box_may_show(const ff_sieve *sieve, const ff_sieve_mesh *seen,
-                         const ff_cluster *cluster, float slack_pixels) {
-    const ff_frustum *frustum = &sieve->projection.frustum;
-    points box =
-        project(sieve, seen, _mm256_blend_ps(all(cluster->min[0]), all(cluster->max[0]), 0xAA),
-                _mm256_blend_ps(all(cluster->min[1]), all(cluster->max[1]), 0xCC),
-                _mm256_blend_ps(all(cluster->min[2]), all(cluster->max[2]), 0xF0));
-    if (bits_of(is_past_near_plane(box.depth)) != 0xFF) {
-        return true;
-    }
-    float nearest = largest_lane(box.depth);
-    float reach = 2 * FF_SNAP_PIXELS + slack_pixels * nearest;
-    float left = ceilf(FF_MAX(-largest_lane(-box.x) - reach, 0));
-    float top = ceilf(FF_MAX(-largest_lane(-box.y) - reach, 0));
-    float right = FF_MIN(largest_lane(box.x) + reach, (float)frustum->width - 1);
-    float bottom = FF_MIN(largest_lane(box.y) + reach, (float)frustum->height - 1);
-    if (!(left <= right && top <= bottom)) {
-        return false;
-    }
-    floats depth =
-        all(nearest * (1 + FF_DEPTH_SLACK + nearest * seen->slack / (float)frustum->near));
-    int last = (int)left + ((int)right - (int)left) / LANES * LANES;
-    floats tail = at_least(all(right - (float)last), (floats){0, 1, 2, 3, 4, 5, 6, 7});
-    for (size_t y = (size_t)top; y <= (size_t)bottom; y++) {
-        const float *row = sieve->depths.items + y * sieve->stride;
-        floats farthest = _mm256_blendv_ps(all(INFINITY), _mm256_loadu_ps(row + last), tail);
-        for (int x = (int)left; x < last; x += LANES) {
-            farthest = least(farthest, _mm256_loadu_ps(row + x));
-        }
-        if (bits_of(at_least(depth, farthest))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-KERNEL void project_vertices(const ff_sieve *sieve, const ff_sieve_mesh *seen,
-                             const ff_cluster *cluster, vertices *out) {
-    const ff_frustum *frustum = &sieve->projection.frustum;
-    const uint32_t *indices = seen->mesh->cluster_vertices.items + cluster->first_vertex;
-    for (int at = 0; at < cluster->vertex_count; at++) {
-        const float *position = seen->mesh->positions + (size_t)3 * indices[at];
-        out->x[at] = position[0];
-        out->y[at] = position[1];
-        out->depth[at] = position[2];
-    }
-    for (int at = cluster->vertex_count; at % LANES; at++) {
-        out->x[at] = out->y[at] = out->depth[at] = 0;
-    }
-    for (int at = 0; at < cluster->vertex_count; at += LANES) {
-        points point = project(sieve, seen, _mm256_loadu_ps(out->x + at),
-                               _mm256_loadu_ps(out->y + at), _mm256_loadu_ps(out->depth + at));
-        floats small =
-            both(at_least(all(SMALL_REACH + (float)frustum->width), magnitude(point.x)),
-                 at_least(all(SMALL_REACH + (float)frustum->height), magnitude(point.y)));
-        small = both(small, is_past_near_plane(point.depth));
-        _mm256_storeu_ps(out->x + at, point.x);
-        _mm256_storeu_ps(out->y + at, point.y);
-        _mm256_storeu_ps(out->depth + at, _mm256_blendv_ps(all(-1), point.depth, small));
-    }
-}
 
 // Narrows a row to the columns, counted from the left, in which the triangle may cover a pixel.
 KERNEL void find_span(const ff_sieve_triangle *triangle, const float reciprocals[3], float y,
@@ -175,15 +47,15 @@ KERNEL floats evaluate(const float function[3], floats x, float y) {
     return x * function[0] + (y * function[1] + function[2]);
 }
 
-KERNEL bool rasterise(ff_sieve *sieve, const ff_sieve_triangle *triangle) {
+KERNEL bool rasterise(ff_depth_map *map, const ff_sieve_triangle *triangle) {
     int columns = triangle->right - triangle->left;
     float reciprocals[3] = {0};
     for (int edge = 0; columns >= SPAN_PIXELS && edge < 3; edge++) {
         reciprocals[edge] = 1 / triangle->edges[edge][0];
     }
     floats shows = all(0);
-    float *row = sieve->depths.items + (size_t)triangle->top * sieve->stride + triangle->left;
-    for (int line = 0; line <= triangle->bottom - triangle->top; line++, row += sieve->stride) {
+    float *row = map->depths.items + (size_t)triangle->top * map->stride + triangle->left;
+    for (int line = 0; line <= triangle->bottom - triangle->top; line++, row += map->stride) {
         float y = (float)line;
         int first = 0;
         int last = columns;
@@ -206,18 +78,6 @@ KERNEL bool rasterise(ff_sieve *sieve, const ff_sieve_triangle *triangle) {
         }
     }
     return bits_of(shows) != 0;
-}
-
-KERNEL points fetch_corner(const vertices *from, const uint8_t *corners, int count, int corner) {
-    points point = {all(0), all(0), all(0)};
-#pragma GCC unroll 8
-    for (int lane = 0; lane < LANES; lane++) {
-        uint8_t vertex = corners[3 * (lane < count ? lane : 0) + corner];
-        point.x[lane] = from->x[vertex];
-        point.y[lane] = from->y[vertex];
-        point.depth[lane] = from->depth[vertex];
-    }
-    return point;
 }
 
 // Eight triangles, as the members of ff_sieve_triangle.
@@ -250,9 +110,9 @@ KERNEL void set_up_functions(const points corner[3], floats area, triangles *out
 }
 
 // Returns a bit for each small triangle that is worth rasterising, and sets those of large ones.
-KERNEL unsigned set_up(const ff_sieve *sieve, const ff_sieve_mesh *seen, const points corner[3],
+KERNEL unsigned set_up(const ff_depth_map *map, const ff_seen_mesh *seen, const points corner[3],
                        float slack_pixels, triangles *out, unsigned *large) {
-    const ff_frustum *frustum = &sieve->projection.frustum;
+    const ff_frustum *frustum = &map->projection.frustum;
     floats nearest = most(most(corner[0].depth, corner[1].depth), corner[2].depth);
     floats farthest = least(least(corner[0].depth, corner[1].depth), corner[2].depth);
     floats left = least(least(corner[0].x, corner[1].x), corner[2].x);
@@ -305,19 +165,19 @@ KERNEL ff_sieve_triangle take_lane(const triangles *from, int lane, bool occlude
     return triangle;
 }
 
-static AVX2 bool rasterise_large(ff_sieve *sieve, const ff_sieve_mesh *seen, size_t index) {
+static AVX2 bool rasterise_large(ff_depth_map *map, const ff_seen_mesh *seen, size_t index) {
     ff_sieve_triangle triangle;
-    return ff_sieve_set_up_large(sieve, seen, index, &triangle) && rasterise(sieve, &triangle);
+    return ff_sieve_set_up_large(map, seen, index, &triangle) && rasterise(map, &triangle);
 }
 
-AVX2 uint64_t ff_sieve_cluster(ff_sieve *sieve, const ff_sieve_mesh *seen,
+AVX2 uint64_t ff_sieve_cluster(ff_depth_map *map, const ff_seen_mesh *seen,
                                const ff_cluster *cluster) {
-    float slack_pixels = ff_sieve_slack_pixels(&sieve->projection.frustum, seen->slack);
-    if (!box_may_show(sieve, seen, cluster, slack_pixels)) {
+    float slack_pixels = ff_slack_pixels(&map->projection.frustum, seen->slack);
+    if (!box_may_show(map, seen, cluster, slack_pixels)) {
         return 0;
     }
     vertices projected;
-    project_vertices(sieve, seen, cluster, &projected);
+    project_vertices(map, seen, cluster, &projected);
     uint64_t shown = 0;
     for (int first = 0; first < cluster->triangle_count; first += LANES) {
         size_t base = (size_t)cluster->first_triangle + first;
@@ -328,15 +188,15 @@ AVX2 uint64_t ff_sieve_cluster(ff_sieve *sieve, const ff_sieve_mesh *seen,
                                   fetch_corner(&projected, corners, count, 2)};
         triangles eight;
         unsigned large;
-        unsigned small = set_up(sieve, seen, corner, slack_pixels, &eight, &large);
+        unsigned small = set_up(map, seen, corner, slack_pixels, &eight, &large);
         for (small &= (1U << count) - 1; small; small &= small - 1) {
             int lane = __builtin_ctz(small);
             ff_sieve_triangle triangle = take_lane(&eight, lane, seen->occludes);
-            shown |= (uint64_t)rasterise(sieve, &triangle) << (first + lane);
+            shown |= (uint64_t)rasterise(map, &triangle) << (first + lane);
         }
         for (large &= (1U << count) - 1; large; large &= large - 1) {
             int lane = __builtin_ctz(large);
-            shown |= (uint64_t)rasterise_large(sieve, seen, base + lane) << (first + lane);
+            shown |= (uint64_t)rasterise_large(map, seen, base + lane) << (first + lane);
         }
     }
     return shown;

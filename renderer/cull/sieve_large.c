@@ -7,7 +7,7 @@ static const double NEAR_SHARE = 0.99; // of the near distance: clip a little le
 static const double MARGIN_PIXELS = 2;
 
 // Corners are (x z, y z, z) for the pixel (x, y) and the distance z.
-static ff_vec3 project(const ff_frustum *frustum, const ff_sieve_mesh *seen, uint32_t vertex) {
+static ff_vec3 project(const ff_frustum *frustum, const ff_seen_mesh *seen, uint32_t vertex) {
     ff_vec3 local = ff_vec3_of(seen->mesh->positions + (size_t)3 * vertex);
     ff_vec3 point;
     for (int row = 0; row < 3; row++) {
@@ -49,16 +49,16 @@ static void store_function(ff_vec3 function, const ff_sieve_triangle *triangle, 
     ff_vec3_store(function, out);
 }
 
-bool ff_sieve_set_up_large(const ff_sieve *sieve, const ff_sieve_mesh *seen, size_t triangle,
+bool ff_sieve_set_up_large(const ff_depth_map *map, const ff_seen_mesh *seen, size_t triangle,
                            ff_sieve_triangle *result) {
-    const ff_frustum *frustum = &sieve->projection.frustum;
+    const ff_frustum *frustum = &map->projection.frustum;
     ff_polygon shape = {.count = 3};
     for (size_t corner = 0; corner < 3; corner++) {
         shape.corners[corner] = project(frustum, seen, seen->mesh->indices[3 * triangle + corner]);
     }
     double volume = ff_dot(shape.corners[0], ff_cross(shape.corners[1], shape.corners[2]));
     bool faces = seen->two_sided || (volume > 0) == seen->mirrored;
-    double slack_pixels = ff_sieve_slack_pixels(frustum, seen->slack);
+    double slack_pixels = ff_slack_pixels(frustum, seen->slack);
     bool thin;
     ff_box box = measure(frustum, shape, slack_pixels, &thin);
     if (ff_box_is_empty(&box) || (!faces && !thin)) {

@@ -3,9 +3,6 @@
 
 #include "renderer/cull/sieve.h"
 
-// Devices snap vertices to 1/256 of a pixel, moving them by up to half of that.
-#define FF_SNAP_PIXELS 0.003F
-#define FF_DEPTH_SLACK 4e-6F // as a share of the depth
 // The rounding of an area or a gradient, as a share of the products that it is made from.
 #define FF_PRODUCT_SLACK 5e-7F
 
@@ -20,13 +17,7 @@ typedef struct {
     float depth_limit; // no part of it is nearer
 } ff_sieve_triangle;
 
-// Pixels by which `slack` metres may move a point at a depth of 1, the near plane.
-static inline float ff_sieve_slack_pixels(const ff_frustum *frustum, float slack) {
-    double reach = fabs(frustum->cx) + fabs(frustum->cy) + frustum->width + frustum->height;
-    return (float)((FF_MAX(frustum->fx, frustum->fy) + reach / 2) * slack / frustum->near);
-}
-
 // Sets up a triangle that crosses the near plane or reaches far outside the picture, in doubles
 // and without dividing its corners. False if it cannot show.
-bool ff_sieve_set_up_large(const ff_sieve *sieve, const ff_sieve_mesh *seen, size_t triangle,
+bool ff_sieve_set_up_large(const ff_depth_map *map, const ff_seen_mesh *seen, size_t triangle,
                            ff_sieve_triangle *result);

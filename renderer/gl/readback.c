@@ -52,6 +52,12 @@ static void deliver(const uint8_t *source, size_t source_row_pixels, uint32_t wi
     }
 }
 
+void ff_deliver_depths(const float *stored, size_t stride, uint32_t width, uint32_t height,
+                       const ff_destination *to) {
+    static const ff_transfer depths = {GL_DEPTH_COMPONENT, GL_FLOAT, sizeof(float)};
+    deliver((const uint8_t *)stored, stride, width, height, &depths, to);
+}
+
 static void complete(struct ff_readback_slot *slot, ff_gl *gl) {
     if (!slot->fence) {
         return;

@@ -42,6 +42,10 @@ typedef struct {
     } slots[FF_READBACK_SLOTS];
 } ff_readback;
 
+// Converts and copies stored depths that are in memory already, in rows `stride` floats apart.
+void ff_deliver_depths(const float *stored, size_t stride, uint32_t width, uint32_t height,
+                       const ff_destination *to);
+
 void ff_readback_start(ff_readback *readback, ff_gl *gl, const ff_image *image,
                        const ff_transfer *transfer);
 // Completes all that was started.

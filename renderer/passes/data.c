@@ -4,7 +4,7 @@
 #include "renderer/passes/visibility.h"
 
 static bool is_separate(const ff_job *job) {
-    return !job->shape.shared;
+    return !job->shape.shared && !job->shape.rastered_data;
 }
 
 static void run_data(ff_job *job) {

@@ -1,8 +1,5 @@
 #include "renderer/passes/deferred.h"
 
-#include <limits.h>
-#include <stdlib.h>
-
 #include "renderer/passes/sequence.h"
 #include "renderer/passes/visibility.h"
 
@@ -11,8 +8,8 @@ bool ff_gbuffer_takes(ff_gbuffer_way way, const ff_plan *plan, const ff_batch *b
            (way == FF_GBUFFER_DRAWN || ff_gbuffer_can_fill(plan, batch));
 }
 
-static bool is_deferred(const ff_job *job) {
-    return job->shape.gbuffer != FF_GBUFFER_NONE;
+static bool device_finds_surfaces(const ff_job *job) {
+    return job->shape.gbuffer != FF_GBUFFER_NONE && !job->shape.rastered_color;
 }
 
 static bool admit(ff_job *job, const ff_batch *batch) {
@@ -35,47 +32,28 @@ static void draw(ff_job *job, const ff_image *image, const char *fragment, ff_de
                                          .sharpen = ff_job_sharpen(job)});
 }
 
-// A strip at a time, which stays in the processor's cache.
-static void fill(ff_job *job, const ff_image *numbers, const ff_image *gbuffer) {
-    ff_context *context = job->context;
-    ff_gbuffer_strip *strip = &context->strip;
-    ff_gbuffer_source source = {&context->plan, &context->visible.list, &job->projection.frustum,
-                                ff_job_sharpen(job)};
-    size_t pixels = (size_t)gbuffer->width * FF_STRIP_ROWS;
-    if (job->gl->failed ||
-        !ff_gl_require(job->gl, ff_gbuffer_start(&strip->filler, &source) &&
-                                    ff_array_reserve(&strip->numbers, pixels) &&
-                                    ff_array_reserve(&strip->texels, FF_GBUFFER_WORDS * pixels))) {
-        return;
-    }
-    for (uint32_t top = 0; top < gbuffer->height; top += FF_STRIP_ROWS) {
-        uint32_t rows = FF_MIN(gbuffer->height - top, (uint32_t)FF_STRIP_ROWS);
-        glGetTextureSubImage(numbers->texture, 0, 0, (GLint)top, 0, (GLsizei)gbuffer->width,
-                             (GLsizei)rows, 1, GL_RED_INTEGER, GL_UNSIGNED_INT, INT_MAX,
-                             strip->numbers.items);
-        ff_gbuffer_fill(strip->filler, top, rows, strip->numbers.items, strip->texels.items);
-        glTextureSubImage2D(gbuffer->texture, 0, 0, (GLint)top, (GLsizei)gbuffer->width,
-                            (GLsizei)rows, GL_RGBA_INTEGER, GL_UNSIGNED_INT, strip->texels.items);
-    }
-}
-
 static void run_gbuffer(ff_job *job) {
-    ff_image gbuffer = ff_job_image(job, FF_USE_GBUFFER);
     if (job->shape.gbuffer == FF_GBUFFER_DRAWN) {
+        ff_image gbuffer = ff_job_image(job, FF_USE_GBUFFER);
         draw(job, &gbuffer, "gbuffer", FF_DETAIL_SHADING);
         return;
     }
     ff_image numbers = ff_job_borrow(job, GL_R32UI);
     draw(job, &numbers, "numbers", FF_DETAIL_COVERAGE);
-    fill(job, &numbers, &gbuffer);
+    ff_fill_from_numbers(job, &numbers);
     ff_gl_return_image(job->gl, &numbers);
 }
 
-const ff_pass ff_pass_gbuffer = {.phase = FF_PHASE_SAMPLE,
-                                 .reads = FF_BIT(FF_USE_VISIBLE) | FF_BIT(FF_USE_DEPTH),
-                                 .writes = FF_BIT(FF_USE_GBUFFER) | FF_BIT(FF_USE_DEPTH),
-                                 .applies = is_deferred,
-                                 .run = run_gbuffer};
+const ff_pass ff_pass_gbuffer = {
+    .phase = FF_PHASE_SAMPLE,
+    .reads = FF_BIT(FF_USE_VISIBLE) | FF_BIT(FF_USE_DEPTH) | FF_BIT(FF_USE_LIGHTS),
+    .writes = FF_BIT(FF_USE_GBUFFER) | FF_BIT(FF_USE_DEPTH) | FF_USES_COLOR,
+    .applies = device_finds_surfaces,
+    .run = run_gbuffer};
+
+static bool device_lights(const ff_job *job) {
+    return job->shape.gbuffer == FF_GBUFFER_DRAWN || job->shape.gbuffer == FF_GBUFFER_FILLED;
+}
 
 static void run_lighting(ff_job *job) {
     ff_defines defines;
@@ -97,11 +75,5 @@ const ff_pass ff_pass_lighting = {.phase = FF_PHASE_SAMPLE,
                                   .reads = FF_BIT(FF_USE_GBUFFER) | FF_BIT(FF_USE_DEPTH) |
                                            FF_BIT(FF_USE_LIGHTS) | FF_BIT(FF_USE_OCCLUSION),
                                   .writes = FF_USES_COLOR,
-                                  .applies = is_deferred,
+                                  .applies = device_lights,
                                   .run = run_lighting};
-
-void ff_gbuffer_strip_free(ff_gbuffer_strip *strip) {
-    ff_gbuffer_destroy(&strip->filler);
-    free(strip->numbers.items);
-    free(strip->texels.items);
-}

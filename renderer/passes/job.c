@@ -49,6 +49,16 @@ ff_image ff_job_image_if_needed(ff_job *job, ff_use use) {
     return ff_job_needs(job, use) ? ff_job_image(job, use) : (ff_image){0};
 }
 
+void ff_job_background_bytes(const ff_job *job, uint8_t rgba[4]) {
+    const float *linear = job->shape.background_color;
+    for (int channel = 0; channel < 4; channel++) {
+        float encoded = channel == 3    ? linear[3]
+                        : linear[3] > 0 ? ff_linear_to_srgb(linear[channel])
+                                        : 0;
+        rgba[channel] = (uint8_t)lrintf(FF_CLAMP(encoded, 0, 1) * UINT8_MAX);
+    }
+}
+
 void ff_job_upload_views(ff_job *job) {
     size_t count = job->shape.batched ? FF_MAX_BATCHED_SHOTS : 1;
     ff_gl_fill_buffer(job->gl, &job->context->view_buffer, job->views, count * sizeof *job->views);

@@ -5,11 +5,13 @@
 #include "renderer/gl/programs.h"
 #include "renderer/gl/readback.h"
 #include "renderer/passes/deferred.h"
+#include "renderer/passes/fill.h"
 #include "renderer/passes/geometry.h"
 #include "renderer/passes/ground.h"
 #include "renderer/passes/lights.h"
 #include "renderer/passes/materials.h"
 #include "renderer/passes/occlusion.h"
+#include "renderer/passes/raster.h"
 #include "renderer/passes/shadows.h"
 #include "renderer/passes/sky_maps.h"
 #include "renderer/passes/view_block.h"
@@ -77,7 +79,7 @@ typedef struct ff_context {
     ff_gl gl;
     // Work as suits a GPU: little culling, indirect draws, batches of shots, deferred read-back.
     bool gpu_path;
-    bool fills;   // the G-buffer is filled on the CPU where it can be
+    bool fills;   // renderer/simd does what it can of the work
     bool layered; // on that path, and the device can choose a layer in the vertex shader
     ff_plan plan;
     ff_materials materials;
@@ -85,6 +87,7 @@ typedef struct ff_context {
     ff_geometry geometry;
     ff_drawable visible;
     bool seeded; // the culler's sieve holds depths for `visible`
+    ff_raster raster;
     ff_gbuffer_strip strip;
     ff_lights lights;
     ff_caster_maps caster_maps;
@@ -109,8 +112,10 @@ typedef struct {
     ff_gbuffer_way gbuffer;
     uint32_t forward; // some solid surfaces do not go through it
     uint32_t shared;  // the colour's geometry passes also write the data's depth and ids
-    uint32_t unlit;   // there is an image for unlit colour
-    uint32_t batched; // it is drawn into array layers, alone or not
+    uint32_t rastered_data, rastered_color; // the CPU finds the surfaces for them
+    uint32_t direct;                        // it also finishes the picture, in the caller's memory
+    uint32_t unlit;                         // there is an image for unlit colour
+    uint32_t batched;                       // it is drawn into array layers, alone or not
     uint32_t sky_occlusion;
     uint32_t lobe_rays; // into the panorama, for each sample and lobe; 0: the atlas serves
     uint32_t ground;
@@ -133,6 +138,10 @@ typedef struct ff_job {
     uint32_t needed; // FF_BIT of each ff_use that is wanted or that a running pass reads
     ff_view_block views[FF_MAX_BATCHED_SHOTS];
     ff_image images[FF_USE_COUNT];
+    bool rastered; // the context's raster holds the current sample
+    // Of the current shot. A pass on the CPU may write there, and then sets the use's FF_BIT.
+    ff_destination destinations[FF_LAYER_COUNT];
+    uint32_t delivered;
     uint64_t triangles; // sent to the device since this was last zeroed
 } ff_job;
 
@@ -183,6 +192,9 @@ ff_image ff_job_borrow(ff_job *job, GLenum format);
 ff_image ff_job_image(ff_job *job, ff_use use);
 // The same if the use is needed; else no image.
 ff_image ff_job_image_if_needed(ff_job *job, ff_use use);
+
+// The background colour as a finished picture holds it.
+void ff_job_background_bytes(const ff_job *job, uint8_t rgba[4]);
 
 // Sends the job's views to the device, after a change.
 void ff_job_upload_views(ff_job *job);

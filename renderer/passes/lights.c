@@ -7,15 +7,6 @@
 
 static const double LEAST_CONE_FADE = 0.001; // in cosines, as KHR_lights_punctual has it
 
-// Five texels of shaders/lib/lights.glsl's table.
-struct ff_lamp_record {
-    float position[3], inverse_range_squared;
-    float color[3], setup;
-    float to_light[3], shadow;
-    float falloff[3], directional;
-    float cone_scale, cone_offset, cone_squared, on_object;
-};
-
 static bool is_sun(const ff_light *light, uint32_t suns_so_far) {
     return light->type == FF_LIGHT_DIRECTIONAL && light->relative_to != FF_RELATIVE_OBJECT &&
            suns_so_far < FF_MAX_SUNS;
@@ -45,14 +36,14 @@ ff_light_summary ff_lights_summarise(const ff_stage *stage) {
     return summary;
 }
 
-static struct ff_lamp_record record_of(const ff_stage_light *source, const ff_affine *to_camera) {
+static ff_lamp_record record_of(const ff_stage_light *source, const ff_affine *to_camera) {
     const ff_light *light = &source->light;
     bool directional = light->type == FF_LIGHT_DIRECTIONAL;
-    struct ff_lamp_record record = {.setup = (float)source->setup,
-                                    .falloff = {directional, 0, !directional},
-                                    .directional = directional,
-                                    .cone_offset = 1,
-                                    .on_object = light->relative_to == FF_RELATIVE_OBJECT};
+    ff_lamp_record record = {.setup = (float)source->setup,
+                             .falloff = {directional, 0, !directional},
+                             .directional = directional,
+                             .cone_offset = 1,
+                             .on_object = light->relative_to == FF_RELATIVE_OBJECT};
     const ff_affine *frame = light->relative_to == FF_RELATIVE_OBJECT ? &FF_IDENTITY : to_camera;
     ff_vec3_store(ff_affine_point(frame, light->position), record.position);
     ff_vec3_store(ff_affine_direction(frame, ff_scale(light->direction, -1)), record.to_light);
@@ -73,7 +64,7 @@ static struct ff_lamp_record record_of(const ff_stage_light *source, const ff_af
     return record;
 }
 
-static ff_light_volume volume_of(const ff_light *light, const struct ff_lamp_record *record) {
+static ff_light_volume volume_of(const ff_light *light, const ff_lamp_record *record) {
     return (ff_light_volume){.position = ff_vec3_of(record->position),
                              .axis = ff_scale(ff_vec3_of(record->to_light), -1),
                              .range = light->range > 0 ? light->range : INFINITY,
@@ -81,7 +72,7 @@ static ff_light_volume volume_of(const ff_light *light, const struct ff_lamp_rec
                                                                    : M_PI};
 }
 
-static void set_sun(ff_view_block *view, uint32_t sun, const struct ff_lamp_record *record) {
+static void set_sun(ff_view_block *view, uint32_t sun, const ff_lamp_record *record) {
     memcpy(view->sun_direction[sun], record->to_light, sizeof record->to_light);
     memcpy(view->sun_color[sun], record->color, sizeof record->color);
     view->sun_direction[sun][3] = record->setup;
@@ -128,8 +119,7 @@ static void run_lights(ff_job *job) {
     lights->volumes.count = 0;
     for (size_t at = 0; at < stage->lights.count; at++) {
         const ff_light *light = &stage->lights.items[at].light;
-        struct ff_lamp_record record =
-            record_of(&stage->lights.items[at], &job->projection.to_camera);
+        ff_lamp_record record = record_of(&stage->lights.items[at], &job->projection.to_camera);
         record.shadow = ff_light_casts(light) ? (float)shadows++ : -1;
         if (is_sun(light, suns)) {
             set_sun(view, suns++, &record);

@@ -3,6 +3,7 @@
 
 #include "renderer/cull/light_grid.h"
 #include "renderer/gl/programs.h"
+#include "renderer/simd/lighting.h"
 
 struct ff_job;
 
@@ -21,7 +22,7 @@ ff_light_summary ff_lights_summarise(const ff_stage *stage);
 
 // Starts as {0}.
 typedef struct {
-    FF_ARRAY(struct ff_lamp_record) lamps;
+    FF_ARRAY(ff_lamp_record) lamps;
     FF_ARRAY(ff_light_volume) volumes;
     ff_light_grid grid;
     ff_table lamp_table, cell_table;

@@ -59,6 +59,7 @@ void ff_pipeline_destroy(ff_pipeline **pipeline) {
     ff_culler_free(&context->culler);
     ff_geometry_free(&context->geometry, gl);
     ff_drawable_free(&context->visible, gl);
+    ff_raster_free(&context->raster);
     ff_gbuffer_strip_free(&context->strip);
     ff_lights_free(&context->lights, gl);
     ff_caster_maps_free(&context->caster_maps, gl);
@@ -91,7 +92,7 @@ static void flush(ff_pipeline *pipeline) {
     }
     ff_sequence_run(job, pipeline->chosen, FF_PHASE_AFTER);
     for (ff_layer layer = 0; layer < FF_LAYER_COUNT && !job->gl->failed; layer++) {
-        if (job->shape.wanted & FF_BIT(ff_use_of_layer(layer))) {
+        if (job->shape.wanted & ~job->delivered & FF_BIT(ff_use_of_layer(layer))) {
             ff_image image = ff_job_image(job, ff_use_of_layer(layer));
             pipeline->transfers[layer].count = job->shots;
             ff_readback_start(&pipeline->readback, job->gl, &image, &pipeline->transfers[layer]);
@@ -146,11 +147,13 @@ static void add_destinations(ff_pipeline *pipeline, const ff_shot *shot, bool *e
         .offset = (float)frustum->near,
         .nothing = projection->nothing};
     for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
-        pipeline->transfers[layer].destinations[pipeline->job.shots - 1] =
+        pipeline->job.destinations[layer] =
             (ff_destination){.pixels = shot->layers[layer],
                              .row_pixels = shot->row_pixels ? shot->row_pixels : frustum->width,
                              .depth = depth,
                              .empty = layer == FF_LAYER_DEPTH ? empty : NULL};
+        pipeline->transfers[layer].destinations[pipeline->job.shots - 1] =
+            pipeline->job.destinations[layer];
     }
 }
 
@@ -170,12 +173,15 @@ static void add_shot(ff_pipeline *pipeline, const ff_shot *shot) {
     job->projection = projection;
     job->sample = 0;
     job->triangles = 0;
+    job->rastered = false;
+    job->delivered = 0;
     if (job->shots++ == 0) {
         job->context = context;
         job->gl = &context->gl;
         job->shape = shape;
         memset(job->images, 0, sizeof job->images);
         ff_drawable_clear(&context->visible);
+        context->seeded = false;
         pipeline->chosen = ff_sequence_choose(job);
     }
     describe_view(job);
@@ -193,6 +199,9 @@ static void add_shot(ff_pipeline *pipeline, const ff_shot *shot) {
     }
     if (shot->stats) {
         shot->stats->triangles += job->triangles;
+        if (job->rastered && !shot->layers[FF_LAYER_DEPTH]) {
+            shot->stats->empty = ff_raster_is_empty(&context->raster);
+        }
     }
     job->stage = NULL;
 }

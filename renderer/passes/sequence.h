@@ -10,11 +10,13 @@
     X(sky_maps)                                                                                    \
     X(contact)                                                                                     \
     X(data)                                                                                        \
+    X(raster_data)                                                                                 \
     X(ink)                                                                                         \
     X(occlusion)                                                                                   \
     X(jitter)                                                                                      \
     X(clear)                                                                                       \
     X(gbuffer)                                                                                     \
+    X(raster_color)                                                                                \
     X(lighting)                                                                                    \
     X(forward)                                                                                     \
     X(sky)                                                                                         \

@@ -7,7 +7,7 @@ enum {
     BEST_SAMPLES = 16,
     LOBE_RAYS = 128,            // a pixel
     BATCHED_PIXELS = 256 * 256, // a GPU is kept busy by one shot larger than this
-    FILLED_TRIANGLES = 512      // fewer waste too little shading to pay for the G-buffer
+    SIMD_TRIANGLES = 512        // with fewer, llvmpipe wastes little
 };
 
 ff_use ff_use_of_layer(ff_layer layer) {
@@ -28,13 +28,25 @@ static bool any_batch(const ff_plan *plan, bool (*test)(const ff_plan *, const f
     return false;
 }
 
+static bool uses_simd(const ff_context *context) {
+    return context->fills && ff_has_lanes() && context->plan.triangles >= SIMD_TRIANGLES &&
+           context->plan.triangles < UINT32_MAX;
+}
+
+// What renderer/simd/lighting.h leaves to the device.
+static bool needs_device_lighting(const ff_shot *shot, const ff_job_shape *shape) {
+    bool plain_curve = shape->tone_map == FF_TONE_NEUTRAL || shape->tone_map == FF_TONE_NONE;
+    return shape->orthographic || shape->lights.shadows || shape->sky_occlusion ||
+           shape->lobe_rays || shot->effects->ambient_occlusion.enabled ||
+           shot->stage->environment.rgbp || (shape->fused && !plain_curve);
+}
+
 // A G-buffer that the device draws pays only for lamps: suns alone are cheaper than the trip.
 static void choose_gbuffer(const ff_context *context, const ff_shot *shot, ff_job_shape *shape) {
     const ff_plan *plan = &context->plan;
     ff_gbuffer_way way = shape->lights.lamps ? FF_GBUFFER_DRAWN : FF_GBUFFER_NONE;
-    if (context->fills && ff_has_lanes() && plan->triangles >= FILLED_TRIANGLES &&
-        plan->triangles < UINT32_MAX) {
-        way = FF_GBUFFER_FILLED;
+    if (uses_simd(context)) {
+        way = needs_device_lighting(shot, shape) ? FF_GBUFFER_FILLED : FF_GBUFFER_LIT;
     }
     if (shape->lights.on_objects || shot->effects->wireframe.enabled ||
         shot->stage->setup_count > FF_GBUFFER_SETUPS) {
@@ -86,6 +98,22 @@ static void shape_color(const ff_context *context, const ff_shot *shot, ff_job_s
     choose_gbuffer(context, shot, shape);
 }
 
+// The data outputs of a shot all come from one rasteriser, so that they agree at every pixel. Which
+// one does not depend on the colour or the effects.
+static void choose_raster(const ff_context *context, const ff_shot *shot, ff_job_shape *shape) {
+    if (!uses_simd(context) || !ff_depth_map_suits(&shot->frustum) ||
+        !ff_raster_can_draw(&context->plan)) {
+        return;
+    }
+    shape->shared = false;
+    shape->rastered_data = !shot->layers[FF_LAYER_NORMAL] && !shot->layers[FF_LAYER_ALBEDO];
+    shape->rastered_color =
+        shape->gbuffer >= FF_GBUFFER_FILLED && !shape->forward && !context->plan.visualized;
+    shape->direct = shape->rastered_color && shape->gbuffer == FF_GBUFFER_LIT && shape->fused &&
+                    shape->antialias == FF_ANTIALIAS_NONE &&
+                    shape->background != FF_BACKGROUND_ENVIRONMENT;
+}
+
 // Only geometry passes can draw into layers.
 static bool can_batch(const ff_context *context, const ff_effects *effects,
                       const ff_job_shape *shape) {
@@ -108,6 +136,7 @@ ff_job_shape ff_shape_of(const ff_context *context, const ff_shot *shot) {
     if (shot->layers[FF_LAYER_COLOR] || shot->layers[FF_LAYER_HDR]) {
         shape_color(context, shot, &shape);
     }
+    choose_raster(context, shot, &shape);
     shape.batched = can_batch(context, shot->effects, &shape);
     return shape;
 }

@@ -18,8 +18,10 @@ static void cull(ff_job *job) {
                            .projection = &job->projection,
                            .level = cull_level(job),
                            .margin = ff_job_wires(job) / 2,
-                           .elements = ff_job_needs(job, FF_USE_ELEMENT) && job->sample == 0,
-                           .numbered = job->shape.gbuffer == FF_GBUFFER_FILLED,
+                           .elements = ff_job_needs(job, FF_USE_ELEMENT) &&
+                                       !job->shape.rastered_data && job->sample == 0,
+                           .numbered = job->shape.gbuffer >= FF_GBUFFER_FILLED &&
+                                       !job->shape.rastered_color,
                            .objects = job->shape.lights.on_objects,
                            .layer = job->shots - 1};
     size_t first_command = context->visible.list.commands.count;
@@ -64,26 +66,43 @@ static void run_jitter(ff_job *job) {
     uint32_t first_ray = job->sample % run * FF_QUARTERS + job->sample / run;
     ff_job_view(job)->settings[2] = (float)first_ray;
     ff_job_upload_views(job);
-    ff_drawable_clear(&job->context->visible);
-    cull(job);
+    job->rastered = false;
+    if (ff_job_needs(job, FF_USE_VISIBLE)) {
+        ff_drawable_clear(&job->context->visible);
+        cull(job);
+    }
 }
 
 const ff_pass ff_pass_jitter = {.phase = FF_PHASE_SAMPLE,
-                                .writes = FF_BIT(FF_USE_DEPTH),
+                                .writes = FF_BIT(FF_USE_DEPTH) | FF_USES_COLOR,
                                 .applies = has_samples,
                                 .run = run_jitter};
 
+static void upload_depths(const ff_depth_map *map, const ff_image *depth) {
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, (GLint)map->stride);
+    glTextureSubImage2D(depth->texture, 0, 0, 0, (GLsizei)depth->width, (GLsizei)depth->height,
+                        GL_DEPTH_COMPONENT, GL_FLOAT, map->depths.items);
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+}
+
 void ff_start_depth(ff_job *job, const ff_image *depth) {
-    if (!job->context->seeded) {
-        ff_gl_bind_target(job->gl, &(ff_target){.depth = *depth});
-        glClearBufferfv(GL_DEPTH, 0, &job->projection.nothing);
+    if (job->context->seeded) {
+        upload_depths(&job->context->culler.sieve, depth);
         return;
     }
-    const ff_sieve *sieve = &job->context->culler.sieve;
-    glPixelStorei(GL_UNPACK_ROW_LENGTH, (GLint)sieve->stride);
-    glTextureSubImage2D(depth->texture, 0, 0, 0, (GLsizei)depth->width, (GLsizei)depth->height,
-                        GL_DEPTH_COMPONENT, GL_FLOAT, sieve->depths.items);
-    glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+    ff_gl_bind_target(job->gl, &(ff_target){.depth = *depth});
+    glClearBufferfv(GL_DEPTH, 0, &job->projection.nothing);
+}
+
+void ff_start_sample_depth(ff_job *job, const ff_image *depth) {
+    if (!job->shape.rastered_color) {
+        ff_start_depth(job, depth);
+    } else if (ff_job_needs(job, FF_USE_DEPTH)) {
+        const ff_raster *raster = ff_job_raster(job);
+        if (!job->gl->failed) {
+            upload_depths(&raster->map, depth);
+        }
+    }
 }
 
 static void draw_against_nothing(ff_job *job, GLenum comparison) {

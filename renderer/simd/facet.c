@@ -125,6 +125,18 @@ KERNEL void spread(const floats values[3], const triple shares[3], int vector, f
     facet->base[vector] = values[0] * shares[0][2] + second * shares[1][2] + third * shares[2][2];
 }
 
+void ff_facet_prefetch(const ff_facet_source *source, const uint32_t corners[3]) {
+    const ff_mesh *mesh = source->mesh;
+    const float *uvs = source->sampling ? mesh->uvs[source->sampling->uv_set] : NULL;
+    for (int at = 0; at < 3; at++) {
+        size_t vertex = corners[at];
+        __builtin_prefetch(mesh->positions + 3 * vertex);
+        __builtin_prefetch(uvs ? uvs + 2 * vertex : NULL);
+        __builtin_prefetch(mesh->normals ? mesh->normals + 3 * vertex : NULL);
+        __builtin_prefetch(mesh->tangents ? mesh->tangents + 4 * vertex : NULL);
+    }
+}
+
 AVX2 void ff_facet_set_up(const ff_facet_source *source, const uint32_t corners[3],
                           const ff_facet_origin *origin, ff_facet *facet) {
     const ff_mesh *mesh = source->mesh;
@@ -136,7 +148,8 @@ AVX2 void ff_facet_set_up(const ff_facet_source *source, const uint32_t corners[
     const triple edges[2] = {turn(axes, load(mesh->positions + 3 * (size_t)corners[1]) - first),
                              turn(axes, load(mesh->positions + 3 * (size_t)corners[2]) - first)};
     triple shares[3];
-    float winding = find_shares(turn(axes, first) + axes[3], edges, origin, shares);
+    first = turn(axes, first) + axes[3];
+    float winding = find_shares(first, edges, origin, shares);
     triple uv[3];
     read_coordinates(source, corners, uv);
     frames frame = read_frames(source, corners, axes, edges, uv, winding);
@@ -149,13 +162,19 @@ AVX2 void ff_facet_set_up(const ff_facet_source *source, const uint32_t corners[
         shape[at] = (floats){uv[at][0], uv[at][1],  normal[0],  normal[1],
                              normal[2], tangent[0], tangent[1], tangent[2]};
         triple color = load(instance->color);
+        float alpha = instance->color[3];
         if (mesh->colors) {
             color *= load(mesh->colors + 4 * (size_t)corners[at]);
+            alpha *= mesh->colors[4 * (size_t)corners[at] + 3];
         }
-        tint[at] = (floats){color[0], color[1], color[2], (float)instance->light_setup};
+        tint[at] = (floats){color[0], color[1], color[2], (float)instance->light_setup, alpha};
     }
     spread(shape, shares, FF_SHAPE_LANES, facet);
     spread(tint, shares, FF_TINT_LANES, facet);
+    facet->base[FF_TINT_LANES] +=
+        (floats){0, 0, 0, 0, 0, origin->x, origin->y, sqrtf(dot(first, first))};
+    facet->across[FF_TINT_LANES] += (floats){0, 0, 0, 0, 0, origin->across};
+    facet->down[FF_TINT_LANES] += (floats){0, 0, 0, 0, 0, 0, origin->down};
     const floats *across = &facet->across[FF_SHAPE_LANES];
     const floats *down = &facet->down[FF_SHAPE_LANES];
     facet->across[FF_SLOPE_LANES] = (floats){shares[0][0]};

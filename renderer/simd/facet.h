@@ -11,7 +11,9 @@
 // proportional to 1 / depth and positive, so that they are linear in the picture.
 enum { FF_U, FF_V, FF_NORMAL, FF_TANGENT = FF_NORMAL + 3 };
 enum { FF_WEIGHT, FF_WEIGHT_DX, FF_WEIGHT_DY, FF_U_DX, FF_U_DY, FF_V_DX, FF_V_DY, FF_HANDEDNESS };
-enum { FF_TINT, FF_SETUP = 3 };
+// The ray, at a z of 1, is not weighted, and FF_DISTANCE is constant: z = it / weight. They are
+// for a perspective camera.
+enum { FF_TINT, FF_SETUP = 3, FF_ALPHA, FF_RAY_X, FF_RAY_Y, FF_DISTANCE };
 enum { FF_SHAPE_LANES, FF_SLOPE_LANES, FF_TINT_LANES, FF_FACET_VECTORS };
 
 // At (x, y) from its origin, vector n is base[n] + x across[n] + y down[n].
@@ -33,6 +35,15 @@ typedef struct {
     bool orthographic;
 } ff_facet_origin;
 
+static inline ff_facet_origin ff_facet_origin_at(const ff_frustum *frustum, uint32_t x,
+                                                 uint32_t y) {
+    return (ff_facet_origin){(float)((x - frustum->cx) / frustum->fx),
+                             (float)((y - frustum->cy) / frustum->fy), (float)(1 / frustum->fx),
+                             (float)(1 / frustum->fy), frustum->orthographic};
+}
+
+// Asks for the vertices that ff_facet_set_up will read.
+void ff_facet_prefetch(const ff_facet_source *source, const uint32_t corners[3]);
 void ff_facet_set_up(const ff_facet_source *source, const uint32_t corners[3],
                      const ff_facet_origin *origin, ff_facet *facet);
 

@@ -125,8 +125,8 @@ KERNEL floats decode_srgb(floats x) {
 
 KERNEL void prefetch_texels(const ff_texture *texture, const ff_footprint *footprint) {
     for (int tap = 0; tap < footprint->count; tap += 2) {
-#pragma GCC unroll 3
-        for (int lane = 1; lane < FF_LANES; lane += 3) {
+#pragma GCC unroll 8
+        for (int lane = 0; lane < FF_LANES; lane++) {
             __builtin_prefetch((const uint32_t *)texture->levels[0] + footprint->texels[tap][lane]);
         }
     }
@@ -174,6 +174,18 @@ KERNEL void filter_texels(const ff_texture *texture, const ff_footprint *footpri
     for (int channel = 0; channel < 3; channel++) {
         rgb[channel] *= 1.0F / 255;
     }
+}
+
+KERNEL floats filter_alpha(const ff_texture *texture, const ff_footprint *footprint) {
+    floats alpha = all(0);
+    for (int tap = 0; tap < footprint->count; tap += 2) {
+        ints texels[2];
+        read_pair(texture->levels[0], &footprint->texels[tap], texels);
+        alpha += to_floats(texels[0] >> 24 & 0xFF) * footprint->weights[tap] +
+                 to_floats(texels[1] >> 24 & 0xFF) * footprint->weights[tap + 1];
+    }
+    // Weights that fall a little short of 1 must not open a texture whose cut-off is 1.
+    return alpha * (1.000001F / 255);
 }
 
 #endif

@@ -2,11 +2,13 @@
 //
 // llvmpipe runs a fragment shader on whole blocks of pixels for every triangle that touches them,
 // which samples each texture two or three times a pixel. This does it once, and several times
-// faster. It computes what shaders/gbuffer.frag.glsl does; lighting stays on the device.
+// faster. It computes what shaders/gbuffer.frag.glsl does; with `lighting` it goes on, and
+// writes lit pixels instead.
 #pragma once
 
 #include "renderer/cull/draw_list.h"
 #include "renderer/cull/plan.h"
+#include "renderer/simd/lighting.h"
 
 enum { FF_STRIP_ROWS = 32 };
 enum { FF_GBUFFER_WORDS = 4, FF_GBUFFER_SETUPS = 127 }; // see shaders/lib/gbuffer.glsl
@@ -21,14 +23,27 @@ typedef struct {
     uint8_t sharpen; // mip levels to go finer by
 } ff_gbuffer_source;
 
+// Where a strip goes.
+typedef struct {
+    const ff_lighting *lighting; // NULL: into texels of the G-buffer
+    uint32_t *pixels;
+    size_t row_pixels;
+    size_t words;                     // a pixel
+    uint32_t empty[FF_GBUFFER_WORDS]; // for pixels that show no triangle
+} ff_fill_target;
+
+static inline uint32_t *ff_fill_pixel(const ff_fill_target *target, size_t x, size_t y) {
+    return target->pixels + target->words * (y * target->row_pixels + x);
+}
+
 // Working memory.
 typedef struct ff_gbuffer_filler ff_gbuffer_filler;
 
 // Creates the filler if it is NULL. `source` lasts until the last strip. False if there is no
 // memory.
 bool ff_gbuffer_start(ff_gbuffer_filler **filler, const ff_gbuffer_source *source);
-// Fills up to FF_STRIP_ROWS packed rows from `top` on. `numbers` holds the same rows: 0 where
-// nothing was drawn, else 1 + the triangle's number.
+// Fills up to FF_STRIP_ROWS rows from `top` on. `numbers` holds the same rows, `stride` apart: 0
+// where nothing was drawn, else 1 + the triangle's number.
 void ff_gbuffer_fill(ff_gbuffer_filler *filler, uint32_t top, uint32_t rows,
-                     const uint32_t *numbers, uint32_t *texels);
+                     const uint32_t *numbers, size_t stride, const ff_fill_target *target);
 void ff_gbuffer_destroy(ff_gbuffer_filler **filler);

@@ -2,24 +2,17 @@
 
 #include <string.h>
 
-#include "renderer/simd/gbuffer.h"
+#include "renderer/simd/samples.h"
 
 #ifdef FF_LANES
 
-// Pixels go through each step in groups, so that the processor overlaps their texture reads.
-enum { GROUP_VECTORS = 16, GROUP_PIXELS = GROUP_VECTORS * FF_LANES };
-
-typedef struct {
-    floats at[3];
-} vectors;
-
 typedef struct {
     int count;
-    floats lanes[FF_FACET_VECTORS][GROUP_PIXELS]; // a pixel each, until they are transposed
-    uint32_t *destinations[GROUP_PIXELS];
-    ff_coordinates coordinates[GROUP_VECTORS];
-    ff_footprint footprints[FF_CORE_MAPS][GROUP_VECTORS];
-    vectors maps[FF_CORE_MAPS][GROUP_VECTORS];
+    floats lanes[FF_FACET_VECTORS][FF_GROUP_PIXELS]; // a pixel each, until they are transposed
+    ff_coordinates coordinates[FF_GROUP_VECTORS];
+    ff_footprint footprints[FF_CORE_MAPS][FF_GROUP_VECTORS];
+    vectors maps[FF_CORE_MAPS][FF_GROUP_VECTORS];
+    ff_sample_group result;
 } group;
 
 static bool prepare_filter(const ff_texture_use *use, uint8_t sharpen, ff_filter_state *filter) {
@@ -70,31 +63,6 @@ bool ff_core_material_prepare(const ff_material *source, uint8_t sharpen,
     return true;
 }
 
-// Turns four rows of two halves into four columns of two halves.
-KERNEL void transpose_halves(floats rows[4]) {
-    floats low[2] = {_mm256_unpacklo_ps(rows[0], rows[1]), _mm256_unpacklo_ps(rows[2], rows[3])};
-    floats high[2] = {_mm256_unpackhi_ps(rows[0], rows[1]), _mm256_unpackhi_ps(rows[2], rows[3])};
-    rows[0] = _mm256_shuffle_ps(low[0], low[1], 0x44);
-    rows[1] = _mm256_shuffle_ps(low[0], low[1], 0xEE);
-    rows[2] = _mm256_shuffle_ps(high[0], high[1], 0x44);
-    rows[3] = _mm256_shuffle_ps(high[0], high[1], 0xEE);
-}
-
-KERNEL void transpose(floats rows[FF_LANES]) {
-    floats columns[FF_LANES];
-#pragma GCC unroll 4
-    for (int at = 0; at < 4; at++) {
-        columns[at] = _mm256_permute2f128_ps(rows[at], rows[at + 4], 0x20);
-        columns[at + 4] = _mm256_permute2f128_ps(rows[at], rows[at + 4], 0x31);
-    }
-    transpose_halves(columns);
-    transpose_halves(columns + 4);
-#pragma GCC unroll 8
-    for (int at = 0; at < FF_LANES; at++) {
-        rows[at] = columns[at];
-    }
-}
-
 // Divides the weight out of the coordinates and the tint; directions keep it.
 KERNEL void interpolate(group *pixels, int vector) {
     floats *shape = &pixels->lanes[FF_SHAPE_LANES][vector * FF_LANES];
@@ -115,6 +83,7 @@ KERNEL void interpolate(group *pixels, int vector) {
     for (int lane = 0; lane <= FF_SETUP; lane++) {
         tint[lane] *= scale;
     }
+    tint[FF_DISTANCE] *= scale;
 }
 
 // Texels mostly come from main memory, so all are asked for before the first is needed.
@@ -151,22 +120,6 @@ KERNEL void read_map(const ff_core_material *material, ff_map_slot slot, group *
     }
 }
 
-KERNEL floats dot(vectors a, vectors b) {
-    return a.at[0] * b.at[0] + a.at[1] * b.at[1] + a.at[2] * b.at[2];
-}
-
-KERNEL vectors scaled(vectors v, floats factor) {
-    return (vectors){{v.at[0] * factor, v.at[1] * factor, v.at[2] * factor}};
-}
-
-KERNEL vectors sum(vectors a, vectors b) {
-    return (vectors){{a.at[0] + b.at[0], a.at[1] + b.at[1], a.at[2] + b.at[2]}};
-}
-
-KERNEL vectors unit(vectors v) {
-    return scaled(v, 1 / _mm256_sqrt_ps(most(dot(v, v), all(1e-37F))));
-}
-
 // Of any length.
 KERNEL vectors shading_normal(const ff_material *source, const group *pixels, int vector) {
     const floats *shape = &pixels->lanes[FF_SHAPE_LANES][vector * FF_LANES];
@@ -189,89 +142,37 @@ KERNEL vectors shading_normal(const ff_material *source, const group *pixels, in
                scaled(normal, 2 * texel[2] - 1));
 }
 
-// The words of shaders/lib/gbuffer.glsl.
-KERNEL ints shifted(ints value, int bits) {
-    return (ints)_mm256_slli_epi32((__m256i)value, bits);
-}
-
-KERNEL ints field(floats share, int bits, int first_bit) {
-    return shifted(to_ints(between(share, 0, 1) * (float)((1 << bits) - 1)), first_bit);
-}
-
-KERNEL ints pack_color(const floats tint[3], vectors texel) {
-    return field(_mm256_sqrt_ps(tint[0] * texel.at[0]), 11, 0) |
-           field(_mm256_sqrt_ps(tint[1] * texel.at[1]), 11, 11) |
-           field(_mm256_sqrt_ps(tint[2] * texel.at[2]), 10, 22);
-}
-
-KERNEL ints pack_normal(vectors normal) {
-    floats size = magnitude(normal.at[0]) + magnitude(normal.at[1]) + magnitude(normal.at[2]);
-    normal = scaled(normal, 1 / most(size, all(1e-20F)));
-    floats towards = at_least(all(0), normal.at[2]);
-    ints halves[2];
-#pragma GCC unroll 2
-    for (int axis = 0; axis < 2; axis++) {
-        floats folded = _mm256_or_ps(magnitude(1 - magnitude(normal.at[1 - axis])),
-                                     both(normal.at[axis], all(-0.0F)));
-        halves[axis] =
-            to_ints(between(choose(towards, normal.at[axis], folded), -1, 1) * INT16_MAX);
-    }
-    return (halves[0] & 0xFFFF) | shifted(halves[1], 16);
-}
-
-KERNEL ints pack_finish(const ff_surface *surface, const group *pixels, int vector) {
-    const floats *finish = pixels->maps[FF_MAP_METALLIC_ROUGHNESS][vector].at;
-    floats occlusion =
-        1 + (pixels->maps[FF_MAP_OCCLUSION][vector].at[0] - 1) * surface->occlusion_strength;
-    floats setup = between(pixels->lanes[FF_TINT_LANES][vector * FF_LANES + FF_SETUP], 0,
-                           FF_GBUFFER_SETUPS - 1);
-    return field(finish[1] * FF_CLAMP(surface->roughness, 0, 1), 9, 0) |
-           field(finish[2] * FF_CLAMP(surface->metallic, 0, 1), 8, 9) | field(occlusion, 7, 17) |
-           field(all(surface->specular), 1, 24) | shifted(to_ints(setup) + 1, 25);
-}
-
-KERNEL ints pack_emission(const ff_surface *surface, vectors texel) {
-    floats peak = all(1.6e-5F);
-    for (int channel = 0; channel < 3; channel++) {
-        texel.at[channel] =
-            between(texel.at[channel] * (surface->emissive[channel] * surface->emissive_strength),
-                    0, 65000);
-        peak = most(peak, texel.at[channel]);
-    }
-    ints exponent = ((ints)peak >> 23) - 111;
-    ints word = shifted(exponent, 27);
-    for (int channel = 0; channel < 3; channel++) {
-        word |= shifted(
-            to_ints(least(texel.at[channel] * (floats)shifted(151 - exponent, 23), all(511))),
-            9 * channel);
-    }
-    return word;
-}
-
-KERNEL void store(const ff_core_material *material, const group *pixels, int vector) {
+KERNEL void make_samples(const ff_core_material *material, group *pixels, int vector) {
     const ff_surface *surface = &material->source->surface;
-    floats words[FF_GBUFFER_WORDS] = {
-        (floats)pack_color(&pixels->lanes[FF_TINT_LANES][vector * FF_LANES],
-                           pixels->maps[FF_MAP_COLOR][vector]),
-        (floats)pack_normal(shading_normal(material->source, pixels, vector)),
-        (floats)pack_finish(surface, pixels, vector),
-        material->emits ? (floats)pack_emission(surface, pixels->maps[FF_MAP_EMISSIVE][vector])
-                        : all(0)};
-    transpose_halves(words);
-    uint32_t *const *destinations = &pixels->destinations[vector * FF_LANES];
-#pragma GCC unroll 4
-    for (int at = 0; at < 4; at++) {
-        _mm256_storeu2_m128((float *)destinations[at + 4], (float *)destinations[at], words[at]);
+    const floats *tint = &pixels->lanes[FF_TINT_LANES][vector * FF_LANES];
+    const floats *finish = pixels->maps[FF_MAP_METALLIC_ROUGHNESS][vector].at;
+    ff_samples *samples = &pixels->result.samples[vector];
+    samples->color =
+        product((vectors){{tint[0], tint[1], tint[2]}}, pixels->maps[FF_MAP_COLOR][vector]);
+    samples->normal = shading_normal(material->source, pixels, vector);
+    samples->roughness = finish[1] * FF_CLAMP(surface->roughness, 0, 1);
+    samples->metallic = finish[2] * FF_CLAMP(surface->metallic, 0, 1);
+    samples->occlusion =
+        1 + (pixels->maps[FF_MAP_OCCLUSION][vector].at[0] - 1) * surface->occlusion_strength;
+    samples->setup = tint[FF_SETUP];
+    samples->ray[0] = tint[FF_RAY_X];
+    samples->ray[1] = tint[FF_RAY_Y];
+    samples->z = tint[FF_DISTANCE];
+    if (material->emits) {
+        samples->emission =
+            product(scaled(all_of(surface->emissive), all(surface->emissive_strength)),
+                    pixels->maps[FF_MAP_EMISSIVE][vector]);
     }
 }
 
-static AVX2 void fill_group(const ff_core_material *material, group *pixels) {
+static AVX2 void fill_group(const ff_core_material *material, const ff_lighting *lighting,
+                            group *pixels) {
     // The last vector is filled up with copies of the last pixel.
     for (; pixels->count % FF_LANES; pixels->count++) {
         for (int vector = 0; vector < FF_FACET_VECTORS; vector++) {
             pixels->lanes[vector][pixels->count] = pixels->lanes[vector][pixels->count - 1];
         }
-        pixels->destinations[pixels->count] = pixels->destinations[pixels->count - 1];
+        pixels->result.destinations[pixels->count] = pixels->result.destinations[pixels->count - 1];
     }
     int count = pixels->count / FF_LANES;
     for (int vector = 0; vector < count; vector++) {
@@ -284,12 +185,21 @@ static AVX2 void fill_group(const ff_core_material *material, group *pixels) {
     read_map(material, FF_MAP_OCCLUSION, pixels, count);
     read_map(material, FF_MAP_EMISSIVE, pixels, count);
     for (int vector = 0; vector < count; vector++) {
-        store(material, pixels, vector);
+        make_samples(material, pixels, vector);
+    }
+    pixels->result.count = count;
+    pixels->result.specular = material->source->surface.specular;
+    pixels->result.emits = material->emits;
+    if (lighting) {
+        ff_light_samples(lighting, &pixels->result);
+    } else {
+        ff_pack_samples(&pixels->result);
     }
 }
 
 AVX2 void ff_core_material_fill(const ff_core_material *material, const ff_run *runs,
-                                uint32_t *texels, size_t width) {
+                                const ff_fill_target *target) {
+    const size_t words = target->words;
     group pixels;
     int count = 0;
     for (const ff_run *run = runs; run; run = run->next) {
@@ -299,23 +209,23 @@ AVX2 void ff_core_material_fill(const ff_core_material *material, const ff_run *
         for (int vector = 0; vector < FF_FACET_VECTORS; vector++) {
             row[vector] = facet->base[vector] + facet->down[vector] * (float)run->y;
         }
-        uint32_t *texel = texels + FF_GBUFFER_WORDS * (run->y * width + run->x);
+        uint32_t *texel = ff_fill_pixel(target, run->x, run->y);
         floats x = all(run->x);
-        for (int left = run->length; left > 0; left--, x += 1, texel += FF_GBUFFER_WORDS) {
+        for (int left = run->length; left > 0; left--, x += 1, texel += words) {
 #pragma GCC unroll 3
             for (int vector = 0; vector < FF_FACET_VECTORS; vector++) {
                 pixels.lanes[vector][count] = row[vector] + facet->across[vector] * x;
             }
-            pixels.destinations[count++] = texel;
-            if (count == GROUP_PIXELS) {
+            pixels.result.destinations[count++] = texel;
+            if (count == FF_GROUP_PIXELS) {
                 pixels.count = count;
-                fill_group(material, &pixels);
+                fill_group(material, target->lighting, &pixels);
                 count = 0;
             }
         }
     }
     pixels.count = count;
-    fill_group(material, &pixels);
+    fill_group(material, target->lighting, &pixels);
 }
 
 #endif

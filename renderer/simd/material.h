@@ -1,8 +1,10 @@
-// Turns interpolated attributes into texels of the G-buffer, for one core PBR material.
+// Turns interpolated attributes into texels of the G-buffer or lit pixels, for one core PBR
+// material.
 #pragma once
 
 #include "renderer/simd/facet.h"
 #include "renderer/simd/filter.h"
+#include "renderer/simd/gbuffer.h"
 
 #ifdef FF_LANES
 
@@ -27,8 +29,8 @@ typedef struct ff_run {
     uint16_t x, y, length; // from the facets' origin
 } ff_run;
 
-// `texels` is at the facets' origin, in a picture `width` pixels wide.
-void ff_core_material_fill(const ff_core_material *material, const ff_run *runs, uint32_t *texels,
-                           size_t width);
+// The target starts at the facets' origin.
+void ff_core_material_fill(const ff_core_material *material, const ff_run *runs,
+                           const ff_fill_target *target);
 
 #endif

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from harness import Daemon
 
@@ -7,3 +9,15 @@ def ff(tmp_path_factory):
     """One daemon for all the tests that leave it as they found it."""
     with Daemon(tmp_path_factory.mktemp("store")) as daemon:
         yield daemon
+
+
+@pytest.fixture(scope="module")
+def paths(tmp_path_factory):
+    """A daemon for each FARFRAME_DRAW_PATH, on one store."""
+    store = tmp_path_factory.mktemp("paths")
+
+    def start(path):
+        return Daemon(store, "--workers=1", env=os.environ | {"FARFRAME_DRAW_PATH": path})
+
+    with start("gpu") as gpu, start("software-gl") as plain, start("software") as filled:
+        yield {"gpu": gpu, "software-gl": plain, "software": filled}

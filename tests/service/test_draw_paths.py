@@ -1,27 +1,15 @@
 """The ways to draw give one picture: a GPU's, llvmpipe's alone, and llvmpipe's with the CPU."""
 
-import os
-
 import numpy as np
 import pytest
 from gltf_kit import Model
-from harness import Daemon
+from lighting_kit import bulb, grey_sky, sky_directions, sun
 from props import LAMBERT, lens, panel
 
 WRAPS = [10497, 33071, 33648]
 FILTERS = [9728, 9729, 9984, 9985, 9986, 9987]
+CPU_AND_GL = ["software", "software-gl"]
 DATA = ["depth", "id", "primitive"]
-
-
-@pytest.fixture(scope="module")
-def paths(tmp_path_factory):
-    store = tmp_path_factory.mktemp("paths")
-
-    def start(path):
-        return Daemon(store, "--workers=1", env=os.environ | {"FARFRAME_DRAW_PATH": path})
-
-    with start("gpu") as gpu, start("software-gl") as plain, start("software") as filled:
-        yield {"gpu": gpu, "software-gl": plain, "software": filled}
 
 
 def clutter(random, count=60):
@@ -59,6 +47,14 @@ def assert_alike(picture, reference, share):
     np.testing.assert_array_equal(picture[..., 3], reference[..., 3])
 
 
+def assert_same_surfaces(frame, reference):
+    """Two rasterisers may round a corner apart, which gives a rare pixel to its neighbour."""
+    agrees = np.isclose(frame["depth"], reference["depth"], rtol=1e-4, atol=0)
+    for output in {"id", "primitive"} & reference.planes.keys():
+        agrees &= frame[output] == reference[output]
+    assert np.sum(~agrees) <= 2
+
+
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("outputs", [["color", "depth", "id"], ["depth"], ["color", *DATA]])
 def test_culling_and_batching_change_no_pixel(paths, seed, outputs):
@@ -70,10 +66,9 @@ def test_culling_and_batching_change_no_pixel(paths, seed, outputs):
     for gpu, plain, filled in zip(*frames):
         for output in outputs:
             np.testing.assert_array_equal(plain[output], gpu[output])
-            if output == "color":
-                assert_alike(filled[output], gpu[output], 0.01)
-            else:
-                np.testing.assert_array_equal(filled[output], gpu[output])
+        assert_same_surfaces(filled, gpu)
+        if "color" in outputs:
+            assert_alike(filled["color"], gpu["color"], 0.01)
     assert np.mean([np.mean(frame["depth"] > 0) for frame in frames[0]]) > 0.2
 
 
@@ -148,6 +143,50 @@ def test_the_cpu_fills_the_g_buffer_as_the_shader_does(paths, seed):
     for filled, drawn in zip(render(paths["software"], *work), render(paths["software-gl"], *work)):
         assert drawn["color"][..., 3].mean() > 10
         assert_alike(filled["color"], drawn["color"], 0.02)
+
+
+SPOT = {"type": "spot", "direction": [0, -1, -3], "inner_angle": 10, "outer_angle": 35}
+LIGHTS = {
+    "studio": [],
+    "suns": [sun([x, -1, -1], color=[0.2, 0.1 * x + 0.3, 0.1]) for x in range(-2, 4)],
+    "lamps": [
+        bulb([1, 1, 2], range=3.5, color=[1, 0.5, 0.2]),
+        bulb([-2, 0, 1], attenuation=[0.5, 0.3, 0.1]),
+        bulb([0, 1, 3], intensity=30) | SPOT,
+    ],
+    "setups": [sun([1, -1, -1]), sun([-1, 0, -1], setup="odd"), bulb([0, 0, 2], setup="odd")],
+}
+
+
+@pytest.mark.parametrize("lights", [*LIGHTS, "sky"])
+def test_the_cpu_lights_as_the_shader_does(paths, lights):
+    random = np.random.default_rng(5)
+    nodes = {}
+    for at in range(12):
+        material = {"color": random.random(3).tolist(), "metallic": at % 3 / 2}
+        material |= {"roughness": 0.15 + at / 13, "specular": int(at % 4 > 0)}
+        material |= {"emissive": [0.1 * (at % 2), 0, 0]}
+        nodes[f"ball{at}"] = {"shape": "sphere", "position": [at % 4 - 1.5, at // 4 - 1, 0]}
+        nodes[f"ball{at}"] |= {"material": material}
+        if lights == "setups" and at % 2:
+            nodes[f"ball{at}"]["light_setup"] = "odd"
+    scene = {"nodes": nodes}
+    if lights == "sky":
+        levels = np.exp(2 * sky_directions() @ [0.5, 0.6, -0.6])
+        scene["environment"] = grey_sky(paths["software"], levels) | {"rotation": 40}
+    elif LIGHTS[lights]:
+        scene["lights"] = {f"l{at}": light for at, light in enumerate(LIGHTS[lights])}
+        scene["ambient"] = [0.05, 0.1, 0.15]
+    camera = lens(120, 90, fov_y=50, eye=[1, 0.7, 4], target=[0, 0, 0])
+
+    def both(output, **effects):
+        return [paths[path].draw(scene, camera, output, **effects)[output] for path in CPU_AND_GL]
+
+    ours, shaders = both("hdr")
+    assert np.mean(shaders.max(axis=2) > 0.02) > 0.25
+    assert np.mean(np.isclose(ours, shaders, rtol=0.02, atol=0.002)) > 0.999
+    for effects in ({"exposure": 2}, {"tone_map": "neutral", "exposure": 3}, {"antialias": "high"}):
+        assert_alike(*both("color", background="#20406080", **effects), 0.002)
 
 
 @pytest.mark.parametrize("path", ["gpu", "software"])

@@ -1,0 +1,138 @@
+"""The rasteriser on the CPU, which scenes of 512 triangles or more get in place of llvmpipe's."""
+
+import numpy as np
+import pytest
+from gltf_kit import Model
+from numpy.testing import assert_allclose, assert_array_equal
+from props import lens, panel
+
+# Out of every test's sight, to make up the triangles.
+BALLAST = {"ballast": {"shape": "sphere", "position": [0, 0, 5000], "scale": 0.001}}
+
+
+@pytest.fixture(scope="module")
+def cpu(paths):
+    return paths["software"]
+
+
+def grid(cells, side, depth):
+    """A square of `cells` by `cells` quads, as an inline mesh."""
+    x, y = (axis.ravel() for axis in np.meshgrid(*[np.linspace(-side, side, cells + 1) / 2] * 2))
+    corner = np.array([row * (cells + 1) + at for row in range(cells) for at in range(cells)])
+    indices = corner[:, None] + [0, 1, cells + 2, 0, cells + 2, cells + 1]
+    positions = np.c_[x, y, np.full_like(x, -depth)]
+    return {"positions": positions.ravel().tolist(), "indices": indices.ravel().tolist()}
+
+
+@pytest.mark.parametrize("cells", [2, 32])
+@pytest.mark.parametrize("scale", [[1, 1, 1], [-1, 1, 1]])
+def test_centres_on_edges_go_where_the_device_puts_them(paths, cells, scale):
+    scene = {"nodes": BALLAST | {"grid": {"mesh": grid(cells, 8, 1), "scale": scale}}}
+    camera = lens(141, 141, intrinsics={"fx": 16, "fy": 16, "cx": 70, "cy": 70})
+    ours, devices = (
+        paths[path].draw(scene, camera, "primitive", "depth") for path in ("software", "gpu")
+    )
+    assert np.count_nonzero(ours["depth"]) == 128 * 128
+    assert_array_equal(ours["depth"] > 0, devices["depth"] > 0)
+    assert_array_equal(ours["primitive"], devices["primitive"])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_closed_room_has_no_cracks_and_exact_walls(cpu, seed):
+    random = np.random.default_rng(seed)
+    half = np.exp(random.uniform(-0.5, 6, 3))
+    inside = {"material": {"double_sided": True}, "scale": (2 * half).tolist()}
+    camera = {"width": 211, "height": 150, "fov_y": [20, 70, 140][seed % 3], "near": 0.01}
+    eyes = random.uniform(-1, 1, (10, 3)) * (half - 0.3)
+    views = [
+        {"camera": {"eye": eye.tolist(), "target": random.normal(size=3).tolist()}} for eye in eyes
+    ]
+    request = {"camera": camera, "views": views, "outputs": {"depth": "raw", "position": "raw"}}
+    for frame in cpu.frames(
+        request | {"scene": {"nodes": BALLAST | {"room": inside | {"shape": "box"}}}}
+    ):
+        assert frame["depth"].all()
+        beyond = (np.abs(frame["position"]) - half).max(axis=2)
+        assert np.quantile(np.abs(beyond), 0.999) < 2e-5 * half.max()
+    ball = inside | {"shape": "sphere", "scale": (4 * half).tolist()}
+    for frame in cpu.frames(request | {"scene": {"nodes": {"ball": ball}}}):
+        assert frame["depth"].all()
+
+
+def test_near_and_far_cut_a_floor_where_they_should(cpu):
+    floor = panel(0, 2000, y=-1, angles=[-90, 0, 0])
+    depth = cpu.draw({"nodes": BALLAST | {"floor": floor}}, lens(near=1.5, far=9), "depth")["depth"]
+    expected = 20 / np.maximum(np.arange(31) - 15, 1e-9)
+    expected[(expected < 1.5) | (expected > 9)] = 0
+    assert_allclose(depth, np.broadcast_to(expected[:, None], depth.shape), rtol=1e-6)
+
+
+def test_of_surfaces_at_one_depth_the_same_shows_as_on_the_device(paths):
+    nodes = {"a": {"mesh": grid(20, 3, 2)}, "b": panel(2, 2, x=1), "c": {"mesh": grid(9, 2, 2)}}
+    nodes["c"] |= {"position": [-1.03, 0.03, 0], "material": {"roughness": 0.2}}
+    camera = lens(intrinsics={"fx": 20, "fy": 20, "cx": 20.4, "cy": 15.4})
+    ours, devices = (
+        paths[path].draw({"nodes": nodes}, camera, "id") for path in ("software", "gpu")
+    )
+    assert len(np.unique(ours["id"])) == 4
+    assert_array_equal(ours["id"], devices["id"])
+
+
+@pytest.mark.parametrize(
+    "effects",
+    [
+        {},
+        {"antialias": "fast"},
+        {"antialias": "high"},
+        {"ambient_occlusion": True, "outline": True},
+    ],
+)
+@pytest.mark.parametrize("material", [{}, {"clearcoat": 1}, {"model": "unlit"}])
+def test_depth_and_ids_do_not_depend_on_the_colour(cpu, effects, material):
+    balls = {
+        "shape": "sphere",
+        "instances": [{"position": [x, 0.1 * x, -3]} for x in (-1, -0.3, 1)],
+    }
+    scene = {
+        "nodes": {"balls": balls | {"material": material}, "wall": panel(4, 3, angles=[9, 30, 0])}
+    }
+    camera = lens(90, 70, fov_y=50)
+    both = cpu.draw(scene, camera, "color", "depth", "id", "primitive", **effects)
+    assert np.mean((both["color"][..., 3] > 127) == (both["depth"] > 0)) > 0.98
+    for output in ("depth", "id", "primitive"):
+        assert_array_equal(both[output], cpu.draw(scene, camera, output)[output])
+
+
+@pytest.mark.parametrize("vertex_alpha", [False, True])
+def test_cut_outs_have_the_holes_that_the_shader_gives_them(paths, vertex_alpha):
+    pixels = np.full((8, 8, 4), 255)
+    pixels[..., 3] = np.random.default_rng(3).integers(0, 256, (8, 8))
+    model = Model()
+    texture = {"index": model.texture(pixels, magFilter=9729, minFilter=9987)}
+    core = {"baseColorTexture": texture, "baseColorFactor": [1, 1, 1, 0.9]}
+    material = model.add("materials", pbrMetallicRoughness=core, alphaMode="MASK", alphaCutoff=0.4)
+    mesh = grid(20, 3, 0)
+    positions = np.reshape(mesh["positions"], (-1, 3))
+    attributes = {"TEXCOORD_0": positions[:, :2] / 2}
+    if vertex_alpha:
+        attributes["COLOR_0"] = np.c_[np.ones_like(positions), 0.75 + positions[:, 0] / 6]
+    model.node(model.primitive(positions, mesh["indices"], material=material, **attributes))
+    fence = {"asset": paths["software"].upload("fence.glb", model.glb())["id"]}
+    scene = {"nodes": {"fence": fence | {"position": [0, 0, -2], "angles": [20, 35, 0]}}}
+    ours, devices = (
+        paths[path].draw(scene, lens(160, 120, fov_y=50), "depth", "color")
+        for path in ("software", "gpu")
+    )
+    assert 0.2 < np.mean(ours["depth"] > 0) < 0.7
+    assert np.mean((ours["depth"] > 0) != (devices["depth"] > 0)) < 0.005
+    assert_array_equal(ours["color"][..., 3] > 0, ours["depth"] > 0)
+
+
+@pytest.mark.parametrize("output", ["color", "depth", "id"])
+def test_only_a_picture_that_shows_nothing_is_called_empty(cpu, output):
+    def warnings(scale):
+        ball = {"shape": "sphere", "position": [0.05, 0.05, -2], "scale": scale}
+        return cpu.draw({"nodes": {"ball": ball}}, lens(), output).header.get("warnings", [])
+
+    assert not warnings(1)
+    assert "empty" in warnings(0.01)[0]
