@@ -40,7 +40,7 @@ static void run_gbuffer(ff_job *job) {
     }
     ff_image numbers = ff_job_borrow(job, GL_R32UI);
     draw(job, &numbers, "numbers", FF_DETAIL_COVERAGE);
-    ff_fill_from_numbers(job, &numbers);
+    ff_fill_color(job, &numbers);
     ff_gl_return_image(job->gl, &numbers);
 }
 

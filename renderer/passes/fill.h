@@ -1,7 +1,8 @@
-// Hands a picture of triangle numbers to renderer/simd, which makes the G-buffer or the lit colour.
+// Hands a picture of triangle numbers to renderer/simd, and takes its pixels where they belong.
 #pragma once
 
 #include "renderer/gl/images.h"
+#include "renderer/pipeline.h"
 #include "renderer/simd/gbuffer.h"
 
 struct ff_job;
@@ -13,7 +14,10 @@ typedef struct {
     FF_ARRAY(uint32_t) texels;
 } ff_gbuffer_strip;
 
-// `numbers` are of the job's visible list; if it is NULL, the job's raster has them.
-void ff_fill_from_numbers(struct ff_job *job, const ff_image *numbers);
+// Makes the G-buffer or the lit colour. `numbers` are of the job's visible list; if it is NULL, the
+// context's raster has them.
+void ff_fill_color(struct ff_job *job, const ff_image *numbers);
+// Delivers the normals or the albedo, from the context's raster.
+void ff_fill_layer(struct ff_job *job, ff_layer layer);
 
 void ff_gbuffer_strip_free(ff_gbuffer_strip *strip);

@@ -98,15 +98,15 @@ static void shape_color(const ff_context *context, const ff_shot *shot, ff_job_s
     choose_gbuffer(context, shot, shape);
 }
 
-// The data outputs of a shot all come from one rasteriser, so that they agree at every pixel. Which
-// one does not depend on the colour or the effects.
+// The scene and the projection alone choose the rasteriser of the data outputs, so that none of
+// them changes with what else is asked for.
 static void choose_raster(const ff_context *context, const ff_shot *shot, ff_job_shape *shape) {
     if (!uses_simd(context) || !ff_depth_map_suits(&shot->frustum) ||
         !ff_raster_can_draw(&context->plan)) {
         return;
     }
     shape->shared = false;
-    shape->rastered_data = !shot->layers[FF_LAYER_NORMAL] && !shot->layers[FF_LAYER_ALBEDO];
+    shape->rastered_data = true;
     shape->rastered_color =
         shape->gbuffer >= FF_GBUFFER_FILLED && !shape->forward && !context->plan.visualized;
     shape->direct = shape->rastered_color && shape->gbuffer == FF_GBUFFER_LIT && shape->fused &&

@@ -24,13 +24,11 @@ KERNEL floats half_turns(floats y, floats x) {
 }
 
 KERNEL panorama_place panorama_uv(const ff_lighting *lighting, vectors direction) {
-    const float(*columns)[4] = lighting->to_environment;
-    vectors turned = sum(sum(scaled(all_of(columns[0]), direction.at[0]),
-                             scaled(all_of(columns[1]), direction.at[1])),
-                         scaled(all_of(columns[2]), direction.at[2]));
-    floats level = _mm256_sqrt_ps(turned.at[0] * turned.at[0] + turned.at[2] * turned.at[2]);
-    return (panorama_place){0.5F + 0.5F * half_turns(turned.at[2], turned.at[0]),
-                            0.5F - half_turns(turned.at[1], level)};
+    direction = turned(lighting->to_environment, direction);
+    floats level =
+        _mm256_sqrt_ps(direction.at[0] * direction.at[0] + direction.at[2] * direction.at[2]);
+    return (panorama_place){0.5F + 0.5F * half_turns(direction.at[2], direction.at[0]),
+                            0.5F - half_turns(direction.at[1], level)};
 }
 
 KERNEL floats two_texels(const uint64_t *first) {

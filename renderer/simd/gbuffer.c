@@ -68,6 +68,7 @@ struct ff_gbuffer_filler {
 bool ff_gbuffer_can_fill(const ff_plan *plan, const ff_batch *batch) {
     ff_core_material material;
     return ff_has_lanes() && batch->key.mesh->topology == FF_TRIANGLES &&
+           !plan->materials.items[batch->key.material].surface.ptex &&
            ff_core_material_prepare(&plan->materials.items[batch->key.material], 0, &material);
 }
 
@@ -179,7 +180,7 @@ static void set_up_facets(ff_gbuffer_filler *self, const ff_facet_origin *origin
 
 KERNEL void fill_empty(const ff_fill_target *target, uint32_t *pixels, size_t count) {
     const uint32_t *word = target->empty;
-    size_t last = target->words - 1; // as a mask: there are one, two or four
+    size_t last = target->words - 1; // as a mask
     const __m128i four =
         _mm_setr_epi32((int)word[0], (int)word[1 & last], (int)word[2 & last], (int)word[3 & last]);
     size_t at = 0;

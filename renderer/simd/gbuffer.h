@@ -2,8 +2,8 @@
 //
 // llvmpipe runs a fragment shader on whole blocks of pixels for every triangle that touches them,
 // which samples each texture two or three times a pixel. This does it once, and several times
-// faster. It computes what shaders/gbuffer.frag.glsl does; with `lighting` it goes on, and
-// writes lit pixels instead.
+// faster. It computes what shaders/gbuffer.frag.glsl does, and can light that at once
+// or write it as a data output.
 #pragma once
 
 #include "renderer/cull/draw_list.h"
@@ -13,7 +13,7 @@
 enum { FF_STRIP_ROWS = 32 };
 enum { FF_GBUFFER_WORDS = 4, FF_GBUFFER_SETUPS = 127 }; // see shaders/lib/gbuffer.glsl
 
-// Whether this processor can do it for a batch whose material is core PBR.
+// Whether this processor can do it for a batch, as far as its mesh and core maps go.
 bool ff_gbuffer_can_fill(const ff_plan *plan, const ff_batch *batch);
 
 typedef struct {
@@ -23,13 +23,23 @@ typedef struct {
     uint8_t sharpen; // mip levels to go finer by
 } ff_gbuffer_source;
 
+typedef enum {
+    FF_FILL_GBUFFER,
+    FF_FILL_LIT,
+    // Three floats each, as shaders/data.frag.glsl has them. These suit any model but PTex.
+    FF_FILL_NORMAL,
+    FF_FILL_ALBEDO
+} ff_fill_kind;
+
 // Where a strip goes.
 typedef struct {
-    const ff_lighting *lighting; // NULL: into texels of the G-buffer
+    ff_fill_kind kind;
+    const ff_lighting *lighting; // for FF_FILL_LIT
+    const float (*to_world)[4];  // columns, for FF_FILL_NORMAL
     uint32_t *pixels;
     size_t row_pixels;
     size_t words;                     // a pixel
-    uint32_t empty[FF_GBUFFER_WORDS]; // for pixels that show no triangle
+    uint32_t empty[FF_GBUFFER_WORDS]; // for pixels that show no triangle; 0 with three words
 } ff_fill_target;
 
 static inline uint32_t *ff_fill_pixel(const ff_fill_target *target, size_t x, size_t y) {

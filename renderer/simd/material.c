@@ -165,7 +165,24 @@ KERNEL void make_samples(const ff_core_material *material, group *pixels, int ve
     }
 }
 
-static AVX2 void fill_group(const ff_core_material *material, const ff_lighting *lighting,
+KERNEL void write_data(const ff_surface *surface, const ff_fill_target *target,
+                       const ff_sample_group *result) {
+    for (int vector = 0; vector < result->count; vector++) {
+        const ff_samples *samples = &result->samples[vector];
+        vectors values = samples->color;
+        if (target->kind == FF_FILL_NORMAL) {
+            values = turned(target->to_world, unit(samples->normal));
+        } else if (surface->model == FF_MODEL_PHONG) {
+            values = product(values, all_of(surface->phong_diffuse));
+        }
+        for (int lane = 0; lane < FF_LANES; lane++) {
+            const float pixel[3] = {values.at[0][lane], values.at[1][lane], values.at[2][lane]};
+            memcpy(result->destinations[vector * FF_LANES + lane], pixel, sizeof pixel);
+        }
+    }
+}
+
+static AVX2 void fill_group(const ff_core_material *material, const ff_fill_target *target,
                             group *pixels) {
     // The last vector is filled up with copies of the last pixel.
     for (; pixels->count % FF_LANES; pixels->count++) {
@@ -190,10 +207,12 @@ static AVX2 void fill_group(const ff_core_material *material, const ff_lighting 
     pixels->result.count = count;
     pixels->result.specular = material->source->surface.specular;
     pixels->result.emits = material->emits;
-    if (lighting) {
-        ff_light_samples(lighting, &pixels->result);
-    } else {
+    if (target->kind == FF_FILL_LIT) {
+        ff_light_samples(target->lighting, &pixels->result);
+    } else if (target->kind == FF_FILL_GBUFFER) {
         ff_pack_samples(&pixels->result);
+    } else {
+        write_data(&material->source->surface, target, &pixels->result);
     }
 }
 
@@ -219,13 +238,13 @@ AVX2 void ff_core_material_fill(const ff_core_material *material, const ff_run *
             pixels.result.destinations[count++] = texel;
             if (count == FF_GROUP_PIXELS) {
                 pixels.count = count;
-                fill_group(material, target->lighting, &pixels);
+                fill_group(material, target, &pixels);
                 count = 0;
             }
         }
     }
     pixels.count = count;
-    fill_group(material, target->lighting, &pixels);
+    fill_group(material, target, &pixels);
 }
 
 #endif

@@ -10,7 +10,7 @@ bool ff_raster_can_draw(const ff_plan *plan) {
     for (size_t at = 0; at < plan->batches.count; at++) {
         const ff_batch *batch = &plan->batches.items[at];
         if (batch->key.mesh->clusters.count == 0 || batch->key.bucket > FF_BUCKET_CUT ||
-            (batch->key.bucket == FF_BUCKET_CUT && !ff_gbuffer_can_fill(plan, batch))) {
+            !ff_gbuffer_can_fill(plan, batch)) {
             return false;
         }
     }

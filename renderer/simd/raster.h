@@ -26,7 +26,8 @@ typedef struct {
     bool numbered;
 } ff_raster_query;
 
-// It takes solid triangles and most cut-outs. ff_depth_map_suits must hold as well.
+// It takes solid and cut-out triangles that gbuffer.h can fill. ff_depth_map_suits must hold as
+// well.
 bool ff_raster_can_draw(const ff_plan *plan);
 // False if there is no memory.
 bool ff_raster_draw(ff_raster *raster, const ff_raster_query *query);

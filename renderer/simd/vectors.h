@@ -37,6 +37,11 @@ KERNEL vectors unit(vectors v) {
     return scaled(v, 1 / _mm256_sqrt_ps(most(dot(v, v), all(1e-37F))));
 }
 
+KERNEL vectors turned(const float columns[3][4], vectors v) {
+    return sum(sum(scaled(all_of(columns[0]), v.at[0]), scaled(all_of(columns[1]), v.at[1])),
+               scaled(all_of(columns[2]), v.at[2]));
+}
+
 KERNEL vectors mixed(vectors a, vectors b, floats share) {
     return sum(a, scaled(sum(b, scaled(a, all(-1))), share));
 }

@@ -139,8 +139,10 @@ def test_the_cpu_fills_the_g_buffer_as_the_shader_does(paths, seed):
     camera = {"width": 150, "height": 90}
     camera |= {"type": "orthographic", "view_height": 3} if seed == 4 else {}
     poses = [{"camera": {"eye": [1, 0.5, z], "target": [0, 0, 0]}} for z in (3.5, -3.5, 9)]
-    work = scene | {"ambient": [0.3] * 3}, camera, poses, ["color"]
+    work = scene | {"ambient": [0.3] * 3}, camera, poses, ["color", "normal", "albedo"]
     for filled, drawn in zip(render(paths["software"], *work), render(paths["software-gl"], *work)):
+        for output in ("normal", "albedo"):
+            assert np.mean(np.abs(filled[output] - drawn[output]).max(axis=2) > 0.02) < 0.02
         assert drawn["color"][..., 3].mean() > 10
         assert_alike(filled["color"], drawn["color"], 0.02)
 

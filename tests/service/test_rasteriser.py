@@ -103,6 +103,24 @@ def test_depth_and_ids_do_not_depend_on_the_colour(cpu, effects, material):
         assert_array_equal(both[output], cpu.draw(scene, camera, output)[output])
 
 
+@pytest.mark.parametrize(
+    "material", [{"model": "phong", "diffuse": [0.9, 0.5, 0.2]}, {"model": "unlit"}]
+)
+def test_normals_and_albedo_of_other_models_are_the_shaders(paths, material):
+    nodes = {"ball": {"shape": "sphere", "position": [0, 0, -2], "scale": [1, -2, 1]}}
+    nodes["sheet"] = {"mesh": grid(3, 3, 0), "position": [0, 0, -3], "angles": [10, 160, 0]}
+    for node in nodes.values():
+        node["material"] = material | {"color": [0.3, 0.6, 0.9], "double_sided": True}
+    camera = lens(90, 70, fov_y=60, eye=[1, 1, 0], target=[0, 0, -2])
+    ours, devices = (
+        paths[path].draw({"nodes": nodes}, camera, "normal", "albedo")
+        for path in ("software", "gpu")
+    )
+    for output in ("normal", "albedo"):
+        assert ours[output].any(axis=2).mean() > 0.3
+        assert np.sum(np.abs(ours[output] - devices[output]).max(axis=2) > 1e-3) <= 2
+
+
 @pytest.mark.parametrize("vertex_alpha", [False, True])
 def test_cut_outs_have_the_holes_that_the_shader_gives_them(paths, vertex_alpha):
     pixels = np.full((8, 8, 4), 255)
