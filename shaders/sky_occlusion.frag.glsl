@@ -59,14 +59,16 @@ float gap_before(Patch sky, vec3 place) {
 
 // Whether light comes from the point `aim` of the patch, which is a unit disc. The map looks at
 // its centre, so the look-up moves aside by more the farther off the obstacle is: as far as one is
-// found on the way to the centre, else as far as the scene's middle.
+// found on the way to the centre, else as far as the scene's middle. The floor goes on beyond the
+// map, so what it hides stays hidden.
 float passes(Patch sky, vec3 position, vec3 normal, vec2 aim) {
     vec3 place = place_on(sky, position, normal);
     float gap = gap_before(sky, place);
     float reach = gap > 0.0 ? gap : max(place.z - sky.middle, 0.0);
     vec2 aside = aim * (sky.radius * reach / sky.texel_depth);
     float gap_aside = gap_before(sky, place + vec3(aside, dot(aside, slope_on(sky, normal))));
-    return float(gap_aside <= 0.5 * reach);
+    bool under_floor = gap > 0.0 && dot(sky.to_light.xyz, VIEW.floor_plane.xyz) < 0.0;
+    return float(gap_aside <= 0.5 * reach && !under_floor);
 }
 
 float passes_smoothly(Patch sky, vec3 position, vec3 normal) {

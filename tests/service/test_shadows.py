@@ -149,6 +149,13 @@ def test_best_passes_each_colour_to_the_other(ff):
     assert on_box[0] > on_box[2] + 0.2 and on_box[2] == pytest.approx(0.55, abs=0.07)
 
 
+def test_best_hides_half_of_the_sky_from_a_side_above_a_floor(ff):
+    box = {"shape": "box", "position": [1, 0, -1.5], "material": DARK}
+    nodes = {"floor": panel(2, 400, material=LAMBERT | {"color": [0, 0, 0]}), "box": box}
+    light = best(ff, {"nodes": nodes, "environment": grey_sky(ff, 1)}, lens())
+    assert_allclose(light[15, 26:30] / 0.02, 0.5, atol=0.03)
+
+
 def test_best_keeps_a_white_corner_white_in_an_even_sky(ff):
     nodes = {"wall": panel(2, 6, material=LAMBERT)}
     nodes["ball"] = {"shape": "sphere", "position": [0, 0, -1.5], "material": {"metallic": 1}}
