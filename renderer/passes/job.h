@@ -139,6 +139,7 @@ typedef struct ff_job {
     ff_view_block views[FF_MAX_BATCHED_SHOTS];
     ff_image images[FF_USE_COUNT];
     bool rastered; // the context's raster holds the current sample
+    bool covered;  // it showed something in some sample; not kept if the depths are wanted
     // Of the current shot. A pass on the CPU may write there, and then sets the use's FF_BIT.
     ff_destination destinations[FF_LAYER_COUNT];
     uint32_t delivered;

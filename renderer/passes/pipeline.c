@@ -174,6 +174,7 @@ static void add_shot(ff_pipeline *pipeline, const ff_shot *shot) {
     job->sample = 0;
     job->triangles = 0;
     job->rastered = false;
+    job->covered = false;
     job->delivered = 0;
     if (job->shots++ == 0) {
         job->context = context;
@@ -200,7 +201,7 @@ static void add_shot(ff_pipeline *pipeline, const ff_shot *shot) {
     if (shot->stats) {
         shot->stats->triangles += job->triangles;
         if (job->rastered && !shot->layers[FF_LAYER_DEPTH]) {
-            shot->stats->empty = ff_raster_is_empty(&context->raster);
+            shot->stats->empty = !job->covered;
         }
     }
     job->stage = NULL;

@@ -13,6 +13,9 @@ static const ff_raster *draw(ff_job *job, uint8_t sharpen, bool numbered) {
                                  numbered};
         job->rastered = ff_gl_require(job->gl, ff_raster_draw(raster, &query));
         job->triangles += raster->triangles;
+        if (job->rastered && !job->covered && !(job->shape.wanted & FF_BIT(FF_USE_DATA_DEPTH))) {
+            job->covered = !ff_raster_is_empty(raster);
+        }
     }
     return raster;
 }

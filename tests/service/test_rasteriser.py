@@ -154,3 +154,12 @@ def test_only_a_picture_that_shows_nothing_is_called_empty(cpu, output):
 
     assert not warnings(1)
     assert "empty" in warnings(0.01)[0]
+
+
+@pytest.mark.parametrize("x, y", [(-1, -3), (3, -1), (1, 3), (-3, 1)])
+def test_a_speck_in_any_one_sample_is_not_called_empty(cpu, x, y):
+    eighth = 0.1 / 8  # of a pixel, at a depth of 2
+    speck = {"shape": "sphere", "position": [x * eighth, y * eighth, -2], "scale": 4 * eighth}
+    frame = cpu.draw({"nodes": {"speck": speck}}, lens(), "color", antialias="high")
+    assert frame["color"][..., 3].sum() == 64
+    assert not frame.header.get("warnings")
