@@ -13,13 +13,11 @@ AVX2 floats ff_cut_out_covers(ff_pen *pen, int32_t x, int32_t y) {
     const ff_facet *facet = &pen->facet;
     if (!pen->faceted) {
         const ff_mesh *mesh = pen->seen->mesh;
-        ff_facet_origin origin =
-            ff_facet_origin_at(&pen->map->projection.frustum, (uint32_t)x, (uint32_t)y);
+        ff_facet_origin origin = ff_facet_origin_at(&pen->map->projection.frustum,
+                                                    (uint32_t)pen->left, (uint32_t)pen->top);
         ff_facet_set_up(&(ff_facet_source){mesh, pen->instance, material->sampling},
                         mesh->indices + 3 * pen->triangle, &origin, &pen->facet);
         pen->faceted = true;
-        pen->left = x;
-        pen->top = y;
     }
     floats across = (floats){0, 1, 2, 3, 4, 5, 6, 7} + (float)(x - pen->left);
     float down = (float)(y - pen->top);

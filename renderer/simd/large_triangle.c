@@ -141,6 +141,8 @@ AVX2 void ff_draw_large_triangle(ff_pen *pen) {
     clip(frustum, &polygon);
     polygon.count = FF_MIN(polygon.count, FF_LANES);
     if (polygon.count >= 3 && trace(frustum, &polygon, &shape)) {
+        pen->left = (int32_t)FF_CLAMP(shape.x[0] / FF_SUBPIXELS, 0, frustum->width);
+        pen->top = (int32_t)FF_CLAMP(shape.y[0] / FF_SUBPIXELS, 0, frustum->height);
         for (int second = 1; second + 1 < polygon.count; second++) {
             FF_WITH_PEN(fill, pen, &shape, second);
         }

@@ -97,6 +97,10 @@ KERNEL void scan(ff_pen *pen, const triangles *from, int lane, bool numbered, bo
     const floats farthest = all(from->farthest[lane]);
     const int32_t left = from->left[lane];
     const int32_t top = from->top[lane];
+    if (cut) {
+        pen->left = left;
+        pen->top = top;
+    }
     for (int32_t x = left; x <= from->right[lane]; x += FF_LANES) {
         ints across = columns + (x - left);
         ints edges[3];

@@ -18,10 +18,12 @@ typedef struct {
     const ff_core_material *cut_out; // NULL if it is solid
 
     // The current triangle.
-    size_t triangle;   // in the mesh
-    int32_t number;    // as it is stored
-    bool faceted;      // `facet` is set up, which only a cut-out needs
-    int32_t left, top; // the facet's origin
+    size_t triangle; // in the mesh
+    int32_t number;  // as it is stored
+    bool faceted;    // `facet` is set up, which only a cut-out needs
+    // The facet's origin. The triangle alone decides it, so that what hides a part of a cut-out
+    // does not change how the rest rounds.
+    int32_t left, top;
     ff_facet facet;
 } ff_pen;
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gltf_kit import Model
 from numpy.testing import assert_allclose, assert_array_equal
-from props import lens, panel
+from props import encode_image, lens, panel
 
 # Out of every test's sight, to make up the triangles.
 BALLAST = {"ballast": {"shape": "sphere", "position": [0, 0, 5000], "scale": 0.001}}
@@ -163,3 +163,20 @@ def test_a_speck_in_any_one_sample_is_not_called_empty(cpu, x, y):
     frame = cpu.draw({"nodes": {"speck": speck}}, lens(), "color", antialias="high")
     assert frame["color"][..., 3].sum() == 64
     assert not frame.header.get("warnings")
+
+
+@pytest.mark.parametrize("cells", [1, 4])
+def test_what_hides_part_of_a_cut_out_leaves_the_rest_alone(cpu, cells):
+    """Every pixel's centre lies between two texels, where the alpha is the cut-off."""
+    pixels = np.full((60, 60, 4), 255)
+    pixels[:, ::2, 3] = 0
+    material = {"texture": cpu.upload("bars.png", encode_image(pixels))["id"], "alpha_mode": "mask"}
+    mesh = grid(cells, 6, 2)
+    mesh["uvs"] = (np.reshape(mesh["positions"], (-1, 3))[:, :2] / 6).ravel().tolist()
+    nodes = BALLAST | {"bars": {"mesh": mesh, "material": material}}
+    whole, hidden = (
+        cpu.draw({"nodes": nodes | more}, lens(71, 71), "depth")["depth"]
+        for more in ({}, {"cover": panel(1, 4, y=2.32)})
+    )
+    assert whole.any()
+    assert_array_equal(whole[hidden != 1], hidden[hidden != 1])
