@@ -21,6 +21,8 @@ typedef enum {
 typedef struct {
     uint64_t triangles; // sent to the device
     bool empty;         // nothing of the stage shows
+    // With this, a stage of some of the same items covers the pixels that they covered here.
+    ff_rasteriser rasteriser;
 } ff_shot_stats;
 
 typedef struct {
@@ -32,7 +34,7 @@ typedef struct {
     ff_frustum whole;
     void *layers[FF_LAYER_COUNT]; // where each wanted layer's top-left pixel goes; else NULL
     uint32_t row_pixels;          // from one row to the next; 0: the frustum's width
-    ff_shot_stats *stats;         // added to, and `empty` is set; may be NULL
+    ff_shot_stats *stats;         // `triangles` is added to, and the rest set; may be NULL
 } ff_shot;
 
 typedef struct ff_pipeline ff_pipeline;

@@ -110,8 +110,9 @@ typedef struct {
     uint32_t orthographic;
     uint32_t fused; // shading writes the finished picture, with no HDR image between
     ff_gbuffer_way gbuffer;
-    uint32_t forward; // some solid surfaces do not go through it
-    uint32_t shared;  // the colour's geometry passes also write the data's depth and ids
+    uint32_t forward;         // some solid surfaces do not go through it
+    uint32_t shared;          // the colour's geometry passes also write the data's depth and ids
+    ff_rasteriser rasteriser; // that the stage gets, if the projection allows
     uint32_t rastered_data, rastered_color; // the CPU finds the surfaces for them
     uint32_t direct;                        // it also finishes the picture, in the caller's memory
     uint32_t unlit;                         // there is an image for unlit colour

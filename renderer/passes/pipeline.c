@@ -193,6 +193,7 @@ static void add_shot(ff_pipeline *pipeline, const ff_shot *shot) {
     bool depths_tell = shot->stats && !(context->plan.buckets & FF_BIT(FF_BUCKET_BLENDED));
     if (shot->stats) {
         shot->stats->empty = context->visible.list.instances.count == instances;
+        shot->stats->rasteriser = shape.rasteriser;
     }
     add_destinations(pipeline, shot, depths_tell ? &shot->stats->empty : NULL);
     if (!shape.batched || job->shots == FF_MAX_BATCHED_SHOTS) {

@@ -76,6 +76,7 @@ static bool draw_alone(annotator *self, const ff_item *items, size_t count,
                        ff_object_report *object, ff_error *error) {
     const ff_take *take = self->take;
     ff_stage stage = ff_stage_with(self->stage, items, count);
+    stage.rasteriser = take->stats.rasteriser;
     ff_shot_stats stats = {0};
     ff_exposure exposure = {&stage, &take->view->effects, take->sights, self->plate, &stats};
     ff_error later;

@@ -180,3 +180,27 @@ def test_what_hides_part_of_a_cut_out_leaves_the_rest_alone(cpu, cells):
     )
     assert whole.any()
     assert_array_equal(whole[hidden != 1], hidden[hidden != 1])
+
+
+@pytest.mark.parametrize("veiled", [False, True])
+@pytest.mark.parametrize(
+    "insets", [[], [{"type": "orthographic", "viewport": [0, 0, 1, 1], "far": 0.1}]]
+)
+def test_an_object_in_the_open_has_the_mask_of_its_id(cpu, veiled, insets):
+    """Alone, the quad has too few triangles for the CPU; with a veil, the scene is not for it."""
+    pixels = np.random.default_rng(1).integers(0, 256, (64, 64, 4))
+    texture = cpu.upload("noise.png", encode_image(pixels))["id"]
+    common = {"material": {"texture": texture, "alpha_mode": "mask"}, "angles": [20, 30, 0]}
+    nodes = {
+        "ball": common | {"shape": "sphere", "position": [-1, 0, -3], "scale": 1.5},
+        "quad": common | panel(3, 1.5, x=1),
+    }
+    if veiled:
+        nodes["veil"] = panel(-1, 1, material={"color": [1, 1, 1, 0.5]})
+    request = {"scene": {"nodes": nodes}, "camera": lens(320, 240, fov_y=60), "insets": insets}
+    (frame,) = cpu.frames(request | {"outputs": {"id": "raw"}, "annotations": True})
+    for entry in frame.header["objects"][:2]:
+        runs = entry["full_mask"]["counts"]
+        mask = np.repeat(np.arange(len(runs)) % 2, runs).reshape(320, 240).T
+        assert mask.sum() > 2000
+        assert_array_equal(mask, frame["id"] == entry["id"])
