@@ -125,6 +125,22 @@ KERNEL void spread(const floats values[3], const triple shares[3], int vector, f
     facet->base[vector] = values[0] * shares[0][2] + second * shares[1][2] + third * shares[2][2];
 }
 
+KERNEL void spread_tint(const ff_facet_source *source, const uint32_t corners[3],
+                        const triple shares[3], ff_facet *facet) {
+    const float *colors = source->mesh->colors;
+    __m128 tint = _mm_loadu_ps(source->instance->color);
+    if (!colors) {
+        facet->base[FF_TINT_LANES] = _mm256_zextps128_ps256(tint);
+        facet->across[FF_TINT_LANES] = facet->down[FF_TINT_LANES] = all(0);
+        return;
+    }
+    floats tints[3];
+    for (int at = 0; at < 3; at++) {
+        tints[at] = _mm256_zextps128_ps256(tint * _mm_loadu_ps(colors + 4 * (size_t)corners[at]));
+    }
+    spread(tints, shares, FF_TINT_LANES, facet);
+}
+
 void ff_facet_prefetch(const ff_facet_source *source, const uint32_t corners[3]) {
     const ff_mesh *mesh = source->mesh;
     const float *uvs = source->sampling ? mesh->uvs[source->sampling->uv_set] : NULL;
@@ -155,24 +171,16 @@ AVX2 void ff_facet_set_up(const ff_facet_source *source, const uint32_t corners[
     frames frame = read_frames(source, corners, axes, edges, uv, winding);
 
     floats shape[3];
-    floats tint[3];
     for (int at = 0; at < 3; at++) {
         triple normal = frame.normals[at];
         triple tangent = frame.tangents[at];
         shape[at] = (floats){uv[at][0], uv[at][1],  normal[0],  normal[1],
                              normal[2], tangent[0], tangent[1], tangent[2]};
-        triple color = load(instance->color);
-        float alpha = instance->color[3];
-        if (mesh->colors) {
-            color *= load(mesh->colors + 4 * (size_t)corners[at]);
-            alpha *= mesh->colors[4 * (size_t)corners[at] + 3];
-        }
-        tint[at] = (floats){color[0], color[1], color[2], (float)instance->light_setup, alpha};
     }
     spread(shape, shares, FF_SHAPE_LANES, facet);
-    spread(tint, shares, FF_TINT_LANES, facet);
-    facet->base[FF_TINT_LANES] +=
-        (floats){0, 0, 0, 0, 0, origin->x, origin->y, sqrtf(dot(first, first))};
+    spread_tint(source, corners, shares, facet);
+    facet->base[FF_TINT_LANES] += (floats){
+        0, 0, 0, 0, (float)instance->light_setup, origin->x, origin->y, sqrtf(dot(first, first))};
     facet->across[FF_TINT_LANES] += (floats){0, 0, 0, 0, 0, origin->across};
     facet->down[FF_TINT_LANES] += (floats){0, 0, 0, 0, 0, 0, origin->down};
     const floats *across = &facet->across[FF_SHAPE_LANES];

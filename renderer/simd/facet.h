@@ -11,9 +11,10 @@
 // proportional to 1 / depth and positive, so that they are linear in the picture.
 enum { FF_U, FF_V, FF_NORMAL, FF_TANGENT = FF_NORMAL + 3 };
 enum { FF_WEIGHT, FF_WEIGHT_DX, FF_WEIGHT_DY, FF_U_DX, FF_U_DY, FF_V_DX, FF_V_DY, FF_HANDEDNESS };
-// The ray, at a z of 1, is not weighted, and FF_DISTANCE is constant: z = it / weight. They are
-// for a perspective camera.
-enum { FF_TINT, FF_SETUP = 3, FF_ALPHA, FF_RAY_X, FF_RAY_Y, FF_DISTANCE };
+// The tint and its alpha are weighted only if the mesh has colours. The setup is constant. The ray,
+// at a z of 1, is not weighted, and FF_DISTANCE is constant: z = it / weight. Those two are for a
+// perspective camera.
+enum { FF_TINT, FF_ALPHA = 3, FF_SETUP, FF_RAY_X, FF_RAY_Y, FF_DISTANCE };
 enum { FF_SHAPE_LANES, FF_SLOPE_LANES, FF_TINT_LANES, FF_FACET_VECTORS };
 
 // At (x, y) from its origin, vector n is base[n] + x across[n] + y down[n].

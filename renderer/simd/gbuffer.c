@@ -42,7 +42,7 @@ enum { TILE_COLUMNS = 64, TILE_PIXELS = TILE_COLUMNS * FF_STRIP_ROWS, SLOTS = 40
 
 typedef struct {
     ff_core_material core;
-    bool prepared;
+    bool prepared, colored;
     const ff_run *runs; // in the current tile
 } material_state;
 
@@ -60,9 +60,9 @@ struct ff_gbuffer_filler {
     size_t facet_count, run_count, used_count;
 
     const ff_gbuffer_source *source;
-    FF_ARRAY(uint32_t) commands; // of each instance
-    uint32_t last_instance;      // that was looked up
-    FF_ARRAY(material_state) materials;
+    FF_ARRAY(uint32_t) commands;        // of each instance
+    uint32_t last_instance;             // that was looked up
+    FF_ARRAY(material_state) materials; // each of the plan's twice: second for meshes with colours
 };
 
 bool ff_gbuffer_can_fill(const ff_plan *plan, const ff_batch *batch) {
@@ -86,11 +86,12 @@ bool ff_gbuffer_start(ff_gbuffer_filler **filler, const ff_gbuffer_source *sourc
     const ff_draw_list *list = source->list;
     self->source = source;
     self->last_instance = 0;
+    self->materials.count = 2 * source->plan->materials.count;
     if (!ff_array_reserve(&self->commands, list->instances.count) ||
-        !ff_array_reserve(&self->materials, source->plan->materials.count)) {
+        !ff_array_reserve(&self->materials, self->materials.count)) {
         return false;
     }
-    for (size_t at = 0; at < source->plan->materials.count; at++) {
+    for (size_t at = 0; at < self->materials.count; at++) {
         self->materials.items[at].prepared = false;
     }
     for (uint32_t at = 0; at < list->commands.count; at++) {
@@ -111,9 +112,11 @@ static size_t add_facet(ff_gbuffer_filler *self, uint32_t number) {
     const ff_command *command = &source->list->commands.items[self->commands.items[found]];
     const ff_batch_key *key = &source->plan->batches.items[command->batch].key;
     const ff_material *surface = &source->plan->materials.items[key->material];
-    material_state *material = &self->materials.items[key->material];
+    bool colored = key->mesh->colors != NULL;
+    material_state *material = &self->materials.items[2 * (size_t)key->material + colored];
     if (!material->prepared) {
         material->prepared = ff_core_material_prepare(surface, source->sharpen, &material->core);
+        material->colored = colored;
         material->runs = NULL;
     }
     const uint32_t *indices = command->sifted ? source->list->indices.items : key->mesh->indices;
@@ -212,8 +215,9 @@ static AVX2 void fill_tile(ff_gbuffer_filler *self, const ff_facet_origin *origi
     }
     set_up_facets(self, origin);
     for (size_t at = 0; at < self->used_count; at++) {
-        ff_core_material_fill(&self->used[at]->core, self->used[at]->runs, target);
-        self->used[at]->runs = NULL;
+        material_state *material = self->used[at];
+        ff_core_material_fill(&material->core, material->runs, material->colored, target);
+        material->runs = NULL;
     }
 }
 

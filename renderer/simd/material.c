@@ -1,5 +1,6 @@
 #include "renderer/simd/material.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "renderer/simd/samples.h"
@@ -8,6 +9,7 @@
 
 typedef struct {
     int count;
+    bool colored;
     floats lanes[FF_FACET_VECTORS][FF_GROUP_PIXELS]; // a pixel each, until they are transposed
     ff_coordinates coordinates[FF_GROUP_VECTORS];
     ff_footprint footprints[FF_CORE_MAPS][FF_GROUP_VECTORS];
@@ -63,7 +65,8 @@ bool ff_core_material_prepare(const ff_material *source, uint8_t sharpen,
     return true;
 }
 
-// Divides the weight out of the coordinates and the tint; directions keep it.
+// Divides the weight out of the coordinates and the tint; directions keep its size. Snapping can
+// give a sliver a pixel far outside it, where the weight and the tint may be anything.
 KERNEL void interpolate(group *pixels, int vector) {
     floats *shape = &pixels->lanes[FF_SHAPE_LANES][vector * FF_LANES];
     floats *slope = &pixels->lanes[FF_SLOPE_LANES][vector * FF_LANES];
@@ -79,9 +82,13 @@ KERNEL void interpolate(group *pixels, int vector) {
         uv->across[axis] = (slope[FF_U_DX + 2 * axis] - uv->at[axis] * slope[FF_WEIGHT_DX]) * scale;
         uv->down[axis] = (slope[FF_U_DY + 2 * axis] - uv->at[axis] * slope[FF_WEIGHT_DY]) * scale;
     }
-#pragma GCC unroll 4
-    for (int lane = 0; lane <= FF_SETUP; lane++) {
-        tint[lane] *= scale;
+    floats sign = both(scale, all(-0.0F));
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        shape[FF_NORMAL + axis] = _mm256_xor_ps(shape[FF_NORMAL + axis], sign);
+        if (pixels->colored) {
+            tint[FF_TINT + axis] = between(tint[FF_TINT + axis] * scale, 0, FLT_MAX);
+        }
     }
     tint[FF_DISTANCE] *= scale;
 }
@@ -216,10 +223,11 @@ static AVX2 void fill_group(const ff_core_material *material, const ff_fill_targ
     }
 }
 
-AVX2 void ff_core_material_fill(const ff_core_material *material, const ff_run *runs,
+AVX2 void ff_core_material_fill(const ff_core_material *material, const ff_run *runs, bool colored,
                                 const ff_fill_target *target) {
     const size_t words = target->words;
     group pixels;
+    pixels.colored = colored;
     int count = 0;
     for (const ff_run *run = runs; run; run = run->next) {
         const ff_facet *facet = run->facet;

@@ -29,8 +29,8 @@ typedef struct ff_run {
     uint16_t x, y, length; // from the facets' origin
 } ff_run;
 
-// The target starts at the facets' origin.
-void ff_core_material_fill(const ff_core_material *material, const ff_run *runs,
+// The target starts at the facets' origin. Their meshes are all `colored`, or none is.
+void ff_core_material_fill(const ff_core_material *material, const ff_run *runs, bool colored,
                            const ff_fill_target *target);
 
 #endif

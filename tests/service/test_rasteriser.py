@@ -204,3 +204,39 @@ def test_an_object_in_the_open_has_the_mask_of_its_id(cpu, veiled, insets):
         mask = np.repeat(np.arange(len(runs)) % 2, runs).reshape(320, 240).T
         assert mask.sum() > 2000
         assert_array_equal(mask, frame["id"] == entry["id"])
+
+
+@pytest.mark.parametrize("height", [0, 1e-7, 1e-5])
+def test_a_floor_seen_edge_on_keeps_its_colour(cpu, height):
+    material = {"color": [0.5, 0.4, 0.3], "double_sided": True}
+    floor = {"mesh": grid(30, 8, 0), "angles": [-90, 0, 0], "material": material}
+    views = [
+        {"camera": {"eye": [x, height, z], "target": [0, height, 0], "up": [roll, 1, 0]}}
+        for x, z, roll in np.random.default_rng(0).uniform(-5, 5, (40, 3)).tolist()
+    ]
+    request = {"scene": {"nodes": {"floor": floor}}, "camera": {"width": 201, "height": 151}}
+    frames = cpu.frames(request | {"views": views, "outputs": {"albedo": "raw", "id": "raw"}})
+    seen = np.concatenate([frame["albedo"][frame["id"] > 0] for frame in frames])
+    assert_array_equal(np.unique(seen, axis=0), np.float32([material["color"]]))
+
+
+def test_slivers_keep_their_normals_and_have_no_negative_colour(cpu):
+    random = np.random.default_rng(0)
+    count = 10000
+    lines = random.normal(size=(count, 1, 3)) * [[0], [0.2], [0.08]]
+    positions = random.uniform(-1, 1, (count, 1, 3)) + lines
+    positions += random.normal(scale=1e-5, size=positions.shape)
+    mesh = {"positions": positions.ravel().tolist(), "colors": random.random(9 * count).tolist()}
+    mesh["normals"] = [0, 0, 1] * 3 * count
+    frame = cpu.draw({"nodes": {"dust": {"mesh": mesh}}}, {}, "normal", "albedo", "id")
+    normals = frame["normal"][frame["id"] > 0]
+    assert len(normals) > 30 and normals[:, 2].min() > 0.9
+    assert frame["albedo"].min() == 0
+
+
+def test_meshes_with_and_without_colours_share_a_material(cpu):
+    plain = {"mesh": grid(1, 1, 2), "material": {"color": [0.5, 1, 1]}}
+    tinted = plain | {"mesh": plain["mesh"] | {"colors": [1, 0.2, 0.7] * 4}, "position": [1, 0, 0]}
+    nodes = BALLAST | {"plain": plain, "tinted": tinted}
+    albedo = cpu.draw({"nodes": nodes}, lens(), "albedo")["albedo"]
+    assert_allclose(albedo[15, [20, 30]], [[0.5, 1, 1], [0.5, 0.2, 0.7]], rtol=1e-5)
