@@ -31,6 +31,8 @@ void main() {
     // The cofactors carry normals through any scale; a mirror turns them over.
     mat3 rows = mat3(a_to_camera);
     mat3 cofactors = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
+    vec3 sizes = max(abs(cofactors[0]), max(abs(cofactors[1]), abs(cofactors[2])));
+    cofactors *= 1.0 / max(max(sizes.x, sizes.y), max(sizes.z, 1e-37)); // or their squares may overflow
     float handedness = dot(rows[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
     vec3 normal = a_normal * cofactors;
     v_normal = normal * (handedness * inversesqrt(max(dot(normal, normal), 1e-37)));

@@ -25,13 +25,21 @@ KERNEL triple unit(triple v) {
     return v * (1 / sqrtf(FF_MAX(dot(v, v), 1e-37F)));
 }
 
+KERNEL float largest_size(const triple three[3]) {
+    const triple sign = _mm_set1_ps(-0.0F);
+    triple sizes = _mm_max_ps(_mm_andnot_ps(sign, three[0]), _mm_andnot_ps(sign, three[1]));
+    sizes = _mm_max_ps(sizes, _mm_andnot_ps(sign, three[2]));
+    return _mm_max_ps(_mm_max_ps(sizes, rotated(sizes)), rotated(rotated(sizes)))[0];
+}
+
 KERNEL triple turn(const triple columns[3], triple v) {
     return columns[0] * v[0] + columns[1] * v[1] + columns[2] * v[2];
 }
 
 // The weight, and the weighted shares of the second and the third corner, each as its change
 // across, its change down and its value at the origin (Moller and Trumbore's ray test, for every
-// pixel). Returns 1 if the corners run anticlockwise as the camera sees them, else -1.
+// pixel). Returns 1 if the corners run anticlockwise as the camera sees them, else -1. With a
+// perspective camera, `first` has unit length.
 KERNEL float find_shares(triple first, const triple edges[2], const ff_facet_origin *origin,
                          triple shares[3]) {
     triple normal = cross(edges[1], edges[0]);
@@ -50,8 +58,8 @@ KERNEL float find_shares(triple first, const triple edges[2], const ff_facet_ori
         shares[2] = cross(edges[0], first);
     }
     // Scaled to about 1, so that no size of triangle leaves the range of floats.
-    float scale = (origin->orthographic ? 1 : sqrtf(dot(first, first))) /
-                  copysignf(FF_MAX(fabsf(facing), 1e-30F), facing);
+    float smallest = origin->orthographic ? 1e-30F : 1e-16F;
+    float scale = 1 / copysignf(FF_MAX(fabsf(facing), smallest), facing);
     for (int at = origin->orthographic; at < 3; at++) {
         float value = dot(shares[at], ray);
         shares[at] *= step;
@@ -90,8 +98,12 @@ KERNEL frames read_frames(const ff_facet_source *source, const uint32_t corners[
     const ff_mesh *mesh = source->mesh;
     float mirror = source->mirrored ? -1 : 1;
     float side = source->two_sided ? winding * mirror : 1;
-    const triple cofactors[3] = {cross(axes[1], axes[2]), cross(axes[2], axes[0]),
-                                 cross(axes[0], axes[1])};
+    triple cofactors[3] = {cross(axes[1], axes[2]), cross(axes[2], axes[0]),
+                           cross(axes[0], axes[1])};
+    float shrink = 1 / FF_MAX(largest_size(cofactors), 1e-37F);
+    for (int at = 0; at < 3; at++) {
+        cofactors[at] *= shrink;
+    }
     frames result = {.handedness = 0};
     for (int at = 0; at < 3; at++) {
         result.normals[at] =
@@ -165,7 +177,10 @@ AVX2 void ff_facet_set_up(const ff_facet_source *source, const uint32_t corners[
                              turn(axes, load(mesh->positions + 3 * (size_t)corners[2]) - first)};
     triple shares[3];
     first = turn(axes, first) + axes[3];
-    float winding = find_shares(first, edges, origin, shares);
+    float distance = sqrtf(FF_MAX(dot(first, first), 1e-37F));
+    float shrink = origin->orthographic ? 1 : 1 / distance;
+    float winding = find_shares(first * shrink, (triple[]){edges[0] * shrink, edges[1] * shrink},
+                                origin, shares);
     triple uv[3];
     read_coordinates(source, corners, uv);
     frames frame = read_frames(source, corners, axes, edges, uv, winding);
@@ -179,8 +194,8 @@ AVX2 void ff_facet_set_up(const ff_facet_source *source, const uint32_t corners[
     }
     spread(shape, shares, FF_SHAPE_LANES, facet);
     spread_tint(source, corners, shares, facet);
-    facet->base[FF_TINT_LANES] += (floats){
-        0, 0, 0, 0, (float)instance->light_setup, origin->x, origin->y, sqrtf(dot(first, first))};
+    facet->base[FF_TINT_LANES] +=
+        (floats){0, 0, 0, 0, (float)instance->light_setup, origin->x, origin->y, distance};
     facet->across[FF_TINT_LANES] += (floats){0, 0, 0, 0, 0, origin->across};
     facet->down[FF_TINT_LANES] += (floats){0, 0, 0, 0, 0, 0, origin->down};
     const floats *across = &facet->across[FF_SHAPE_LANES];

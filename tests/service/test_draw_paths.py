@@ -211,3 +211,16 @@ def test_every_short_range_light_reaches_its_pixels(paths, path):
     expected = (0.1 / np.pi * fades * offsets[..., 1] / distances**3).sum(axis=1)
     assert np.mean(expected > 0.01) > 0.5
     np.testing.assert_allclose(frame["hdr"][hit][:, 0], expected, rtol=0.01, atol=1e-3)
+
+
+@pytest.mark.parametrize("path", CPU_AND_GL)
+@pytest.mark.parametrize("scale", [1e-15, 1e10, 1e14])
+def test_the_size_of_a_scene_does_not_change_its_shading(paths, path, scale):
+    def draw(size):
+        ball = {"shape": "sphere", "scale": [size, -2 * size, size], "angles": [20, 30, 40]}
+        camera = {"width": 50, "height": 40, "near": size / 100}
+        return paths[path].draw({"nodes": {"ball": ball}}, camera, "hdr", "normal", "albedo")
+
+    scaled, plain = draw(scale), draw(1)
+    for output in ("hdr", "normal", "albedo"):
+        np.testing.assert_allclose(scaled[output], plain[output], rtol=0.01, atol=1e-3)
