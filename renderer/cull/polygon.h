@@ -10,6 +10,12 @@ typedef struct {
     int count;
 } ff_polygon;
 
+// It starts from the corner that is kept, so that polygons which share an edge round it alike.
+static inline ff_vec3 ff_edge_crossing(ff_vec3 kept, double kept_side, ff_vec3 cut,
+                                       double cut_side) {
+    return ff_add(kept, ff_scale(ff_subtract(cut, kept), kept_side / (kept_side - cut_side)));
+}
+
 // Keeps the part where dot(normal, point) + offset is not negative.
 static inline void ff_polygon_clip(ff_polygon *shape, ff_vec3 normal, double offset) {
     ff_vec3 kept[FF_POLYGON_CORNERS];
@@ -23,8 +29,8 @@ static inline void ff_polygon_clip(ff_polygon *shape, ff_vec3 normal, double off
             kept[count++] = from;
         }
         if ((from_side >= 0) != (to_side >= 0)) {
-            double share = from_side / (from_side - to_side);
-            kept[count++] = ff_add(from, ff_scale(ff_subtract(to, from), share));
+            kept[count++] = from_side >= 0 ? ff_edge_crossing(from, from_side, to, to_side)
+                                           : ff_edge_crossing(to, to_side, from, from_side);
         }
     }
     for (shape->count = 0; shape->count < count; shape->count++) {
