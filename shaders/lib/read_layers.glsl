@@ -2,6 +2,7 @@
 #include "lib/thin_film.glsl"
 
 Pbr read_base(vec3 position, vec3 normal, vec3 color) {
+    color = clamp(color, 0.0, 1.0); // as the G-buffer holds it
     vec2 finish = metallic_roughness();
     vec4 specular = vec4(u_material.specular_color, 1.0);
 #ifdef SPECULAR_COLOR_MAP

@@ -224,3 +224,12 @@ def test_the_size_of_a_scene_does_not_change_its_shading(paths, path, scale):
     scaled, plain = draw(scale), draw(1)
     for output in ("hdr", "normal", "albedo"):
         np.testing.assert_allclose(scaled[output], plain[output], rtol=0.01, atol=1e-3)
+
+
+@pytest.mark.parametrize("path", ["gpu", *CPU_AND_GL])
+@pytest.mark.parametrize("shape", ["box", "sphere"])
+def test_no_way_of_shading_reflects_more_light_than_arrives(paths, path, shape):
+    material = LAMBERT | {"color": [3, 1, 0.5]}
+    scene = {"nodes": {"it": {"shape": shape, "material": material}}, "ambient": [0.5] * 3}
+    hdr = paths[path].draw(scene, {"width": 21, "height": 21}, "hdr")["hdr"]
+    np.testing.assert_allclose(hdr[10, 10], [0.5, 0.5, 0.25], rtol=0.01)
