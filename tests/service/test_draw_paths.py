@@ -233,3 +233,21 @@ def test_no_way_of_shading_reflects_more_light_than_arrives(paths, path, shape):
     scene = {"nodes": {"it": {"shape": shape, "material": material}}, "ambient": [0.5] * 3}
     hdr = paths[path].draw(scene, {"width": 21, "height": 21}, "hdr")["hdr"]
     np.testing.assert_allclose(hdr[10, 10], [0.5, 0.5, 0.25], rtol=0.01)
+
+
+@pytest.mark.parametrize("path", ["gpu", "software"])
+def test_a_coarse_round_mesh_in_the_g_buffer_has_a_smooth_terminator(paths, path):
+    turns = np.radians(np.arange(10, 370, 45)).repeat(2)
+    normals = np.c_[np.sin(turns), 0 * turns, np.cos(turns)]
+    positions = normals + np.tile([[0, 1, 0], [0, -1, 0]], (8, 1))
+    indices = (np.arange(0, 16, 2)[:, None] + [0, 1, 2, 2, 1, 3]) % 16
+    mesh = {"positions": positions, "normals": normals, "indices": indices}
+    prism = {"mesh": {key: array.ravel().tolist() for key, array in mesh.items()}}
+    nodes = {"prism": prism | {"material": LAMBERT}, "core": {"shape": "sphere"}}
+
+    def shine(shadows):
+        lights = {"sun": sun([-1, 0, -0.05], shadows=shadows), "lamp": bulb([0, 0, 0], range=0.1)}
+        camera = lens(eye=[0, 0, 3], fov_y=30)
+        return paths[path].draw({"nodes": nodes, "lights": lights}, camera, "hdr")["hdr"]
+
+    np.testing.assert_allclose(shine(True), shine(False), atol=0.02)
