@@ -25,11 +25,17 @@ KERNEL triple unit(triple v) {
     return v * (1 / sqrtf(FF_MAX(dot(v, v), 1e-37F)));
 }
 
-KERNEL float largest_size(const triple three[3]) {
-    const triple sign = _mm_set1_ps(-0.0F);
-    triple sizes = _mm_max_ps(_mm_andnot_ps(sign, three[0]), _mm_andnot_ps(sign, three[1]));
-    sizes = _mm_max_ps(sizes, _mm_andnot_ps(sign, three[2]));
-    return _mm_max_ps(_mm_max_ps(sizes, rotated(sizes)), rotated(rotated(sizes)))[0];
+KERNEL triple sizes_of(triple v) {
+    return _mm_andnot_ps(_mm_set1_ps(-0.0F), v);
+}
+
+// The power of two that brings the largest of three sizes to between 1 and 2, and so rounds
+// nothing.
+KERNEL float shrinking(triple sizes) {
+    __m128i largest =
+        (__m128i)_mm_max_ps(_mm_max_ps(sizes, rotated(sizes)), rotated(rotated(sizes)));
+    __m128i exponent = _mm_and_si128(largest, _mm_set1_epi32(0xFF << 23));
+    return ((triple)_mm_sub_epi32(_mm_set1_epi32(254 << 23), exponent))[0];
 }
 
 KERNEL triple turn(const triple columns[3], triple v) {
@@ -39,7 +45,7 @@ KERNEL triple turn(const triple columns[3], triple v) {
 // The weight, and the weighted shares of the second and the third corner, each as its change
 // across, its change down and its value at the origin (Moller and Trumbore's ray test, for every
 // pixel). Returns 1 if the corners run anticlockwise as the camera sees them, else -1. With a
-// perspective camera, `first` has unit length.
+// perspective camera, `first` is about 1 long.
 KERNEL float find_shares(triple first, const triple edges[2], const ff_facet_origin *origin,
                          triple shares[3]) {
     triple normal = cross(edges[1], edges[0]);
@@ -100,7 +106,8 @@ KERNEL frames read_frames(const ff_facet_source *source, const uint32_t corners[
     float side = source->two_sided ? winding * mirror : 1;
     triple cofactors[3] = {cross(axes[1], axes[2]), cross(axes[2], axes[0]),
                            cross(axes[0], axes[1])};
-    float shrink = 1 / FF_MAX(largest_size(cofactors), 1e-37F);
+    float shrink = shrinking(_mm_max_ps(_mm_max_ps(sizes_of(cofactors[0]), sizes_of(cofactors[1])),
+                                        sizes_of(cofactors[2])));
     for (int at = 0; at < 3; at++) {
         cofactors[at] *= shrink;
     }
@@ -177,8 +184,7 @@ AVX2 void ff_facet_set_up(const ff_facet_source *source, const uint32_t corners[
                              turn(axes, load(mesh->positions + 3 * (size_t)corners[2]) - first)};
     triple shares[3];
     first = turn(axes, first) + axes[3];
-    float distance = sqrtf(FF_MAX(dot(first, first), 1e-37F));
-    float shrink = origin->orthographic ? 1 : 1 / distance;
+    float shrink = origin->orthographic ? 1 : shrinking(sizes_of(first));
     float winding = find_shares(first * shrink, (triple[]){edges[0] * shrink, edges[1] * shrink},
                                 origin, shares);
     triple uv[3];
@@ -195,7 +201,7 @@ AVX2 void ff_facet_set_up(const ff_facet_source *source, const uint32_t corners[
     spread(shape, shares, FF_SHAPE_LANES, facet);
     spread_tint(source, corners, shares, facet);
     facet->base[FF_TINT_LANES] +=
-        (floats){0, 0, 0, 0, (float)instance->light_setup, origin->x, origin->y, distance};
+        (floats){0, 0, 0, 0, (float)instance->light_setup, origin->x, origin->y, 1 / shrink};
     facet->across[FF_TINT_LANES] += (floats){0, 0, 0, 0, 0, origin->across};
     facet->down[FF_TINT_LANES] += (floats){0, 0, 0, 0, 0, 0, origin->down};
     const floats *across = &facet->across[FF_SHAPE_LANES];
