@@ -16,7 +16,10 @@ void main() {
 #if defined(RELIEF_IMAGE)
     o_normal = vec4(normal, position.z);
 #elif defined(NORMAL_IMAGE)
-    o_normal = vec4(VIEW.to_world * shading_normal(position, normal), 0.0);
+    // A sliver's pixel may lie far outside it, where its attributes can be anything, NaN too.
+    normal = shading_normal(position, normal);
+    normal = dot(normal, normal) > 0.5 ? normal : direction_to_eye(position_at(gl_FragCoord.xy, 1.0));
+    o_normal = vec4(VIEW.to_world * normal, 0.0);
 #endif
     vec4 color = base_color();
 #ifdef BLENDED
@@ -29,6 +32,7 @@ void main() {
         discard;
     }
 #endif
+    color = min(max(color, 0.0), 3.4e38);
 #if defined(ALBEDO_IMAGE) && defined(PHONG)
     o_albedo = color * vec4(u_material.phong_diffuse, 1.0);
 #elif defined(ALBEDO_IMAGE)

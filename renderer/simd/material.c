@@ -172,13 +172,26 @@ KERNEL void make_samples(const ff_core_material *material, group *pixels, int ve
     }
 }
 
+// One that has no direction faces the eye.
+KERNEL vectors seen_normal(const ff_samples *samples) {
+    vectors normal = unit(samples->normal);
+    floats sound = at_least(dot(normal, normal), all(0.5F));
+    if (bits_of(sound) != 0xFF) {
+        vectors to_eye = unit((vectors){{-samples->ray[0], -samples->ray[1], all(-1)}});
+        for (int axis = 0; axis < 3; axis++) {
+            normal.at[axis] = choose(sound, normal.at[axis], to_eye.at[axis]);
+        }
+    }
+    return normal;
+}
+
 KERNEL void write_data(const ff_surface *surface, const ff_fill_target *target,
                        const ff_sample_group *result) {
     for (int vector = 0; vector < result->count; vector++) {
         const ff_samples *samples = &result->samples[vector];
         vectors values = samples->color;
         if (target->kind == FF_FILL_NORMAL) {
-            values = turned(target->to_world, unit(samples->normal));
+            values = turned(target->to_world, seen_normal(samples));
         } else if (surface->model == FF_MODEL_PHONG) {
             values = product(values, all_of(surface->phong_diffuse));
         }

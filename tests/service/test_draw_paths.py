@@ -251,3 +251,17 @@ def test_a_coarse_round_mesh_in_the_g_buffer_has_a_smooth_terminator(paths, path
         return paths[path].draw({"nodes": nodes, "lights": lights}, camera, "hdr")["hdr"]
 
     np.testing.assert_allclose(shine(True), shine(False), atol=0.02)
+
+
+@pytest.mark.parametrize("path", CPU_AND_GL)
+def test_triangles_without_area_give_unit_normals_and_finite_albedo(paths, path):
+    random = np.random.default_rng(0)
+    count = 20000
+    lines = random.normal(size=(count, 1, 3)) * [[0], [0.2], [0.08]]
+    positions = random.uniform(-1, 1, (count, 1, 3)) + lines
+    mesh = {"positions": positions.ravel().tolist(), "colors": random.random(9 * count).tolist()}
+    scene = {"nodes": {"dust": {"mesh": mesh, "material": {"double_sided": True}}}}
+    frame = paths[path].draw(scene, {}, "normal", "albedo", "id")
+    assert np.count_nonzero(frame["id"]) > 100
+    np.testing.assert_allclose(np.linalg.norm(frame["normal"], axis=2), frame["id"], atol=1e-4)
+    assert np.isfinite(frame["albedo"]).all() and frame["albedo"].min() == 0
