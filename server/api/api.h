@@ -31,6 +31,7 @@ typedef struct {
     ff_api_limits api_limits;
     ff_server_limits server_limits;
     ff_queue_limits queue_limits; // to be reported
+    uint64_t import_timeout;      // likewise
 } ff_api_desc;
 
 // Binds the address, so that a bad one fails before anything else is started.

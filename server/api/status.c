@@ -39,6 +39,7 @@ static void write_limits(ff_json_writer *json, const ff_api_desc *desc) {
     FF_SERVER_TIMEOUTS(WRITE)
 #undef GROUP
 #undef WRITE
+    ff_json_number(json, "import_timeout", (double)desc->import_timeout);
     ff_json_end_object(json);
 }
 

@@ -106,7 +106,8 @@ static bool start(daemon_state *daemon, ff_error *error) {
     ff_store_desc store = {.directory = options->data_dir,
                            .limits = &options->api.limits,
                            .importers = (uint32_t)FF_MIN(options->importers, UINT32_MAX),
-                           .import_seconds = (uint32_t)FF_MIN(options->import_timeout, UINT32_MAX),
+                           .import_seconds =
+                               (uint32_t)FF_MIN(options->api.import_timeout, UINT32_MAX),
                            .disposable = options->is_private};
     if (!daemon->api || !ff_store_open(&store, &daemon->store, error)) {
         return false;

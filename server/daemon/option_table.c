@@ -42,7 +42,7 @@ const ff_option ff_option_table[] = {
     {"private", FF_OPTION_SWITCH, AT(is_private), "",
      "for a throw-away data directory: skip fsync, and listen while workers start"},
     FF_SERVER_TIMEOUTS(TIMEOUT)
-    {"import_timeout", FF_OPTION_COUNT, AT(import_timeout), "S", "seconds for one import", 300},
+    {"import_timeout", FF_OPTION_COUNT, AT(api.import_timeout), "S", "seconds for one import", 300},
     {"drain_delay", FF_OPTION_SECONDS, AT(drain_delay), "S",
      "seconds after SIGTERM in which /readyz fails but all is served (default: 0)"},
     {"drain_timeout", FF_OPTION_SECONDS, AT(drain_timeout), "S",

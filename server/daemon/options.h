@@ -11,7 +11,7 @@ typedef struct {
     const char *token_file, *read_token_file;
     const char *log_level;
     ff_names devices;
-    uint64_t workers, importers, import_timeout;
+    uint64_t workers, importers;
     double drain_delay, drain_timeout;
     bool require_gpu, exit_with_parent, is_private;
     ff_page_printer *page; // if set, print that and do nothing else

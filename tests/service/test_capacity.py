@@ -50,7 +50,8 @@ def assert_busy(reply, flag):
 
 
 def test_info_lists_the_limits(small):
-    assert small.request("GET", "/v1/info").json()["limits"].items() >= LIMITS.items()
+    limits = small.request("GET", "/v1/info").json()["limits"]
+    assert limits.items() >= (LIMITS | {"import_timeout": 300, "idle_timeout": 75}).items()
 
 
 @pytest.mark.parametrize("wrap", [bytes, lambda body: iter([body[:9], body[9:]])])
