@@ -50,7 +50,7 @@ struct ff_call {
     ff_call_work *work;
     ff_call_step *then;
     bool worked;
-    atomic_bool abandoned; // its work need not start
+    atomic_bool abandoned; // its work need not start or finish
     cJSON *query_tree;
 };
 

@@ -101,8 +101,10 @@ static cJSON *make_request(const drake_form *form, const char *asset, ff_error *
 
 static bool import_scene(ff_call *call, ff_bytes scene, ff_asset_id *id) {
     drake_state *state = call->state;
-    ff_upload_desc desc = {
-        .name = "scene.gltf", .transient = true, .unpainted = state->form.type == LABEL};
+    ff_upload_desc desc = {.name = "scene.gltf",
+                           .transient = true,
+                           .unpainted = state->form.type == LABEL,
+                           .abandoned = &call->abandoned};
     ff_upload_result result = {0};
     ff_buffer description = {0};
     bool imported = ff_upload_create(call->api->store, &desc, &state->upload, &call->error) &&

@@ -2,6 +2,8 @@
 // malformed or unknown is FF_ERR_NOT_FOUND. JSON is appended to the buffer that is given.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "protocol/document/sources.h"
 #include "server/store/store.h"
 
@@ -18,7 +20,8 @@ typedef struct {
     const char *name;
     const char *entry;
     bool transient;
-    bool unpainted; // as in ff_import_job; only for a transient upload
+    bool unpainted;               // as in ff_import_job; only for a transient upload
+    const atomic_bool *abandoned; // or NULL; once true, ends the import of a transient upload
 } ff_upload_desc;
 
 bool ff_upload_create(ff_store *store, const ff_upload_desc *desc, ff_upload **upload,

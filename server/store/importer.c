@@ -26,8 +26,9 @@ enum {
     READ_STEP = 65536
 };
 static const double first_nap_seconds = 50e-6;
+static const double longest_nap_seconds = 0.1; // between two looks at `abandoned`
 
-typedef enum { RUNNING, EXITED, LATE, INTERRUPTED, FAILED } child_state;
+typedef enum { RUNNING, EXITED, LATE, ABANDONED, INTERRUPTED, FAILED } child_state;
 enum { WATCH_REPORT, WATCH_COMPLAINTS, WATCH_INTERRUPTION, WATCH_COUNT };
 
 typedef struct {
@@ -145,7 +146,7 @@ static child_state listen_to(child_process *child, double seconds) {
 
 // The pipes end a moment before the process does, but one that closes them and goes on must still
 // meet its deadline: so that last wait is made of growing naps.
-static child_state supervise(child_process *child, uint32_t seconds) {
+static child_state supervise(child_process *child, uint32_t seconds, const atomic_bool *abandoned) {
     double deadline = ff_monotonic_seconds() + seconds;
     double nap = first_nap_seconds;
     child_state state = RUNNING;
@@ -157,8 +158,14 @@ static child_state supervise(child_process *child, uint32_t seconds) {
         if (reaped != 0) {
             return reaped > 0 ? EXITED : FAILED;
         }
-        state = left <= 0 ? LATE : listen_to(child, silent ? FF_MIN(nap, left) : left);
-        nap *= silent ? 2 : 1;
+        if (left <= 0) {
+            state = LATE;
+        } else if (abandoned && *abandoned) {
+            state = ABANDONED;
+        } else {
+            state = listen_to(child, FF_MIN(left, silent ? nap : longest_nap_seconds));
+        }
+        nap = silent ? FF_MIN(2 * nap, longest_nap_seconds) : nap;
     }
     int number = errno;
     child->status = ff_kill_child(child->pid);
@@ -186,6 +193,9 @@ static bool judge(ff_importer *importer, const child_process *child, child_state
     enum { EXIT_NOT_LOADED = 127 };
     if (state == INTERRUPTED) {
         return ff_fail(error, FF_ERR_BUSY, "the daemon is shutting down");
+    }
+    if (state == ABANDONED) {
+        return ff_fail(error, FF_ERR_BAD_REQUEST, "the client has left");
     }
     if (state == FAILED) {
         return ff_fail_errno(error, "cannot wait for the importer");
@@ -225,7 +235,8 @@ bool ff_importer_run(ff_importer *importer, const ff_import_run *run, ff_buffer 
     bool done = start(importer, run, &child, error);
     if (done) {
         importer->started++;
-        done = judge(importer, &child, supervise(&child, importer->seconds), error);
+        child_state state = supervise(&child, importer->seconds, run->abandoned);
+        done = judge(importer, &child, state, error);
     }
     sem_post(&importer->places);
     ff_close(&child.watched[WATCH_REPORT].fd);

@@ -27,6 +27,7 @@ typedef struct {
     const char *text;  // or NULL
     int upload;        // open to read only
     int product;
+    const atomic_bool *abandoned; // or NULL; the importer is killed once it is true
 } ff_import_run;
 
 // Waits for a place, then for the importer. `report` gets its standard output, unchecked.

@@ -19,7 +19,8 @@ struct ff_upload {
     int file;
     uint64_t size;
     bool transient;
-    EVP_MD_CTX *digest; // NULL if it is transient
+    const atomic_bool *abandoned; // NULL unless it is transient, as others may share the import
+    EVP_MD_CTX *digest;           // NULL if it is transient
     ff_upload_result result;
 };
 
@@ -75,6 +76,7 @@ bool ff_upload_create(ff_store *store, const ff_upload_desc *desc, ff_upload **u
     made->job.kind = FF_IMPORT_ASSET;
     made->job.unpainted = desc->unpainted;
     made->transient = desc->transient;
+    made->abandoned = desc->transient ? desc->abandoned : NULL;
     made->file = -1;
     bool ready =
         take_names(&made->job, desc, error) && choose_folder(made, error) &&
@@ -187,12 +189,12 @@ static void name_pack(const ff_upload *upload, char name[FF_PACK_NAME_SIZE]) {
 
 static bool import(ff_upload *upload, ff_error *error) {
     ff_store_path product = ff_temporary_path(upload->directory);
+    ff_import_run run = {.job = upload->job, .abandoned = upload->abandoned};
     ff_buffer report = {0};
-    bool imported =
-        ff_pack_make(upload->store, (ff_import_run){.job = upload->job},
-                     path_in(upload, FF_UPLOAD_FILE).text, product.text, &report, error) &&
-        save_description(upload, ff_buffer_bytes(&report), error) && save_origin(upload, error) &&
-        (upload->transient || publish(upload, error));
+    bool imported = ff_pack_make(upload->store, run, path_in(upload, FF_UPLOAD_FILE).text,
+                                 product.text, &report, error) &&
+                    save_description(upload, ff_buffer_bytes(&report), error) &&
+                    save_origin(upload, error) && (upload->transient || publish(upload, error));
     ff_buffer_free(&report);
     if (!imported) {
         ff_path_remove(upload->directory, product.text);

@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from gltf_kit import SQUARE_UVS, Model
 from props import decode_image
-from puppet import until
+from puppet import Theatre, is_running, metric, until
+from sockets import Connection, head
 
 # Three metres above the ground of a Z-up world, looking down, on a parent of its own.
 HEIGHT = 3
 LENS = {"width": 40, "height": 30, "focal_x": 30, "focal_y": 15, "center_x": 9.5, "center_y": 19.5}
 FORM = LENS | {"near": 0.01, "far": 10, "fov_x": 1, "fov_y": 1, "scene_sha256": "?", "submit": "R"}
+FORM_TYPE = "multipart/form-data; boundary=cut"
 
 
 def world(*tiles):
@@ -25,13 +27,17 @@ def world(*tiles):
     return model.gltf()
 
 
-def post(ff, scene, image_type, **changes):
+def form(scene, image_type, **changes):
     fields = FORM | {"image_type": image_type} | changes
     part = '--cut\r\nContent-Disposition: form-data; name="{}"{}\r\n\r\n'
     body = "".join(f"{part.format(k, '')}{v}\r\n" for k, v in fields.items() if v is not None)
     body += part.format("scene", '; filename="0.gltf"\r\nContent-Type: model/gltf+json')
-    content_type = {"Content-Type": "multipart/form-data; boundary=cut"}
-    return ff.request("POST", "/render", body.encode() + scene + b"\r\n--cut--\r\n", content_type)
+    return body.encode() + scene + b"\r\n--cut--\r\n"
+
+
+def post(ff, scene, image_type, **changes):
+    body = form(scene, image_type, **changes)
+    return ff.request("POST", "/render", body, {"Content-Type": FORM_TYPE})
 
 
 RED = world((0, 0, 0, [1, 0, 0, 1]))
@@ -109,3 +115,17 @@ def test_a_body_that_is_no_form_is_refused(ff):
 def test_a_form_has_at_most_64_fields(ff, count, status):
     extras = {f"extra{index}": 1 for index in range(count - len(FORM) - 2)}
     assert post(ff, RED, "depth", **extras).status == status
+
+
+def test_a_client_that_leaves_ends_the_import_of_its_scene(tmp_path):
+    body = form(RED, "color")
+    start = head("POST /render", f"Content-Type: {FORM_TYPE}", f"Content-Length: {len(body)}")
+    importer, started = tmp_path / "farframe-importer", tmp_path / "started"
+    with Theatre(tmp_path) as daemon:
+        importer.unlink()
+        importer.write_text(f"#!/bin/sh\necho $$ > '{started}'\nexec sleep 600\n")
+        importer.chmod(0o755)
+        with Connection(daemon, start + body):
+            until(lambda: started.exists() and started.read_text())
+        until(lambda: not is_running(int(started.read_text())))
+        assert metric(daemon, "import_crashes_total") == 0

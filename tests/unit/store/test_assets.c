@@ -94,6 +94,30 @@ START_TEST(an_importer_that_fails_leaves_nothing) {
 }
 END_TEST
 
+static void *abandon_soon(void *abandoned) {
+    nanosleep(&(struct timespec){.tv_nsec = 50L * 1000 * 1000}, NULL);
+    *(atomic_bool *)abandoned = true;
+    return NULL;
+}
+
+START_TEST(abandoning_ends_only_a_transient_import) {
+    atomic_bool abandoned = false;
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, abandon_soon, &abandoned), 0);
+    ff_upload_desc desc = {.transient = true, .abandoned = &abandoned};
+    ff_upload_result result;
+    ff_error error;
+    ck_assert_int_ne(try_upload(desc, "exec sleep 60", &result, &error), FF_OK);
+    pthread_join(thread, NULL);
+    assert_error(&error, FF_ERR_BAD_REQUEST, "", "has left");
+    ck_assert_uint_eq(count_files("tmp") + count_files("packs"), 0);
+    ck_assert_uint_eq(ff_store_count(store).import_crashes, 0);
+
+    desc.transient = false;
+    ck_assert_int_eq(try_upload(desc, MODEL, &result, &error), FF_OK);
+}
+END_TEST
+
 START_TEST(an_importer_gets_five_descriptors_and_no_secrets) {
     setenv("FARFRAME_TOKEN", "secret", 1);
     int inheritable = open("/dev/null", O_RDONLY);
@@ -210,6 +234,7 @@ void ff_test_assets(TCase *tests) {
     tcase_add_test(tests, an_upload_is_named_by_its_hash_and_imported_once);
     tcase_add_test(tests, equal_uploads_at_once_share_one_importer);
     tcase_add_test(tests, an_importer_that_fails_leaves_nothing);
+    tcase_add_test(tests, abandoning_ends_only_a_transient_import);
     tcase_add_test(tests, an_importer_gets_five_descriptors_and_no_secrets);
     tcase_add_test(tests, the_size_limit_allows_its_own_value_and_no_more);
     tcase_add_test(tests, an_asset_stays_while_a_stored_scene_uses_it);
