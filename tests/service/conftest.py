@@ -2,6 +2,7 @@ import os
 
 import pytest
 from harness import Daemon
+from puppet import metric
 
 
 @pytest.fixture(scope="session")
@@ -9,6 +10,7 @@ def ff(tmp_path_factory):
     """One daemon for all the tests that leave it as they found it."""
     with Daemon(tmp_path_factory.mktemp("store")) as daemon:
         yield daemon
+        assert metric(daemon, "import_crashes_total") == 0
 
 
 @pytest.fixture(scope="module")

@@ -61,6 +61,8 @@ class Reply:
     def problem(self, status):
         assert self.status == status, f"{self.status}: {self.body[:600]!r}"
         assert self.headers["Content-Type"] == "application/problem+json"
+        # A confined importer cannot write a sanitizer's report, so this is the only sign of one.
+        assert b"ends the importer" not in self.body, self.body
         return self.json()
 
 
