@@ -18,6 +18,7 @@ typedef struct {
     const ff_trie *entries; // where named materials are looked up
     ff_buffer uses;         // of the entry being read, as in ff_leaf
     uint64_t work;          // about the bytes of earlier entries that patches have gone through
+    uint64_t made;          // about the bytes of the entries that they have made
 } ff_check;
 
 ff_check ff_check_start(const ff_sources *sources);

@@ -105,6 +105,16 @@ static bool take_lists(const ff_request_outline *outline, ff_request_parts *requ
     return copied;
 }
 
+static size_t bytes_beside_scene(const ff_request_parts *request) {
+    size_t bytes = request->packed.size + request->summary.view_count * sizeof(ff_view_place) +
+                   request->picks.count * sizeof(ff_pixel) +
+                   (request->summary.tag ? strlen(request->summary.tag) : 0);
+    for (size_t index = 0; index < request->groups.count; index++) {
+        bytes += sizeof(char *) + strlen(request->groups.items[index]);
+    }
+    return bytes;
+}
+
 ff_request_parts *ff_reading_finish(ff_reading *reading, const ff_scene *scene) {
     if (!scene) {
         return NULL;
@@ -120,9 +130,11 @@ ff_request_parts *ff_reading_finish(ff_reading *reading, const ff_scene *scene) 
     summary->scene = scene;
     summary->timeout = reading->outline.timeout;
     summary->window = reading->outline.window;
+    size_t scene_bytes = reading->check.made; // the views' patches keep none of theirs
     if (take_outputs(reading, summary) && take_tag(reading, request) &&
         (take_lists(&reading->outline, request) || ff_fail_memory(reading->reader.error)) &&
         ff_pack_views(reading, request)) {
+        summary->memory = scene_bytes + bytes_beside_scene(request);
         return request;
     }
     ff_request_release(&summary);
@@ -161,9 +173,23 @@ void ff_request_release(ff_request **request) {
     ff_scene_release(&parts->base);
     ff_scene_release(&parts->settings);
     cJSON_Delete(parts->json);
+    free(parts->inset_holder);
     ff_buffer_free(&parts->packed);
     ff_arena_free(&parts->arena);
     free(parts);
+}
+
+// Frees `bare`.
+static ff_view *with_insets(ff_view *bare, const ff_view *holder, ff_error *error) {
+    bare->insets = holder->insets;
+    ff_view *view = ff_record_copy_view(bare, error);
+    free(bare);
+    for (size_t index = 0; view && index < view->insets.count; index++) {
+        ff_camera *inset = (ff_camera *)&view->insets.items[index];
+        inset->width = view->camera.width;
+        inset->height = view->camera.height;
+    }
+    return view;
 }
 
 ff_view *ff_request_view(const ff_request *request, size_t index, ff_error *error) {
@@ -171,6 +197,9 @@ ff_view *ff_request_view(const ff_request *request, size_t index, ff_error *erro
     const ff_view_place *place = &parts->places[index];
     ff_bytes record = {parts->packed.data + place->start, place->patch_start - place->start};
     ff_view *view = ff_record_read_view(record, error);
+    if (view && place->shares_insets) {
+        view = with_insets(view, parts->inset_holder, error);
+    }
     if (view) {
         view->groups = parts->groups;
         view->picks.items = parts->picks.items;

@@ -13,6 +13,7 @@ typedef struct {
     uint32_t window;                        // of a stream
     const char *scene_name;                 // NULL for an inline scene
     const ff_scene *scene;                  // with the request's patch, but no view's
+    size_t memory; // about the bytes that it holds, without the scene that it names or updates
 } ff_request;
 
 // All that return a request return a new reference, or NULL with a pointer into `json` or

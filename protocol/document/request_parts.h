@@ -8,6 +8,7 @@
 // Where a view lies in `packed`: its record, then the text of its patch if it has one.
 typedef struct {
     size_t start, patch_start;
+    bool shares_insets; // it has those of `inset_holder`
 } ff_view_place;
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     ff_arena arena; // the texts and lists here and in `summary`
     ff_names groups;
     FF_LIST(ff_pixel) picks;
+    ff_view *inset_holder; // has the request's insets, which each view's record would repeat
     ff_buffer packed;
     ff_view_place *places; // one a view, and one for the end
 

@@ -147,6 +147,21 @@ static bool add_insets(packer *pack, ff_view *view, const ff_scene *scene) {
     return true;
 }
 
+// Moves the request's own insets out of the view.
+static bool share_insets(packer *pack, ff_view *view) {
+    ff_request_parts *request = pack->request;
+    if (pack->own.insets.items || view->insets.count == 0) {
+        return true;
+    }
+    if (!request->inset_holder) {
+        request->inset_holder = ff_record_copy_view(view, pack->reader.error);
+    }
+    request->places[pack->index].shares_insets = true;
+    view->insets.items = NULL;
+    view->insets.count = 0;
+    return request->inset_holder != NULL;
+}
+
 static bool add_record(packer *pack, const ff_scene *scene) {
     const ff_request_outline *outline = &pack->reading->outline;
     const ff_view_outline *own = &pack->own;
@@ -168,7 +183,8 @@ static bool add_record(packer *pack, const ff_scene *scene) {
     if (outline->best && !ff_json_member(effects, "antialias")) {
         view.effects.antialias = FF_ANTIALIAS_BEST;
     }
-    if (!check_picks(pack, &view.camera) || !add_insets(pack, &view, scene)) {
+    if (!check_picks(pack, &view.camera) || !add_insets(pack, &view, scene) ||
+        !share_insets(pack, &view)) {
         return false;
     }
     ff_record_write_view(&pack->request->packed, &view);

@@ -42,7 +42,9 @@ static bool swap_leaf(editor *edit, ff_key key, const ff_leaf *old, const ff_lea
     scene->counts[key.sort] += (size_t)(leaf != NULL) - (old != NULL);
     scene->instances += coming->instances - going->instances;
     scene->size += written_size(leaf) - written_size(old);
-    scene->memory += (leaf ? ff_leaf_memory(leaf) : 0) - (old ? ff_leaf_memory(old) : 0);
+    size_t made = leaf ? ff_leaf_memory(leaf) : 0;
+    scene->memory += made - (old ? ff_leaf_memory(old) : 0);
+    edit->check->made += made;
     bool same_uses =
         going->uses.size == coming->uses.size &&
         (!going->uses.size || memcmp(going->uses.data, coming->uses.data, going->uses.size) == 0);

@@ -148,6 +148,16 @@ ff_view *ff_record_read_view(ff_bytes record, ff_error *error) {
     return ff_flat_read(record, &view_layout, error);
 }
 
+ff_view *ff_record_copy_view(const ff_view *view, ff_error *error) {
+    ff_buffer record = {0};
+    ff_record_write_view(&record, view);
+    ff_view *copy = !record.failed || ff_fail_memory(error)
+                        ? ff_record_read_view(ff_buffer_bytes(&record), error)
+                        : NULL;
+    ff_buffer_free(&record);
+    return copy;
+}
+
 void ff_record_write_report(ff_buffer *buffer, const ff_report *report) {
     ff_flat_write(buffer, &report_layout, report);
 }

@@ -16,5 +16,6 @@ void ff_record_write_recipes(ff_buffer *buffer, const ff_recipe *recipes, size_t
 
 ff_entry *ff_record_read_entry(ff_bytes record, ff_error *error);
 ff_view *ff_record_read_view(ff_bytes record, ff_error *error);
+ff_view *ff_record_copy_view(const ff_view *view, ff_error *error);
 ff_report *ff_record_read_report(ff_bytes record, ff_error *error);
 ff_recipes *ff_record_read_recipes(ff_bytes record, ff_error *error);

@@ -11,6 +11,9 @@
 // A task, its view and its report, until a finished view gives a better figure.
 enum { TASK_BYTES = 6 << 10 };
 
+// A request this small is taken however much the others hold.
+enum { SMALL_REQUEST_BYTES = 64 << 10 };
+
 static ff_task *create_task(ff_job *job, ff_task_state state) {
     ff_task *task = calloc(1, sizeof *task);
     if (task) {
@@ -69,6 +72,11 @@ static bool admit(ff_queue *queue, const ff_request *request, ff_error *error) {
         return ff_fail(error, FF_ERR_BUSY, "the queue is full: queued_views is %llu",
                        (unsigned long long)limits->queued_views);
     }
+    if (status->queued_requests > 0 && request->memory > SMALL_REQUEST_BYTES &&
+        status->queued_bytes + request->memory > limits->queued_bytes) {
+        return ff_fail(error, FF_ERR_BUSY, "the queue is full: queued_bytes is %llu",
+                       (unsigned long long)limits->queued_bytes);
+    }
     return true;
 }
 
@@ -110,6 +118,7 @@ bool ff_queue_submit(ff_queue *queue, const ff_job_desc *desc, ff_job **job, ff_
     }
     queue->status.queued_requests++;
     queue->status.queued_views += request->view_count;
+    queue->status.queued_bytes += request->memory;
     TAILQ_INSERT_TAIL(&queue->jobs, *job, link);
     ff_queue_wake(queue);
     return true;
@@ -134,6 +143,7 @@ static void end_job(ff_job *job) {
     job->ended = true;
     job->ended_at = ff_monotonic_seconds();
     status->queued_requests--;
+    status->queued_bytes -= job->desc.request->memory;
     status->queued_views -= job->desc.request->view_count - job->delivered;
     withdraw_slices(job);
     for (ff_task *task = TAILQ_FIRST(&job->tasks), *next; task; task = next) {

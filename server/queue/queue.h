@@ -14,6 +14,7 @@ typedef struct ff_job ff_job;
 #define FF_QUEUE_LIMITS(X)                                                                         \
     X(queued_requests, 1024, "render requests that are waiting or running")                        \
     X(queued_views, 1000000, "views that are waiting or running")                                  \
+    X(queued_bytes, 2ULL << 30, "bytes that waiting and running requests hold")                    \
     X(connection_credit, 64ULL << 20, "bytes of frames that one connection has not yet read")      \
     X(total_credit, 1ULL << 30, "bytes of frames that all connections have not yet read")          \
     X(worker_memory, 4ULL << 30, "bytes of assets that a worker keeps")                            \
@@ -104,9 +105,9 @@ typedef struct {
 } ff_stage_total;
 
 typedef struct {
-    uint64_t queued_requests, queued_views; // waiting or running now
-    uint64_t bytes_in_flight;               // credit in use
-    uint64_t shared_bytes;                  // mapped for frames, in use or kept for reuse
+    uint64_t queued_requests, queued_views, queued_bytes; // waiting or running now
+    uint64_t bytes_in_flight;                             // credit in use
+    uint64_t shared_bytes; // mapped for frames, in use or kept for reuse
     // Totals since the start.
     uint64_t views_delivered, views_retried;
     uint64_t requests_failed, requests_refused, requests_cancelled;

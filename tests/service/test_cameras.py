@@ -207,6 +207,18 @@ def test_an_inset_replaces_what_lies_under_it(ff):
     assert [entry["pixels"] for entry in frame.header["objects"]] == [41 * 31 - 144, 16]
 
 
+def test_the_requests_insets_are_those_of_each_view_that_lists_none(ff):
+    insets = [{"viewport": [2, 3, 9, 8], "node": "mount", "axes": "opengl"}]
+    nodes = {"wall": panel(2), "mount": {"position": [0, 0, 3]}}
+    request = {"scene": {"nodes": nodes}, "camera": lens(), "outputs": {"depth": "raw"}}
+    views = [{}, {"camera": {"width": 60, "height": 12}}, {"insets": []}]
+    shared = ff.frames(request | {"views": views, "insets": insets})
+    own = ff.frames(request | {"views": [{"insets": insets} | view for view in views]})
+    assert [frame["depth"][5, 5] for frame in shared] == pytest.approx([5, 5, 2])
+    for first, second in zip(shared, own, strict=True):
+        assert np.array_equal(first["depth"], second["depth"])
+
+
 def test_a_cropped_viewport_shows_points_where_its_header_says(ff):
     dot = {"mesh": {"mode": "points", "positions": [0.41, 0.23, -2]}, "point_size": 3}
     camera = lens(120, 90, fov_y=50, aspect=2, viewport=[30, 10, 80, 70], crop=[0.4, 0.1, 0.9, 0.6])
