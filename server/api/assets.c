@@ -68,6 +68,7 @@ static bool find_face(const char *name, uint32_t *face, ff_error *error) {
 
 static bool bake(ff_call *call) {
     ff_picture_desc picture = ((const baking_query *)call->query)->picture;
+    picture.abandoned = &call->abandoned;
     const char *face = call->arguments[1];
     if ((face && !find_face(face, &picture.face, &call->error)) ||
         !ff_store_read_picture(call->api->store, call->arguments[0], &picture, &call->reply,

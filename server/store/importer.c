@@ -195,7 +195,7 @@ static bool judge(ff_importer *importer, const child_process *child, child_state
         return ff_fail(error, FF_ERR_BUSY, "the daemon is shutting down");
     }
     if (state == ABANDONED) {
-        return ff_fail(error, FF_ERR_BAD_REQUEST, "the client has left");
+        return ff_fail(error, FF_IMPORT_ABANDONED, "the client has left");
     }
     if (state == FAILED) {
         return ff_fail_errno(error, "cannot wait for the importer");

@@ -30,6 +30,9 @@ typedef struct {
     const atomic_bool *abandoned; // or NULL; the importer is killed once it is true
 } ff_import_run;
 
+// No run fails with this code for another reason.
+#define FF_IMPORT_ABANDONED FF_ERR_BAD_REQUEST
+
 // Waits for a place, then for the importer. `report` gets its standard output, unchecked.
 bool ff_importer_run(ff_importer *importer, const ff_import_run *run, ff_buffer *report,
                      ff_error *error);

@@ -120,12 +120,23 @@ static bool check_panorama(ff_store *store, const char *id, ff_error *error) {
                              "asset %s is neither an environment nor an image", id));
 }
 
+// If the client whose bake this one shares has left, another bake begins.
+static bool bake(build_order *order, ff_error *error) {
+    const atomic_bool *abandoned = order->run.abandoned;
+    while (!ff_flights_share(&order->store->imports, order->name, build, order, error)) {
+        if (error->code != FF_IMPORT_ABANDONED || (abandoned && *abandoned)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool ff_store_read_picture(ff_store *store, const char *id, const ff_picture_desc *desc,
                            ff_buffer *png, ff_error *error) {
     if (!check_panorama(store, id, error)) {
         return false;
     }
-    build_order order = {store, id};
+    build_order order = {store, id, .run.abandoned = desc->abandoned};
     order.run.job = (ff_import_job){.kind = desc->kind,
                                     .size = desc->size,
                                     .reflection_samples = desc->reflection_samples,
@@ -140,7 +151,6 @@ bool ff_store_read_picture(ff_store *store, const char *id, const ff_picture_des
     }
     ff_store_path path = ff_path_format(FF_PACKS_FOLDER "/%s", order.name);
     return ff_file_read(&store->directory, path.text, png, error) ||
-           (error->code == FF_ERR_NOT_FOUND &&
-            ff_flights_share(&store->imports, order.name, build, &order, error) &&
+           (error->code == FF_ERR_NOT_FOUND && bake(&order, error) &&
             ff_file_read(&store->directory, path.text, png, error));
 }

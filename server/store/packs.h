@@ -2,6 +2,8 @@
 // Thread-safe. Building may take minutes; equal calls at the same time share one importer.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "protocol/pack.h"
 #include "server/import_job.h"
 #include "server/store/store.h"
@@ -19,6 +21,7 @@ typedef struct {
     uint32_t size;
     uint32_t reflection_samples, ambient_samples;
     uint32_t face;
+    const atomic_bool *abandoned; // or NULL; once it is true, the bake ends unfinished
 } ff_picture_desc;
 
 // Appends the picture to `png`. An unknown `id` is FF_ERR_NOT_FOUND.

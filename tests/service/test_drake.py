@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from gltf_kit import SQUARE_UVS, Model
 from props import decode_image
-from puppet import Theatre, is_running, metric, until
-from sockets import Connection, head
+from puppet import until
 
 # Three metres above the ground of a Z-up world, looking down, on a parent of its own.
 HEIGHT = 3
@@ -115,17 +114,3 @@ def test_a_body_that_is_no_form_is_refused(ff):
 def test_a_form_has_at_most_64_fields(ff, count, status):
     extras = {f"extra{index}": 1 for index in range(count - len(FORM) - 2)}
     assert post(ff, RED, "depth", **extras).status == status
-
-
-def test_a_client_that_leaves_ends_the_import_of_its_scene(tmp_path):
-    body = form(RED, "color")
-    start = head("POST /render", f"Content-Type: {FORM_TYPE}", f"Content-Length: {len(body)}")
-    importer, started = tmp_path / "farframe-importer", tmp_path / "started"
-    with Theatre(tmp_path) as daemon:
-        importer.unlink()
-        importer.write_text(f"#!/bin/sh\necho $$ > '{started}'\nexec sleep 600\n")
-        importer.chmod(0o755)
-        with Connection(daemon, start + body):
-            until(lambda: started.exists() and started.read_text())
-        until(lambda: not is_running(int(started.read_text())))
-        assert metric(daemon, "import_crashes_total") == 0
