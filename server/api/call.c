@@ -179,7 +179,7 @@ static void send_reply(ff_call *call) {
     uv_buf_t content = ff_borrow(call->reply.data, call->reply.size);
     call->reply = (ff_buffer){0};
     ff_exchange_reply(call->exchange, call->status, call->type, &content, 1,
-                      (ff_release){free, content.base});
+                      (ff_release){free, content.base, content.len});
 }
 
 void ff_call_reply(ff_call *call) {
@@ -188,6 +188,12 @@ void ff_call_reply(ff_call *call) {
         return;
     }
     call->status = ff_call_is_cached(call) ? 304 : call->status;
+    bool refusable = call->status == 200 && call->route->role < FF_ROLE_WRITE &&
+                     !(call->route->flags & FF_ROUTE_PROBE);
+    if (refusable && !ff_require_room(call->api, call->reply.size, &call->error)) {
+        ff_call_fail(call, &call->error);
+        return;
+    }
     ff_call_add_cache_headers(call);
     send_reply(call);
 }

@@ -86,8 +86,10 @@ void ff_message_answer(ff_message *message, ff_buffer *answer) {
         send_text(message->session, answer);
         return;
     }
-    ff_buffer_append_text(&message->answers, message->answers.size ? "," : "[");
+    size_t earlier = message->answers.size;
+    ff_buffer_append_text(&message->answers, earlier ? "," : "[");
     ff_buffer_append(&message->answers, answer->data, answer->size);
+    message->session->api->batched_bytes += message->answers.size - earlier;
     message->answers.failed |= answer->failed;
     ff_buffer_free(answer);
 }
@@ -98,6 +100,7 @@ void ff_message_release(ff_message **message) {
     if (!released || --released->references > 0) {
         return;
     }
+    released->session->api->batched_bytes -= released->answers.size;
     if (released->answers.size > 0 || released->answers.failed) {
         ff_buffer_append_text(&released->answers, "]");
         send_text(released->session, &released->answers);

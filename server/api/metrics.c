@@ -104,6 +104,7 @@ static void write_front(ff_buffer *out, const ff_api *api) {
     gauge(out, "streams", api->stream_count, "live streams");
     gauge(out, "uploads", api->upload_count, "uploads that are arriving or being imported");
     gauge(out, "buffered_bytes", stats.buffered_bytes, "request bodies and messages in memory");
+    gauge(out, "unsent_bytes", ff_unsent_bytes(api), "other replies than frames, not yet read");
     counter(out, "received_bytes_total", stats.received_bytes, "bytes read from clients");
     counter(out, "sent_bytes_total", stats.sent_bytes, "bytes written to clients");
     counter(out, "log_lines_dropped_total", ff_log_dropped_lines(), "log lines that found no room");
@@ -125,6 +126,7 @@ static void write_queue(ff_buffer *out, const ff_queue *queue) {
     ff_queue_status status = ff_queue_describe(queue);
     gauge(out, "queued_requests", status.queued_requests, "render requests waiting or running");
     gauge(out, "queued_views", status.queued_views, "views waiting or running");
+    gauge(out, "queued_bytes", status.queued_bytes, "memory of requests waiting or running");
     gauge(out, "frame_bytes", status.bytes_in_flight, "frames that clients have not yet read");
     gauge(out, "shared_bytes", status.shared_bytes, "memory shared with workers for frames");
     counter(out, "views_total", status.views_delivered, "views delivered");

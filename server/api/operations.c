@@ -2,7 +2,7 @@
 
 #include "server/store/assets.h"
 
-enum { TINY_SCENE_BYTES = 8 << 10 };
+enum { TINY_SCENE_BYTES = 8 << 10, SMALL_REPLY_BYTES = 64 << 10 };
 
 bool ff_scope_may_block(ff_scope *scope, ff_error *error) {
     scope->needs_thread |= scope->on_loop;
@@ -105,6 +105,17 @@ bool ff_require_role(ff_role role, ff_role needed, ff_error *error) {
 
 bool ff_fail_draining(ff_error *error) {
     return ff_fail(error, FF_ERR_BUSY, "the daemon is shutting down");
+}
+
+uint64_t ff_unsent_bytes(const ff_api *api) {
+    return api->batched_bytes + (api->server ? ff_server_get_stats(api->server).unsent_bytes : 0);
+}
+
+bool ff_require_room(const ff_api *api, size_t bytes, ff_error *error) {
+    uint64_t unsent = ff_unsent_bytes(api);
+    return bytes <= SMALL_REPLY_BYTES || unsent == 0 ||
+           unsent + bytes <= api->desc.api_limits.unsent_bytes ||
+           ff_fail(error, FF_ERR_BUSY, "too many reply bytes are unread (--max-unsent-bytes)");
 }
 
 static void release_piece(void *piece) {

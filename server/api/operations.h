@@ -58,6 +58,10 @@ cJSON *ff_json_take(ff_buffer *text, ff_error *error);
 
 bool ff_require_role(ff_role role, ff_role needed, ff_error *error);
 bool ff_fail_draining(ff_error *error);
+// Loop thread only. Replies that are in memory and take no credit, as frames do.
+uint64_t ff_unsent_bytes(const ff_api *api);
+// Whether a reply of that size may join them. Only for calls that have changed nothing.
+bool ff_require_room(const ff_api *api, size_t bytes, ff_error *error);
 // For the write that sends the piece.
 ff_release ff_release_of(ff_piece *piece);
 

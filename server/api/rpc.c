@@ -81,6 +81,9 @@ static void refuse(ff_rpc *rpc, ff_rpc_code code) {
         notify_of_error(rpc);
     }
     bool was_auth = rpc->method == &ff_auth_method;
+    if (was_auth) {
+        rpc->message->next = NULL; // the rest of its batch is dropped
+    }
     ff_rpc_destroy(rpc);
     if (was_auth) {
         ff_websocket_close(session->socket, FF_CLOSE_POLICY, "the token is wrong");

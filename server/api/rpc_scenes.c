@@ -172,10 +172,15 @@ static bool get(ff_rpc *rpc) {
     return true;
 }
 
+static bool check_room(ff_rpc *rpc) {
+    return ff_require_room(rpc->session->api, rpc->answer.size, &rpc->error);
+}
+
 const ff_method ff_scene_put_method = {"scene.put", PARAMS(put_fields), prepare_change, change,
                                        commit_change};
 const ff_method ff_scene_patch_method = {"scene.patch", PARAMS(patch_fields), prepare_change,
                                          change, commit_change};
 const ff_method ff_scene_delete_method = {"scene.delete", PARAMS(delete_fields), prepare_change,
                                           change, commit_change};
-const ff_method ff_scene_get_method = {"scene.get", PARAMS(get_fields), check_name, get};
+const ff_method ff_scene_get_method = {"scene.get", PARAMS(get_fields), check_name, get,
+                                       check_room};

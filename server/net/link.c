@@ -231,6 +231,7 @@ static void on_written(uv_write_t *request, int status) {
     ff_link *link = request->handle->data;
     link->pending_writes--;
     link->held_bytes -= write->size;
+    link->server->stats.unsent_bytes -= write->release.held_bytes;
     if (status < 0) {
         ff_link_close(link);
     }
@@ -271,6 +272,7 @@ void ff_link_write(ff_link *link, ff_bytes before, const uv_buf_t *pieces, size_
         link->server->stats.sent_bytes += write->buffers[i].len;
     }
     link->held_bytes += write->size;
+    link->server->stats.unsent_bytes += release.held_bytes;
     if (link->pending_writes++ == 0) {
         link->delivered_at = uv_now(link->server->loop);
     }

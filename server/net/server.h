@@ -28,7 +28,7 @@ static inline uv_buf_t ff_borrow(const void *data, size_t size) {
 // Name, default in seconds, meaning.
 #define FF_SERVER_TIMEOUTS(X)                                                                      \
     X(idle_timeout, 75, "that a connection may wait between requests")                             \
-    X(receive_timeout, 30, "for a request's headers, and for each 16 KiB of its body")             \
+    X(receive_timeout, 30, "for a request's headers, and each 16 KiB of a body or message")        \
     X(send_timeout, 120, "that a client may take none of its reply")                               \
     X(socket_timeout, 300, "that a WebSocket may answer no ping")
 
@@ -55,6 +55,7 @@ typedef struct {
 typedef struct {
     uint64_t connections;
     uint64_t buffered_bytes;
+    uint64_t unsent_bytes; // the `held_bytes` of all pending writes
     uint64_t received_bytes, sent_bytes;
 } ff_server_stats;
 

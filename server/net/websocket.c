@@ -15,6 +15,7 @@ enum {
     KEY_LENGTH = 24, // 16 bytes in base64
     UNTRUSTED_MESSAGE_BYTES = 4096,
     UNSENT_BYTES = 1 << 20, // of answers, at which the client's messages wait
+    PACE_BYTES = 16 << 10,  // of a message, for each receive_timeout
     MESSAGES_A_TURN = 64,   // before other connections get theirs
     PING_SECONDS = 25,      // under the idle timeouts of common proxies
     FINAL_FRAGMENT = 0x80,
@@ -32,6 +33,7 @@ struct ff_websocket {
     bool waiting;         // for ff_websocket_next
     size_t charged_bytes; // counted among the server's buffered bytes
     uint64_t heard_at;    // in loop time
+    uint64_t paced_at; // when the unfinished message began, or last passed a multiple of PACE_BYTES
 };
 
 static size_t write_header(uint8_t header[LONGEST_HEADER], int opcode, uint64_t size) {
@@ -122,6 +124,10 @@ static void read_messages(ff_link *link) {
             ff_websocket_close(socket, FF_CLOSE_TRY_LATER, error.detail);
             return;
         }
+        if (socket->charged_bytes == 0 ||
+            socket->charged_bytes / PACE_BYTES != reader->message.size / PACE_BYTES) {
+            socket->paced_at = uv_now(link->server->loop);
+        }
         charge(socket, reader->message.size);
         switch (event) {
         case FF_SOCKET_NEED_MORE:
@@ -157,8 +163,14 @@ static void expire(ff_link *link) {
     if (socket->waiting || link->pending_writes > 0) {
         socket->heard_at = now; // we are not listening, or our ping has not left
     }
+    if (socket->reader.message.size == 0 || link->held_bytes >= UNSENT_BYTES) {
+        socket->paced_at = now;
+    }
     if (socket->desc.untrusted) {
         ff_websocket_close(socket, FF_CLOSE_POLICY, "no token came in time");
+    } else if ((double)(now - socket->paced_at) >
+               link->server->desc.limits.receive_timeout * 1000) {
+        ff_websocket_close(socket, FF_CLOSE_POLICY, "a message stalled (--receive-timeout)");
     } else if ((double)(now - socket->heard_at) > link->server->desc.limits.socket_timeout * 1000) {
         ff_websocket_close(socket, FF_CLOSE_GOING_AWAY, "pings went unanswered");
     } else {

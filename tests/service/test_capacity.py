@@ -221,6 +221,32 @@ def test_each_state_of_a_connection_has_a_deadline(hasty):
         client.close()
 
 
+def test_a_message_that_stalls_has_a_deadline_though_pings_are_answered(hasty):
+    with Socket(hasty, "Authorization: Bearer t") as client:
+        client.send(fragment(TEXT, b" " * 100000, final=False))
+        for _ in range(40):
+            opcode, payload = client.receive()
+            if opcode != PING:
+                break
+            client.send(fragment(PONG) + fragment(0, b" ", final=False))
+        assert payload == (1008).to_bytes(2, "big") + b"a message stalled (--receive-timeout)"
+    until(lambda: metric(hasty, "buffered_bytes") == 0)
+
+
+def test_a_wrong_token_ends_its_batch(hasty):
+    calls = [rpc("auth", 1, token="x"), rpc("auth", 2, token="t")]
+    with Socket(hasty) as client:
+        assert client.post(calls + [rpc("scene.put", 3, name="s", scene={})]).close_code() == 1008
+    until(lambda: metric(hasty, "websockets") == metric(hasty, "tasks") == 0)
+    hasty.request("GET", "/v1/scenes/s").problem(404)
+
+
+def test_view_seconds_bound_a_longer_timeout(tmp_path):
+    with Theatre(tmp_path, "--max-view-seconds=1") as daemon:
+        assert daemon.play(job(view(1), timeout=600)) == [1]
+        daemon.request("POST", "/v1/render", job(view(2, "wait"), timeout=600)).problem(504)
+
+
 def test_no_deadline_cuts_a_slow_render_or_a_socket_that_answers_pings(hasty):
     token = "Authorization: Bearer t"
     slow = post(json.dumps(job(view(1, "wait"))).encode(), token)
