@@ -32,7 +32,8 @@ def test_lights_with_those_of_every_copy_of_a_model(ff):
     scene = {"nodes": {f"{n}": {"asset": asset} for n in range(256)}}
     render(ff, scene=scene, outputs={"color": "png"}).ok()
     scene["lights"] = {"last": {"type": "point"}}
-    assert "65536 lights" in render(ff, scene=scene, outputs={"color": "png"}).problem(422)["detail"]
+    problem = render(ff, scene=scene, outputs={"color": "png"}).problem(422)
+    assert "65536 lights" in problem["detail"]
 
 
 def test_meshes_with_every_instance(ff):
