@@ -3,7 +3,10 @@
 #include <dlfcn.h>
 #include <stdarg.h>
 #include <sys/syscall.h>
-#include <unistd.h>
+
+// Not from unistd.h, whose declaration of syscall gives the parameter a reserved name.
+int close(int descriptor);
+long syscall(long number, ...);
 
 enum { MOST_ARGUMENTS = 6 };
 
