@@ -1,8 +1,9 @@
 #include "server/api/operations.h"
 
 #include "server/store/assets.h"
+#include "server/system/budget.h"
 
-enum { TINY_SCENE_BYTES = 8 << 10, SMALL_REPLY_BYTES = 64 << 10 };
+enum { TINY_SCENE_BYTES = 8 << 10 };
 
 bool ff_scope_may_block(ff_scope *scope, ff_error *error) {
     scope->needs_thread |= scope->on_loop;
@@ -112,9 +113,7 @@ uint64_t ff_unsent_bytes(const ff_api *api) {
 }
 
 bool ff_require_room(const ff_api *api, size_t bytes, ff_error *error) {
-    uint64_t unsent = ff_unsent_bytes(api);
-    return bytes <= SMALL_REPLY_BYTES || unsent == 0 ||
-           unsent + bytes <= api->desc.api_limits.unsent_bytes ||
+    return ff_budget_admits(bytes, ff_unsent_bytes(api), api->desc.api_limits.unsent_bytes) ||
            ff_fail(error, FF_ERR_BUSY, "too many reply bytes are unread (--max-unsent-bytes)");
 }
 

@@ -5,10 +5,7 @@
 
 #include "server/net/http_reader.h"
 
-enum {
-    PROGRESS_BYTES = 16 << 10, // of a body, that earn it a new deadline
-    PIPELINED_WRITES = 16      // unfinished, at which the next request waits
-};
+enum { PIPELINED_WRITES = 16 }; // unfinished, at which the next request waits
 
 typedef struct {
     ff_http_reader reader;
@@ -60,7 +57,7 @@ static void fail(ff_link *link, const ff_error *error) {
 static void take_chunk(ff_link *link, ff_bytes chunk) {
     http_state *state = link->state;
     state->progress_bytes += chunk.size;
-    if (state->progress_bytes >= PROGRESS_BYTES) {
+    if (state->progress_bytes >= FF_PACE_BYTES) {
         ff_http_pace_body(link, true);
     }
     if (state->exchange) {

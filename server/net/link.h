@@ -42,7 +42,10 @@ struct ff_link {
     TAILQ_ENTRY(ff_link) among_woken;
 };
 
-enum { FF_READ_SIZE = 256 << 10 };
+enum {
+    FF_READ_SIZE = 256 << 10,
+    FF_PACE_BYTES = 16 << 10 // of a body or a message, that earn it another receive_timeout
+};
 
 struct ff_server {
     ff_server_desc desc;

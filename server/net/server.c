@@ -6,12 +6,12 @@
 #include <string.h>
 
 #include "server/net/link.h"
+#include "server/system/budget.h"
 
 enum {
     SWEEP_MS = 250,
     DRAINING_SWEEP_MS = 5,
-    SURPLUS_CONNECTIONS = 256, // past the limit; any more are closed without a reply
-    UNCOUNTED_BYTES = 64 << 10 // a body this small is taken however full the buffers are
+    SURPLUS_CONNECTIONS = 256 // past the limit; any more are closed without a reply
 };
 
 void ff_server_release(ff_server *server) {
@@ -21,9 +21,8 @@ void ff_server_release(ff_server *server) {
 }
 
 bool ff_server_has_room(const ff_server *server, uint64_t held, uint64_t more, ff_error *error) {
-    uint64_t total = server->stats.buffered_bytes;
-    if (held + more <= UNCOUNTED_BYTES || total == held ||
-        total + more <= server->desc.limits.buffered_bytes) {
+    uint64_t others = server->stats.buffered_bytes - held;
+    if (ff_budget_admits(held + more, others, server->desc.limits.buffered_bytes)) {
         return true;
     }
     return ff_fail(error, FF_ERR_BUSY,

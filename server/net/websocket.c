@@ -15,7 +15,6 @@ enum {
     KEY_LENGTH = 24, // 16 bytes in base64
     UNTRUSTED_MESSAGE_BYTES = 4096,
     UNSENT_BYTES = 1 << 20, // of answers, at which the client's messages wait
-    PACE_BYTES = 16 << 10,  // of a message, for each receive_timeout
     MESSAGES_A_TURN = 64,   // before other connections get theirs
     PING_SECONDS = 25,      // under the idle timeouts of common proxies
     FINAL_FRAGMENT = 0x80,
@@ -33,7 +32,7 @@ struct ff_websocket {
     bool waiting;         // for ff_websocket_next
     size_t charged_bytes; // counted among the server's buffered bytes
     uint64_t heard_at;    // in loop time
-    uint64_t paced_at; // when the unfinished message began, or last passed a multiple of PACE_BYTES
+    uint64_t paced_at;    // when the message began, or last passed a multiple of FF_PACE_BYTES
 };
 
 static size_t write_header(uint8_t header[LONGEST_HEADER], int opcode, uint64_t size) {
@@ -125,7 +124,7 @@ static void read_messages(ff_link *link) {
             return;
         }
         if (socket->charged_bytes == 0 ||
-            socket->charged_bytes / PACE_BYTES != reader->message.size / PACE_BYTES) {
+            socket->charged_bytes / FF_PACE_BYTES != reader->message.size / FF_PACE_BYTES) {
             socket->paced_at = uv_now(link->server->loop);
         }
         charge(socket, reader->message.size);

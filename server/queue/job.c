@@ -5,14 +5,12 @@
 #include <string.h>
 
 #include "server/queue/dispose.h"
+#include "server/system/budget.h"
 #include "server/system/io.h"
 #include "server/wire/block.h"
 
 // A task, its view and its report, until a finished view gives a better figure.
 enum { TASK_BYTES = 6 << 10 };
-
-// A request this small is taken however much the others hold.
-enum { SMALL_REQUEST_BYTES = 64 << 10 };
 
 static ff_task *create_task(ff_job *job, ff_task_state state) {
     ff_task *task = calloc(1, sizeof *task);
@@ -72,8 +70,7 @@ static bool admit(ff_queue *queue, const ff_request *request, ff_error *error) {
         return ff_fail(error, FF_ERR_BUSY, "the queue is full: queued_views is %llu",
                        (unsigned long long)limits->queued_views);
     }
-    if (status->queued_requests > 0 && request->memory > SMALL_REQUEST_BYTES &&
-        status->queued_bytes + request->memory > limits->queued_bytes) {
+    if (!ff_budget_admits(request->memory, status->queued_bytes, limits->queued_bytes)) {
         return ff_fail(error, FF_ERR_BUSY, "the queue is full: queued_bytes is %llu",
                        (unsigned long long)limits->queued_bytes);
     }
