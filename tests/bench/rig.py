@@ -11,6 +11,7 @@ from urllib.parse import unquote
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "service"))
 from harness import Daemon  # noqa: E402
 from props import archive  # noqa: E402
+from puppet import memory_bytes  # noqa: E402
 
 
 @contextlib.contextmanager
@@ -22,8 +23,7 @@ def fresh_daemon(*flags):
 
 def memory_of(pid, field="VmRSS"):
     """MiB."""
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.split(f"{field}:")[1].split()[0]) / 1024
+    return memory_bytes(pid, field) / (1 << 20)
 
 
 def upload_model(daemon, path):

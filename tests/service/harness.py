@@ -66,6 +66,10 @@ class Reply:
         return self.json()
 
 
+def assert_busy(reply, words):
+    assert words in reply.problem(503)["detail"] and int(reply.headers["Retry-After"]) > 0
+
+
 class Service:
     """A daemon, or a proxy in front of some, at a loopback port."""
 

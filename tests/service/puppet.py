@@ -26,6 +26,12 @@ def is_running(pid):
         return False
 
 
+def memory_bytes(pid, field):
+    """One of the kernel's figures for a process, such as VmRSS."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split(f"{field}:")[1].split()[0]) * 1024
+
+
 def worker_pids(daemon):
     return [worker["pid"] for worker in daemon.request("GET", "/v1/info").json()["workers"]]
 

@@ -8,17 +8,13 @@ from pathlib import Path
 
 import pytest
 from gltf_kit import Model
-from harness import Daemon
-from puppet import Theatre, job, metric, until, view, worker_pids
+from harness import Daemon, assert_busy
+from puppet import Theatre, job, memory_bytes, metric, until, view, worker_pids
 from sockets import Connection, Socket, head, rpc
 
 INSETS = [{"viewport": [0, 0, 1, 1]}] * 64
 PADDING = "x" * 100000
 MESH = {"nodes": {"cloud": {"mesh": {"positions": [0.5] * 30000, "mode": "points"}}}}
-
-
-def assert_busy(reply, words):
-    assert words in reply.problem(503)["detail"] and int(reply.headers["Retry-After"]) > 0
 
 
 def held_by(daemon, request):
@@ -103,8 +99,7 @@ def test_answers_that_wait_for_the_rest_of_their_batch_are_unsent_bytes(tmp_path
 
 
 def cap_memory(pid, more):
-    status = Path(f"/proc/{pid}/status").read_text()
-    cap = int(status.split("VmData:")[1].split()[0]) * 1024 + more
+    cap = memory_bytes(pid, "VmData") + more
     resource.prlimit(pid, resource.RLIMIT_DATA, (cap, cap))
 
 

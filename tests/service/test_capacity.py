@@ -5,6 +5,7 @@ import socket
 
 import numpy as np
 import pytest
+from harness import assert_busy
 from props import encode_image
 from puppet import Theatre, job, metric, until, view
 from sockets import PING, PONG, TEXT, Connection, Socket, fragment, head, rpc
@@ -43,10 +44,6 @@ def hasty(tmp_path_factory):
 
 def post(body, *headers, length=None):
     return head("POST /v1/render", f"Content-Length: {length or len(body)}", *headers) + body
-
-
-def assert_busy(reply, flag):
-    assert flag in reply.problem(503)["detail"] and int(reply.headers["Retry-After"]) > 0
 
 
 def test_info_lists_the_limits(small):

@@ -3,12 +3,12 @@
 import json
 import random
 import struct
-from pathlib import Path
 
 import jsonschema
 import pytest
 from harness import ROOT, Daemon
 from props import centre, lens, panel
+from puppet import memory_bytes
 
 
 def compact(document):
@@ -75,8 +75,7 @@ def test_the_end_of_a_long_chain_of_parents_is_drawn(ff):
 
 
 def peak_memory(daemon):
-    status = Path(f"/proc/{daemon.process.pid}/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) * 1024
+    return memory_bytes(daemon.process.pid, "VmHWM")
 
 
 def repeated(item, count):
