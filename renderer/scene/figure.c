@@ -211,9 +211,6 @@ static bool build_figure(builder *build, const figure_source *source, ff_error *
     }
     *build->figure =
         (ff_figure){.model = &model->pack, .bounds = FF_EMPTY_BOX, .mesh_ids = model->ids};
-    if (source->node->content == FF_CONTENT_TEXT && model->pack.warnings.count > 0) {
-        build->figure->warning = model->pack.warnings.items[0];
-    }
     build->posed = ff_model_pose(&model->pack, source->node, &build->scratch, error);
     if (!build->posed || !allocate(build, error)) {
         return false;

@@ -33,8 +33,7 @@ typedef struct {
     ff_box bounds;
     ff_uint32s mesh_ids, part_ids; // ascending
     uint32_t largest_class;
-    const char *warning; // about a text, or NULL; a model's came with its upload
-    ff_digest labels;    // differs between figures whose ids or classes do
+    ff_digest labels; // differs between figures whose ids or classes do
 } ff_figure;
 
 // A resource whose value is the figure of a node with content. `materials` holds the scene's

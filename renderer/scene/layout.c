@@ -50,7 +50,6 @@ static ff_digest shape_of(const ff_graph_node *node) {
     bool flat = ff_space_is_2d(state->space);
     double facts[] = {figure ? (double)figure->pieces.count : -1,
                       figure && figure->lights.count > 0,
-                      figure && figure->warning,
                       (double)ff_node_copies(node),
                       state->visible,
                       is_broad(node),
@@ -60,6 +59,8 @@ static ff_digest shape_of(const ff_graph_node *node) {
                       state->class_id};
     ff_digest shape = figure ? figure->labels : (ff_digest){0};
     ff_digest_value(&shape, facts);
+    uintptr_t flawed_model = figure && figure->model->warnings.count ? (uintptr_t)figure->model : 0;
+    ff_digest_value(&shape, flawed_model);
     ff_digest_text(&shape, state->light_setup);
     ff_digest_text(&shape, state->group);
     for (size_t copy = 0; copy < node->entry->node->instances.count; copy++) {
@@ -176,15 +177,23 @@ static bool append(ff_graph_nodes *list, ff_graph_node *node) {
     return slot != NULL;
 }
 
+// `models` is the set of those that a node in the list has already.
+static bool note_flaws(ff_layout *layout, ff_graph_node *node, ff_map *models) {
+    uintptr_t model = (uintptr_t)node->figure->model;
+    return !node->figure->model->warnings.count || ff_map_get(models, &model, sizeof model) ||
+           (ff_map_put(models, &model, sizeof model, node) && append(&layout->flawed, node));
+}
+
 // `wanted` is a set of group names, or NULL for all nodes.
-static bool sort_node(ff_layout *layout, ff_graph_node *node, const ff_map *wanted) {
+static bool sort_node(ff_layout *layout, ff_graph_node *node, const ff_map *wanted,
+                      ff_map *flawed_models) {
     const ff_node_state *state = &node->state;
     node->slot.staged = false;
     if (!node->figure || !state->visible || ff_node_copies(node) == 0 ||
         (wanted && !(state->group && ff_map_get(wanted, FF_KEY(state->group))))) {
         return true;
     }
-    if (node->figure->warning && !append(&layout->flawed, node)) {
+    if (!note_flaws(layout, node, flawed_models)) {
         return false;
     }
     if (ff_space_is_2d(state->space)) {
@@ -217,14 +226,17 @@ static bool sort_nodes(ff_layout *layout, const ff_graph *graph, ff_names groups
     layout->flawed.count = 0;
     layout->mesh_ids = false;
     ff_map wanted = {0};
+    ff_map flawed_models = {0};
     bool sorted = true;
     for (size_t at = 0; sorted && groups.items && at < groups.count; at++) {
         sorted = ff_map_put(&wanted, FF_KEY(groups.items[at]), layout);
     }
     for (size_t at = 0; sorted && at < graph->by_name.count; at++) {
-        sorted = sort_node(layout, graph->by_name.items[at], groups.items ? &wanted : NULL);
+        sorted = sort_node(layout, graph->by_name.items[at], groups.items ? &wanted : NULL,
+                           &flawed_models);
     }
     ff_map_free(&wanted);
+    ff_map_free(&flawed_models);
     if (layout->flat.count > 1) {
         qsort(layout->flat.items, layout->flat.count, sizeof *layout->flat.items,
               compare_drawing_order);

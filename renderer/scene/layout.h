@@ -16,7 +16,7 @@ typedef struct {
     ff_graph_nodes broad;     // those in the world whose few triangles span a long way
     ff_graph_nodes lamps;     // visible nodes whose models hold lights
     ff_graph_nodes flat;      // visible 2D nodes, in drawing order
-    ff_graph_nodes flawed;    // visible nodes whose figures have a warning
+    ff_graph_nodes flawed;    // the first visible node of each model that has warnings
     ff_box_tree bounds;       // a leaf for each staged node, whatever the camera
     ff_map setups;            // 1 + the number of each light setup that has lights
     uint32_t setup_count;

@@ -213,6 +213,10 @@ bool ff_live_scene_is_z_up(const ff_live_scene *scene) {
     return scene->stage.z_up;
 }
 
+ff_names ff_live_scene_environment_warnings(const ff_live_scene *scene) {
+    return scene->environment ? scene->environment->pack.warnings : (ff_names){0};
+}
+
 ff_box ff_live_scene_bounds(const ff_live_scene *scene) {
     return ff_box_tree_root(&scene->layout.bounds);
 }

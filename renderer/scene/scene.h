@@ -22,6 +22,7 @@ bool ff_live_scene_update(ff_live_scene *scene, const ff_view *view, ff_error *e
 const ff_graph *ff_live_scene_graph(const ff_live_scene *scene);
 const ff_layout *ff_live_scene_layout(const ff_live_scene *scene);
 bool ff_live_scene_is_z_up(const ff_live_scene *scene);
+ff_names ff_live_scene_environment_warnings(const ff_live_scene *scene);
 // Around the visible 3D nodes, whatever the camera.
 ff_box ff_live_scene_bounds(const ff_live_scene *scene);
 // Of the sphere around them, about the centre of that box; 0 if there are none.

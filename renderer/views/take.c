@@ -4,14 +4,14 @@
 #include "renderer/views/measures.h"
 #include "renderer/views/overlay.h"
 #include "renderer/views/vast.h"
+#include "renderer/views/warnings.h"
 
 #define OUTPUT(name) FF_BIT(FF_OUTPUT_##name)
 
 enum {
     DEPTH_USERS =
         OUTPUT(DEPTH) | OUTPUT(DISTANCE) | OUTPUT(WINDOW_DEPTH) | OUTPUT(POSITION) | OUTPUT(FLOW),
-    LABEL_OUTPUTS = OUTPUT(ID) | OUTPUT(CLASS) | OUTPUT(PRIMITIVE),
-    MOST_NODE_WARNINGS = 8
+    LABEL_OUTPUTS = OUTPUT(ID) | OUTPUT(CLASS) | OUTPUT(PRIMITIVE)
 };
 
 static bool lists_objects(const ff_view *view) {
@@ -159,32 +159,6 @@ static bool label(ff_take *take, ff_error *error) {
     return labelled;
 }
 
-static bool warn(const ff_take *take) {
-    const ff_layout *layout = ff_live_scene_layout(take->scene);
-    ff_arena *arena = &take->frame->arena;
-    size_t count = FF_MIN(layout->flawed.count, MOST_NODE_WARNINGS);
-    const char **warnings = FF_NEW(arena, const char *, count + 1);
-    if (!warnings) {
-        return false;
-    }
-    for (size_t at = 0; at < count; at++) {
-        const ff_graph_node *node = layout->flawed.items[at];
-        warnings[at] = ff_arena_printf(arena, "node \"%s\": %s", node->name, node->figure->warning);
-        if (!warnings[at]) {
-            return false;
-        }
-    }
-    if (!take->seen) {
-        warnings[count++] =
-            layout->items.count || (layout->flat.count && (take->view->outputs & OUTPUT(COLOR)))
-                ? "the picture is empty: no node lies in the camera's view, between \"near\" and "
-                  "\"far\", with its front to the camera"
-                : "the picture is empty: the scene has no visible 3D node";
-    }
-    take->frame->report.warnings = (ff_names){warnings, count};
-    return true;
-}
-
 static void report(const ff_take *take) {
     const ff_layout *layout = ff_live_scene_layout(take->scene);
     const ff_sight *sight = take->sights;
@@ -203,25 +177,16 @@ static void report(const ff_take *take) {
     report->triangles = take->stats.triangles;
 }
 
-// Without depths the pipeline knows only what it culled, and a node that passed may cover no pixel.
-static bool shows_only_background(const ff_take *take) {
-    const ff_view *view = take->view;
-    ff_background_kind kind = view->effects.background.kind;
-    return ff_plate_layers(&take->plate) == FF_BIT(FF_LAYER_COLOR) &&
-           (kind == FF_BACKGROUND_TRANSPARENT || kind == FF_BACKGROUND_COLOR) &&
-           ff_plate_is_blank(&take->plate, view->camera.width, view->camera.height,
-                             &view->effects.background);
-}
-
 bool ff_take_complete(ff_take *take, ff_error *error) {
-    if (!measure(take, take->view->insets.count, error) || !label(take, error)) {
+    if (!measure(take, take->view->insets.count, error) || !label(take, error) ||
+        !ff_check_emptiness(take, error)) {
         return false;
     }
     report(take);
     bool overlaid =
         (take->view->outputs & OUTPUT(COLOR)) && ff_live_scene_layout(take->scene)->flat.count > 0;
-    take->seen = take->seen && !shows_only_background(take);
-    return ((!overlaid || ff_paint_overlay(take)) && warn(take)) || ff_fail_memory(error);
+    return ((!overlaid || ff_paint_overlay(take)) && ff_report_warnings(take)) ||
+           ff_fail_memory(error);
 }
 
 bool ff_take_keep_name(ff_take *take, const char **name, ff_error *error) {

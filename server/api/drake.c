@@ -3,6 +3,7 @@
 #include "protocol/codec/encode/encode.h"
 #include "server/api/parameters.h"
 #include "server/api/render.h"
+#include "server/api/warnings.h"
 #include "server/net/multipart.h"
 #include "server/store/assets.h"
 
@@ -175,6 +176,7 @@ static bool encode(ff_call *call) {
 }
 
 static void on_plane(ff_call *call) {
+    ff_add_warning_headers(call->exchange, call->last_piece);
     ff_call_run(call, FF_LANE_QUICK, encode, ff_call_reply);
 }
 

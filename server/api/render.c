@@ -3,15 +3,9 @@
 #include <stdlib.h>
 
 #include "protocol/frame/frame.h"
+#include "server/api/warnings.h"
 #include "server/reply/error_frame.h"
 
-enum { HEADER_WARNINGS = 4, WARNING_BYTES = 400 }; // to fit the buffers of common proxies
-
-static void add_warning(ff_call *call, const char *text) {
-    ff_exchange_header(call->exchange, "Farframe-Warning", "%.*s", WARNING_BYTES, text);
-}
-
-// A bare file has no header of ours to carry the view's warnings.
 static void describe_reply(ff_call *call, const ff_piece *piece) {
     ff_call_add_cache_headers(call);
     if (call->form != FF_REPLY_FILES) {
@@ -19,14 +13,8 @@ static void describe_reply(ff_call *call, const ff_piece *piece) {
     }
     ff_exchange_header(call->exchange, "Content-Disposition", "inline; filename=\"render.%s\"",
                        piece->extension);
-    size_t room = HEADER_WARNINGS;
-    if (piece->warning) {
-        add_warning(call, piece->warning);
-        room--;
-    }
-    const ff_names *warnings = piece->last && piece->report ? &piece->report->warnings : NULL;
-    for (size_t i = 0; warnings && i < FF_MIN(warnings->count, room); i++) {
-        add_warning(call, warnings->items[i]);
+    if (piece->last) {
+        ff_add_warning_headers(call->exchange, piece);
     }
 }
 

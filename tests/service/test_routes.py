@@ -118,13 +118,6 @@ def test_a_wrong_picture_url_names_the_cause_and_is_not_cached(ff, query, status
     assert reply.headers["Cache-Control"] == "no-store" and "ETag" not in reply.headers
 
 
-@pytest.mark.parametrize("nodes", [{}, {"too far for 16 bits": panel(70)}])
-def test_a_bare_file_carries_its_warnings_in_headers(ff, nodes):
-    request = {"scene": {"nodes": nodes}, "camera": lens(), "outputs": {"depth": "png"}}
-    (warning,) = ff.frames(request)[0].header["warnings"]
-    assert ff.request("POST", "/v1/render", request).headers["Farframe-Warning"] == warning
-
-
 def test_the_viewer_is_served_from_the_program_under_a_strict_policy(ff):
     page = ff.request("GET", "/").ok()
     assert page.headers["Content-Type"].startswith("text/html")

@@ -13,7 +13,9 @@ enum { LINE_SIZE = 2048, MOST_WARNINGS = 200 };
 static volatile sig_atomic_t interrupt;
 static bool quiet;
 static bool status_shown;
-static uint64_t warnings_shown[MOST_WARNINGS]; // their hashes
+static struct {
+    uint64_t line, text; // hashes, with the subject and without
+} warnings_shown[MOST_WARNINGS];
 static size_t warning_count;
 
 static void format_line(char line[LINE_SIZE], const char *format, va_list arguments) {
@@ -73,15 +75,26 @@ void ff_warn(const char *subject, const char *text) {
     snprintf(line, sizeof line, "%s%s%s", subject ? subject : "", subject ? ": " : "", text);
     uint64_t hash = ff_hash(FF_KEY(line));
     for (size_t i = 0; i < warning_count; i++) {
-        if (warnings_shown[i] == hash) {
+        if (warnings_shown[i].line == hash) {
             return;
         }
     }
-    warnings_shown[warning_count++] = hash;
+    warnings_shown[warning_count].line = hash;
+    warnings_shown[warning_count++].text = ff_hash(FF_KEY(text));
     ff_say("warning", "%s", line);
     if (warning_count == MOST_WARNINGS) {
         ff_say("warning", "further warnings are not shown");
     }
+}
+
+bool ff_has_warned(const char *text) {
+    uint64_t hash = ff_hash(FF_KEY(text));
+    for (size_t i = 0; i < warning_count; i++) {
+        if (warnings_shown[i].text == hash) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void ff_be_quiet(void) {

@@ -12,6 +12,8 @@ void ff_print(const char *format, ...) FF_PRINTF(1);
 void ff_note(const char *format, ...) FF_PRINTF(1);
 // Each distinct warning is shown once, up to a limit. `subject` may be NULL.
 void ff_warn(const char *subject, const char *text);
+// Whether that text has been shown, about any subject.
+bool ff_has_warned(const char *text);
 void ff_be_quiet(void);
 bool ff_is_quiet(void);
 

@@ -26,7 +26,15 @@ ff_output ff_output_named(const char *name) {
 
 void ff_show_frame_warnings(const ff_received_frame *frame, const char *subject) {
     FF_JSON_EACH(warning, ff_json_member(frame->header, "warnings")) {
-        ff_warn(subject, ff_tree_get_text(warning, "", ""));
+        // An asset's own follow the name of what uses it, and were shown if it was uploaded here.
+        const char *text = ff_tree_get_text(warning, "", "");
+        const char *own = text;
+        while ((own = strstr(own, ": ")) && !ff_has_warned(own + strlen(": "))) {
+            own++;
+        }
+        if (!own) {
+            ff_warn(subject, text);
+        }
     }
 }
 
