@@ -77,13 +77,20 @@ static inline size_t ff_texel_size(ff_texel_format format) {
 }
 
 // Rows are packed and the top one comes first. Level n is max(1, side >> n) on each side.
-typedef struct {
+typedef struct ff_texture {
     ff_texel_format format;
     uint32_t width, height;
     uint32_t level_count;
     uint8_t least_alpha; // over level 0; 255 if the texture is opaque
     const void *levels[FF_MAX_LEVELS];
+    // The same for a use in which alpha is coverage: its clear texels lend no colour when it is
+    // filtered. NULL if this one serves.
+    const struct ff_texture *for_coverage;
 } ff_texture;
+
+static inline const ff_texture *ff_texture_for_coverage(const ff_texture *texture) {
+    return texture && texture->for_coverage ? texture->for_coverage : texture;
+}
 
 typedef struct {
     const ff_texture *texture; // one of the pack's, or NULL

@@ -1,1 +1,1 @@
-ff_library(ff_cull ff_base)
+ff_library(ff_cull ff_prepare)

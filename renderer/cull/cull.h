@@ -3,7 +3,7 @@
 #pragma once
 
 #include "renderer/cull/draw_list.h"
-#include "renderer/cull/plan.h"
+#include "renderer/prepare/plan.h"
 #include "renderer/cull/sieve.h"
 
 typedef enum {

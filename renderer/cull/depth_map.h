@@ -3,7 +3,7 @@
 #pragma once
 
 #include "protocol/base/buffer.h"
-#include "renderer/cull/projection.h"
+#include "renderer/prepare/projection.h"
 
 // Devices snap vertices to 1/256 of a pixel, moving them by up to half of that.
 #define FF_SNAP_PIXELS 0.003F

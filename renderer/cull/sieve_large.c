@@ -1,6 +1,6 @@
 // Edge functions in homogeneous coordinates, after Olano and Greer's "Triangle Scan Conversion
 // using 2D Homogeneous Coordinates". Clipping only finds the box to scan.
-#include "renderer/cull/polygon.h"
+#include "renderer/prepare/polygon.h"
 #include "renderer/cull/sieve_triangle.h"
 
 static const double NEAR_SHARE = 0.99; // of the near distance: clip a little less than the device

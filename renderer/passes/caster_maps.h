@@ -1,7 +1,7 @@
 // Depth maps of what casts shadows, seen from somewhere other than the camera.
 #pragma once
 
-#include "renderer/cull/casters.h"
+#include "renderer/prepare/casters.h"
 #include "renderer/passes/geometry.h"
 
 // Starts as {0}.

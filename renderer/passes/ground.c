@@ -1,6 +1,6 @@
 #include "renderer/passes/ground.h"
 
-#include "renderer/cull/shadow_fit.h"
+#include "renderer/prepare/shadow_fit.h"
 #include "renderer/passes/blur.h"
 #include "renderer/passes/sequence.h"
 #include "renderer/passes/visibility.h"

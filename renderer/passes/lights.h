@@ -1,7 +1,7 @@
 // A stage's lights as shaders/lib/lights.glsl reads them.
 #pragma once
 
-#include "renderer/cull/light_grid.h"
+#include "renderer/prepare/light_grid.h"
 #include "renderer/gl/programs.h"
 #include "renderer/simd/lighting.h"
 

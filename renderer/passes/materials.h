@@ -2,7 +2,7 @@
 // specialise shaders/lib/material.glsl for them.
 #pragma once
 
-#include "renderer/cull/plan.h"
+#include "renderer/prepare/plan.h"
 #include "renderer/gl/programs.h"
 
 // How much of a material a pass looks at. Less makes for fewer programs and state changes.

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "renderer/cull/shadow_fit.h"
+#include "renderer/prepare/shadow_fit.h"
 #include "renderer/passes/sequence.h"
 
 enum {

@@ -2,9 +2,9 @@
 // the camera, so the views of one scene share them.
 #pragma once
 
-#include "renderer/cull/scenery.h"
-#include "renderer/cull/shadow_fit.h"
-#include "renderer/cull/sky_patches.h"
+#include "renderer/prepare/scenery.h"
+#include "renderer/prepare/shadow_fit.h"
+#include "renderer/prepare/sky_patches.h"
 #include "renderer/passes/caster_maps.h"
 
 // Starts as {0}.

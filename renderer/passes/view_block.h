@@ -1,7 +1,7 @@
 // The uniforms of one shot; shaders/lib/view.glsl explains the members.
 #pragma once
 
-#include "renderer/cull/projection.h"
+#include "renderer/prepare/projection.h"
 
 enum { FF_BLOCK_VIEW, FF_BLOCK_MATERIAL, FF_BLOCK_SKY }; // uniform buffer bindings
 enum { FF_MAX_SUNS = 4 };

@@ -52,6 +52,12 @@ typedef enum {
     FF_RASTERISER_CPU // however few the triangles, if it can take them and the projection
 } ff_rasteriser;
 
+// A run of items that was written again in place.
+typedef struct {
+    uint64_t revision; // of the stage afterwards
+    uint32_t first, count;
+} ff_move;
+
 typedef struct {
     FF_LIST(ff_item) items; // the visible 3D ones, in an order that the scene alone decides
     FF_LIST(ff_stage_light) lights;
@@ -66,6 +72,9 @@ typedef struct {
     uint64_t revision;
     // The same, but it stays while items only move, and none is mirrored: a key for batches.
     uint64_t makeup;
+    // Within one makeup, every change since the revision `moves_since`, the oldest first.
+    FF_LIST(ff_move) moves;
+    uint64_t moves_since;
 } ff_stage;
 
 uint64_t ff_stage_new_revision(void);
@@ -75,7 +84,8 @@ static inline ff_stage ff_stage_with(const ff_stage *stage, const ff_item *items
     ff_stage other = *stage;
     other.items.items = items;
     other.items.count = count;
-    other.makeup = other.revision = ff_stage_new_revision();
+    other.moves_since = other.makeup = other.revision = ff_stage_new_revision();
+    other.moves.count = 0;
     return other;
 }
 

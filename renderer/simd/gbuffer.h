@@ -7,7 +7,7 @@
 #pragma once
 
 #include "renderer/cull/draw_list.h"
-#include "renderer/cull/plan.h"
+#include "renderer/prepare/plan.h"
 #include "renderer/simd/lighting.h"
 
 enum { FF_STRIP_ROWS = 32 };

@@ -1,5 +1,5 @@
 // Clips a triangle in the camera's space, then finds the exact span of each row in doubles.
-#include "renderer/cull/polygon.h"
+#include "renderer/prepare/polygon.h"
 #include "renderer/simd/triangles.h"
 #include "renderer/simd/vectors.h"
 

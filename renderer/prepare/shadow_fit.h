@@ -1,7 +1,7 @@
 // Chooses what the shadow maps of a light cover. No GL.
 #pragma once
 
-#include "renderer/cull/casters.h"
+#include "renderer/prepare/casters.h"
 
 enum { FF_MOST_SHADOW_MAPS = 6, FF_SHADOW_MARGIN = 4 };
 

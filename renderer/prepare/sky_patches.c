@@ -1,6 +1,6 @@
 // After Debevec's "A Median Cut Algorithm for Light Probe Sampling", but always splitting the patch
 // that would smear the most light over the widest angle, so that a sun takes one patch, not half.
-#include "renderer/cull/sky_patches.h"
+#include "renderer/prepare/sky_patches.h"
 
 #include <stdlib.h>
 

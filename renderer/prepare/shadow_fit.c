@@ -1,6 +1,6 @@
-#include "renderer/cull/shadow_fit.h"
+#include "renderer/prepare/shadow_fit.h"
 
-#include "renderer/cull/polygon.h"
+#include "renderer/prepare/polygon.h"
 
 enum { MOST_CASCADES = 4, SNAP_STEPS = 8, MOST_SHRINKS = 40 };
 static const double CASCADE_RATIO = 3.5; // of one cascade's reach to that of the one before

@@ -1,4 +1,4 @@
-#include "renderer/cull/plan.h"
+#include "renderer/prepare/plan.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // A stage in two colours, for guessing at the light that bounces within it.
 #pragma once
 
-#include "renderer/cull/casters.h"
+#include "renderer/prepare/casters.h"
 
 typedef struct {
     ff_vec3

@@ -1,4 +1,4 @@
-#include "renderer/cull/projection.h"
+#include "renderer/prepare/projection.h"
 
 ff_projection ff_projection_of(const ff_frustum *frustum, const ff_box *bounds) {
     ff_projection projection = {.frustum = *frustum, .to_camera = FF_IDENTITY, .nothing = 1};

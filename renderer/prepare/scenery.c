@@ -1,6 +1,6 @@
-#include "renderer/cull/scenery.h"
+#include "renderer/prepare/scenery.h"
 
-#include "renderer/cull/plan.h"
+#include "renderer/prepare/plan.h"
 
 static ff_vec3 albedo_of(const ff_item *item) {
     float color[4];

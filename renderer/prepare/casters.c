@@ -1,4 +1,4 @@
-#include "renderer/cull/casters.h"
+#include "renderer/prepare/casters.h"
 
 static const double FLAT_SHARE = 0.05; // of the diagonal
 static const double PLANE_SLACK = 1e-5;

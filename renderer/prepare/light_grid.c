@@ -1,4 +1,4 @@
-#include "renderer/cull/light_grid.h"
+#include "renderer/prepare/light_grid.h"
 
 #include <stdlib.h>
 #include <string.h>
