@@ -17,6 +17,9 @@ typedef enum {
     FF_LAYER_COUNT
 } ff_layer;
 
+// The radius of ambient occlusion spans no more, so tiles that overlap by it join.
+enum { FF_MOST_CREASE_PIXELS = 128 };
+
 typedef struct {
     uint64_t triangles; // that culling left
     bool empty;         // nothing of the stage shows
@@ -35,11 +38,11 @@ typedef struct {
 } ff_shot;
 
 typedef struct {
-    const char *name;        // "gl" or "cpu"
-    const char *renderer;    // the device or the instructions that it draws with
-    uint32_t largest_side;   // of a shot
-    bool draws_later;        // shots gain from being started together before they are finished
-    bool context_lost;       // it can draw nothing more
+    const char *name;      // "gl" or "cpu"
+    const char *renderer;  // the device or the instructions that it draws with
+    uint32_t largest_side; // of a shot
+    bool draws_later;      // shots gain from being started together before they are finished
+    bool context_lost;     // it can draw nothing more
     uint64_t gl_objects;
     uint64_t resident_bytes; // of its own copies of meshes and textures
 } ff_backend_status;

@@ -15,7 +15,7 @@ struct ff_world {
 };
 
 struct ff_renderer {
-    ff_pipeline *pipeline;
+    ff_backend *backend;
     ff_library *library;
     ff_darkroom darkroom;
     ff_future future;
@@ -27,8 +27,9 @@ struct ff_renderer {
     uint64_t resident_when_shed;
 };
 
-static void forget(void *pipeline, const void *mesh_or_texture) {
-    ff_pipeline_forget(pipeline, mesh_or_texture);
+static void forget(void *context, const void *mesh_or_texture) {
+    ff_backend *backend = context;
+    backend->forget(backend, mesh_or_texture);
 }
 
 bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff_error *error) {
@@ -36,13 +37,10 @@ bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff
     if (!self) {
         return ff_fail_memory(error);
     }
-    if (!ff_pipeline_create(desc->device, &self->pipeline, error)) {
-        ff_renderer_destroy(renderer);
-        return false;
-    }
-    self->darkroom.tiler = ff_tiler_of(self->pipeline, desc->memory_budget);
+    self->backend = desc->backend;
+    self->darkroom.tiler = ff_tiler_of(self->backend, desc->memory_budget);
     self->library = ff_library_create(
-        &(ff_library_desc){desc->pack_folder, desc->memory_budget, forget, self->pipeline});
+        &(ff_library_desc){desc->pack_folder, desc->memory_budget, forget, self->backend});
     if (!self->library) {
         ff_renderer_destroy(renderer);
         return ff_fail_memory(error);
@@ -58,15 +56,14 @@ void ff_renderer_destroy(ff_renderer **renderer) {
     ff_darkroom_free(&self->darkroom);
     ff_future_clear(&self->future);
     ff_library_destroy(&self->library);
-    ff_pipeline_destroy(&self->pipeline);
     free(self->worlds.items);
     free(self->waiting.items);
     free(self);
     *renderer = NULL;
 }
 
-ff_pipeline_status ff_renderer_describe(const ff_renderer *renderer) {
-    return ff_pipeline_describe(renderer->pipeline);
+ff_backend_status ff_renderer_describe(const ff_renderer *renderer) {
+    return renderer->backend->describe(renderer->backend);
 }
 
 void ff_renderer_drop_deleted(ff_renderer *renderer) {
@@ -120,7 +117,7 @@ static void complete_waiting(ff_renderer *renderer) {
     size_t count = renderer->waiting.count;
     double start = milliseconds();
     ff_error error;
-    bool completed = ff_pipeline_finish(renderer->pipeline, &error);
+    bool completed = renderer->backend->finish(renderer->backend, &error);
     for (size_t at = 0; completed && at < count; at++) {
         completed = ff_take_complete(renderer->waiting.items[at], &error);
     }
@@ -158,7 +155,7 @@ static bool start(ff_renderer *renderer, ff_world *world, const ff_view *view, f
         renderer->waiting.items[renderer->waiting.count++] = take;
         return true;
     }
-    return ff_pipeline_finish(renderer->pipeline, error) && ff_take_complete(take, error);
+    return renderer->backend->finish(renderer->backend, error) && ff_take_complete(take, error);
 }
 
 bool ff_renderer_draw(ff_renderer *renderer, ff_world *world, const ff_view *view, ff_frame *frame,
@@ -193,7 +190,7 @@ static void keep_to_budget(ff_renderer *renderer) {
 }
 
 static void shed_pages(ff_renderer *renderer) {
-    uint64_t resident = ff_pipeline_describe(renderer->pipeline).resident_bytes;
+    uint64_t resident = ff_renderer_describe(renderer).resident_bytes;
     if (resident >= renderer->resident_when_shed + SHEDDING_STEP) {
         ff_library_shed_pages(renderer->library);
         renderer->resident_when_shed = resident;

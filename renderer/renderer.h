@@ -3,13 +3,13 @@
 
 #include "protocol/pack.h"
 #include "protocol/report.h"
-#include "renderer/pipeline.h"
+#include "renderer/backend.h"
 
 typedef struct ff_renderer ff_renderer;
 typedef struct ff_world ff_world;
 
 typedef struct {
-    const ff_device *device;
+    ff_backend *backend;     // the caller's; it must outlast the renderer
     const char *pack_folder; // holds files named by ff_recipe_name
     uint64_t memory_budget;  // bytes of packs kept; also sets the size at which pictures are tiled
 } ff_renderer_desc;
@@ -17,7 +17,7 @@ typedef struct {
 bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff_error *error);
 // Destroy its worlds first.
 void ff_renderer_destroy(ff_renderer **renderer);
-ff_pipeline_status ff_renderer_describe(const ff_renderer *renderer);
+ff_backend_status ff_renderer_describe(const ff_renderer *renderer);
 // Frees every pack that no world uses and whose file is gone. No frame may be unfinished.
 void ff_renderer_drop_deleted(ff_renderer *renderer);
 

@@ -1,8 +1,8 @@
 // Hands a picture of triangle numbers to renderer/simd, and takes its pixels where they belong.
 #pragma once
 
+#include "renderer/backend.h"
 #include "renderer/gl/images.h"
-#include "renderer/pipeline.h"
 #include "renderer/simd/gbuffer.h"
 
 struct ff_job;

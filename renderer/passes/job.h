@@ -1,6 +1,7 @@
 // What the passes of a shot share, and how a pass declares itself. sequence.c lists them.
 #pragma once
 
+#include "renderer/backend.h"
 #include "renderer/gl/images.h"
 #include "renderer/gl/programs.h"
 #include "renderer/gl/readback.h"
@@ -15,7 +16,6 @@
 #include "renderer/passes/shadows.h"
 #include "renderer/passes/sky_maps.h"
 #include "renderer/passes/view_block.h"
-#include "renderer/pipeline.h"
 
 // What passes read and write. Each that is an image has its format in job.c.
 typedef enum {
@@ -110,9 +110,8 @@ typedef struct {
     uint32_t orthographic;
     uint32_t fused; // shading writes the finished picture, with no HDR image between
     ff_gbuffer_way gbuffer;
-    uint32_t forward;         // some solid surfaces do not go through it
-    uint32_t shared;          // the colour's geometry passes also write the data's depth and ids
-    ff_rasteriser rasteriser; // that the stage gets, if the projection allows
+    uint32_t forward; // some solid surfaces do not go through it
+    uint32_t shared;  // the colour's geometry passes also write the data's depth and ids
     uint32_t rastered_data, rastered_color; // the CPU finds the surfaces for them
     uint32_t direct;                        // it also finishes the picture, in the caller's memory
     uint32_t unlit;                         // there is an image for unlit colour

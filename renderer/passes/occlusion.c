@@ -1,8 +1,13 @@
 #include "renderer/passes/occlusion.h"
 
-#include "renderer/passes/reach.h"
 #include "renderer/passes/relief.h"
 #include "renderer/passes/sequence.h"
+
+// The most pixels that the radius of ambient occlusion spans.
+static uint32_t crease_pixels(const ff_ambient_occlusion *settings, const ff_frustum *whole) {
+    uint32_t side = FF_MIN(whole->width, whole->height);
+    return FF_CLAMP(side / (settings->radius.given ? 4 : 10), 2, FF_MOST_CREASE_PIXELS);
+}
 
 static const double SCENE_SHARE = 0.08; // of the scene's diagonal: the default radius
 
@@ -46,7 +51,7 @@ static void draw_creases(ff_job *job, ff_defines *defines) {
                         : SCENE_SHARE * ff_length(ff_subtract(bounds->max, bounds->min));
     ff_image noisy = ff_job_borrow(job, GL_RGBA8);
     if (ff_job_start_screen(job, "creases", defines, noisy)) {
-        glUniform3f(0, (float)radius, (float)ff_crease_pixels(settings, &job->whole),
+        glUniform3f(0, (float)radius, (float)crease_pixels(settings, &job->whole),
                     settings->intensity);
         ff_gl_draw_screen(job->gl);
     }

@@ -1,4 +1,4 @@
-#include "renderer/pipeline.h"
+#include "renderer/gl/backend.h"
 
 #include <stdlib.h>
 
@@ -6,7 +6,9 @@
 #include "renderer/passes/sequence.h"
 #include "renderer/passes/shape.h"
 
-struct ff_pipeline {
+typedef struct {
+    ff_backend backend;
+    ff_device *device;
     ff_context context;
     ff_readback readback;
     ff_job job; // with the shots that wait to be drawn
@@ -15,7 +17,7 @@ struct ff_pipeline {
     bool spoiled; // unfinished shots were dropped, for this reason
     ff_error failure;
     bool lost;
-};
+} ff_pipeline;
 
 static const ff_transfer LAYER_FORMATS[FF_LAYER_COUNT] = {
     [FF_LAYER_COLOR] = {GL_RGBA, GL_UNSIGNED_BYTE, 4},
@@ -28,32 +30,11 @@ static const ff_transfer LAYER_FORMATS[FF_LAYER_COUNT] = {
     [FF_LAYER_OUTLINE] = {GL_RED, GL_UNSIGNED_BYTE, 1},
 };
 
-bool ff_pipeline_create(const ff_device *device, ff_pipeline **pipeline, ff_error *error) {
-    *pipeline = calloc(1, sizeof **pipeline);
-    if (!*pipeline) {
-        return ff_fail_memory(error);
-    }
-    ff_context *context = &(*pipeline)->context;
-    bool software = ff_device_describe(device)->software;
-    const char *path = getenv("FARFRAME_DRAW_PATH");
-    context->gpu_path = path ? strcmp(path, "gpu") == 0 : !software;
-    context->fills = path ? strcmp(path, "software") == 0 : software;
-    context->layered =
-        context->gpu_path && epoxy_has_gl_extension("GL_ARB_shader_viewport_layer_array");
-    (*pipeline)->readback.deferred = context->gpu_path;
-    memcpy((*pipeline)->transfers, LAYER_FORMATS, sizeof LAYER_FORMATS);
-    ff_gl_init(&context->gl, software);
-    ff_geometry_init(&context->geometry, &context->gl);
-    return true;
-}
-
-void ff_pipeline_destroy(ff_pipeline **pipeline) {
-    if (!*pipeline) {
-        return;
-    }
-    ff_context *context = &(*pipeline)->context;
+static void destroy(ff_backend *backend) {
+    ff_pipeline *pipeline = (ff_pipeline *)backend;
+    ff_context *context = &pipeline->context;
     ff_gl *gl = &context->gl;
-    ff_readback_free(&(*pipeline)->readback, gl);
+    ff_readback_free(&pipeline->readback, gl);
     ff_plan_free(&context->plan);
     ff_materials_free(&context->materials, gl);
     ff_culler_free(&context->culler);
@@ -68,12 +49,8 @@ void ff_pipeline_destroy(ff_pipeline **pipeline) {
     ff_gl_delete_image(gl, &context->ground.contact);
     ff_gl_delete_buffer(gl, &context->view_buffer);
     ff_gl_free(gl);
-    free(*pipeline);
-    *pipeline = NULL;
-}
-
-uint32_t ff_pipeline_largest_side(const ff_pipeline *pipeline) {
-    return pipeline->context.gl.largest_side;
+    ff_device_close(&pipeline->device);
+    free(pipeline);
 }
 
 // Draws the waiting shots and starts to read them back.
@@ -193,7 +170,6 @@ static void add_shot(ff_pipeline *pipeline, const ff_shot *shot) {
     bool depths_tell = shot->stats && !(context->plan.buckets & FF_BIT(FF_BUCKET_BLENDED));
     if (shot->stats) {
         shot->stats->empty = context->visible.list.instances.count == instances;
-        shot->stats->rasteriser = shape.rasteriser;
     }
     add_destinations(pipeline, shot, depths_tell ? &shot->stats->empty : NULL);
     if (!shape.batched || job->shots == FF_MAX_BATCHED_SHOTS) {
@@ -220,7 +196,8 @@ static bool check(ff_pipeline *pipeline, ff_error *error) {
     return false;
 }
 
-bool ff_pipeline_draw(ff_pipeline *pipeline, const ff_shot *shot, ff_error *error) {
+static bool draw(ff_backend *backend, const ff_shot *shot, ff_error *error) {
+    ff_pipeline *pipeline = (ff_pipeline *)backend;
     ff_context *context = &pipeline->context;
     if (!ff_plan_fits(&context->plan, shot->stage)) {
         flush(pipeline);
@@ -235,7 +212,7 @@ bool ff_pipeline_draw(ff_pipeline *pipeline, const ff_shot *shot, ff_error *erro
         return true;
     }
     // The caller is about to release this shot's memory. Earlier shots of its batch are lost with
-    // it, so the failure is raised again by ff_pipeline_finish.
+    // it, so the failure is raised again by `finish`.
     ff_readback_finish(&pipeline->readback, &context->gl);
     pipeline->job.shots = 0;
     pipeline->spoiled = context->gpu_path;
@@ -243,7 +220,8 @@ bool ff_pipeline_draw(ff_pipeline *pipeline, const ff_shot *shot, ff_error *erro
     return false;
 }
 
-bool ff_pipeline_finish(ff_pipeline *pipeline, ff_error *error) {
+static bool finish(ff_backend *backend, ff_error *error) {
+    ff_pipeline *pipeline = (ff_pipeline *)backend;
     flush(pipeline);
     ff_readback_finish(&pipeline->readback, &pipeline->context.gl);
     if (pipeline->spoiled) {
@@ -254,14 +232,51 @@ bool ff_pipeline_finish(ff_pipeline *pipeline, ff_error *error) {
     return check(pipeline, error);
 }
 
-void ff_pipeline_forget(ff_pipeline *pipeline, const void *mesh_or_texture) {
+static void forget(ff_backend *backend, const void *mesh_or_texture) {
+    ff_pipeline *pipeline = (ff_pipeline *)backend;
     flush(pipeline);
     pipeline->context.plan.built = false;
     ff_gl_forget(&pipeline->context.gl, mesh_or_texture);
 }
 
-ff_pipeline_status ff_pipeline_describe(const ff_pipeline *pipeline) {
-    return (ff_pipeline_status){.gl_objects = pipeline->context.gl.objects,
-                                .resident_bytes = pipeline->context.gl.resident_bytes,
-                                .context_lost = pipeline->lost};
+static ff_backend_status describe(const ff_backend *backend) {
+    const ff_pipeline *pipeline = (const ff_pipeline *)backend;
+    const ff_device_info *device = ff_gl_device(backend);
+    return (ff_backend_status){.name = "gl",
+                               .renderer = device->renderer,
+                               .largest_side = pipeline->context.gl.largest_side,
+                               .draws_later = !device->software,
+                               .context_lost = pipeline->lost,
+                               .gl_objects = pipeline->context.gl.objects,
+                               .resident_bytes = pipeline->context.gl.resident_bytes};
+}
+
+const ff_device_info *ff_gl_device(const ff_backend *backend) {
+    return ff_device_describe(((const ff_pipeline *)backend)->device);
+}
+
+bool ff_gl_create(uint32_t device, ff_backend **backend, ff_error *error) {
+    *backend = NULL;
+    ff_pipeline *pipeline = calloc(1, sizeof *pipeline);
+    if (!pipeline) {
+        return ff_fail_memory(error);
+    }
+    if (!ff_device_open(device, &pipeline->device, error)) {
+        free(pipeline);
+        return false;
+    }
+    pipeline->backend = (ff_backend){draw, finish, forget, describe, destroy};
+    *backend = &pipeline->backend;
+    ff_context *context = &pipeline->context;
+    bool software = ff_device_describe(pipeline->device)->software;
+    const char *path = getenv("FARFRAME_DRAW_PATH");
+    context->gpu_path = path ? strcmp(path, "gpu") == 0 : !software;
+    context->fills = path ? strcmp(path, "software") == 0 : software;
+    context->layered =
+        context->gpu_path && epoxy_has_gl_extension("GL_ARB_shader_viewport_layer_array");
+    pipeline->readback.deferred = context->gpu_path;
+    memcpy(pipeline->transfers, LAYER_FORMATS, sizeof LAYER_FORMATS);
+    ff_gl_init(&context->gl, software);
+    ff_geometry_init(&context->geometry, &context->gl);
+    return true;
 }

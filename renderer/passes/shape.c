@@ -98,17 +98,11 @@ static void shape_color(const ff_context *context, const ff_shot *shot, ff_job_s
     choose_gbuffer(context, shot, shape);
 }
 
-static ff_rasteriser rasteriser_of(const ff_context *context, const ff_stage *stage) {
-    bool wanted = stage->rasteriser == FF_RASTERISER_ANY ? uses_simd(context)
-                                                         : stage->rasteriser == FF_RASTERISER_CPU;
-    return wanted && ff_raster_can_draw(&context->plan) ? FF_RASTERISER_CPU : FF_RASTERISER_DEVICE;
-}
-
 // The scene and the projection alone choose the rasteriser of the data outputs, so that none of
 // them changes with what else is asked for.
 static void choose_raster(const ff_context *context, const ff_shot *shot, ff_job_shape *shape) {
-    shape->rasteriser = rasteriser_of(context, shot->stage);
-    if (shape->rasteriser != FF_RASTERISER_CPU || !ff_depth_map_suits(&shot->frustum)) {
+    if (!uses_simd(context) || !ff_raster_can_draw(&context->plan) ||
+        !ff_depth_map_suits(&shot->frustum)) {
         return;
     }
     shape->shared = false;

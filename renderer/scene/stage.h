@@ -45,13 +45,6 @@ typedef struct {
                           // centre is +X; holds `rotation` and the scene's `up`
 } ff_stage_environment;
 
-// What finds the surfaces at the pixels' centres. The two may round an edge or a hole apart.
-typedef enum {
-    FF_RASTERISER_ANY, // as suits the items
-    FF_RASTERISER_DEVICE,
-    FF_RASTERISER_CPU // however few the triangles, if it can take them and the projection
-} ff_rasteriser;
-
 // A run of items that was written again in place.
 typedef struct {
     uint64_t revision; // of the stage afterwards
@@ -67,7 +60,6 @@ typedef struct {
     const ff_texture *background; // for FF_BACKGROUND_IMAGE
     ff_box bounds;                // around the items
     bool z_up;
-    ff_rasteriser rasteriser;
     // No two different item lists in a process have the same revision: a key for shadow maps.
     uint64_t revision;
     // The same, but it stays while items only move, and none is mirrored: a key for batches.

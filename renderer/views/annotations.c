@@ -76,12 +76,11 @@ static bool draw_alone(annotator *self, const ff_item *items, size_t count,
                        ff_object_report *object, ff_error *error) {
     const ff_take *take = self->take;
     ff_stage stage = ff_stage_with(self->stage, items, count);
-    stage.rasteriser = take->stats.rasteriser;
     ff_shot_stats stats = {0};
     ff_exposure exposure = {&stage, &take->view->effects, take->sights, self->plate, &stats};
     ff_error later;
     bool drawn = ff_expose(take->darkroom, &exposure, error);
-    drawn &= ff_pipeline_finish(take->darkroom->tiler.pipeline, drawn ? error : &later);
+    drawn &= ff_tiler_finish(&take->darkroom->tiler, drawn ? error : &later);
     if (drawn && !stats.empty) {
         measure_silhouette(&self->plate, take->sights->viewport, object);
     }
@@ -102,7 +101,8 @@ static bool annotate_object(annotator *self, const ff_excerpt *excerpts, size_t 
     done = done && draw_alone(self, items, count, &entry->report, error);
     for (size_t at = 0; at < made; at++) {
         if (items[at].mesh != excerpts[at].item->mesh) {
-            ff_pipeline_forget(self->take->darkroom->tiler.pipeline, items[at].mesh);
+            ff_backend *backend = self->take->darkroom->tiler.backend;
+            backend->forget(backend, items[at].mesh);
         }
     }
     ff_arena_free(&arena);

@@ -22,5 +22,5 @@ typedef struct {
 
 void ff_darkroom_free(ff_darkroom *darkroom);
 
-// The plate and the stats are filled by the next ff_pipeline_finish at the latest.
+// The plate and the stats are filled by the next ff_tiler_finish at the latest.
 bool ff_expose(ff_darkroom *darkroom, const ff_exposure *exposure, ff_error *error);

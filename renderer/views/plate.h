@@ -1,7 +1,7 @@
-// The pipeline's layers of one picture, in memory.
+// The back end's layers of one picture, in memory.
 #pragma once
 
-#include "renderer/pipeline.h"
+#include "renderer/backend.h"
 
 typedef struct {
     void *layers[FF_LAYER_COUNT]; // NULL where a layer is not wanted

@@ -133,8 +133,7 @@ bool ff_take_begin(ff_take *take, ff_error *error) {
     }
     // Each inset replaces what lies under it, so that is measured first.
     for (size_t at = 0; at < view->insets.count; at++) {
-        if (!expose(take, at, error) ||
-            !ff_pipeline_finish(take->darkroom->tiler.pipeline, error) ||
+        if (!expose(take, at, error) || !ff_tiler_finish(&take->darkroom->tiler, error) ||
             !measure(take, at, error)) {
             return false;
         }

@@ -1,4 +1,4 @@
-// One view on its way from a scene to a frame. The pipeline draws into the frame's own planes
+// One view on its way from a scene to a frame. The back end draws into the frame's own planes
 // wherever a layer is an output or can be turned into one in place.
 #pragma once
 
@@ -27,7 +27,7 @@ bool ff_take_begin(ff_take *take, ff_error *error);
 // Whether it can be completed after other views of the same scene have been begun.
 bool ff_take_can_wait(const ff_view *view);
 
-// Derives the remaining outputs and the report. Follows ff_pipeline_finish.
+// Derives the remaining outputs and the report. Follows ff_tiler_finish.
 bool ff_take_complete(ff_take *take, ff_error *error);
 
 // Replaces a name of the scene's, or NULL, with a copy for the report. Each object and each pick

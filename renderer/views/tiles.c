@@ -2,14 +2,20 @@
 
 #include <string.h>
 
+#include "renderer/views/reach.h"
+
 enum {
     BYTES_A_PIXEL = 128, // of the device's images, with every effect on
     LEAST_TILE_SIDE = 256
 };
 
-ff_tiler ff_tiler_of(ff_pipeline *pipeline, uint64_t memory_budget) {
-    return (ff_tiler){pipeline, FF_MAX(memory_budget / BYTES_A_PIXEL,
-                                       (uint64_t)LEAST_TILE_SIDE * LEAST_TILE_SIDE)};
+ff_tiler ff_tiler_of(ff_backend *backend, uint64_t memory_budget) {
+    return (ff_tiler){backend, FF_MAX(memory_budget / BYTES_A_PIXEL,
+                                      (uint64_t)LEAST_TILE_SIDE * LEAST_TILE_SIDE)};
+}
+
+bool ff_tiler_finish(const ff_tiler *tiler, ff_error *error) {
+    return tiler->backend->finish(tiler->backend, error);
 }
 
 bool ff_next_tile(ff_rect area, int32_t side, ff_rect *tile) {
@@ -36,7 +42,7 @@ ff_frustum ff_frustum_part(const ff_frustum *frustum, ff_rect part) {
 static bool draw(const ff_tiler *tiler, ff_shot shot, const ff_plate *plate, ff_error *error) {
     memcpy(shot.layers, plate->layers, sizeof shot.layers);
     shot.row_pixels = plate->row_pixels;
-    return ff_pipeline_draw(tiler->pipeline, &shot, error);
+    return tiler->backend->draw(tiler->backend, &shot, error);
 }
 
 // Draws the tile with a margin for the effects, and keeps the middle.
@@ -52,7 +58,7 @@ static bool draw_tile(ff_tiler *tiler, ff_shot shot, ff_rect tile, int32_t margi
                            &tiler->memory)) {
         return ff_fail_memory(error);
     }
-    if (!draw(tiler, shot, &drawn, error) || !ff_pipeline_finish(tiler->pipeline, error)) {
+    if (!draw(tiler, shot, &drawn, error) || !ff_tiler_finish(tiler, error)) {
         return false;
     }
     ff_plate to = ff_plate_from(plate, tile.x, tile.y);
@@ -63,7 +69,7 @@ static bool draw_tile(ff_tiler *tiler, ff_shot shot, ff_rect tile, int32_t margi
 
 bool ff_tiler_draw(ff_tiler *tiler, const ff_shot *shot, const ff_plate *plate, ff_error *error) {
     const ff_frustum *frustum = &shot->frustum;
-    uint32_t side = ff_pipeline_largest_side(tiler->pipeline);
+    uint32_t side = tiler->backend->describe(tiler->backend).largest_side;
     if (FF_MAX(frustum->width, frustum->height) <= side &&
         (uint64_t)frustum->width * frustum->height <= tiler->most_pixels) {
         return draw(tiler, *shot, plate, error);

@@ -5,15 +5,18 @@
 
 // Release `memory` with ff_buffer_free.
 typedef struct {
-    ff_pipeline *pipeline;
+    ff_backend *backend;
     uint64_t most_pixels; // in one shot
     ff_buffer memory;
 } ff_tiler;
 
-ff_tiler ff_tiler_of(ff_pipeline *pipeline, uint64_t memory_budget);
+ff_tiler ff_tiler_of(ff_backend *backend, uint64_t memory_budget);
 
-// As ff_pipeline_draw, but into `plate` rather than the shot's layers. The shot has `stats`.
+// As the back end's `draw`, but into `plate` rather than the shot's layers. The shot has `stats`.
 bool ff_tiler_draw(ff_tiler *tiler, const ff_shot *shot, const ff_plate *plate, ff_error *error);
+
+// Completes every shot that was started.
+bool ff_tiler_finish(const ff_tiler *tiler, ff_error *error);
 
 // Steps through an area in squares, by rows. `tile` starts as {0}; false after the last.
 bool ff_next_tile(ff_rect area, int32_t side, ff_rect *tile);

@@ -22,7 +22,7 @@ static bool look_at_depths(ff_take *take, ff_error *error) {
         exposure.stage = ff_live_scene_stage(take->scene, &viewer, error);
         ff_error later;
         drawn = exposure.stage && ff_expose(take->darkroom, &exposure, error);
-        drawn &= ff_pipeline_finish(take->darkroom->tiler.pipeline, drawn ? error : &later);
+        drawn &= ff_tiler_finish(&take->darkroom->tiler, drawn ? error : &later);
         take->seen = !stats.empty;
     }
     ff_buffer_free(&memory);
@@ -43,7 +43,7 @@ bool ff_check_emptiness(ff_take *take, ff_error *error) {
         take->seen |= ff_live_scene_layout(take->scene)->items.count > 0;
         return true;
     }
-    // Without depths the pipeline knows only what it culled. A node that passed may cover no pixel,
+    // Without depths the back end knows only what it culled. A node that passed may cover no pixel,
     // or may have the background's colour.
     take->seen &= view->effects.background.kind != FF_BACKGROUND_TRANSPARENT;
     return !take->seen || look_at_depths(take, error);

@@ -1,5 +1,7 @@
 #include "renderer/views/warp.h"
 
+#include "renderer/views/reach.h"
+
 #include "renderer/paint/sampler.h"
 #include "renderer/views/gather.h"
 #include "renderer/views/probe.h"
@@ -42,7 +44,7 @@ static bool gather_face(warper *self, const ff_stage *stage, const ff_face *face
     }
     ff_shot shot = {stage, &self->effects, *frustum, .stats = self->exposure->stats};
     if (!ff_tiler_draw(&darkroom->tiler, &shot, &gathering.source, error) ||
-        !ff_pipeline_finish(darkroom->tiler.pipeline, error)) {
+        !ff_tiler_finish(&darkroom->tiler, error)) {
         return false;
     }
     self->seen |= !shot.stats->empty;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "protocol/record/record.h"
+#include "renderer/gl/backend.h"
 #include "server/system/io.h"
 #include "server/wire/block.h"
 #include "server/worker/batch.h"
@@ -16,7 +17,7 @@ typedef struct {
 } mapping;
 
 typedef struct {
-    ff_device *device;
+    ff_backend *backend;
     ff_renderer *renderer;
     ff_world *worlds[FF_WORLD_SLOTS];
     FF_ARRAY(mapping) blocks;
@@ -99,7 +100,7 @@ static bool begin_view(worker *self, const ff_message *message, ff_error *error)
         return fail_protocol(error);
     }
     // Software gains nothing from a batch, so each of its frames leaves as soon as it is done.
-    if (ff_device_describe(self->device)->software && !report_views(self, error)) {
+    if (!ff_renderer_describe(self->renderer).draws_later && !report_views(self, error)) {
         return false;
     }
     if (!ff_progress_claim((ff_progress *)self->block.memory, ff_monotonic_seconds())) {
@@ -109,7 +110,7 @@ static bool begin_view(worker *self, const ff_message *message, ff_error *error)
 }
 
 static ff_device_usage measure_usage(const worker *self) {
-    ff_pipeline_status status = ff_renderer_describe(self->renderer);
+    ff_backend_status status = ff_renderer_describe(self->renderer);
     return (ff_device_usage){status.gl_objects, status.resident_bytes};
 }
 
@@ -208,10 +209,10 @@ static bool handle(worker *self, const ff_message *message, ff_error *error) {
 }
 
 static bool start(worker *self, const ff_serve_desc *desc, ff_error *error) {
-    if (!ff_device_open(desc->device, &self->device, error)) {
+    if (!ff_gl_create(desc->device, &self->backend, error)) {
         return false;
     }
-    ff_renderer_desc renderer = {self->device, desc->pack_folder, desc->memory_budget};
+    ff_renderer_desc renderer = {self->backend, desc->pack_folder, desc->memory_budget};
     if (!ff_renderer_create(&renderer, &self->renderer, error)) {
         return false;
     }
@@ -220,7 +221,7 @@ static bool start(worker *self, const ff_serve_desc *desc, ff_error *error) {
             return false;
         }
     }
-    const ff_device_info *device = ff_device_describe(self->device);
+    const ff_device_info *device = ff_gl_device(self->backend);
     ff_worker_hello hello = {
         .device = device->index, .software = device->software, .usage = measure_usage(self)};
     snprintf(hello.renderer, sizeof hello.renderer, "%s", device->renderer);
@@ -252,7 +253,9 @@ static void stop(worker *self) {
         ff_world_destroy(&self->worlds[slot]);
     }
     ff_renderer_destroy(&self->renderer);
-    ff_device_close(&self->device);
+    if (self->backend) {
+        self->backend->destroy(self->backend);
+    }
     for (uint32_t id = 0; id < self->blocks.count; id++) {
         unmap_block(self, id);
     }

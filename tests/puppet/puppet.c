@@ -16,14 +16,11 @@
 #include <unistd.h>
 
 #include "protocol/base/map.h"
+#include "renderer/gl/backend.h"
 #include "renderer/renderer.h"
 #include "server/wire/message.h"
 
 enum { GPUS = 2, POLL_MICROSECONDS = 2000, MICROSECONDS = 1000000 };
-
-struct ff_device {
-    ff_device_info info;
-};
 
 struct ff_world {
     ff_map nodes;
@@ -40,6 +37,7 @@ struct ff_renderer {
 };
 
 static int folder;
+static ff_device_info device;
 
 static bool exists(const char *name) {
     return faccessat(folder, name, F_OK, 0) == 0;
@@ -61,21 +59,22 @@ bool ff_device_list_all(ff_device_list *list, ff_error *error) {
     return true;
 }
 
-bool ff_device_open(uint32_t index, ff_device **device, ff_error *error) {
-    static ff_device only;
+static void destroy(ff_backend *backend) {
+    (void)backend;
+}
+
+bool ff_gl_create(uint32_t index, ff_backend **backend, ff_error *error) {
+    static ff_backend only = {.destroy = destroy};
     const char *path = getenv("PUPPET_FOLDER");
     folder = path ? open(path, O_DIRECTORY) : -1;
-    only.info = describe_device(index);
-    *device = &only;
+    device = describe_device(index);
+    *backend = &only;
     return !exists("broken") || ff_fail(error, FF_ERR_UNSUPPORTED, "the puppet's strings are cut");
 }
 
-void ff_device_close(ff_device **device) {
-    *device = NULL;
-}
-
-const ff_device_info *ff_device_describe(const ff_device *device) {
-    return &device->info;
+const ff_device_info *ff_gl_device(const ff_backend *backend) {
+    (void)backend;
+    return &device;
 }
 
 bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff_error *error) {
@@ -90,8 +89,9 @@ void ff_renderer_destroy(ff_renderer **renderer) {
     *renderer = NULL;
 }
 
-ff_pipeline_status ff_renderer_describe(const ff_renderer *renderer) {
-    return (ff_pipeline_status){.context_lost = renderer->context_lost};
+ff_backend_status ff_renderer_describe(const ff_renderer *renderer) {
+    return (ff_backend_status){.draws_later = !device.software,
+                               .context_lost = renderer->context_lost};
 }
 
 void ff_renderer_drop_deleted(ff_renderer *renderer) {

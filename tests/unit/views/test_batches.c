@@ -1,6 +1,7 @@
 // A worker on a GPU starts many views before it finishes them. That must change no byte.
 #include "protocol/document/request.h"
 #include "protocol/record/record.h"
+#include "renderer/gl/backend.h"
 #include "renderer/renderer.h"
 #include "tests/unit/json_text.h"
 
@@ -54,11 +55,11 @@ static void draw_all(ff_renderer *renderer, const ff_request *request, bool batc
 }
 
 // It stays open: once Mesa is unloaded, what it keeps for good looks leaked.
-static ff_device *device;
+static ff_backend *backend;
 
 static bool open_any_device(void) {
     for (uint32_t index = 0; index < FF_MAX_DEVICES; index++) {
-        if (ff_device_open(index, &device, &error)) {
+        if (ff_gl_create(index, &backend, &error)) {
             return true;
         }
     }
@@ -71,7 +72,7 @@ START_TEST(views_come_out_the_same_in_a_batch_and_alone) {
     ff_request *request = ff_request_parse(json, &(ff_sources){0}, &error);
     ff_renderer *renderer;
     ff_assert_ok(request && open_any_device() &&
-                     ff_renderer_create(&(ff_renderer_desc){device, "/nonexistent", 1 << 30},
+                     ff_renderer_create(&(ff_renderer_desc){backend, "/nonexistent", 1 << 30},
                                         &renderer, &error),
                  error);
     static results alone;

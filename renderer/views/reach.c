@@ -1,15 +1,9 @@
-#include "renderer/passes/reach.h"
+#include "renderer/views/reach.h"
 
 enum {
-    ANTIALIAS_PIXELS = 10, // the walk of shaders/antialias.frag.glsl
-    BLUR_PIXELS = 4,       // of one pass of shaders/blur.frag.glsl, and of denoise.frag.glsl
-    MOST_CREASE_PIXELS = 128
+    ANTIALIAS_PIXELS = 10, // the walk along an edge
+    BLUR_PIXELS = 4        // of one pass of blurring or denoising
 };
-
-uint32_t ff_crease_pixels(const ff_ambient_occlusion *settings, const ff_frustum *whole) {
-    uint32_t side = FF_MIN(whole->width, whole->height);
-    return FF_CLAMP(side / (settings->radius.given ? 4 : 10), 2, MOST_CREASE_PIXELS);
-}
 
 uint32_t ff_effects_reach(const ff_effects *effects, uint32_t layers) {
     bool color = layers & (FF_BIT(FF_LAYER_COLOR) | FF_BIT(FF_LAYER_HDR));
@@ -20,7 +14,7 @@ uint32_t ff_effects_reach(const ff_effects *effects, uint32_t layers) {
     if (color) {
         reach += effects->antialias == FF_ANTIALIAS_NONE ? 0 : ANTIALIAS_PIXELS;
         reach += effects->bloom.enabled ? BLUR_PIXELS * (effects->bloom.amount / 2 + 1) : 0;
-        reach += effects->ambient_occlusion.enabled ? MOST_CREASE_PIXELS + BLUR_PIXELS : 0;
+        reach += effects->ambient_occlusion.enabled ? FF_MOST_CREASE_PIXELS + BLUR_PIXELS : 0;
         reach += effects->best ? BLUR_PIXELS : 0;
     }
     // Even, so that tiles agree on the blocks of four pixels in which derivatives are taken.
