@@ -8,7 +8,7 @@
 #include "protocol/scene.h"
 
 // Part of every pack's file name. Raise it when the layout or an importer's result changes.
-enum { FF_PACK_VERSION = 1 };
+enum { FF_PACK_VERSION = 2 };
 
 #define FF_NO_INDEX UINT32_MAX
 
@@ -190,6 +190,10 @@ bool ff_mesh_prepare(ff_mesh *mesh, ff_arena *arena, ff_error *error);
 // Given the format, the size and level 0, adds the other levels and `least_alpha`. sRGB texels
 // are averaged as light.
 bool ff_texture_prepare(ff_texture *texture, ff_arena *arena, ff_error *error);
+
+// Gives a prepared colour texture its `for_coverage`, if it needs one. Alpha stays straight; levels
+// are weighted by it, and a fully clear texel has the colour of its nearest covered neighbour.
+bool ff_texture_add_coverage(ff_texture *texture, ff_arena *arena, ff_error *error);
 
 bool ff_floats_are_finite(const float *values, size_t count);
 

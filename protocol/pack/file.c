@@ -58,7 +58,7 @@ static void visit_name(void *context, void *item) {
     NAME(*(const char **)item);
 }
 
-static void visit_texture(void *context, void *item) {
+static void visit_texels(void *context, void *item) {
     walk *w = context;
     ff_texture *texture = item;
     VALUE(texture->format);
@@ -78,6 +78,22 @@ static void visit_texture(void *context, void *item) {
                              ff_texel_size(texture->format));
         CHECK(texture->levels[level], "level");
     }
+}
+
+static bool differ_only_in_color(const ff_texture *a, const ff_texture *b) {
+    return a->format == b->format && a->width == b->width && a->height == b->height &&
+           a->level_count == b->level_count && a->least_alpha == b->least_alpha;
+}
+
+static void visit_texture(void *context, void *item) {
+    walk *w = context;
+    ff_texture *texture = item;
+    visit_texels(w, texture);
+    size_t twins = texture->for_coverage != NULL;
+    ff_pack_stream_structs(&w->stream, &texture->for_coverage, &twins, sizeof *texture,
+                           visit_texels, w);
+    CHECK(twins == 0 || (twins == 1 && differ_only_in_color(texture, texture->for_coverage)),
+          "texture for coverage");
 }
 
 static void visit_texture_use(walk *w, ff_texture_use *use) {

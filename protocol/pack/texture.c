@@ -2,9 +2,11 @@
 #include "protocol/pack.h"
 
 #include <pthread.h>
+#include <string.h>
 
 #include "protocol/base/half.h"
 #include "protocol/base/parallel.h"
+#include "protocol/pack/spread.h"
 
 // Light is summed in fixed point, with enough bits that every sRGB byte survives the round trip.
 enum { LIGHT_STEPS = 1 << 14, BAND_TEXELS = 1 << 17 };
@@ -26,6 +28,7 @@ static void fill_tables(void) {
 // One level, made from the one above it in bands of rows.
 typedef struct {
     ff_texel_format format;
+    bool by_alpha; // a texel's colour counts as much as it covers
     const void *source;
     size_t source_width, source_height;
     void *target;
@@ -97,6 +100,7 @@ static void reduce_any_row(const reduction *level, size_t y) {
     for (size_t x = 0; x < level->width; x++) {
         footprint columns = footprint_of(x, level->source_width);
         float sum[4] = {0};
+        float covered[3] = {0};
         for (size_t row = 0; row < rows.count; row++) {
             for (size_t column = 0; column < columns.count; column++) {
                 size_t texel = (2 * y + row) * level->source_width + 2 * x + column;
@@ -104,7 +108,14 @@ static void reduce_any_row(const reduction *level, size_t y) {
                 for (size_t channel = 0; channel < 4; channel++) {
                     sum[channel] += weight * load(level, texel, channel);
                 }
+                for (size_t channel = 0; level->by_alpha && channel < 3; channel++) {
+                    covered[channel] +=
+                        weight * load(level, texel, 3) * load(level, texel, channel);
+                }
             }
+        }
+        for (size_t channel = 0; level->by_alpha && sum[3] > 0 && channel < 3; channel++) {
+            sum[channel] = covered[channel] / sum[3];
         }
         for (size_t channel = 0; channel < 4; channel++) {
             store(level, y * level->width + x, channel, sum[channel]);
@@ -117,7 +128,7 @@ static void reduce_band(void *context, size_t band) {
     bool even = level.source_width % 2 == 0 && level.source_height % 2 == 0;
     size_t end = FF_MIN((band + 1) * level.band_rows, level.height);
     for (size_t y = band * level.band_rows; y < end; y++) {
-        if (!even || level.format == FF_TEXELS_RGBA16F) {
+        if (!even || level.by_alpha || level.format == FF_TEXELS_RGBA16F) {
             reduce_any_row(&level, y);
             continue;
         }
@@ -150,13 +161,12 @@ static uint8_t least_alpha(const ff_texture *texture) {
     return least;
 }
 
-bool ff_texture_prepare(ff_texture *texture, ff_arena *arena, ff_error *error) {
+static bool add_levels(ff_texture *texture, bool by_alpha, ff_arena *arena, ff_error *error) {
     static pthread_once_t tables_filled = PTHREAD_ONCE_INIT;
     pthread_once(&tables_filled, fill_tables);
-    texture->least_alpha = least_alpha(texture);
     texture->level_count = 1;
-    reduction level = {
-        .format = texture->format, .width = texture->width, .height = texture->height};
+    reduction level = {texture->format, by_alpha, .width = texture->width,
+                       .height = texture->height};
     while ((level.width > 1 || level.height > 1) && texture->level_count < FF_MAX_LEVELS) {
         level.source = texture->levels[texture->level_count - 1];
         level.source_width = level.width;
@@ -171,7 +181,40 @@ bool ff_texture_prepare(ff_texture *texture, ff_arena *arena, ff_error *error) {
         level.band_rows = BAND_TEXELS / level.width + 1;
         ff_parallel_for((level.height + level.band_rows - 1) / level.band_rows, reduce_band,
                         &level);
+        if (by_alpha && !ff_spread_color(level.target, level.format, level.width, level.height)) {
+            return ff_fail_memory(error);
+        }
         texture->levels[texture->level_count++] = level.target;
     }
+    return true;
+}
+
+bool ff_texture_prepare(ff_texture *texture, ff_arena *arena, ff_error *error) {
+    texture->least_alpha = least_alpha(texture);
+    return add_levels(texture, false, arena, error);
+}
+
+bool ff_texture_add_coverage(ff_texture *texture, ff_arena *arena, ff_error *error) {
+    if (texture->least_alpha == UINT8_MAX) {
+        return true;
+    }
+    ff_texture *twin = FF_NEW(arena, ff_texture, 1);
+    if (!twin) {
+        return ff_fail_memory(error);
+    }
+    *twin = *texture;
+    if (texture->least_alpha == 0) {
+        size_t size = (size_t)texture->width * texture->height * ff_texel_size(texture->format);
+        void *texels = ff_arena_array(arena, size, 1);
+        if (!texels || !ff_spread_color(memcpy(texels, texture->levels[0], size), texture->format,
+                                        texture->width, texture->height)) {
+            return ff_fail_memory(error);
+        }
+        twin->levels[0] = texels;
+    }
+    if (!add_levels(twin, true, arena, error)) {
+        return false;
+    }
+    texture->for_coverage = twin;
     return true;
 }

@@ -30,6 +30,7 @@ typedef struct {
     edge edges[3]; // opposite the corners
     double area;   // twice over
     ff_sampler sampler;
+    ff_sampler finest; // a cut-out is tested on it, and so keeps its coverage however small
 } triangle;
 
 bool ff_canvas_open(ff_canvas *canvas, uint8_t *pixels, uint32_t width, bool smooth) {
@@ -58,6 +59,7 @@ static void prepare_sampler(triangle *shape) {
     const ff_texture_use *map = shape->brush->map;
     shape->sampler = ff_sampler_of(map->texture, &map->sampling, footprint,
                                    shape->brush->alpha_mode == FF_ALPHA_OPAQUE);
+    shape->finest = ff_sampler_of(map->texture, &map->sampling, (double[]){0, 0}, false);
 }
 
 // Two triangles get exactly opposite values for an edge that they share.
@@ -111,8 +113,11 @@ static ff_rgba shade(const triangle *shape, const double weights[3]) {
         light *= ff_sample(&shape->sampler, uv[0], uv[1]);
     }
     if (brush->alpha_mode == FF_ALPHA_MASK) {
-        float alpha = light[FF_ALPHA];
-        light *= alpha >= brush->alpha_cutoff && alpha > 0 ? 1 / alpha : 0;
+        float alpha = color[FF_ALPHA];
+        if (brush->map->texture) {
+            alpha *= ff_sample(&shape->finest, uv[0], uv[1])[FF_ALPHA];
+        }
+        light *= alpha >= brush->alpha_cutoff && light[FF_ALPHA] > 0 ? 1 / light[FF_ALPHA] : 0;
     }
     return light * brush->opacity;
 }

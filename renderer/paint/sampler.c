@@ -12,6 +12,7 @@ typedef struct {
 
 ff_sampler ff_sampler_of(const ff_texture *texture, const ff_sampling *sampling,
                          const double footprint[2], bool opaque) {
+    texture = opaque ? texture : ff_texture_for_coverage(texture);
     double across = footprint[0] * texture->width;
     double down = footprint[1] * texture->height;
     double shrink = fmax(fmin(across, down) / (2 * LEAST_SPAN), fmax(across, down) / MOST_SPAN);

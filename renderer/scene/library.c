@@ -63,7 +63,11 @@ static void free_resource(ff_resource *resource) {
         library->desc.forget(library->desc.context, &resource->pack.meshes.items[at]);
     }
     for (size_t at = 0; at < resource->pack.textures.count; at++) {
-        library->desc.forget(library->desc.context, &resource->pack.textures.items[at]);
+        const ff_texture *texture = &resource->pack.textures.items[at];
+        library->desc.forget(library->desc.context, texture);
+        if (texture->for_coverage) {
+            library->desc.forget(library->desc.context, texture->for_coverage);
+        }
     }
     for (struct ff_need *need = resource->needs; need; need = need->next) {
         ff_resource_release(&need->resource);

@@ -168,7 +168,8 @@ static bool update_background(ff_live_scene *scene, const ff_background *backgro
     }
     ff_resource_release(&scene->background);
     scene->background = image;
-    scene->stage.background = image ? &image->pack.textures.items[FF_IMAGE_SRGB] : NULL;
+    scene->stage.background =
+        image ? ff_texture_for_coverage(&image->pack.textures.items[FF_IMAGE_SRGB]) : NULL;
     return true;
 }
 

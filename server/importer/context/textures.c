@@ -9,6 +9,7 @@ typedef struct ff_pending_texture {
     ff_texture texture; // first: materials point here until the pack has its own
     ff_file source;     // no bytes if the texels are there already, or come from a twin
     struct ff_pending_texture *twin; // the same texels in the other colour space
+    bool may_cover;                  // its alpha is coverage in some use
     const ff_limits *limits;
     void *decoded;
     ff_arena levels;
@@ -107,8 +108,9 @@ static void complete(void *context, size_t index) {
         if (item->decoded) {
             each->texture.levels[0] = item->decoded;
         }
-        if (!each->texture.level_count) {
-            ff_texture_prepare(&each->texture, &each->levels, &item->failure);
+        if (!each->texture.level_count &&
+            ff_texture_prepare(&each->texture, &each->levels, &item->failure) && each->may_cover) {
+            ff_texture_add_coverage(&each->texture, &each->levels, &item->failure);
         }
     }
 }
@@ -117,6 +119,19 @@ static int by_falling_size(const void *left, const void *right) {
     size_t a = (*(pending *const *)left)->source.bytes.size;
     size_t b = (*(pending *const *)right)->source.bytes.size;
     return (a < b) - (a > b);
+}
+
+// A request may give any material another alpha mode, so every colour map counts.
+static void mark_color_maps(ff_import *import) {
+    if (import->kind == FF_ASSET_IMAGE) {
+        import->textures.items[FF_IMAGE_SRGB]->may_cover = true;
+    }
+    for (size_t at = 0; at < import->materials.count; at++) {
+        pending *map = (pending *)import->materials.items[at].maps[FF_MAP_COLOR].texture;
+        if (map) {
+            map->may_cover = true;
+        }
+    }
 }
 
 static bool complete_all(ff_import *import) {
@@ -138,6 +153,7 @@ static bool complete_all(ff_import *import) {
 
 bool ff_import_finish_textures(ff_import *import) {
     ff_texture *textures = FF_NEW(&import->arena, ff_texture, import->textures.count);
+    mark_color_maps(import);
     if (!textures || !complete_all(import)) {
         return ff_fail_memory(import->error);
     }

@@ -48,6 +48,7 @@ static void make_sample(void) {
                        {&node, 1},     {&skin, 1},    {&animation, 1}, {&light, 1},
                        {&camera, 1},   {names, 1},    {names, 1}};
     ck_assert(ff_texture_prepare(&texture, &arena, &error) &&
+              ff_texture_add_coverage(&texture, &arena, &error) &&
               ff_mesh_prepare(&mesh, &arena, &error));
 }
 
@@ -75,6 +76,7 @@ START_TEST(a_pack_comes_back_as_it_was_written) {
     ck_assert_ptr_null(opened->normals);
     ck_assert_ptr_eq(pack.materials.items->maps[FF_MAP_NORMAL].texture, pack.textures.items);
     ck_assert_mem_eq(pack.textures.items->levels[1], texture.levels[1], 4);
+    ck_assert_mem_eq(pack.textures.items->for_coverage->levels[1], ((uint8_t[]){1, 2, 3, 1}), 4);
     ck_assert_str_eq(pack.variants.items[0], "crème");
     ck_assert_float_eq(pack.animations.items->channels.items->times.items[1], 1);
     ck_assert_float_eq(pack.lights.items->outer_angle, 30);
@@ -152,6 +154,8 @@ START_TEST(indices_and_counts_are_checked) {
     assert_wrong("key count");
     texture.level_count = 3;
     assert_wrong("level count");
+    texture.height = 1;
+    assert_wrong("texture for coverage");
 }
 END_TEST
 
