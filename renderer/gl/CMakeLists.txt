@@ -1,4 +1,1 @@
-ff_library(ff_gl ff_base deps::epoxy)
-
-file(GLOB_RECURSE shaders CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/shaders/gl/*.glsl")
-ff_embed(ff_gl ff_shader_sources "${PROJECT_SOURCE_DIR}/shaders/gl" ${shaders})
+ff_library(ff_gl ff_gl_passes)

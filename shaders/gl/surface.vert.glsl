@@ -11,7 +11,7 @@ layout(location = 4) in vec2 a_uv1;
 layout(location = 5) in vec4 a_vertex_color;
 layout(location = 6) in mat3x4 a_to_camera; // rows
 layout(location = 9) in vec4 a_color;
-layout(location = 10) in uvec4 a_numbers; // item, first element, light setup, layer or first number
+layout(location = 10) in uvec4 a_numbers; // item, first element, light setup, layer
 layout(location = 11) in mat3x4 a_object;
 
 #define VARYING out

@@ -21,6 +21,24 @@ def test_a_stack_blends_by_depth_whatever_its_names(ff, count):
     assert_allclose(centre(shine(ff, nodes)), expected, atol=5e-3)
 
 
+@pytest.mark.parametrize("camera", [{}, {"type": "orthographic", "view_height": 1}])
+def test_any_number_of_layers_of_one_mesh_blend_in_order(ff, camera):
+    rng = np.random.default_rng(1)
+    colors = np.c_[rng.random((40, 3)), np.full(40, 0.05)]
+    colors[:20, :3] = np.linspace(RED, BLUE, 20)
+    colors[:20, 3] = 0.5
+    expected = np.zeros(3)
+    for color in colors:
+        expected += (color[:3] - expected) * color[3]
+    order = rng.permutation(40)
+    corners = [[[-9, -9, z], [9, -9, z], [0, 9, z]] for z in order / 4 - 12]
+    mesh = {"positions": np.ravel(corners).tolist()}
+    mesh["colors"] = colors[order].repeat(3, axis=0).ravel().tolist()
+    stack = {"mesh": mesh, "material": flat([1, 1, 1, 0.9999])}
+    frame = ff.draw({"nodes": {"stack": stack}}, lens(**camera), "hdr")
+    assert_allclose(centre(frame["hdr"]), expected, atol=0.01)
+
+
 def test_crossing_panes_are_right_on_both_sides(ff):
     nodes = {
         "red": panel(3, 3, angles=[0, 30, 0], material=flat([*RED, 0.5])),

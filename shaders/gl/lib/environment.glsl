@@ -1,7 +1,7 @@
 // Light from far away: the constant ambient, and with ENVIRONMENT the prefiltered atlas, in half
 // floats or, with RGBP_ATLAS, in bytes. Directions are in the camera's space.
 layout(binding = 18) uniform sampler2D u_atlas;
-layout(binding = 28) uniform sampler2D u_panorama;
+layout(binding = 27) uniform sampler2D u_panorama;
 
 const vec3 LAMBERT_SECTION = vec3(0.25, 0.75, 0.125); // corner, width
 

@@ -4,7 +4,6 @@
 //   z  roughness (9), metallic (8), occlusion (7), has a specular layer (1), 1 + light setup (7);
 //      0 where there is nothing
 //   w  emission, three 9-bit mantissas and one exponent
-// renderer/simd/material.c writes the same.
 struct Sample {
     vec3 color;
     float occlusion;

@@ -2,7 +2,7 @@
 // centres. OFF_CENTRE is for samples that may show another surface than that.
 layout(binding = 23) uniform sampler2D u_relief;
 layout(binding = 24) uniform sampler2D u_occlusion;
-layout(binding = 29) uniform sampler2D u_hidden;
+layout(binding = 28) uniform sampler2D u_hidden;
 
 struct Openness {
     vec3 direct;  // the share of the irradiance that arrives

@@ -67,7 +67,6 @@ static bool open_any_device(void) {
 }
 
 START_TEST(views_come_out_the_same_in_a_batch_and_alone) {
-    setenv("FARFRAME_DRAW_PATH", "gpu", true);
     cJSON *json = json_of(REQUEST);
     ff_request *request = ff_request_parse(json, &(ff_sources){0}, &error);
     ff_renderer *renderer;

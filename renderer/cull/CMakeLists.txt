@@ -1,1 +1,0 @@
-ff_library(ff_cull ff_prepare)

@@ -1,0 +1,1 @@
+ff_library(ff_gl_geometry ff_gl_resources ff_prepare)

@@ -1,0 +1,35 @@
+// Sends a draw list to the device.
+#pragma once
+
+#include "protocol/view.h"
+#include "renderer/gl/geometry/draw_list.h"
+#include "renderer/gl/geometry/viewport.h"
+
+#define FF_BUCKETS_OPAQUE (1U << FF_BUCKET_SOLID | 1U << FF_BUCKET_CUT)
+#define FF_BUCKETS_TRANSLUCENT (1U << FF_BUCKET_TRANSMISSIVE | 1U << FF_BUCKET_BLENDED)
+#define FF_BUCKETS_ALL (FF_BUCKETS_OPAQUE | FF_BUCKETS_TRANSLUCENT)
+
+// How the surfaces of the colour are drawn. {0} is as the data outputs see them.
+typedef struct {
+    uint8_t sharpen; // see ff_gl_bind_texture
+    float wires;     // draws the edges of triangles this wide; 0: their faces
+} ff_gl_style;
+
+typedef struct {
+    const char *fragment; // with shaders/gl/surface.vert.glsl
+    const char *geometry; // or NULL
+    const ff_defines *defines;
+    ff_detail detail;
+    uint32_t buckets;
+    // May refuse a batch. NULL: draw all of the buckets.
+    bool (*admit)(const ff_plan *plan, const ff_batch *batch);
+    // Sets a batch's state and uniforms once its program is current. May be NULL.
+    void (*prepare)(const void *context, const ff_batch *batch);
+    const void *context;
+    GLenum depth_test; // 0: nearer surfaces pass
+    bool both_sides;   // of every surface
+    ff_gl_style style;
+} ff_gl_draw_desc;
+
+// Draws into the bound target, with the depth test on meanwhile.
+void ff_gl_draw(const ff_gl_viewport *viewport, ff_gl_draw_list *list, const ff_gl_draw_desc *desc);

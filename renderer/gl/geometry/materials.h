@@ -1,0 +1,38 @@
+// The plan's materials on the device: their uniforms, their textures and the definitions that
+// specialise shaders/gl/lib/material.glsl for them.
+#pragma once
+
+#include "renderer/gl/resources/programs.h"
+#include "renderer/prepare/plan.h"
+
+// How much of a material a pass looks at. Less makes for fewer programs and state changes.
+typedef enum {
+    FF_DETAIL_COVERAGE, // where it is
+    FF_DETAIL_DATA,     // also its colour and its normal
+    FF_DETAIL_SHADING,
+    FF_DETAIL_COUNT
+} ff_detail;
+
+// Starts as {0}.
+typedef struct {
+    const ff_plan *plan;
+    GLuint buffer;
+    size_t block_stride;
+    ff_buffer text;
+    FF_ARRAY(struct ff_material_state) states;
+} ff_gl_materials;
+
+// Call after the plan has changed.
+void ff_gl_materials_prepare(ff_gl_materials *materials, ff_gl *gl, const ff_plan *plan);
+void ff_gl_materials_free(ff_gl_materials *materials, ff_gl *gl);
+
+// Points and lines without normals are unlit whatever their material says.
+bool ff_batch_is_unlit(const ff_plan *plan, const ff_batch *batch);
+// Whether the G-buffer can hold all of its material.
+bool ff_batch_is_core(const ff_plan *plan, const ff_batch *batch);
+
+// Adds the definitions for a batch's material and mesh.
+void ff_gl_materials_define(const ff_gl_materials *materials, const ff_batch *batch,
+                            ff_detail detail, ff_defines *defines);
+void ff_gl_materials_bind(const ff_gl_materials *materials, ff_gl *gl, uint32_t material,
+                          ff_detail detail, uint8_t sharpen);

@@ -1,0 +1,43 @@
+// What the passes draw from: the visible geometry, the views, the lights and their maps.
+#pragma once
+
+#include "renderer/gl/passes/contact.h"
+#include "renderer/gl/passes/shadows.h"
+#include "renderer/gl/passes/sky_maps.h"
+#include "renderer/gl/route.h"
+
+// Shots with one route that wait to be drawn.
+typedef struct {
+    ff_gl_route route;
+    uint32_t count;
+    // Of the last. A batch is drawn later, when the stage and the effects of its shots are gone.
+    ff_shot shot;
+    ff_effects effects;
+    ff_stage_environment environment;
+    ff_projection projection;
+} ff_gl_shots;
+
+// What is found for each shot as it comes. The maps are kept for later ones. Starts as {0}.
+typedef struct {
+    ff_gl_draw_list visible;
+    ff_view_block views[FF_MAX_BATCHED_SHOTS];
+    GLuint view_buffer;
+    ff_gl_lights lights;
+    ff_gl_casters casters;
+    ff_gl_shadows shadows;
+    ff_gl_sky_maps sky_maps;
+    ff_gl_contact contact;
+} ff_gl_inputs;
+
+// Adds what the last shot sees and is lit by. Returns the triangles that culling left.
+uint64_t ff_gl_gather(ff_gl *gl, const ff_gl_shots *shots, const ff_gl_materials *materials,
+                      ff_gl_inputs *inputs);
+
+// After a failure, no map can be trusted.
+void ff_gl_inputs_forget_maps(ff_gl_inputs *inputs);
+void ff_gl_inputs_free(ff_gl_inputs *inputs, ff_gl *gl);
+
+// The width of the lines that stand in for triangles in the colour; else 0.
+static inline float ff_gl_wires(const ff_effects *effects) {
+    return effects->wireframe.enabled ? FF_MAX(effects->wireframe.width, 1) : 0;
+}

@@ -1,0 +1,1 @@
+ff_library(ff_gl_passes ff_gl_geometry)

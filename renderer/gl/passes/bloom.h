@@ -1,0 +1,7 @@
+// Spreads what is brighter than the threshold into a glow.
+#pragma once
+
+#include "renderer/gl/passes/color.h"
+
+ff_image ff_gl_draw_glow(const ff_gl_viewport *viewport, const ff_gl_color *color,
+                         const ff_bloom *bloom);

@@ -1,0 +1,92 @@
+#include "renderer/gl/passes/markings.h"
+
+static const float NORMAL_COLOR[4] = {0.1F, 0.35F, 1, 1}; // unless the wires have one
+static const float LIFT = 2; // in units of depth and of its slope, so that markings win ties
+
+static void set_color(const float color[4]) {
+    glUniform4fv(0, 1, color);
+}
+
+static bool has_fill(const ff_plan *plan, const ff_batch *batch) {
+    (void)plan;
+    return batch->key.visualize && batch->key.visualize->fill.given;
+}
+
+static void prepare_fill(const void *context, const ff_batch *batch) {
+    (void)context;
+    set_color(batch->key.visualize->fill.value);
+}
+
+static bool has_wires(const ff_plan *plan, const ff_batch *batch) {
+    (void)plan;
+    return batch->key.visualize && batch->key.visualize->wireframe.given;
+}
+
+static void prepare_wires(const void *context, const ff_batch *batch) {
+    const ff_gl_viewport *viewport = context;
+    float width = FF_MAX(batch->key.visualize->width, 1);
+    float towards_eye = viewport->orthographic ? -1 : 1;
+    set_color(batch->key.visualize->wireframe.value);
+    glLineWidth(width);
+    glPolygonOffset(towards_eye * (LIFT + width), towards_eye * LIFT * LIFT * LIFT);
+}
+
+static bool has_normals(const ff_plan *plan, const ff_batch *batch) {
+    (void)plan;
+    return batch->key.visualize && batch->key.visualize->normals > 0 &&
+           batch->key.mesh->topology == FF_TRIANGLES;
+}
+
+static void prepare_normals(const void *context, const ff_batch *batch) {
+    (void)context;
+    const ff_visualize *visualize = batch->key.visualize;
+    set_color(visualize->wireframe.given ? visualize->wireframe.value : NORMAL_COLOR);
+    glUniform1f(1, visualize->normals);
+    glLineWidth(FF_MAX(visualize->width, 1));
+}
+
+static void prepare_wireframe(const void *wire_color, const ff_batch *batch) {
+    (void)batch;
+    set_color(wire_color);
+}
+
+static void draw(const ff_gl_viewport *viewport, ff_gl_draw_list *visible, const ff_gl_color *color,
+                 ff_gl_draw_desc desc) {
+    ff_defines defines;
+    ff_gl_define_view(viewport, &defines);
+    ff_target target = ff_gl_color_target(color, &defines);
+    ff_gl_bind_target(viewport->gl, &target);
+    desc.fragment = "marking";
+    desc.defines = &defines;
+    desc.detail = desc.geometry ? FF_DETAIL_DATA : FF_DETAIL_COVERAGE;
+    desc.buckets = FF_BUCKETS_ALL;
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    ff_gl_draw(viewport, visible, &desc);
+    glDisable(GL_BLEND);
+}
+
+void ff_gl_draw_wireframe(const ff_gl_viewport *viewport, ff_gl_draw_list *visible, float width,
+                          const float wire_color[4], const ff_gl_color *color) {
+    draw(viewport, visible, color,
+         (ff_gl_draw_desc){
+             .prepare = prepare_wireframe, .context = wire_color, .style.wires = width});
+}
+
+void ff_gl_draw_visualized(const ff_gl_viewport *viewport, ff_gl_draw_list *visible,
+                           const ff_gl_color *color) {
+    glDepthMask(GL_FALSE);
+    draw(viewport, visible, color,
+         (ff_gl_draw_desc){.admit = has_fill,
+                           .prepare = prepare_fill,
+                           .depth_test = viewport->orthographic ? GL_LEQUAL : GL_GEQUAL});
+    glEnable(GL_POLYGON_OFFSET_LINE);
+    draw(viewport, visible, color,
+         (ff_gl_draw_desc){
+             .admit = has_wires, .prepare = prepare_wires, .context = viewport, .style.wires = 1});
+    glDisable(GL_POLYGON_OFFSET_LINE);
+    draw(
+        viewport, visible, color,
+        (ff_gl_draw_desc){.geometry = "normals", .admit = has_normals, .prepare = prepare_normals});
+    glDepthMask(GL_TRUE);
+}

@@ -1,0 +1,50 @@
+#include "renderer/gl/passes/resolve.h"
+
+#include "renderer/gl/passes/screen.h"
+#include "renderer/gl/resources/residents.h"
+
+enum { BACKGROUND_UNIT = 2, GLOW_UNIT, INK_UNIT };
+
+static bool start(ff_gl *gl, const ff_gl_color *color, const ff_gl_extras *extras, ff_image result,
+                  ff_defines *defines) {
+    static const ff_sampling clamped = {.wrap = {FF_WRAP_CLAMP, FF_WRAP_CLAMP}};
+    ff_gl_read_color(color, defines);
+    if (extras->background) {
+        ff_gl_bind_texture(gl, BACKGROUND_UNIT, extras->background, &clamped, 0);
+        ff_define_if(defines, true, "BACKGROUND_IMAGE");
+    }
+    ff_gl_bind_image(GLOW_UNIT, &extras->glow);
+    ff_define_if(defines, extras->glow.texture, "GLOW");
+    return ff_gl_start_screen(gl, "resolve", defines, result);
+}
+
+void ff_gl_resolve_radiance(ff_gl *gl, const ff_gl_color *color, const ff_gl_extras *extras,
+                            ff_image result) {
+    ff_defines defines;
+    defines.length = 0;
+    ff_define_if(&defines, true, "RADIANCE");
+    if (start(gl, color, extras, result, &defines)) {
+        ff_gl_draw_screen(gl);
+    }
+}
+
+ff_image ff_gl_resolve_picture(const ff_gl_viewport *viewport, const ff_gl_color *color,
+                               const ff_gl_extras *extras) {
+    ff_image picture = ff_gl_borrow(viewport, GL_RGBA8);
+    ff_defines defines;
+    defines.length = 0;
+    ff_gl_define_tone_map(color->tone_map, &defines);
+    ff_define_if(&defines, extras->ink.texture, "INK");
+    ff_define_if(&defines, extras->mapped.texture, "MAPPED");
+    ff_gl_bind_image(INK_UNIT, &extras->ink);
+    if (start(viewport->gl, color, extras, picture, &defines)) {
+        if (extras->mapped.texture) {
+            ff_gl_bind_image(0, &extras->mapped);
+        }
+        if (extras->ink.texture) {
+            glUniform4fv(0, 1, extras->ink_color);
+        }
+        ff_gl_draw_screen(viewport->gl);
+    }
+    return picture;
+}

@@ -1,0 +1,32 @@
+// Shader programs, specialised by preprocessor definitions and compiled on first use. Software
+// rendering runs both sides of every `if`, so a feature that is off must be compiled out.
+#pragma once
+
+#include "renderer/gl/resources/context.h"
+
+enum { FF_DEFINES_SIZE = 4096 };
+
+// Lines of "#define". Set `length` to 0 to start; the text need not be cleared.
+typedef struct {
+    size_t length;
+    char text[FF_DEFINES_SIZE];
+} ff_defines;
+
+// Adds "#define " and the formatted rest of the line.
+void ff_define(ff_defines *defines, const char *format, ...) FF_PRINTF(2);
+// Defines `name` if `wanted`.
+void ff_define_if(ff_defines *defines, bool wanted, const char *name);
+// Adds finished lines.
+void ff_defines_append(ff_defines *defines, const char *lines, size_t length);
+
+// Makes shaders/gl/VERTEX.vert.glsl with shaders/gl/FRAGMENT.frag.glsl current, and
+// shaders/gl/GEOMETRY.geom.glsl if that is not NULL. `defines` may be NULL. False if it failed.
+bool ff_gl_use_stages(ff_gl *gl, const char *vertex, const char *geometry, const char *fragment,
+                      const ff_defines *defines);
+
+static inline bool ff_gl_use_program(ff_gl *gl, const char *vertex, const char *fragment,
+                                     const ff_defines *defines) {
+    return ff_gl_use_stages(gl, vertex, NULL, fragment, defines);
+}
+
+void ff_gl_free_programs(ff_gl *gl);

@@ -1,1 +1,0 @@
-ff_library(ff_simd ff_cull)
