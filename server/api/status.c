@@ -50,10 +50,13 @@ static void write_workers(ff_json_writer *json, const ff_queue *queue) {
     for (const ff_worker_status *worker = workers; worker < workers + count; worker++) {
         ff_json_begin_object(json, NULL);
         ff_json_integer(json, "pid", worker->pid);
+        ff_json_string(json, "backend", ff_worker_backend(worker));
         ff_json_string(json, "renderer", worker->renderer);
         ff_json_bool(json, "software", worker->software);
         ff_json_bool(json, "ready", worker->ready);
-        ff_json_integer(json, "device", worker->device);
+        if (!worker->is_cpu) {
+            ff_json_integer(json, "device", worker->device);
+        }
         ff_json_integer(json, "views", (int64_t)worker->views);
         ff_json_integer(json, "memory_bytes", (int64_t)worker->memory_bytes);
         ff_json_end_object(json);

@@ -9,14 +9,15 @@
 
 #include "server/system/io.h"
 #include "server/system/process.h"
+#include "server/wire/message.h"
 
 enum { LISTING_MILLISECONDS = 60000, SPEC_SIZE = 32 };
 
-static const char software[] = "software";
+static const char software[] = FF_CPU_DEVICE;
 
 typedef struct {
     struct {
-        int index; // -1: whichever is the software one
+        int index; // -1: none, for the cpu back end
         bool software;
     } items[FF_MAX_WORKERS];
     uint32_t count;
@@ -151,8 +152,7 @@ static void assign_workers(const ff_device_wishes *wishes, const choice *chosen,
             on_software += is_software;
         }
     }
-    uint32_t threads = wishes->cores / FF_MAX(on_software, 1);
-    plan->software_threads = threads > 1 ? threads : 0;
+    plan->software_threads = FF_MAX(wishes->cores / FF_MAX(on_software, 1), 1);
 }
 
 bool ff_devices_plan(const ff_device_wishes *wishes, const cJSON *listing, ff_worker_plan *plan,
@@ -161,7 +161,8 @@ bool ff_devices_plan(const ff_device_wishes *wishes, const cJSON *listing, ff_wo
     if (wishes->workers > FF_MAX_WORKERS) {
         return ff_fail(error, FF_ERR_INVALID_VALUE, "--workers is at most %d", FF_MAX_WORKERS);
     }
-    if (text_of(listing, "problem")[0]) {
+    // Without EGL there is still the cpu back end, unless a device is wanted.
+    if (text_of(listing, "problem")[0] && ff_devices_need_listing(wishes, false)) {
         return ff_fail(error, FF_ERR_UNSUPPORTED, "%s", text_of(listing, "problem"));
     }
     const cJSON *devices = ff_json_member(listing, "devices");

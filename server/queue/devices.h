@@ -1,4 +1,4 @@
-// Decides how many workers run, and on which EGL devices.
+// Decides how many workers run, and on which devices.
 #pragma once
 
 #include "server/queue/queue.h"
@@ -15,9 +15,9 @@ typedef struct {
 } ff_device_wishes;
 
 typedef struct {
-    char devices[FF_MAX_WORKERS][FF_DEVICE_ARGUMENT_SIZE]; // an index, or "software"
+    char devices[FF_MAX_WORKERS][FF_DEVICE_ARGUMENT_SIZE]; // an EGL index, or FF_CPU_DEVICE
     uint32_t worker_count;
-    uint32_t software_threads; // for llvmpipe in each worker; 0: it draws on the calling thread
+    uint32_t software_threads; // the cores for each worker that has no GPU; at least 1
     bool fell_back;            // to software, for want of a GPU
 } ff_worker_plan;
 

@@ -80,8 +80,9 @@ static void send_slice(ff_slice *slice, ff_script *script) {
     }
     ff_progress_offer((ff_progress *)slice->block->memory, slice->count);
     ff_script_commit(script, &worker->slots);
-    ff_conduit_send(worker->conduit, &script->messages, -1);
     TAILQ_INSERT_TAIL(&worker->slices, slice, link);
+    ff_threads_share_out(job->queue);
+    ff_conduit_send(worker->conduit, &script->messages, -1);
     if (worker->slice_count++ == 0) {
         worker->first_slice_since = slice->sent_at;
         ff_worker_watch(worker);

@@ -51,6 +51,10 @@ double ff_revise_cost(double estimate, double measured) {
     return estimate <= 0 || measured < estimate ? measured : (estimate + measured) / 2;
 }
 
+uint32_t ff_thread_share(uint32_t cores, uint32_t busy, uint32_t rank) {
+    return FF_MAX(cores / busy + (rank < cores % busy), 1);
+}
+
 void ff_share_note_stream(ff_share *share, double seconds) {
     share->owed = fmin(share->owed + seconds * BULK_TO_STREAM_TIME, LARGEST_SHARE_BALANCE);
 }

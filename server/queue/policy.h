@@ -20,6 +20,9 @@ uint32_t ff_slice_length(double view_cost, double slice_seconds, size_t views_le
 // The cost of a view, given the earlier estimate (or 0) and a new measurement.
 double ff_revise_cost(double estimate, double measured);
 
+// The threads of the worker that is `rank`, from 0, among the `busy` ones that draw on the cores.
+uint32_t ff_thread_share(uint32_t cores, uint32_t busy, uint32_t rank);
+
 // Bulk work's claim on time that streams would otherwise take. Starts as {0}.
 typedef struct {
     double owed;

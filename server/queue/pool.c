@@ -28,8 +28,9 @@ static bool start_workers(ff_queue *queue, const cJSON *listing, ff_error *error
         return false;
     }
     if (queue->plan.fell_back) {
+        const char *problem = cJSON_GetStringValue(ff_json_member(listing, "problem"));
         ff_log(FF_LOG_WARNING, "no GPU was found, so rendering is in software",
-               FF_LOG_NUMBER("workers", queue->plan.worker_count));
+               FF_LOG_NUMBER("workers", queue->plan.worker_count), FF_LOG_TEXT("detail", problem));
     }
     queue->workers = calloc(queue->plan.worker_count, sizeof *queue->workers);
     if (!queue->workers) {

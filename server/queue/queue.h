@@ -82,15 +82,20 @@ void ff_queue_unload_asset(ff_queue *queue, const char *id);
 
 typedef struct {
     int pid;
-    bool ready; // false while it starts; the rest is set once it is true
+    bool is_cpu; // its back end; else gl
+    bool ready;  // false while it starts; the rest is set once it is true
     bool software;
-    uint32_t device;
+    uint32_t device; // of gl
     char renderer[128];
     uint64_t views;          // drawn by this process
     uint64_t gl_objects;     // as of its last slice or unloading
     uint64_t resident_bytes; // of meshes and textures on the device
     uint64_t memory_bytes;   // the process's resident set
 } ff_worker_status;
+
+static inline const char *ff_worker_backend(const ff_worker_status *worker) {
+    return worker->is_cpu ? "cpu" : "gl";
+}
 
 // Name, meaning. Views spend their time in these, in this order.
 #define FF_STAGES(X)                                                                               \

@@ -42,7 +42,8 @@ static backlog measure_backlog(const turn *self, const ff_worker *worker, bool f
         if (end == slice->reported) {
             continue;
         }
-        double cost = slice->job->view_cost > 0 ? slice->job->view_cost : SLICE_SECONDS;
+        double cost =
+            slice->job->view_cost > 0 ? slice->job->view_cost / worker->threads : SLICE_SECONDS;
         double seconds = cost * (end - slice->reported);
         if (slice == TAILQ_FIRST(&worker->slices)) {
             // A view that is overdue is expected to take as long again.
@@ -135,8 +136,8 @@ static void send_slice(turn *self, ff_job *job, ff_worker *worker, bool was_due)
         self->streams_are_live = true;
     }
     double seconds = self->streams_are_live ? SLICE_SECONDS_BESIDE_STREAMS : SLICE_SECONDS;
-    uint32_t views =
-        ff_slice_length(job->view_cost, seconds, ff_job_views_left(job), queue->worker_count);
+    uint32_t views = ff_slice_length(job->view_cost / ff_threads_assured(worker), seconds,
+                                     ff_job_views_left(job), queue->worker_count);
     ff_credit credit = ff_account_credit(job->desc.account);
     uint64_t bytes = credit.connection_limit / (SLICES_IN_CREDIT * queue->worker_count);
     ff_dispatch_slice(job, worker, views, FF_MIN(bytes, ff_credit_room(&credit)), was_due);
@@ -235,6 +236,7 @@ void ff_schedule(ff_queue *queue) {
             break;
         }
     }
+    ff_threads_share_out(queue);
 }
 
 static bool is_bulk_waiting(const ff_queue *queue) {
@@ -247,12 +249,13 @@ static bool is_bulk_waiting(const ff_queue *queue) {
     return false;
 }
 
-void ff_schedule_note(const ff_slice *slice, double seconds) {
+void ff_schedule_note(const ff_slice *slice, const ff_slice_summary *summary) {
+    double seconds = summary->seconds;
     ff_job *job = slice->job;
     ff_queue *queue = job->queue;
     ff_stage_add(&queue->status.stages.render, slice->drawn, seconds);
     if (slice->drawn > 0) {
-        job->view_cost = ff_revise_cost(job->view_cost, seconds / slice->drawn);
+        job->view_cost = ff_revise_cost(job->view_cost, summary->thread_seconds / slice->drawn);
     }
     if (!job->desc.interactive) {
         ff_share_note_bulk(&queue->share, seconds, slice->was_due);

@@ -73,7 +73,7 @@ struct ff_job {
 
     double arrived_at; // 0 once a view has been sent
     double timeout;
-    double view_cost;       // seconds; 0 while unknown
+    double view_cost;       // seconds times threads; 0 while unknown
     uint64_t view_overhead; // bytes that a view takes beside its planes
     bool awaits_packs;
     bool builds_packs;
@@ -117,6 +117,7 @@ struct ff_worker {
     TAILQ_HEAD(ff_slice_list, ff_slice) slices; // sent and not done
     size_t slice_count;
     double first_slice_since;
+    uint32_t threads;    // that it may draw with just now
     ff_slice *scripting; // its next slice, while a thread writes the messages
 
     uint64_t memory_kills; // the machine's count when this process started
@@ -179,7 +180,13 @@ void ff_task_complete(ff_task *task);
 // scheduler.c
 void ff_schedule(ff_queue *queue);
 // Learns from a slice that a worker has finished.
-void ff_schedule_note(const ff_slice *slice, double seconds);
+void ff_schedule_note(const ff_slice *slice, const ff_slice_summary *summary);
+
+// threads.c
+// Call it when a worker has turned busy or idle.
+void ff_threads_share_out(ff_queue *queue);
+// Those that a worker has even when all are busy.
+uint32_t ff_threads_assured(const ff_worker *worker);
 
 // dispatch.c
 // Sends up to `views` of the job's next tasks, and beyond the first no more than `bytes`.

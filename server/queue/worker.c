@@ -143,6 +143,7 @@ static bool take_hello(ff_worker *worker, const ff_message *message) {
     }
     ff_worker_status *status = &worker->status;
     status->ready = true;
+    status->is_cpu = hello.is_cpu != 0;
     status->software = hello.software != 0;
     status->device = hello.device;
     note_usage(worker, hello.usage);
@@ -150,6 +151,7 @@ static bool take_hello(ff_worker *worker, const ff_message *message) {
              hello.renderer);
     ff_utf8_repair(status->renderer);
     ff_log(FF_LOG_INFO, "a worker is ready", FF_LOG_NUMBER("pid", status->pid),
+           FF_LOG_TEXT("backend", ff_worker_backend(status)),
            FF_LOG_TEXT("renderer", status->renderer));
     worker->start_failures = 0;
     enter(worker, FF_WORKER_READY);
@@ -167,7 +169,7 @@ static bool take_summary(ff_worker *worker, ff_slice *slice, const ff_message *m
     if (slice->drawn > 0) {
         worker->deaths = 0;
     }
-    ff_schedule_note(slice, summary.seconds);
+    ff_schedule_note(slice, &summary);
     ff_slice_retire(slice);
     worker->first_slice_since = ff_monotonic_seconds();
     ff_worker_watch(worker);
@@ -205,7 +207,9 @@ static bool spawn(ff_worker *worker, ff_error *error) {
     ff_queue *queue = worker->queue;
     char threads[NUMBER_SIZE];
     char memory[NUMBER_SIZE];
-    snprintf(threads, sizeof threads, "%u", queue->plan.software_threads);
+    // With no threads of its own, llvmpipe draws on the calling one.
+    snprintf(threads, sizeof threads, "%u",
+             queue->plan.software_threads > 1 ? queue->plan.software_threads : 0);
     snprintf(memory, sizeof memory, "%llu", (unsigned long long)queue->desc.limits.worker_memory);
     ff_conduit_handler handler = {on_message, on_conduit_end, worker};
     int descriptors[] = {-1, STDERR_FILENO, STDERR_FILENO, [FF_WORKER_SOCKET] = -1};
@@ -305,7 +309,8 @@ static void on_timer(uv_timer_t *timer) {
 }
 
 void ff_worker_start(ff_worker *worker, ff_queue *queue, const char *device) {
-    *worker = (ff_worker){.queue = queue, .device = device};
+    *worker = (ff_worker){.queue = queue, .device = device, .threads = 1};
+    worker->status.is_cpu = strcmp(device, FF_CPU_DEVICE) == 0;
     worker->blocks.mapped_bytes = &queue->status.shared_bytes;
     worker->blocks.spare_budget = SPARE_BLOCK_BYTES;
     TAILQ_INIT(&worker->slices);

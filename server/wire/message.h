@@ -10,6 +10,9 @@
 // The worker's end of the socket.
 enum { FF_WORKER_SOCKET = 3 };
 
+// The device on a worker's command line that stands for the cpu back end.
+#define FF_CPU_DEVICE "software"
+
 // The scenes that a worker holds at once.
 enum { FF_WORLD_SLOTS = 4 };
 
@@ -46,14 +49,16 @@ typedef struct {
 } ff_device_usage;
 
 typedef struct {
-    uint32_t device;
+    uint32_t is_cpu; // its back end; else gl
+    uint32_t device; // of gl
     uint32_t software;
     char renderer[128];
     ff_device_usage usage;
 } ff_worker_hello;
 
 typedef struct {
-    double seconds; // from BEGIN_SLICE to END_SLICE
+    double seconds;        // from BEGIN_SLICE to END_SLICE
+    double thread_seconds; // each of those seconds times the threads that it might use then
     ff_device_usage usage;
 } ff_slice_summary;
 

@@ -1,11 +1,11 @@
-// farframe-worker: the one program that links GL. The daemon starts it; users need not.
+// farframe-worker: the one program that renders. The daemon starts it; users need not.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "protocol/json/writer.h"
+#include "renderer/gl/device.h"
 #include "server/worker/serve.h"
-#include "server/worker/shader_cache.h"
 
 enum { USAGE_STATUS = 2 };
 enum { DEVICE_ARGUMENT = 2, THREADS_ARGUMENT, MEMORY_ARGUMENT, PACKS_ARGUMENT, SERVE_ARGUMENTS };
@@ -46,14 +46,11 @@ static bool list_devices(void) {
 }
 
 static bool serve(char **arguments) {
-    const char *device = arguments[DEVICE_ARGUMENT];
-    setenv("LP_NUM_THREADS", arguments[THREADS_ARGUMENT], false);
-    ff_choose_shader_cache();
-    return ff_serve(&(ff_serve_desc){
-        .device = strcmp(device, "software") == 0 ? FF_SOFTWARE_DEVICE
-                                                  : (uint32_t)strtoul(device, NULL, 10),
-        .memory_budget = strtoull(arguments[MEMORY_ARGUMENT], NULL, 10),
-        .pack_folder = arguments[PACKS_ARGUMENT]});
+    return ff_serve(
+        &(ff_serve_desc){.device = arguments[DEVICE_ARGUMENT],
+                         .llvmpipe_threads = arguments[THREADS_ARGUMENT],
+                         .memory_budget = strtoull(arguments[MEMORY_ARGUMENT], NULL, 10),
+                         .pack_folder = arguments[PACKS_ARGUMENT]});
 }
 
 int main(int count, char **arguments) {

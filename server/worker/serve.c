@@ -1,14 +1,13 @@
 #include "server/worker/serve.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "protocol/record/record.h"
-#include "renderer/gl/backend.h"
 #include "server/system/io.h"
 #include "server/wire/block.h"
+#include "server/worker/backends.h"
 #include "server/worker/batch.h"
 
 typedef struct {
@@ -26,6 +25,9 @@ typedef struct {
 
     mapping block; // of the slice in hand
     double slice_start;
+    uint32_t threads; // that it has been allowed since `threads_read_at`
+    double threads_read_at;
+    double thread_seconds; // of the slice, until then
     uint64_t view_offset;
     ff_batch batch;
 } worker;
@@ -84,12 +86,24 @@ static bool map_block(worker *self, uint32_t id, ff_error *error) {
     return true;
 }
 
+static uint32_t read_threads(void *context) {
+    worker *self = context;
+    const ff_progress *progress = (const ff_progress *)self->block.memory;
+    double now = ff_monotonic_seconds();
+    self->thread_seconds += (now - self->threads_read_at) * self->threads;
+    self->threads_read_at = now;
+    self->threads = progress ? progress->threads : 1;
+    return self->threads;
+}
+
 static bool begin_slice(worker *self, uint32_t id, ff_error *error) {
     if (id >= self->blocks.count || !self->blocks.items[id].memory) {
         return fail_protocol(error);
     }
     self->block = self->blocks.items[id];
-    self->slice_start = ff_monotonic_seconds();
+    read_threads(self);
+    self->slice_start = self->threads_read_at;
+    self->thread_seconds = 0;
     return true;
 }
 
@@ -118,7 +132,9 @@ static bool end_slice(worker *self, ff_error *error) {
     if (!ff_batch_finish(&self->batch, self->renderer, &self->outbox, error)) {
         return false;
     }
-    ff_slice_summary summary = {ff_monotonic_seconds() - self->slice_start, measure_usage(self)};
+    read_threads(self);
+    ff_slice_summary summary = {self->threads_read_at - self->slice_start, self->thread_seconds,
+                                measure_usage(self)};
     ff_message_write(&self->outbox, FF_MESSAGE_SLICE_DONE, 0, &summary, sizeof summary);
     self->block = (mapping){0};
     return flush(self, error);
@@ -209,7 +225,9 @@ static bool handle(worker *self, const ff_message *message, ff_error *error) {
 }
 
 static bool start(worker *self, const ff_serve_desc *desc, ff_error *error) {
-    if (!ff_gl_create(desc->device, &self->backend, error)) {
+    ff_backend_choice choice = {desc->device, desc->llvmpipe_threads, read_threads, self};
+    ff_worker_hello hello = {0};
+    if (!ff_backend_open(&choice, &self->backend, &hello, error)) {
         return false;
     }
     ff_renderer_desc renderer = {self->backend, desc->pack_folder, desc->memory_budget};
@@ -221,10 +239,7 @@ static bool start(worker *self, const ff_serve_desc *desc, ff_error *error) {
             return false;
         }
     }
-    const ff_device_info *device = ff_gl_device(self->backend);
-    ff_worker_hello hello = {
-        .device = device->index, .software = device->software, .usage = measure_usage(self)};
-    snprintf(hello.renderer, sizeof hello.renderer, "%s", device->renderer);
+    hello.usage = measure_usage(self);
     ff_message_write(&self->outbox, FF_MESSAGE_READY, 0, &hello, sizeof hello);
     return flush(self, error);
 }

@@ -1,10 +1,11 @@
 // A worker's life: it opens a device, then does what arrives on FF_WORKER_SOCKET.
 #pragma once
 
-#include "renderer/gl/device.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
-    uint32_t device;
+    const char *device, *llvmpipe_threads; // as in ff_backend_choice
     uint64_t memory_budget;
     const char *pack_folder;
 } ff_serve_desc;

@@ -8,7 +8,9 @@
 //
 // Files are in the folder $PUPPET_FOLDER. Each view that starts adds "pid eye.x" to "log". While
 // "broken" exists, no device opens. Devices 0 and 1 pose as GPUs, whose pixels come at the finish.
+// A worker that waits keeps the threads that it may use in "PID threads".
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -16,6 +18,7 @@
 #include <unistd.h>
 
 #include "protocol/base/map.h"
+#include "renderer/cpu/cpu.h"
 #include "renderer/gl/backend.h"
 #include "renderer/renderer.h"
 #include "server/wire/message.h"
@@ -38,6 +41,7 @@ struct ff_renderer {
 
 static int folder;
 static ff_device_info device;
+static ff_cpu_desc cpu;
 
 static bool exists(const char *name) {
     return faccessat(folder, name, F_OK, 0) == 0;
@@ -63,13 +67,24 @@ static void destroy(ff_backend *backend) {
     (void)backend;
 }
 
+static ff_backend_status describe(const ff_backend *backend) {
+    (void)backend;
+    return (ff_backend_status){cpu.threads ? "cpu" : "gl", "puppet",
+                               .draws_later = !device.software};
+}
+
 bool ff_gl_create(uint32_t index, ff_backend **backend, ff_error *error) {
-    static ff_backend only = {.destroy = destroy};
+    static ff_backend only = {.describe = describe, .destroy = destroy};
     const char *path = getenv("PUPPET_FOLDER");
     folder = path ? open(path, O_DIRECTORY) : -1;
     device = describe_device(index);
     *backend = &only;
     return !exists("broken") || ff_fail(error, FF_ERR_UNSUPPORTED, "the puppet's strings are cut");
+}
+
+bool ff_cpu_create(const ff_cpu_desc *desc, ff_backend **backend, ff_error *error) {
+    cpu = *desc;
+    return ff_gl_create(GPUS, backend, error);
 }
 
 const ff_device_info *ff_gl_device(const ff_backend *backend) {
@@ -90,8 +105,9 @@ void ff_renderer_destroy(ff_renderer **renderer) {
 }
 
 ff_backend_status ff_renderer_describe(const ff_renderer *renderer) {
-    return (ff_backend_status){.draws_later = !device.software,
-                               .context_lost = renderer->context_lost};
+    ff_backend_status status = describe(NULL);
+    status.context_lost = renderer->context_lost;
+    return status;
 }
 
 void ff_renderer_drop_deleted(ff_renderer *renderer) {
@@ -138,8 +154,17 @@ static bool has_first(const ff_world *world, const char *cue) {
     return has(world, cue) && mknodat(folder, cue, S_IRWXU, 0) == 0;
 }
 
+static void note_threads(void) {
+    char name[NAME_MAX];
+    snprintf(name, sizeof name, "%d threads", (int)getpid());
+    int file = openat(folder, name, O_WRONLY | O_CREAT, S_IRWXU);
+    dprintf(file, "%9u", cpu.threads ? cpu.threads(cpu.context) : 0);
+    close(file);
+}
+
 static bool follow_cues(ff_renderer *renderer, const ff_world *world, ff_error *error) {
     while (has(world, "wait") && !exists("go")) {
+        note_threads();
         usleep(POLL_MICROSECONDS);
     }
     if (has(world, "crash") || has_first(world, "crash once")) {

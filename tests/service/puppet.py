@@ -120,6 +120,11 @@ class Theatre(Daemon):
         """Waits until that view has been started."""
         return until(lambda: [pid for pid, seen in self.log() if seen == mark])[-1]
 
+    def threads_of(self, pid):
+        """What a worker that waits may draw with; None before it has asked."""
+        path = self.folder / f"{pid} threads"
+        return int(path.read_text()) if path.exists() and path.stat().st_size else None
+
     def go(self):
         (self.folder / "go").touch()
 

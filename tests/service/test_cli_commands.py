@@ -94,7 +94,9 @@ def test_doctor_checks_this_machine(alone):
 
 def test_doctor_names_what_is_missing(alone, monkeypatch):
     alone.variables["__EGL_VENDOR_LIBRARY_DIRS"] = str(alone.folder / "scratch")
-    assert "libegl" in alone.run("doctor", status=FAILURE).err.lower()
+    assert "libegl" in alone.run("doctor", "--require-gpu", status=FAILURE).err.lower()
+    report = alone.run("doctor").out
+    assert "libegl" in report.lower() and "known frame" in report and "cpu back end" in report
     monkeypatch.setattr("commandline.PROGRAM", shutil.copy(BIN / "farframe", alone.folder))
     assert "farframed" in alone.run("doctor", status=FAILURE).err
 

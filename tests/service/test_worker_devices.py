@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from harness import BIN, PATIENCE, Daemon
 from props import centre, encode_image, flat, lens, panel
-from puppet import metric, until, worker_pids
+from puppet import Theatre, job, metric, until, view, worker_pids
 
 SIDE = 512
 TEXTURE_BYTES = SIDE * SIDE * 4
@@ -17,13 +17,18 @@ TEXTURE_BYTES = SIDE * SIDE * 4
 
 @pytest.fixture(scope="module")
 def thrifty(tmp_path_factory):
-    flags = ["--workers=1", f"--max-worker-memory={4 * TEXTURE_BYTES}"]
+    flags = ["--device=0", "--workers=1", f"--max-worker-memory={4 * TEXTURE_BYTES}"]
     with Daemon(tmp_path_factory.mktemp("store"), *flags) as daemon:
         yield daemon
 
 
 def upload_grey(ff, level):
     return ff.upload("grey.png", encode_image(np.full((SIDE, SIDE, 3), level)))["id"]
+
+
+def cores_of_a_daemon(store):
+    with Daemon(store, "--device=software") as ff:
+        return len(worker_pids(ff))
 
 
 def draw_grey(ff, texture):
@@ -40,7 +45,7 @@ def test_assets_are_evicted_within_the_budget_and_come_back(thrifty):
 
 
 def test_an_idle_worker_frees_an_asset_when_it_is_deleted(tmp_path):
-    with Daemon(tmp_path, "--workers=1") as ff:
+    with Daemon(tmp_path, "--device=0", "--workers=1") as ff:
         kept, deleted = upload_grey(ff, 1), upload_grey(ff, 2)
         idle = [upload_grey(ff, level) for level in range(3, 10)]  # they outlast their scenes
         for texture in [*idle, kept]:
@@ -64,14 +69,40 @@ def test_a_new_worker_draws_the_same_bytes_and_has_lost_packs_built_again(thrift
     assert metric(thrifty, "packs_built_total") == 1
 
 
-def test_software_workers_that_fill_the_cores_start_no_rasteriser_threads(tmp_path):
-    with Daemon(tmp_path, "--device=software") as ff:
+def test_llvmpipe_workers_that_fill_the_cores_start_no_rasteriser_threads(tmp_path):
+    with Daemon(tmp_path, "--device=0") as ff:
         ff.draw({"nodes": {"wall": panel(1)}}, lens(), "depth")
         for worker in ff.request("GET", "/v1/info").json()["workers"]:
             names = [
                 path.read_text() for path in Path(f"/proc/{worker['pid']}").glob("task/*/comm")
             ]
-            assert worker["software"] and not any(name.startswith("llvmpipe-") for name in names)
+            assert worker["backend"] == "gl"
+            assert not any(name.startswith("llvmpipe-") for name in names)
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_a_view_alone_may_use_every_core(tmp_path, workers):
+    with Theatre(tmp_path, workers=workers) as ff:
+        pending = ff.start(job(view(1, "wait")))
+        pid = ff.worker_of(1)
+        assert until(lambda: ff.threads_of(pid)) == cores_of_a_daemon(tmp_path / "other")
+        ff.go()
+        assert pending.marks() == [1]
+
+
+def test_threads_follow_the_workers_that_turn_busy_and_idle(tmp_path):
+    cores = cores_of_a_daemon(tmp_path / "other")
+    with Theatre(tmp_path, workers=2) as ff:
+        first, second = (ff.start(job(view(mark, "wait"))) for mark in (1, 2))
+        stays, goes = ff.worker_of(1), ff.worker_of(2)
+        shares = [max(cores // 2, 1), (cores + 1) // 2]
+        until(lambda: sorted(ff.threads_of(pid) or 0 for pid in (stays, goes)) == shares)
+        second.hang_up()
+        until(lambda: metric(ff, "renders_cancelled_total"))
+        os.kill(goes, signal.SIGKILL)
+        until(lambda: ff.threads_of(stays) == cores)
+        ff.go()
+        assert first.marks() == [1]
 
 
 @pytest.mark.parametrize(

@@ -34,8 +34,9 @@ def test_a_view_outlasts_seven_kills(tmp_path, kills, outcome):
         assert pending.marks() == [0, outcome]
 
 
-@pytest.mark.parametrize("cue", ["crash once", "lose once"])
-@on_both_kinds
+@pytest.mark.parametrize(
+    "device, cue", [("software", "crash once"), ("0", "crash once"), ("0", "lose once")]
+)
 def test_one_crash_or_lost_context_is_not_noticed(tmp_path, device, cue):
     with Theatre(tmp_path, device=device) as ff:
         views = [view(n, cue) if n == 25 else view(n) for n in range(50)]
@@ -43,8 +44,7 @@ def test_one_crash_or_lost_context_is_not_noticed(tmp_path, device, cue):
         assert metric(ff, "worker_restarts_total") == 1
 
 
-@pytest.mark.parametrize("cue", ["crash", "lose"])
-@on_both_kinds
+@pytest.mark.parametrize("device, cue", [("software", "crash"), ("0", "crash"), ("0", "lose")])
 def test_a_request_that_crashes_workers_fails_alone_after_one_retry(tmp_path, device, cue):
     with Theatre(tmp_path, device=device, workers=2) as ff:
         bystander = ff.start(job(*(view(n, seconds=0.001) for n in range(100, 300))))
@@ -133,6 +133,7 @@ def test_each_gpu_gets_one_worker_and_software_one_a_core(tmp_path):
         with Theatre(tmp_path / name, *flags, device=None, preexec_fn=pin) as ff:
             workers = ff.request("GET", "/v1/info").json()["workers"]
             assert [worker["software"] for worker in workers] == expected
+            assert [worker["backend"] == "cpu" for worker in workers] == expected
 
 
 @on_both_kinds

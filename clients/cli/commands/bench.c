@@ -153,8 +153,9 @@ static bool describe_server(bench *b) {
     ff_tree_add(&b->trees, b->report, "version", ff_json_member(info, "version"));
     ff_tree_add(&b->trees, b->report, "workers", workers);
     if (info && b->prints_table) {
-        ff_print("farframe %s; workers: %d, on %s", ff_tree_get_text(info, "/version", ""),
-                 cJSON_GetArraySize(workers),
+        ff_print("farframe %s; workers: %d, %s back end on %s",
+                 ff_tree_get_text(info, "/version", ""), cJSON_GetArraySize(workers),
+                 ff_tree_get_text(cJSON_GetArrayItem(workers, 0), "/backend", "gl"),
                  ff_tree_get_text(cJSON_GetArrayItem(workers, 0), "/renderer", "nothing"));
     }
     return info != NULL;

@@ -86,7 +86,8 @@ static bool list_workers(ff_remote *remote, ff_error *error) {
                  ff_remote_url(remote, error));
     }
     FF_JSON_EACH(worker, ff_json_member(info, "workers")) {
-        ff_print("worker    %s%s", ff_tree_get_text(worker, "/renderer", ""),
+        ff_print("worker    %s back end on %s%s", ff_tree_get_text(worker, "/backend", "gl"),
+                 ff_tree_get_text(worker, "/renderer", ""),
                  cJSON_IsTrue(ff_json_member(worker, "software")) ? ", software" : "");
     }
     cJSON_Delete(info);

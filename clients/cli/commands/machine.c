@@ -101,25 +101,23 @@ static void print_device(const cJSON *device) {
 
 static bool examine_devices(const char *worker, ff_error *error) {
     cJSON *list = ask_worker(worker, error);
-    bool has_any = false;
+    if (!list) {
+        return false;
+    }
     bool has_gpu = false;
     FF_JSON_EACH(device, ff_json_member(list, "devices")) {
         print_device(device);
         bool usable = cJSON_IsTrue(ff_json_member(device, "usable"));
-        has_any |= usable;
         has_gpu |= usable && !cJSON_IsTrue(ff_json_member(device, "software"));
+    }
+    if (ff_json_member(list, "problem")) {
+        ff_print("missing   %s", ff_tree_get_text(list, "/problem", ""));
     }
     if (!has_gpu) {
         advise_on_gpus();
     }
-    if (list && !has_any) {
-        ff_error_set(error, FF_ERR_INTERNAL, "%s",
-                     ff_tree_get_text(list, "/problem",
-                                      "no EGL device offers OpenGL 4.5; for software rendering, "
-                                      "install libegl1, libegl-mesa0 and libgl1-mesa-dri"));
-    }
     cJSON_Delete(list);
-    return has_any;
+    return true;
 }
 
 bool ff_examine_machine(ff_error *error) {

@@ -3,6 +3,6 @@
 
 #include "protocol/base/error.h"
 
-// Prints the programs and the EGL devices, and what keeps a GPU from being used. Fails if nothing
-// here can render.
+// Prints the programs and the EGL devices, and what keeps a GPU from being used. Fails if a program
+// is missing or crashes.
 bool ff_examine_machine(ff_error *error);

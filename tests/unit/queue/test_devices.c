@@ -12,6 +12,7 @@ static const char two_gpus[] =
     "{\"index\":1," GPU ",\"cuda_index\":0,\"uuid\":\"bb-1\"},"
     "{\"index\":2," GPU ",\"cuda_index\":-1,\"duplicate\":true}," BROKEN "," SOFTWARE "]}";
 static const char no_gpu[] = "{\"devices\":[" BROKEN "," SOFTWARE "]}";
+static const char no_egl[] = "{\"devices\":[],\"problem\":\"install libegl1\"}";
 
 // All on a machine with four cores.
 static const struct {
@@ -19,22 +20,24 @@ static const struct {
     const char *specs[2];
     bool require_gpu;
     uint32_t workers;
-    const char *plan; // the devices and llvmpipe's threads, or a part of the error
+    const char *plan; // the devices and each one's cores, or a part of the error
 } cases[] = {
     {two_gpus, .plan = "0 1 threads=4"},
     {two_gpus, .require_gpu = true, .workers = 5, .plan = "0 1 0 1 0 threads=4"},
     {two_gpus, {"cuda:0"}, .plan = "1 threads=4"},
     {two_gpus, {"GPU-AA-0", "1"}, .plan = "0 1 threads=4"},
-    {two_gpus, {"bb-1", "software"}, .plan = "1 software software software software threads=0"},
-    {two_gpus, {"4"}, .plan = "4 4 4 4 threads=0"},
-    {no_gpu, .plan = "software software software software threads=0"},
+    {two_gpus, {"bb-1", "software"}, .plan = "1 software software software software threads=1"},
+    {two_gpus, {"4"}, .plan = "4 4 4 4 threads=1"},
+    {no_gpu, .plan = "software software software software threads=1"},
     {NULL, .workers = 2, .plan = "software software threads=2"},
     {no_gpu, .require_gpu = true, .plan = "no usable GPU: no permission"},
     {two_gpus, {"4"}, .require_gpu = true, .plan = "\"4\" renders in software"},
     {two_gpus, {"3"}, .plan = "cannot be used: no permission"},
     {two_gpus, {"cuda:-1"}, .plan = "no device \"cuda:-1\""},
     {two_gpus, {""}, .plan = "no device \"\""},
-    {"{\"devices\":[],\"problem\":\"install libegl1\"}", .plan = "install libegl1"},
+    {no_egl, .plan = "software software software software threads=1"},
+    {no_egl, {"0"}, .plan = "install libegl1"},
+    {no_egl, .require_gpu = true, .plan = "install libegl1"},
     {NULL, .workers = FF_MAX_WORKERS + 1, .plan = "at most 256"},
 };
 

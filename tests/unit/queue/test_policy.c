@@ -80,6 +80,23 @@ START_TEST(bulk_work_gets_a_fifth_of_the_time_beside_endless_streams) {
 }
 END_TEST
 
+START_TEST(busy_workers_share_all_the_cores_evenly) {
+    ck_assert_uint_eq(ff_thread_share(16, 1, 0), 16);
+    for (uint32_t cores = 1; cores <= 20; cores++) {
+        for (uint32_t busy = 1; busy <= 20; busy++) {
+            uint32_t total = 0;
+            uint32_t least = ff_thread_share(cores, busy, busy - 1);
+            for (uint32_t rank = 0; rank < busy; rank++) {
+                uint32_t threads = ff_thread_share(cores, busy, rank);
+                ck_assert(least >= 1 && threads - least <= 1);
+                total += threads;
+            }
+            ck_assert_uint_eq(total, FF_MAX(cores, busy));
+        }
+    }
+}
+END_TEST
+
 START_TEST(respawns_back_off_to_a_ceiling) {
     ck_assert_double_eq(ff_respawn_delay(3), 0);
     ck_assert_double_eq(ff_respawn_delay(4), 0.1);
@@ -94,6 +111,7 @@ void ff_test_policy(TCase *tests) {
     tcase_add_test(tests, stalled_readers_stay_within_the_total_and_leave_room_for_a_newcomer);
     tcase_add_test(tests, a_slice_fills_its_time_and_leaves_work_for_other_workers);
     tcase_add_test(tests, a_cost_falls_at_once_and_rises_by_halves);
+    tcase_add_test(tests, busy_workers_share_all_the_cores_evenly);
     tcase_add_loop_test(tests, bulk_work_gets_a_fifth_of_the_time_beside_endless_streams, 0, 3);
     tcase_add_test(tests, respawns_back_off_to_a_ceiling);
 }
