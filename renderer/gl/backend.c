@@ -69,12 +69,13 @@ static void add_destinations(gl_backend *self, const ff_shot *shot, bool *empty)
         .scale = (float)(frustum->orthographic ? frustum->far - frustum->near : frustum->near),
         .offset = (float)frustum->near,
         .nothing = projection->nothing};
+    ff_layer telling = shot->layers[FF_LAYER_DEPTH] ? FF_LAYER_DEPTH : FF_LAYER_ITEM;
     for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
         self->transfers[layer].destinations[self->waiting.count - 1] =
             (ff_destination){.pixels = shot->layers[layer],
                              .row_pixels = shot->row_pixels ? shot->row_pixels : frustum->width,
                              .depth = depth,
-                             .empty = layer == FF_LAYER_DEPTH ? empty : NULL};
+                             .empty = layer == telling ? empty : NULL};
     }
 }
 
@@ -95,13 +96,14 @@ static void add_shot(gl_backend *self, const ff_shot *shot) {
     waiting->shot.whole = shot->whole.width ? shot->whole : shot->frustum;
     uint64_t triangles = ff_gl_gather(&self->gl, waiting, &self->materials, &self->inputs);
 
-    // Culling tells of most empty shots; the depths, if they are read and hold all, of the rest.
-    bool depths_tell = shot->stats && !(self->plan.buckets & FF_BIT(FF_BUCKET_BLENDED));
+    // Culling tells of most empty shots; the depths or the items, if they are read and hold all, of
+    // the rest.
+    bool pixels_tell = shot->stats && !(self->plan.buckets & FF_BIT(FF_BUCKET_BLENDED));
     if (shot->stats) {
         shot->stats->triangles += triangles;
         shot->stats->empty = self->inputs.visible.instances.count == instances;
     }
-    add_destinations(self, shot, depths_tell ? &shot->stats->empty : NULL);
+    add_destinations(self, shot, pixels_tell ? &shot->stats->empty : NULL);
     if (!route.batched || waiting->count == FF_MAX_BATCHED_SHOTS) {
         flush(self);
     }

@@ -112,6 +112,17 @@ def test_a_thick_slab_shifts_the_view_by_snells_law(ff):
     assert (row.sum() - 100) / 100 == pytest.approx(-0.5 * np.sin(bend), abs=0.011)
 
 
+def test_glass_bends_what_is_blended_as_it_does_what_is_solid(ff):
+    def behind_a_ball(alpha):
+        ball = {"shape": "sphere", "position": [0, 0, -2], "scale": 2}
+        strip = panel(5, material=flat([*RED, alpha])) | {"scale": [1.5, 9, 1]}
+        return shine(ff, {"ball": ball | {"material": CLEAR | {"thickness": 1}}, "strip": strip})
+
+    solid = behind_a_ball(1)
+    assert (solid[15, :, 0] > 0.5).sum() > (solid[0, :, 0] > 0.5).sum() + 4
+    assert_allclose(behind_a_ball(0.99), solid, atol=0.03)
+
+
 def test_rough_glass_blurs_without_losing_light(ff):
     smooth = across_an_edge(ff, panel(2, material=CLEAR))
     rough = across_an_edge(ff, panel(2, material=CLEAR | {"roughness": 0.7}))

@@ -4,15 +4,34 @@
 #include "renderer/gl/resources/bindings.h"
 
 typedef struct {
-    ff_image depth;
-    ff_image farther; // the depths of the layer before, or of the solid surfaces
-    bool first;
+    int32_t number;  // from 1
+    bool from_front; // else it is counted from the back
+    ff_image depth, last_depth, solid_depth;
+    ff_image counts; // of each pixel's layers: written from the back, and read from the front
+    const ff_plan *plan;
 } layer;
 
+static void step(layer *current) {
+    ff_image drawn = current->depth;
+    current->depth = current->last_depth;
+    current->last_depth = drawn;
+    current->number += current->from_front ? -1 : 1;
+}
+
 static void use_layer(const layer *current, ff_defines *defines) {
-    ff_gl_bind_image(FF_UNIT_FARTHER_LAYER, &current->farther);
+    ff_gl_bind_image(FF_UNIT_LAST_LAYER, &current->last_depth);
+    ff_gl_bind_image(FF_UNIT_SOLID_DEPTH, &current->solid_depth);
     ff_define_if(defines, true, "PEEL");
-    ff_define_if(defines, current->first, "FIRST_LAYER");
+    if (current->from_front) {
+        ff_gl_bind_image(FF_UNIT_LAYER_COUNTS, &current->counts);
+        ff_define_if(defines, true, "FROM_FRONT");
+    }
+}
+
+static void set_number(const void *context, const ff_batch *batch) {
+    (void)batch;
+    const layer *current = context;
+    glUniform1i(0, current->number);
 }
 
 // Finds the farthest surfaces that are left. False if there are none.
@@ -21,7 +40,12 @@ static bool peel(const ff_gl_viewport *viewport, ff_gl_draw_list *visible, ff_gl
     ff_defines defines;
     ff_gl_define_view(viewport, &defines);
     use_layer(current, &defines);
-    ff_gl_bind_target(viewport->gl, &(ff_target){.depth = current->depth});
+    ff_target target = {.depth = current->depth};
+    if (current->counts.texture && !current->from_front) {
+        target.colors[0] = current->counts;
+        ff_define_if(&defines, true, "LAYER_COUNT_IMAGE");
+    }
+    ff_gl_bind_target(viewport->gl, &target);
     float nearest = viewport->orthographic ? 0 : 1;
     glClearBufferfv(GL_DEPTH, 0, &nearest);
     GLuint query;
@@ -33,6 +57,8 @@ static bool peel(const ff_gl_viewport *viewport, ff_gl_draw_list *visible, ff_gl
                                   .defines = &defines,
                                   .detail = FF_DETAIL_COVERAGE,
                                   .buckets = FF_BUCKETS_TRANSLUCENT,
+                                  .prepare = set_number,
+                                  .context = current,
                                   .depth_test = viewport->orthographic ? GL_GEQUAL : GL_LEQUAL,
                                   .style = style});
     glEndQuery(GL_ANY_SAMPLES_PASSED);
@@ -59,8 +85,10 @@ static ff_image take_backdrop(const ff_gl_viewport *viewport, const ff_texture *
 }
 
 // A lit surface covers unlit colour without adding to the unlit share.
-static void set_unlit_share(const void *plan, const ff_batch *batch) {
-    GLenum own = ff_batch_is_unlit(plan, batch) ? GL_ONE : GL_ZERO;
+static void prepare_shading(const void *context, const ff_batch *batch) {
+    const layer *current = context;
+    set_number(current, batch);
+    GLenum own = ff_batch_is_unlit(current->plan, batch) ? GL_ONE : GL_ZERO;
     glBlendFuncSeparatei(1, GL_ONE, GL_ONE_MINUS_SRC_ALPHA, own, GL_ONE_MINUS_SRC_ALPHA);
 }
 
@@ -80,8 +108,8 @@ static void shade(const ff_gl_viewport *viewport, ff_gl_draw_list *visible, ff_g
                                   .defines = &defines,
                                   .detail = FF_DETAIL_SHADING,
                                   .buckets = FF_BUCKETS_TRANSLUCENT,
-                                  .prepare = set_unlit_share,
-                                  .context = visible->materials->plan,
+                                  .prepare = prepare_shading,
+                                  .context = current,
                                   .depth_test = GL_EQUAL,
                                   .style = style});
     glDepthMask(GL_TRUE);
@@ -92,16 +120,27 @@ void ff_gl_draw_translucent(const ff_gl_viewport *viewport, ff_gl_draw_list *vis
                             ff_gl_style style, const ff_gl_lighting *lighting,
                             const ff_texture *background, const ff_gl_color *color) {
     ff_gl *gl = viewport->gl;
-    ff_image depths[2] = {ff_gl_borrow(viewport, GL_DEPTH_COMPONENT32F),
-                          ff_gl_borrow(viewport, GL_DEPTH_COMPONENT32F)};
-    layer current = {depths[0], color->depth, true};
-    for (size_t count = 1; peel(viewport, visible, style, &current); count++) {
-        bool transmits = visible->materials->plan->transmits;
-        ff_image backdrop = transmits ? take_backdrop(viewport, background, color) : (ff_image){0};
+    layer current = {.number = 1, .solid_depth = color->depth, .plan = visible->materials->plan};
+    current.depth = ff_gl_borrow(viewport, GL_DEPTH_COMPONENT32F);
+    current.last_depth = ff_gl_borrow(viewport, GL_DEPTH_COMPONENT32F);
+    if (current.plan->transmits) {
+        current.counts = ff_gl_borrow(viewport, GL_R32UI);
+        ff_gl_clear_image(gl, &current.counts);
+        // Glass looks at other pixels, where the same surfaces must be drawn by then. So the layers
+        // are counted first, and every pixel's nearest is drawn last.
+        while (peel(viewport, visible, style, &current)) {
+            step(&current);
+        }
+        current.from_front = true;
+        current.number--;
+    }
+    for (; current.number > 0 && peel(viewport, visible, style, &current); step(&current)) {
+        ff_image backdrop =
+            current.from_front ? take_backdrop(viewport, background, color) : (ff_image){0};
         shade(viewport, visible, style, lighting, &current, color);
         ff_gl_return_image(gl, &backdrop);
-        current = (layer){depths[count % 2], current.depth, false};
     }
-    ff_gl_return_image(gl, &depths[0]);
-    ff_gl_return_image(gl, &depths[1]);
+    ff_gl_return_image(gl, &current.counts);
+    ff_gl_return_image(gl, &current.depth);
+    ff_gl_return_image(gl, &current.last_depth);
 }

@@ -34,6 +34,14 @@ static bool convert_depths(const float *stored, float *metres, size_t count, ff_
     return hits[0] != 0;
 }
 
+static bool has_item(const uint32_t *items, size_t count) {
+    uint32_t any = 0;
+    for (size_t at = 0; at < count; at++) {
+        any |= items[at];
+    }
+    return any != 0;
+}
+
 // Copies rows to their destination, converting depths.
 static void deliver(const uint8_t *source, uint32_t width, uint32_t height,
                     const ff_transfer *transfer, const ff_destination *to) {
@@ -45,6 +53,7 @@ static void deliver(const uint8_t *source, uint32_t width, uint32_t height,
             hit |= convert_depths(from, into, width, to->depth);
         } else {
             memcpy(into, from, (size_t)width * transfer->pixel_size);
+            hit = hit || (to->empty && has_item(from, width));
         }
     }
     if (to->empty) {

@@ -18,7 +18,7 @@ typedef struct {
     void *pixels;
     uint32_t row_pixels;
     ff_depth_scale depth; // for a depth image
-    bool *empty;          // for a depth image: set if nothing was drawn; may be NULL
+    bool *empty;          // for depths or items: set if nothing was drawn; may be NULL
 } ff_destination;
 
 typedef struct {

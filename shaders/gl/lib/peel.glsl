@@ -1,20 +1,38 @@
-// With PEEL, drops the fragments that are not nearer than the layer that was drawn before. For the
-// FIRST_LAYER that is the solid surfaces, and what lies on them stays.
-layout(binding = 26) uniform sampler2D u_farther_layer;
+// With PEEL, keeps the fragments that are nearer than the pixel's last layer, or for its first those
+// that the solid surfaces do not hide. Layers are numbered from 1, from the back or FROM_FRONT.
+#ifdef PEEL
+layout(binding = 26) uniform sampler2D u_last_layer;
+layout(binding = 29) uniform sampler2D u_solid_depth;
+layout(binding = 30) uniform usampler2D u_layer_counts;
+layout(location = 0) uniform int u_layer;
+#endif
+#ifdef LAYER_COUNT_IMAGE
+layout(location = 0) out uint o_layer_count;
+#endif
+
+bool is_farther(float depth, float other) {
+#ifdef ORTHOGRAPHIC
+    return depth > other;
+#else
+    return depth < other;
+#endif
+}
 
 void peel() {
 #ifdef PEEL
-    float nearer_by = gl_FragCoord.z - texelFetch(u_farther_layer, ivec2(gl_FragCoord.xy), 0).r;
-#ifdef ORTHOGRAPHIC
-    nearer_by = -nearer_by;
-#endif
-#ifdef FIRST_LAYER
-    bool behind = nearer_by < 0.0;
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+#ifdef FROM_FRONT
+    int drawn = int(texelFetch(u_layer_counts, pixel, 0).r) - u_layer;
 #else
-    bool behind = nearer_by <= 0.0;
+    int drawn = u_layer - 1;
 #endif
-    if (behind) {
+    bool hidden = drawn == 0 ? is_farther(gl_FragCoord.z, texelFetch(u_solid_depth, pixel, 0).r)
+                             : !is_farther(texelFetch(u_last_layer, pixel, 0).r, gl_FragCoord.z);
+    if (drawn < 0 || hidden) {
         discard;
     }
+#endif
+#ifdef LAYER_COUNT_IMAGE
+    o_layer_count = uint(u_layer);
 #endif
 }
