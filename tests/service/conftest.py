@@ -1,25 +1,31 @@
-import os
-
 import pytest
-from harness import Daemon
+from backends import BackendDaemon
 from puppet import metric
 
 
-@pytest.fixture(scope="session")
-def ff(tmp_path_factory):
-    """One daemon for all the tests that leave it as they found it."""
-    with Daemon(tmp_path_factory.mktemp("store")) as daemon:
+def shared_daemon(tmp_path_factory, backend):
+    with BackendDaemon(tmp_path_factory.mktemp("store"), backend) as daemon:
         yield daemon
         assert metric(daemon, "import_crashes_total") == 0
 
 
+@pytest.fixture(scope="session")
+def cpu(tmp_path_factory):
+    yield from shared_daemon(tmp_path_factory, "cpu")
+
+
+@pytest.fixture(scope="session")
+def gl(tmp_path_factory):
+    yield from shared_daemon(tmp_path_factory, "gl")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def backend(request):
+    """The name that ON_BOTH_BACKENDS gives, or else cpu."""
+    return getattr(request, "param", "cpu")
+
+
 @pytest.fixture(scope="module")
-def paths(tmp_path_factory):
-    """A daemon for each FARFRAME_DRAW_PATH, on one store."""
-    store = tmp_path_factory.mktemp("paths")
-
-    def start(path):
-        return Daemon(store, "--workers=1", env=os.environ | {"FARFRAME_DRAW_PATH": path})
-
-    with start("gpu") as gpu, start("software-gl") as plain, start("software") as filled:
-        yield {"gpu": gpu, "software-gl": plain, "software": filled}
+def ff(request, backend):
+    """That back end's one daemon, for all the tests that leave it as they found it."""
+    return request.getfixturevalue(backend)

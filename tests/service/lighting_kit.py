@@ -69,3 +69,15 @@ def ggx(to_light, to_eye, alphas):
 def srgb(light):
     light = np.clip(light, 0, 1)
     return 255 * np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def neutral(light):
+    """Khronos PBR Neutral, for one colour."""
+    least = light.min()
+    light = light - (least - 6.25 * least**2 if least <= 0.08 else 0.04)
+    peak = light.max()
+    if peak <= 0.76:
+        return light
+    pressed = 1 - 0.24**2 / (peak - 0.52)
+    kept = 1 / (0.15 * (peak - pressed) + 1)
+    return kept * light * pressed / peak + (1 - kept) * pressed

@@ -54,3 +54,12 @@ def archive(files, compression=zipfile.ZIP_DEFLATED):
             for name, content in files.items():
                 writer.writestr(zipfile.ZipInfo(name), content, compression)
         return file.getvalue()
+
+
+def grid(cells, side, depth):
+    """A square of `cells` by `cells` quads, as an inline mesh."""
+    x, y = (axis.ravel() for axis in np.meshgrid(*[np.linspace(-side, side, cells + 1) / 2] * 2))
+    corner = np.array([row * (cells + 1) + at for row in range(cells) for at in range(cells)])
+    indices = corner[:, None] + [0, 1, cells + 2, 0, cells + 2, cells + 1]
+    positions = np.c_[x, y, np.full_like(x, -depth)]
+    return {"positions": positions.ravel().tolist(), "indices": indices.ravel().tolist()}

@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS, BackendDaemon
 from gltf_kit import square, upload
-from harness import Daemon
 from optics import in_camera, pose, project, rotation
 from props import centre, extent, flat, lens, panel
+
+pytestmark = ON_BOTH_BACKENDS
 
 BALL = {"shape": "sphere", "position": [3, 4, 5], "scale": 2}
 SMALL = {"width": 60, "height": 40}
@@ -236,7 +238,7 @@ def test_tiles_join_into_the_same_picture(ff, tmp_path):
     arguments = ({"nodes": nodes}, lens(420, 300, fov_y=60), "color", "depth", "id")
     effects = {"antialias": "fast", "bloom": True, "outline": True, "background": "environment"}
     whole = ff.draw(*arguments, **effects)
-    with Daemon(tmp_path, "--workers=1", "--max-worker-memory=1M") as small:
+    with BackendDaemon(tmp_path, ff.backend, "--workers=1", "--max-worker-memory=1M") as small:
         tiled = small.draw(*arguments, **effects)
     assert tiled.header["stats"]["triangles"] > whole.header["stats"]["triangles"]
     assert (tiled["id"] != whole["id"]).mean() < 1e-4

@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS
 from gltf_kit import SQUARE_UVS, Model, show
 from numpy.testing import assert_allclose
 from props import encode_image, flat, lens, panel
+
+pytestmark = ON_BOTH_BACKENDS
 
 RED, CLEAR_GREEN = [200, 0, 0, 255], [0, 255, 0, 0]
 MINIFIED, MAGNIFIED = 256, 8

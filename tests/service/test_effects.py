@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
-from lighting_kit import best, grey_sky, sky_directions, srgb, sun, wall
+from backends import ON_BOTH_BACKENDS
+from lighting_kit import best, grey_sky, neutral, sky_directions, srgb, sun, wall
 from numpy.testing import assert_allclose, assert_array_equal
 from props import LAMBERT, centre, encode_image, flat, lens, panel
+
+pytestmark = ON_BOTH_BACKENDS
 
 WHITE = flat("#ffffff")
 
@@ -15,17 +18,6 @@ def glowing(light):
 
 def dark(**nodes):
     return {"nodes": nodes, "lights": {}}
-
-
-def neutral(light):
-    least = light.min()
-    light = light - (least - 6.25 * least**2 if least <= 0.08 else 0.04)
-    peak = light.max()
-    if peak <= 0.76:
-        return light
-    pressed = 1 - 0.24**2 / (peak - 0.52)
-    kept = 1 / (0.15 * (peak - pressed) + 1)
-    return kept * light * pressed / peak + (1 - kept) * pressed
 
 
 def aces_grey(light):
@@ -145,6 +137,17 @@ def test_ambient_occlusion_darkens_far_light_in_creases_alone(ff):
     assert 0.3 < light[24, 0] < 0.9
     assert_allclose(light[:, 1], 1, atol=0.01)
     assert row(intensity=2)[24, 0] < light[24, 0] - 0.05
+
+
+@pytest.mark.parametrize("camera", [{"fov_y": 40}, {"type": "orthographic", "view_height": 3}])
+@pytest.mark.parametrize("gap", [0.6, 2])
+def test_ambient_occlusion_leaves_no_halo_behind_a_floating_box(ff, camera, gap):
+    """No point of the box is within the radius of the wall."""
+    box = {"shape": "box", "position": [0, 0, gap + 0.25 - 5], "scale": 0.5, "material": LAMBERT}
+    scene = dark(wall=panel(5, material=LAMBERT), box=box) | {"ambient": [0.5] * 3}
+    frame = ff.draw(scene, lens(160, 120, **camera), "hdr", "id", ambient_occlusion={"radius": 0.5})
+    assert len(np.unique(frame["id"])) == 2
+    assert_allclose(frame["hdr"], 0.5, atol=0.005)
 
 
 def test_a_wireframe_shows_edges_and_leaves_depth_solid(ff):

@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS
 from model_kit import linear, radiance, refused
 from numpy.testing import assert_allclose
 from props import LAMBERT, centre, decode_image, encode_image, lens, panel
+
+pytestmark = ON_BOTH_BACKENDS
 
 RGBP_STEP = 0.11  # of its alpha, near a radiance of 3
 AXES = {"px": [1, 0, 0], "nx": [-1, 0, 0], "py": [0, 1, 0]}

@@ -3,8 +3,11 @@
 from pathlib import Path
 
 import pytest
+from backends import ON_BOTH_BACKENDS
 from model_kit import refused
 from props import extent, lens
+
+pytestmark = ON_BOTH_BACKENDS
 
 MONOSPACED = next(Path("/usr/share/fonts").rglob("DejaVuSansMono.ttf")).read_bytes()
 

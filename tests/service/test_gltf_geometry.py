@@ -6,6 +6,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS
 from gltf_kit import (
     QUARTERS,
     SQUARE,
@@ -20,6 +21,8 @@ from gltf_kit import (
     upload,
 )
 from props import centre, extent
+
+pytestmark = ON_BOTH_BACKENDS
 
 
 def assert_square(frame, depth=2):

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS
 from gltf_kit import (
     BLUE,
     GREEN,
@@ -21,6 +22,8 @@ from gltf_kit import (
     upload,
 )
 from props import HEADLIGHT, centre, encode_image, flat, lens, panel
+
+pytestmark = ON_BOTH_BACKENDS
 
 
 def mapped(info=None, sampler=None, **attributes):

@@ -4,8 +4,11 @@ import math
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS
 from gltf_kit import SQUARE, Model, refusal, show, upload
 from props import LAMBERT, centre, extent, lens, panel
+
+pytestmark = ON_BOTH_BACKENDS
 
 AWAY = [[0, 0, -1]] * 4
 

@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS
 from optics import LENSES, in_camera, pixel_grid, pose, project, random_lens, rotation, transform
 from props import LAMBERT, encode_image, extent, flat, lens, panel
+
+pytestmark = ON_BOTH_BACKENDS
 
 WIDTH, HEIGHT = 96, 64
 PANORAMA = lens(128, 64, type="equirectangular")

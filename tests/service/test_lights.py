@@ -4,9 +4,12 @@ import math
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS
 from lighting_kit import bulb, shine, sun, unit, wall, wall_points
 from numpy.testing import assert_allclose
 from props import LAMBERT, centre, lens, panel
+
+pytestmark = ON_BOTH_BACKENDS
 
 
 def arriving(position):
@@ -96,3 +99,24 @@ def test_lamps_light_plain_and_layered_materials_alike(ff):
     lamp = bulb([0.5, 0.5, -0.5], intensity=2 * math.pi)
     plain = shine(ff, {"wall": wall(**material)}, lamp)
     assert_allclose(shine(ff, {"wall": wall(**material, ior=1.5001)}, lamp), plain, rtol=0.03)
+
+
+def test_every_short_range_light_reaches_its_pixels(ff):
+    random = np.random.default_rng(7)
+    places = random.uniform([-4, -0.9, -14], [4, 0, -1], (200, 3))
+    ranges = random.uniform(0.3, 2, len(places))
+    lights = {
+        f"l{index}": {"type": "point", "position": place.tolist(), "range": reach, "intensity": 0.1}
+        for index, (place, reach) in enumerate(zip(places, ranges))
+    }
+    tiles = [{"position": [x, -z, 0]} for x in range(-8, 9) for z in range(-16, 0)]
+    floor = panel(0, 1, y=-1, angles=[-90, 0, 0], material=LAMBERT, instances=tiles)
+    scene = {"nodes": {"floor": floor}, "lights": lights}
+    frame = ff.draw(scene, lens(120, 90, fov_y=60), "hdr", "position", "depth")
+    hit = frame["depth"] > 0
+    offsets = places - frame["position"][hit][:, None]
+    distances = np.linalg.norm(offsets, axis=2)
+    fades = np.clip(1 - (distances / ranges) ** 4, 0, 1)
+    expected = (0.1 / np.pi * fades * offsets[..., 1] / distances**3).sum(axis=1)
+    assert np.mean(expected > 0.01) > 0.5
+    np.testing.assert_allclose(frame["hdr"][hit][:, 0], expected, rtol=0.01, atol=1e-3)

@@ -4,9 +4,12 @@ import math
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS
 from lighting_kit import best, ggx, grey_sky, shine, sky_directions, sun, unit, wall, wall_points
 from numpy.testing import assert_allclose
 from props import HEADLIGHT, LAMBERT, centre, encode_image, lens, panel
+
+pytestmark = ON_BOTH_BACKENDS
 
 BLACK, EVEN = [0, 0, 0], [1, 1, 1]
 TO_LIGHT = unit(np.array([0.5, 0.2, 1]))
@@ -145,3 +148,23 @@ def test_an_occlusion_map_dims_far_light_alone(ff):
     nodes = {"wall": panel(2, material=LAMBERT | {"occlusion_texture": crease})}
     light = shine(ff, nodes, HEADLIGHT | {"color": [1, 0, 0]}, ambient=[0, 1, 0])
     assert_allclose(centre(light), [1, 0.2, 0], atol=0.01)
+
+
+@pytest.mark.parametrize("scale", [1e-15, 1e10, 1e14])
+def test_the_size_of_a_scene_does_not_change_its_shading(ff, scale):
+    def draw(size):
+        ball = {"shape": "sphere", "scale": [size, -2 * size, size], "angles": [20, 30, 40]}
+        camera = {"width": 50, "height": 40, "near": size / 100}
+        return ff.draw({"nodes": {"ball": ball}}, camera, "hdr", "normal", "albedo")
+
+    scaled, plain = draw(scale), draw(1)
+    for output in ("hdr", "normal", "albedo"):
+        np.testing.assert_allclose(scaled[output], plain[output], rtol=0.01, atol=1e-3)
+
+
+@pytest.mark.parametrize("shape", ["box", "sphere"])
+def test_no_colour_reflects_more_light_than_arrives(ff, shape):
+    material = LAMBERT | {"color": [3, 1, 0.5]}
+    scene = {"nodes": {"it": {"shape": shape, "material": material}}, "ambient": [0.5] * 3}
+    hdr = ff.draw(scene, {"width": 21, "height": 21}, "hdr")["hdr"]
+    np.testing.assert_allclose(hdr[10, 10], [0.5, 0.5, 0.25], rtol=0.01)

@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS
 from gltf_kit import SQUARE, Model, upload
 from optics import pose, rotation
 from props import centre, extent, flat, lens, panel
+
+pytestmark = ON_BOTH_BACKENDS
 
 DATA = ["depth", "distance", "window_depth", "normal", "position", "albedo"]
 DATA += ["id", "class", "primitive", "flow"]

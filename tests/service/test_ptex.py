@@ -4,9 +4,12 @@ import struct
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS
 from model_kit import refused, replica, view
 from numpy.testing import assert_allclose
 from props import archive, lens
+
+pytestmark = ON_BOTH_BACKENDS
 
 # Four unit quads that fill the picture; a face's corners start at its bottom left.
 GRID = [[x, y, -1] for y in (-1, 0, 1) for x in (-1, 0, 1)]

@@ -1,12 +1,16 @@
 """Hierarchy, ids, groups, overrides of models, lights' frames, and changes to all of them."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS, BackendDaemon
 from gltf_kit import SQUARE, Model, upload
-from harness import Daemon
 from props import HEADLIGHT, LAMBERT, centre, encode_image, extent, flat, lens, panel
+from puppet import metric
+
+pytestmark = ON_BOTH_BACKENDS
 
 
 def slot(index, **fields):
@@ -216,18 +220,14 @@ def test_a_scene_looks_the_same_whatever_changes_led_to_it(ff, cabinet):
         assert changed.header["objects"] == fresh.header["objects"]
 
 
-def test_assets_past_the_memory_budget_are_dropped_and_come_back(tmp_path):
-    def resident(daemon):
-        lines = daemon.request("GET", "/metrics").body.decode().splitlines()
-        return sum(
-            float(x.split()[-1]) for x in lines if x.startswith("farframe_worker_asset_bytes")
-        )
-
-    with Daemon(tmp_path, "--workers=1", "--max-worker-memory=4M") as daemon:
+def test_assets_past_the_memory_budget_are_dropped_and_come_back(tmp_path, backend):
+    with BackendDaemon(tmp_path, backend, "--workers=1", "--max-worker-memory=4M") as daemon:
         greys = range(10, 250, 20)
         images = [daemon.upload("a.png", encode_image(np.full((512, 512, 3), g))) for g in greys]
         for grey, image in [*zip(greys, images)] * 2:
             nodes = {"poster": {"image": image["id"], "position": [0, 0, -1]}}
             frame = daemon.draw({"nodes": nodes, "lights": {}}, lens(), "color")
             assert centre(frame["color"])[0] == grey
-        assert 0 < resident(daemon) < 5 << 20
+        (worker,) = daemon.workers()
+        mapped = Path(f"/proc/{worker['pid']}/maps").read_text().count(".pack")
+        assert 0 < mapped <= 3 and metric(daemon, "worker_asset_bytes") < 5 << 20

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
-from harness import Daemon
+from backends import ON_BOTH_BACKENDS, BackendDaemon
 from lighting_kit import best, bulb, grey_sky, shine, sky_directions, sun, wall, wall_points
 from numpy.testing import assert_allclose
 from props import LAMBERT, centre, encode_image, lens, panel
+
+pytestmark = ON_BOTH_BACKENDS
 
 # The card is out of sight to the right, and each of these lights throws its shadow into view.
 CARD = panel(1, 0.6, x=1.5, material=LAMBERT)
@@ -164,9 +166,9 @@ def test_best_keeps_a_white_corner_white_in_an_even_sky(ff):
 
 
 @pytest.fixture(scope="module")
-def solo(tmp_path_factory):
+def solo(tmp_path_factory, backend):
     """With one worker, so that a request meets the maps of the one before."""
-    with Daemon(tmp_path_factory.mktemp("solo"), "--workers=1") as daemon:
+    with BackendDaemon(tmp_path_factory.mktemp("solo"), backend, "--workers=1") as daemon:
         yield daemon
 
 

@@ -2,7 +2,10 @@
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS
 from props import centre, encode_image, extent, flat, lens, panel
+
+pytestmark = ON_BOTH_BACKENDS
 
 RED = flat("#ff0000")
 # The lower half of the target shows the lower right quarter of a picture of 160 by 80 pixels.

@@ -2,21 +2,24 @@
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS
 from lighting_kit import shine, srgb
 from numpy.testing import assert_allclose
 from props import HEADLIGHT, LAMBERT, centre, flat, lens, panel
+
+pytestmark = ON_BOTH_BACKENDS
 
 RED, GREEN, BLUE, WHITE = [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1]
 CLEAR = {"transmission": 1, "roughness": 0, "specular": 0}
 
 
-@pytest.mark.parametrize("count", [3, 12])
+@pytest.mark.parametrize("count", [3, 20])
 def test_a_stack_blends_by_depth_whatever_its_names(ff, count):
     rng = np.random.default_rng(count)
     colors = rng.uniform(0.1, 0.6, (count, 4))
     nodes, expected = {}, np.zeros(3)
     for name, at in zip(rng.permutation(count), range(count), strict=True):
-        nodes[f"pane{name}"] = panel(20 - at, material=flat(colors[at].tolist()))
+        nodes[f"pane{name}"] = panel(22 - at, material=flat(colors[at].tolist()))
         expected += (colors[at, :3] - expected) * colors[at, 3]
     assert_allclose(centre(shine(ff, nodes)), expected, atol=5e-3)
 

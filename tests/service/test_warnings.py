@@ -4,9 +4,12 @@ from urllib.parse import unquote
 
 import numpy as np
 import pytest
+from backends import ON_BOTH_BACKENDS
 from commandline import Shell
 from model_kit import radiance
 from props import archive, encode_image, flat, lens, panel
+
+pytestmark = ON_BOTH_BACKENDS
 
 CORNERS = "v -1 -1 -2\nv 1 -1 -2\nv 0 1 -2\nvt 0 0\n"
 LINE = {"mesh": {"mode": "lines", "positions": [-1, 0.02, -2, 1, 0.02, -2]}}
@@ -89,11 +92,10 @@ def test_warnings_that_do_not_fit_are_counted(ff):
     assert 3000 < sum(len(f"Farframe-Warning: {header}\r\n") for header in headers) <= 3072
 
 
-@pytest.mark.parametrize("path", ["gpu", "software-gl", "software"])
 @pytest.mark.parametrize("node", [LINE, panel(2), panel(2, 0.5)], ids=["line", "wall", "tile"])
-def test_what_has_the_backgrounds_colour_is_no_empty_picture(paths, path, node):
+def test_what_has_the_backgrounds_colour_is_no_empty_picture(ff, node):
     nodes = {"white": node | {"material": flat("#ffffff")}}
-    frame = paths[path].draw({"nodes": nodes}, lens(), "color", background="#ffffff")
+    frame = ff.draw({"nodes": nodes}, lens(), "color", background="#ffffff")
     assert (frame["color"] == 255).all() and frame.header["warnings"] == []
 
 
