@@ -1,0 +1,66 @@
+// Sums the lights on a surface: the view's suns, then the lamps.
+// After: surface, shadows. Host: `int lamp_count()` and LAMP(index), the ff_lamp_record of each lamp
+// that may reach the site; `vec4 object_row(int)`, the node's transform to the camera.
+
+// `light` is what would arrive if nothing were in the way.
+vec3 reflect_if_reached(IN(Surface) surface, IN(Site) site, vec3 to_light, vec3 light, float setup, int shadow) {
+    mask reached = faces_light(surface, to_light) && total(light) > 0.0;
+    if (in_view(FF_LIGHT_SETUPS)) {
+        reached = reached && site.setup == setup;
+    }
+    if (in_view(FF_SHADOWS) && shadow >= 0 && some(reached)) {
+        real lit = shadow_at(shadow, site, reached);
+        light *= lit;
+        reached = reached && lit > 0.0;
+    }
+    if (!some(reached)) {
+        return vec3(0.0);
+    }
+    return select(reached, light * reflect_light(surface, to_light), vec3(0.0));
+}
+
+vec3 reflect_lamp(IN(Surface) surface, IN(Site) site, IN(ff_lamp_record) lamp, bool shadowed) {
+    bool shaped = in_view(FF_LAMP_SHAPES);
+    vec3 place = lamp.position;
+    vec3 axis = lamp.to_light;
+    if (in_view(FF_OBJECT_LIGHTS) && lamp.on_object != 0) {
+        place = moved(object_row(0), object_row(1), object_row(2), place);
+        axis = unit(turned(object_row(0), object_row(1), object_row(2), axis));
+    }
+    vec3 offset = shaped && lamp.directional != 0 ? axis : place - site.position;
+    real squared = max(dot(offset, offset), 1e-12);
+    real fade = squared * lamp.inverse_range_squared;
+    if (!some(fade < 1.0)) {
+        return vec3(0.0);
+    }
+    real inverse = inversesqrt(squared);
+    vec3 to_light = offset * inverse;
+    real strength = max(1.0 - fade * fade, 0.0);
+    if (shaped) {
+        real inside = clamp(dot(to_light, axis) * lamp.cone_scale + lamp.cone_offset, 0.0, 1.0);
+        strength *= (lamp.cone_squared != 0 ? inside * inside : inside) /
+                    max(dot(lamp.falloff, vec3(1.0, squared * inverse, squared)), 1e-12);
+    } else {
+        strength *= inverse * inverse;
+    }
+    return reflect_if_reached(surface, site, to_light, lamp.color * strength, lamp.setup, shadowed ? lamp.shadow : -1);
+}
+
+vec3 reflect_lights(IN(Surface) surface, IN(Site) site, bool shadowed) {
+    vec3 radiance = vec3(0.0);
+    for (int sun = 0; sun < VIEW.sun_count; sun++) {
+        radiance += reflect_if_reached(surface, site, vec3(VIEW.sun_direction[sun]), vec3(VIEW.sun_color[sun]),
+                                       VIEW.sun_direction[sun].w, shadowed ? int(VIEW.sun_color[sun].w) : -1);
+    }
+    for (int index = 0; in_view(FF_LAMPS) && index < lamp_count(); index++) {
+        radiance += reflect_lamp(surface, site, LAMP(index), shadowed);
+    }
+    return radiance;
+}
+
+// All light that a surface reflects. `normal` is the smooth one. A model's own `occlusion` stands in
+// for shadows that the sky maps really find.
+vec3 reflect_all(IN(Surface) surface, IN(Site) site, vec2 pixel, vec3 normal, real occlusion) {
+    vec3 far = reflect_far_light(surface, openness_at(pixel, site.position, normal));
+    return (in_view(FF_SKY_OCCLUSION) ? far : far * occlusion) + reflect_lights(surface, site, true);
+}

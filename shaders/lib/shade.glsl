@@ -1,0 +1,137 @@
+// Reads a material into a Surface, and lights it.
+// After: lights, thin_film, material. Host: `vec4 backdrop_texel(vec2 uv, real level)`, trilinear, of
+// what has been drawn so far as radiance_of gives it.
+
+// A surface at one sample.
+struct Fragment {
+    vec2 pixel;
+    Site site;
+    vec3 normal; // smooth, of the side that is seen
+    vec4 plain;  // as base_color takes it
+    real scale;  // of the mesh into metres
+};
+
+vec4 read_dielectric(INOUT(vec2) finish) {
+    if (!in_material(FF_SPECULAR_GLOSSINESS | FF_SPECULAR_TINT)) {
+        return core_dielectric(MATERIAL.specular);
+    }
+    vec4 specular = vec4(MATERIAL.specular_color, 1.0) * map_factor(FF_MAP_SPECULAR_COLOR);
+    float head_on = (MATERIAL.ior - 1.0) / (MATERIAL.ior + 1.0);
+    vec4 dielectric = vec4(min(vec3(specular) * (head_on * head_on), 1.0), 1.0) * MATERIAL.specular;
+    if (in_material(FF_SPECULAR_GLOSSINESS)) {
+        finish = vec2(0.0, 1.0 - (1.0 - MATERIAL.roughness) * specular.w);
+        dielectric = vec4(min(vec3(specular), 1.0), min(50.0 * largest(vec3(specular)), 1.0));
+    }
+    return dielectric * map_factor(FF_MAP_SPECULAR).w;
+}
+
+void read_base(INOUT(Pbr) base, vec3 to_eye, vec3 normal, vec3 color) {
+    color = clamp(color, 0.0, 1.0);
+    vec2 finish = metallic_roughness();
+    vec4 dielectric = read_dielectric(finish);
+    vec3 metal = color;
+    if (in_material(FF_IRIDESCENCE)) {
+        real share = MATERIAL.iridescence * map_factor(FF_MAP_IRIDESCENCE).x;
+        real thickness = mix(MATERIAL.iridescence_thickness.x, MATERIAL.iridescence_thickness.y,
+                             map_factor(FF_MAP_IRIDESCENCE_THICKNESS).y);
+        real cosine = clamp(dot(normal, to_eye), 0.0, 1.0);
+        vec3 bare = vec3(dielectric);
+        dielectric = vec4(mix(bare, under_film(bare, cosine, MATERIAL.iridescence_ior, thickness), share), dielectric.w);
+        metal = mix(metal, under_film(metal, cosine, MATERIAL.iridescence_ior, thickness), share);
+    }
+    make_pbr(base, to_eye, normal, color, finish, dielectric, metal);
+}
+
+// Without a map of its own, it follows the normal map's coordinates.
+void read_anisotropy(INOUT(Surface) surface, vec3 normal) {
+    vec3 stretch = vec3(MATERIAL.anisotropy_direction, MATERIAL.anisotropy);
+    if (has_map(FF_MAP_ANISOTROPY)) {
+        vec4 texel = map_texel(FF_MAP_ANISOTROPY);
+        vec2 way = 2.0 * vec2(texel) - 1.0;
+        stretch = vec3(stretch.x * way.x - stretch.y * way.y, stretch.y * way.x + stretch.x * way.y, stretch.z * texel.z);
+    }
+    Frame frame = tangent_frame(normal, has_map(FF_MAP_ANISOTROPY) ? FF_MAP_ANISOTROPY : FF_MAP_NORMAL);
+    vec3 tangent = out_of_frame(frame, vec3(stretch.x, stretch.y, 0.0));
+    tangent = unit(tangent - surface.base.normal * dot(surface.base.normal, tangent));
+    mask found = dot(tangent, tangent) > 0.5; // not without texture coordinates
+    surface.tangent = select(found, tangent, unit(cross(surface.base.normal, vec3(0.36, 0.48, 0.8))));
+    surface.anisotropy = select(found, min(abs(stretch.z), 1.0), real(0.0));
+}
+
+void read_layers(INOUT(Surface) surface, vec3 to_eye, vec3 normal, vec3 color) {
+    read_base(surface.base, to_eye, shading_normal(normal), color);
+    if (in_material(FF_ANISOTROPY)) {
+        read_anisotropy(surface, normal);
+    }
+    if (in_material(FF_SHEEN)) {
+        surface.sheen = MATERIAL.sheen_color * vec3(map_factor(FF_MAP_SHEEN_COLOR));
+        surface.sheen_roughness = clamp(MATERIAL.sheen_roughness * map_factor(FF_MAP_SHEEN_ROUGHNESS).w, 0.1, 1.0);
+    }
+    if (in_material(FF_CLEARCOAT)) {
+        real roughness = MATERIAL.clearcoat_roughness * map_factor(FF_MAP_CLEARCOAT_ROUGHNESS).y;
+        surface.clearcoat = min(MATERIAL.clearcoat * map_factor(FF_MAP_CLEARCOAT).x, 1.0);
+        make_pbr(surface.coat, to_eye, bent_normal(normal, FF_MAP_CLEARCOAT_NORMAL, MATERIAL.clearcoat_normal_scale),
+                 vec3(0.0), vec2(0.0, roughness), core_dielectric(1.0), vec3(0.0));
+    }
+}
+
+void read_phong(INOUT(Phong) phong, vec3 to_eye, IN(Fragment) fragment, vec3 color) {
+    phong.normal = shading_normal(fragment.normal);
+    phong.to_eye = to_eye;
+    phong.ambient = MATERIAL.phong_ambient *
+                    (has_map(FF_MAP_AMBIENT) ? vec3(fragment.plain) * vec3(map_texel(FF_MAP_AMBIENT)) : color);
+    phong.diffuse = MATERIAL.phong_diffuse * color;
+    phong.specular = MATERIAL.phong_specular * vec3(map_factor(FF_MAP_SPECULAR_COLOR));
+}
+
+// `blur` is a radius in pixels. Taps on a spiral hide the blocks of the coarse levels.
+vec4 backdrop_at(vec2 pixel, real blur) {
+    const int TAPS = 8;
+    real level = log2(max(blur, 1.0));
+    vec4 sum = vec4(0.0);
+    for (int tap = 0; tap < TAPS; tap++) {
+        real turn = 2.4 * float(tap);
+        vec2 offset = vec2(cos(turn), sin(turn)) * sqrt(real((float(tap) + 0.5) / float(TAPS))) * blur;
+        sum += backdrop_texel((pixel + offset) / VIEW.size, level);
+    }
+    return sum / float(TAPS);
+}
+
+// KHR_materials_transmission and _volume: the light that comes through a surface from what was
+// drawn behind it, or from the environment where nothing was.
+vec3 light_through(IN(Pbr) surface, IN(Fragment) fragment) {
+    real thickness = MATERIAL.thickness * fragment.scale * map_factor(FF_MAP_THICKNESS).y;
+    // In glTF an index of 0 stands for one without limit.
+    real ior = MATERIAL.ior < 1.0 ? 1e3 : MATERIAL.ior;
+    vec3 bent = refract(-surface.to_eye, surface.normal, 1.0 / ior);
+    vec3 exit = fragment.site.position + bent * thickness;
+    real roughness = surface.roughness * sqrt(clamp(2.0 * ior - 2.0, 0.0, 1.0));
+    // Nothing tells how far behind the backdrop is, so the blur is a share of the picture.
+    real blur = roughness * roughness * 0.25 / max(VIEW.window.x, VIEW.window.y);
+    vec4 behind = backdrop_at(select(thickness > 0.0 && exit.z > 0.0, pixel_of(exit), floor(fragment.pixel) + 0.5), blur);
+    vec3 far = far_radiance(select(thickness > 0.0, bent, -surface.to_eye), roughness);
+    return (vec3(behind) + far * max(1.0 - behind.w, 0.0)) * exp(-thickness * MATERIAL.absorption);
+}
+
+vec3 lit_radiance(IN(Fragment) fragment, vec3 color) {
+    vec3 to_eye = direction_to_eye(fragment.site.position);
+    vec3 own = emission();
+    Surface surface;
+    if (in_material(FF_PHONG)) {
+        read_phong(surface.phong, to_eye, fragment, color);
+    } else {
+        read_layers(surface, to_eye, fragment.normal, color);
+        if (in_material(FF_TRANSMISSION)) {
+            own += surface.base.diffuse * transmission() * through_sheen(surface) * light_through(surface.base, fragment);
+            surface.base.diffuse *= 1.0 - transmission();
+        }
+        own *= through_coat(surface);
+    }
+    return own + reflect_all(surface, fragment.site, fragment.pixel, fragment.normal, baked_occlusion());
+}
+
+// Radiance, or the colour itself if the material is unlit, with straight alpha.
+vec4 shade(IN(Fragment) fragment) {
+    vec4 color = base_color(fragment.plain);
+    return vec4(clamp(in_material(FF_UNLIT) ? vec3(color) : lit_radiance(fragment, vec3(color)), 0.0, BRIGHTEST), color.w);
+}
