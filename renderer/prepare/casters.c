@@ -32,31 +32,17 @@ static bool is_floor(const ff_item *item, int *thin_axis) {
            sides.at[thinnest] < FLAT_SHARE * ff_length(sides) && is_slab(item->mesh, thinnest);
 }
 
-ff_caster_bounds ff_find_casters(const ff_stage *stage) {
-    ff_caster_bounds bounds = {FF_EMPTY_BOX, FF_EMPTY_BOX};
-    const ff_item *largest = NULL;
-    double largest_size = 0;
-    for (size_t at = 0; at < stage->items.count; at++) {
-        const ff_item *item = &stage->items.items[at];
-        if (item->object->cast_shadows && !ff_box_is_empty(&item->bounds)) {
-            ff_box_add_box(&bounds.all, &item->bounds);
-            double size = ff_length(extent(&item->bounds));
-            largest = size > largest_size ? item : largest;
-            largest_size = fmax(size, largest_size);
+ff_caster_bounds ff_find_casters(const ff_stage *stage, const ff_item_tree *tree) {
+    const ff_item_summary *root = ff_item_tree_root(tree);
+    ff_caster_bounds bounds = {root->casters, root->casters};
+    if (root->largest_size > 0 &&
+        is_floor(&stage->items.items[root->largest], &bounds.floor_axis)) {
+        // What casts nothing may still lie in the floor's shadow.
+        ff_box others = ff_item_tree_bounds_without(tree, stage, root->largest);
+        if (!ff_box_is_empty(&others) && ff_length(extent(&others)) < root->largest_size) {
+            bounds.detail = others;
+            bounds.floor = 1 + (size_t)root->largest;
         }
     }
-    if (!largest || !is_floor(largest, &bounds.floor_axis)) {
-        return (ff_caster_bounds){bounds.all, bounds.all};
-    }
-    // What casts nothing may still lie in the floor's shadow.
-    ff_box others = FF_EMPTY_BOX;
-    for (size_t at = 0; at < stage->items.count; at++) {
-        if (&stage->items.items[at] != largest) {
-            ff_box_add_box(&others, &stage->items.items[at].bounds);
-        }
-    }
-    bool smaller = !ff_box_is_empty(&others) && ff_length(extent(&others)) < largest_size;
-    bounds.detail = smaller ? others : bounds.all;
-    bounds.floor = smaller ? 1 + (size_t)(largest - stage->items.items) : 0;
     return bounds;
 }

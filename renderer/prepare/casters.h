@@ -1,7 +1,7 @@
 // Where in a stage shadows can come from.
 #pragma once
 
-#include "renderer/scene/stage.h"
+#include "renderer/prepare/item_tree.h"
 
 typedef struct {
     ff_box all;
@@ -12,4 +12,4 @@ typedef struct {
     int floor_axis; // of its mesh, along which it is thin
 } ff_caster_bounds;
 
-ff_caster_bounds ff_find_casters(const ff_stage *stage);
+ff_caster_bounds ff_find_casters(const ff_stage *stage, const ff_item_tree *tree);

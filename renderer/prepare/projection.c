@@ -1,8 +1,15 @@
 #include "renderer/prepare/projection.h"
 
+ff_affine ff_rigid_inverse(const ff_affine *rigid) {
+    ff_affine inverse = FF_IDENTITY;
+    ff_affine_invert(rigid, &inverse);
+    return inverse;
+}
+
 ff_projection ff_projection_of(const ff_frustum *frustum, const ff_box *bounds) {
-    ff_projection projection = {.frustum = *frustum, .to_camera = FF_IDENTITY, .nothing = 1};
-    ff_affine_invert(&frustum->camera_to_world, &projection.to_camera);
+    ff_projection projection = {.frustum = *frustum,
+                                .to_camera = ff_rigid_inverse(&frustum->camera_to_world),
+                                .nothing = 1};
     if (!frustum->orthographic) {
         projection.nothing = (float)(frustum->near / frustum->far);
     } else if (!isfinite(frustum->far)) {

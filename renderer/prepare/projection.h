@@ -1,4 +1,4 @@
-// A frustum with its depth convention.
+// A frustum with the depth convention of a depth buffer from 0 to 1.
 //
 // A perspective depth buffer holds near / Z: reversed, so that floats keep their relative
 // precision at any distance. An orthographic one holds (Z - near) / (far - near), for the same
@@ -16,4 +16,5 @@ typedef struct {
 // `bounds` is around all that will be drawn.
 ff_projection ff_projection_of(const ff_frustum *frustum, const ff_box *bounds);
 
+ff_affine ff_rigid_inverse(const ff_affine *rigid);
 bool ff_frustum_equals(const ff_frustum *a, const ff_frustum *b);

@@ -1,6 +1,6 @@
 #include "renderer/prepare/scenery.h"
 
-#include "renderer/prepare/plan.h"
+#include "renderer/prepare/materials.h"
 
 static ff_vec3 albedo_of(const ff_item *item) {
     float color[4];

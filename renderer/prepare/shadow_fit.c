@@ -1,8 +1,9 @@
 #include "renderer/prepare/shadow_fit.h"
 
 #include "renderer/prepare/polygon.h"
+#include "renderer/prepare/projection.h"
 
-enum { MOST_CASCADES = 4, SNAP_STEPS = 8, MOST_SHRINKS = 40 };
+enum { MOST_CASCADES = 4, SNAP_STEPS = 8, MOST_HALVINGS = 20 };
 static const double CASCADE_RATIO = 3.5; // of one cascade's reach to that of the one before
 static const double WIDEST_CONE = 60;    // degrees from the axis; beyond it a cube is sharper
 static const double NEAR_SHARE = 1e-4;   // of the casters' size
@@ -14,25 +15,48 @@ static ff_affine looking_along(ff_vec3 direction, ff_vec3 origin) {
     return ff_affine_from_columns(x, ff_cross(z, x), z, origin);
 }
 
-static ff_affine inverse_of(const ff_affine *rigid) {
-    ff_affine inverse = FF_IDENTITY;
-    ff_affine_invert(rigid, &inverse);
-    return inverse;
-}
-
 static double diagonal(const ff_box *box) {
     return fmax(ff_length(ff_subtract(box->max, box->min)), LEAST_SIZE);
 }
 
-ff_shadow_fit ff_fit_parallel(ff_vec3 direction, const ff_box *box, const ff_box *casters) {
-    ff_shadow_fit fit = {FF_SHADOW_PARALLEL, looking_along(direction, ff_box_centre(box)),
-                         .count = 1};
-    ff_affine to_light = inverse_of(&fit.to_world);
-    ff_box across = ff_box_transform(box, &to_light);
+static double power_of_two_within(double size) {
+    return exp2(floor(log2(size)));
+}
+
+// The box around it on a coarse grid, which stays as it is while things move a little.
+static ff_box steadied(const ff_box *box) {
+    double step = power_of_two_within(diagonal(box)) / SNAP_STEPS;
+    ff_box result;
+    for (int axis = 0; axis < 3; axis++) {
+        result.min.at[axis] = floor(box->min.at[axis] / step) * step;
+        result.max.at[axis] = ceil(box->max.at[axis] / step) * step;
+    }
+    return result;
+}
+
+static ff_shadow_window window_around(double half, uint32_t side) {
+    return (ff_shadow_window){(side - 2.0 * FF_SHADOW_MARGIN) / (2 * half),
+                              {(side - 1.0) / 2, (side - 1.0) / 2},
+                              INFINITY};
+}
+
+static ff_shadow_fit start_parallel(ff_vec3 direction, ff_vec3 origin, const ff_box *casters,
+                                    uint32_t side) {
+    ff_shadow_fit fit = {FF_SHADOW_PARALLEL, looking_along(direction, origin), .side = side};
+    ff_affine to_light = ff_rigid_inverse(&fit.to_world);
     ff_box along = ff_box_transform(casters, &to_light);
-    fit.windows[0].half = fmax(fmax(across.max.x, across.max.y), LEAST_SIZE);
     fit.near = along.min.z - NEAR_SHARE * diagonal(casters);
     fit.far = along.max.z + NEAR_SHARE * diagonal(casters);
+    return fit;
+}
+
+ff_shadow_fit ff_fit_parallel(ff_vec3 direction, const ff_box *box, const ff_box *casters,
+                              uint32_t side) {
+    ff_shadow_fit fit = start_parallel(direction, ff_box_centre(box), casters, side);
+    ff_affine to_light = ff_rigid_inverse(&fit.to_world);
+    ff_box across = ff_box_transform(box, &to_light);
+    fit.windows[fit.count++] =
+        window_around(fmax(fmax(across.max.x, across.max.y), LEAST_SIZE), side);
     return fit;
 }
 
@@ -64,7 +88,7 @@ static bool contains(const ff_box *box, ff_vec3 point) {
 static ff_box seen_part(const ff_shadow_scene *scene, double far, const ff_affine *from_camera) {
     static const int faces[6][4] = {{0, 1, 3, 2}, {4, 5, 7, 6}, {0, 1, 5, 4},
                                     {2, 3, 7, 6}, {0, 2, 6, 4}, {1, 3, 7, 5}};
-    ff_affine to_camera = inverse_of(&scene->view->camera_to_world);
+    ff_affine to_camera = ff_rigid_inverse(&scene->view->camera_to_world);
     ff_box bounds = FF_EMPTY_BOX;
     for (int face = 0; face < 6; face++) {
         ff_polygon shape = {.count = 4};
@@ -86,38 +110,51 @@ static ff_box seen_part(const ff_shadow_scene *scene, double far, const ff_affin
     return bounds;
 }
 
-// The smallest window of a fixed family that holds the part of `needed` within `whole`.
-// Its half is 0 if there is no such part.
-static ff_shadow_window snap(const ff_box *needed, ff_shadow_window whole) {
+// The sharpest window of a fixed family that holds the part of `needed` within `whole`, with texels
+// of at least `least_texel`. Its focal length is 0 if there is no such part.
+static ff_shadow_window snap(const ff_box *needed, const ff_box *whole, double least_texel,
+                             uint32_t side) {
+    const double step = (double)side / (2 * SNAP_STEPS); // texels
     double low[2];
-    double size = 0;
+    double size = ldexp(diagonal(whole), -MOST_HALVINGS);
     for (int axis = 0; axis < 2; axis++) {
-        low[axis] = fmax(needed->min.at[axis], -whole.half);
-        double span = fmin(needed->max.at[axis], whole.half) - low[axis];
+        low[axis] = fmax(needed->min.at[axis], whole->min.at[axis]);
+        double span = fmin(needed->max.at[axis], whole->max.at[axis]) - low[axis];
         if (!(span >= 0)) {
-            return (ff_shadow_window){.half = 0};
+            return (ff_shadow_window){.focal = 0};
         }
-        size = fmax(size, span * SNAP_STEPS / (SNAP_STEPS - 1));
+        size = fmax(size, span);
     }
-    double shrinks = fmin(floor(2 * log2(2 * whole.half / size)), MOST_SHRINKS);
-    if (shrinks < 2) {
-        return whole;
-    }
-    ff_shadow_window window = {.half = whole.half * exp2(-shrinks / 2)};
-    double step = 2 * window.half / SNAP_STEPS;
+    double texel = exp2(ceil(2 * log2(size / (side - 2.0 * FF_SHADOW_MARGIN - step))) / 2);
+    ff_shadow_window window = {.focal = 1 / fmax(texel, least_texel)};
     for (int axis = 0; axis < 2; axis++) {
-        window.centre[axis] = floor(low[axis] / step) * step + window.half;
+        window.centre[axis] = -floor((low[axis] * window.focal - FF_SHADOW_MARGIN) / step) * step;
     }
     return window;
 }
 
-static ff_shadow_fit fit_cascades(const ff_light *light, const ff_shadow_scene *scene) {
-    ff_shadow_fit fit =
-        ff_fit_parallel(light->direction, &scene->casters.detail, &scene->casters.all);
-    const ff_shadow_window whole = fit.windows[0];
-    ff_affine to_camera = inverse_of(&scene->view->camera_to_world);
-    ff_affine to_light = inverse_of(&fit.to_world);
+// Unless the light asks for a resolution, a cascade is no finer than the pixels that it serves.
+static double least_texel(const ff_light *light, const ff_shadow_scene *scene, double nearest) {
+    const ff_frustum *view = scene->view;
+    double pixel = (view->orthographic ? 1 : nearest) / fmax(view->fx, view->fy);
+    return light->shadows.resolution ? 0 : power_of_two_within(pixel / scene->samples_across);
+}
+
+// The light's frame and the texels lie on a grid that is fixed in the world, so the maps of
+// different views, and of a scene in which little has moved, have texels in common.
+static ff_shadow_fit fit_cascades(const ff_light *light, const ff_shadow_scene *scene,
+                                  const ff_box *casters, uint32_t side) {
+    ff_box detail = steadied(&scene->casters.detail);
+    double cell = 4 * power_of_two_within(diagonal(&detail));
+    ff_vec3 origin = ff_box_centre(&detail);
+    for (int axis = 0; axis < 3; axis++) {
+        origin.at[axis] = round(origin.at[axis] / cell) * cell + 0.0; // never -0
+    }
+    ff_shadow_fit fit = start_parallel(light->direction, origin, casters, side);
+    ff_affine to_camera = ff_rigid_inverse(&scene->view->camera_to_world);
+    ff_affine to_light = ff_rigid_inverse(&fit.to_world);
     ff_affine camera_to_light = ff_affine_multiply(&to_light, &scene->view->camera_to_world);
+    const ff_box whole = ff_box_transform(&detail, &to_light);
     double far = fmin(ff_box_transform(&scene->receivers, &to_camera).max.z, scene->view->far);
     ff_box depths = seen_part(scene, fmax(far, scene->view->near), &FF_IDENTITY);
 
@@ -126,12 +163,15 @@ static ff_shadow_fit fit_cascades(const ff_light *light, const ff_shadow_scene *
     uint32_t count = 0;
     double reach = depths.max.z;
     for (int step = 0; step < MOST_CASCADES && reach >= depths.min.z; step++) {
+        double next = scene->view->orthographic ? -INFINITY : reach / CASCADE_RATIO;
         ff_box needed = seen_part(scene, reach * (1 + NEAR_SHARE), &camera_to_light);
-        ff_shadow_window window = snap(&needed, whole);
-        if (window.half > 0 && (count == 0 || window.half <= windows[count - 1].half / 2)) {
+        ff_shadow_window window =
+            snap(&needed, &whole, least_texel(light, scene, fmax(next, depths.min.z)), side);
+        window.reach = reach;
+        if (window.focal > 0 && (count == 0 || window.focal > 1.99 * windows[count - 1].focal)) {
             windows[count++] = window;
         }
-        reach = scene->view->orthographic ? -INFINITY : reach / CASCADE_RATIO;
+        reach = next;
     }
     for (fit.count = 0; fit.count < count; fit.count++) {
         fit.windows[fit.count] = windows[count - 1 - fit.count];
@@ -139,7 +179,8 @@ static ff_shadow_fit fit_cascades(const ff_light *light, const ff_shadow_scene *
     return fit;
 }
 
-static ff_shadow_fit fit_lamp(const ff_light *light, const ff_box *box, const ff_box *casters) {
+static ff_shadow_fit fit_lamp(const ff_light *light, const ff_box *box, const ff_box *casters,
+                              const uint32_t sides[FF_SHADOW_KINDS]) {
     ff_vec3 axis = ff_subtract(ff_box_centre(box), light->position);
     double sine = diagonal(box) / 2 / ff_length(axis);
     double angle = sine < 1 ? asin(sine) : M_PI;
@@ -147,43 +188,46 @@ static ff_shadow_fit fit_lamp(const ff_light *light, const ff_box *box, const ff
         angle = fmax(ff_radians(light->outer_angle), NEAR_SHARE);
         axis = light->direction;
     }
-    ff_shadow_fit fit = {.near = NEAR_SHARE * fmin(diagonal(box), diagonal(casters)),
-                         .far = INFINITY};
+    double size = power_of_two_within(fmin(diagonal(box), diagonal(casters)));
+    ff_shadow_fit fit = {.near = NEAR_SHARE * size, .far = INFINITY};
     if (light->range > fit.near) {
         fit.far = light->range;
     }
     bool cone = angle <= ff_radians(WIDEST_CONE);
     fit.kind = cone ? FF_SHADOW_CONE : FF_SHADOW_CUBE;
+    fit.side = sides[fit.kind];
     fit.to_world = looking_along(cone ? axis : FF_VEC3(0, 0, 1), light->position);
     for (; fit.count < (cone ? 1 : FF_MOST_SHADOW_MAPS); fit.count++) {
-        fit.windows[fit.count].half = cone ? tan(angle) : 1;
+        fit.windows[fit.count] = window_around(cone ? tan(angle) : 1, fit.side);
     }
     return fit;
 }
 
-ff_shadow_fit ff_fit_shadow(const ff_light *light, const ff_shadow_scene *scene) {
+ff_shadow_fit ff_fit_shadow(const ff_light *light, const ff_shadow_scene *scene,
+                            const uint32_t sides[FF_SHADOW_KINDS]) {
     if (ff_box_is_empty(&scene->casters.all)) {
         return (ff_shadow_fit){.count = 0};
     }
-    const ff_maybe_box *box = &light->shadows.box;
+    const ff_maybe_box *given = &light->shadows.box;
+    ff_box casters = steadied(&scene->casters.all);
     if (light->type != FF_LIGHT_DIRECTIONAL) {
-        return fit_lamp(light, box->given ? &box->value : &scene->casters.detail,
-                        &scene->casters.all);
+        ff_box box = given->given ? given->value : steadied(&scene->casters.detail);
+        return fit_lamp(light, &box, &casters, sides);
     }
-    return box->given ? ff_fit_parallel(light->direction, &box->value, &scene->casters.all)
-                      : fit_cascades(light, scene);
+    uint32_t side = sides[FF_SHADOW_PARALLEL];
+    return given->given ? ff_fit_parallel(light->direction, &given->value, &casters, side)
+                        : fit_cascades(light, scene, &casters, side);
 }
 
-ff_frustum ff_shadow_frustum(const ff_shadow_fit *fit, uint32_t map, uint32_t side) {
+ff_frustum ff_shadow_frustum(const ff_shadow_fit *fit, uint32_t map) {
     const ff_shadow_window *window = &fit->windows[map];
-    double focal = (side - 2.0 * FF_SHADOW_MARGIN) / (2 * window->half);
-    ff_frustum frustum = {.width = side,
-                          .height = side,
+    ff_frustum frustum = {.width = fit->side,
+                          .height = fit->side,
                           .orthographic = fit->kind == FF_SHADOW_PARALLEL,
-                          .fx = focal,
-                          .fy = focal,
-                          .cx = (side - 1.0) / 2 - focal * window->centre[0],
-                          .cy = (side - 1.0) / 2 - focal * window->centre[1],
+                          .fx = window->focal,
+                          .fy = window->focal,
+                          .cx = window->centre[0],
+                          .cy = window->centre[1],
                           .near = fit->near,
                           .far = fit->far,
                           .camera_to_world = fit->to_world};
@@ -197,4 +241,31 @@ ff_frustum ff_shadow_frustum(const ff_shadow_fit *fit, uint32_t map, uint32_t si
                                    ff_affine_column(&fit->to_world, 3));
     }
     return frustum;
+}
+
+bool ff_shadow_texels_of(const ff_frustum *map, const ff_box *box, float widest, ff_rect *texels) {
+    ff_affine to_light = ff_rigid_inverse(&map->camera_to_world);
+    ff_box seen = ff_box_transform(box, &to_light);
+    if (!map->orthographic && (seen.max.z < map->near || seen.min.z > map->far)) {
+        return false;
+    }
+    const double nearest = map->orthographic ? 1 : fmax(seen.min.z, map->near);
+    const double farthest = map->orthographic ? 1 : seen.max.z;
+    const double centre[2] = {map->cx, map->cy};
+    const double last[2] = {map->width - 1.0, map->height - 1.0};
+    double margin = 2 + widest / 2;
+    double low[2];
+    double high[2];
+    for (int axis = 0; axis < 2; axis++) {
+        double from = seen.min.at[axis] / (seen.min.at[axis] < 0 ? nearest : farthest);
+        double to = seen.max.at[axis] / (seen.max.at[axis] > 0 ? nearest : farthest);
+        low[axis] = fmax(floor(from * map->fx + centre[axis] - margin), 0);
+        high[axis] = fmin(ceil(to * map->fx + centre[axis] + margin), last[axis]);
+        if (!(low[axis] <= high[axis])) {
+            return false;
+        }
+    }
+    *texels = (ff_rect){(int32_t)low[0], (int32_t)low[1], (int32_t)(high[0] - low[0]) + 1,
+                        (int32_t)(high[1] - low[1]) + 1};
+    return true;
 }

@@ -19,6 +19,7 @@ void ff_layout_free(ff_layout *layout) {
     free(layout->flat.items);
     free(layout->flawed.items);
     free(layout->bounds.boxes.items);
+    free(layout->moves.items);
     ff_map_free(&layout->setups);
     *layout = (ff_layout){0};
 }
@@ -157,6 +158,20 @@ static ff_box turning_bounds(const ff_graph_node *node) {
         ff_box_add_point(&bounds, ff_subtract(ff_affine_column(&transform, 3), reach));
     }
     return bounds;
+}
+
+// Once the list is as long as a look at every node, it starts again.
+static void note_move(ff_layout *layout, const ff_graph_node *node) {
+    enum { LEAST_KEPT = 256 };
+    ff_move move = {ff_stage_new_revision(), node->slot.first_item,
+                    (uint32_t)(ff_node_copies(node) * node->figure->pieces.count)};
+    if (layout->moves.count > LEAST_KEPT + layout->staged.count ||
+        !ff_array_reserve(&layout->moves, layout->moves.count + 1)) {
+        layout->moves.count = 0;
+        layout->moves_since = move.revision;
+    } else {
+        layout->moves.items[layout->moves.count++] = move;
+    }
 }
 
 static void stage_node(ff_layout *layout, ff_graph_node *node) {
@@ -313,7 +328,8 @@ static bool lay_out(ff_layout *layout, ff_graph *graph, const ff_entry_list *lig
         stage_node(layout, layout->staged.items[at]);
     }
     ff_box_tree_build(&layout->bounds);
-    layout->makeup = layout->revision = ff_stage_new_revision();
+    layout->moves_since = layout->makeup = layout->revision = ff_stage_new_revision();
+    layout->moves.count = 0;
     return true;
 }
 
@@ -340,6 +356,7 @@ bool ff_layout_update(ff_layout *layout, ff_graph *graph, const ff_entry_list *l
         ff_graph_node *node = graph->updated.items[at];
         if (node->slot.staged) {
             stage_node(layout, node);
+            note_move(layout, node);
             ff_box_tree_refit(&layout->bounds, node->slot.rank);
         }
     }
@@ -351,6 +368,7 @@ ff_box ff_layout_face(ff_layout *layout, const ff_viewer *viewer) {
     for (size_t at = 0; at < layout->following.count; at++) {
         ff_box placed = write_node(layout, layout->following.items[at], viewer);
         ff_box_add_box(&bounds, &placed);
+        note_move(layout, layout->following.items[at]);
     }
     return bounds;
 }

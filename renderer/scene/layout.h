@@ -21,10 +21,13 @@ typedef struct {
     ff_map setups;            // 1 + the number of each light setup that has lights
     uint32_t setup_count;
     uint32_t largest_id, largest_class;
-    bool mesh_ids;             // some mesh has ids of its own
-    uint64_t revision, makeup; // as a stage's
-    ff_digest groups;          // the filter that it was laid out for
-    bool current;              // clear it to have everything laid out again
+    bool mesh_ids;     // some mesh has ids of its own
+    uint64_t revision; // changes with the nodes, but not with the camera
+    uint64_t makeup;   // these three are as a stage's
+    FF_ARRAY(ff_move) moves;
+    uint64_t moves_since;
+    ff_digest groups; // the filter that it was laid out for
+    bool current;     // clear it to have everything laid out again
 } ff_layout;
 
 typedef FF_ARRAY(const ff_entry *) ff_entry_list;

@@ -249,6 +249,10 @@ const ff_stage *ff_live_scene_stage(ff_live_scene *scene, const ff_viewer *viewe
     stage->lights.count = scene->stage_lights.count;
     stage->setup_count = layout->setup_count;
     stage->makeup = layout->makeup;
-    stage->revision = layout->following.count ? ff_stage_new_revision() : layout->revision;
+    stage->moves.items = layout->moves.items;
+    stage->moves.count = layout->moves.count;
+    stage->moves_since = layout->moves_since;
+    stage->revision = layout->moves.count ? layout->moves.items[layout->moves.count - 1].revision
+                                          : layout->moves_since;
     return stage;
 }

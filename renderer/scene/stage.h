@@ -60,7 +60,7 @@ typedef struct {
     const ff_texture *background; // for FF_BACKGROUND_IMAGE
     ff_box bounds;                // around the items
     bool z_up;
-    // No two different item lists in a process have the same revision: a key for shadow maps.
+    // No two different item lists in a process have the same revision.
     uint64_t revision;
     // The same, but it stays while items only move, and none is mirrored: a key for batches.
     uint64_t makeup;
@@ -70,6 +70,10 @@ typedef struct {
 } ff_stage;
 
 uint64_t ff_stage_new_revision(void);
+
+static inline int ff_stage_up_axis(const ff_stage *stage) {
+    return stage->z_up ? 2 : 1;
+}
 
 // The same surroundings and lights with other items, which lie within its bounds.
 static inline ff_stage ff_stage_with(const ff_stage *stage, const ff_item *items, size_t count) {

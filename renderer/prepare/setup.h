@@ -1,0 +1,36 @@
+// All that is decided for one shot before either back end draws it.
+#pragma once
+
+#include "renderer/backend.h"
+#include "renderer/prepare/ground.h"
+#include "renderer/prepare/lights.h"
+#include "renderer/prepare/shadows.h"
+#include "renderer/prepare/sky.h"
+
+// A pixel's samples, if it has several, come in runs of this many: one run, or one in each quarter.
+enum { FF_SAMPLE_RUN = 4, FF_PIXEL_LOBE_RAYS = 128 };
+
+// Starts as {0}, and is used again for each shot.
+typedef struct {
+    uint32_t features; // of the view
+    uint32_t samples;  // of the colour: 1, 4 or 16; 0 if none is wanted
+    ff_view_record view;
+    ff_effects_record effects;
+    // The rest are for the colour, as far as the features call for them.
+    ff_box receivers;
+    ff_lamps lamps;
+    ff_shadow_set shadows;
+    ff_ground_fit ground;
+    ff_sky sky;
+} ff_shot_setup;
+
+// `prepared` is of the shot's stage. `sky_triangles` is as for ff_sky_prepare. False if there is no
+// memory.
+bool ff_shot_set_up(ff_shot_setup *setup, ff_prepared *prepared, const ff_shot *shot,
+                    uint64_t sky_triangles);
+void ff_shot_setup_free(ff_shot_setup *setup);
+
+// Where a sample lies from its pixel's centre.
+ff_float2 ff_sample_offset(uint32_t sample, uint32_t samples);
+// For the `index`th of `count` shadings of each pixel, which share the lobes' rays out.
+void ff_take_lobe_rays(ff_view_record *view, uint32_t index, uint32_t count);
