@@ -6,12 +6,15 @@
 #include "renderer/gl/resources/residents.h"
 #include "renderer/gl/sequence.h"
 
+enum { SOFTWARE_SKY_TRIANGLES = 40 << 20 }; // see ff_sky_prepare
+
 typedef struct {
     ff_backend backend;
     ff_device *device;
     ff_gl gl;
     bool layered; // the device can choose a layer in the vertex shader
-    ff_plan plan;
+    ff_prepared prepared;
+    ff_shot_setup setup;
     ff_gl_materials materials;
     ff_gl_inputs inputs;
     ff_gl_shots waiting;
@@ -81,24 +84,25 @@ static void add_destinations(gl_backend *self, const ff_shot *shot, bool *empty)
 
 static void add_shot(gl_backend *self, const ff_shot *shot) {
     ff_gl_shots *waiting = &self->waiting;
-    ff_gl_route route = ff_gl_route_of(shot, &self->plan, self->layered);
+    ff_gl_route route = ff_gl_route_of(shot, &self->setup, &self->prepared.batches, self->layered);
     ff_projection projection = ff_projection_of(&shot->frustum, &shot->stage->bounds);
     if (!can_join(waiting, &route, shot, &projection)) {
         flush(self);
     }
     size_t instances = waiting->count ? self->inputs.visible.instances.count : 0;
-    *waiting = (ff_gl_shots){.route = route,
-                             .count = waiting->count + 1,
-                             .shot = *shot,
-                             .effects = *shot->effects,
-                             .environment = shot->stage->environment,
-                             .projection = projection};
-    waiting->shot.whole = shot->whole.width ? shot->whole : shot->frustum;
-    uint64_t triangles = ff_gl_gather(&self->gl, waiting, &self->materials, &self->inputs);
+    *waiting = (ff_gl_shots){
+        .route = route,
+        .count = waiting->count + 1,
+        .effects = *shot->effects,
+        .effects_record = self->setup.effects,
+        .background = route.background == FF_BACKGROUND_IMAGE ? shot->stage->background : NULL,
+        .environment = shot->stage->environment,
+        .projection = projection};
+    uint64_t triangles = ff_gl_gather(&self->gl, waiting, &self->setup, &self->inputs);
 
     // Culling tells of most empty shots; the depths or the items, if they are read and hold all, of
     // the rest.
-    bool pixels_tell = shot->stats && !(self->plan.buckets & FF_BIT(FF_BUCKET_BLENDED));
+    bool pixels_tell = shot->stats && !(self->prepared.batches.buckets & FF_BIT(FF_BUCKET_BLENDED));
     if (shot->stats) {
         shot->stats->triangles += triangles;
         shot->stats->empty = self->inputs.visible.instances.count == instances;
@@ -107,29 +111,36 @@ static void add_shot(gl_backend *self, const ff_shot *shot) {
     if (!route.batched || waiting->count == FF_MAX_BATCHED_SHOTS) {
         flush(self);
     }
-    waiting->shot.stage = NULL;
-    waiting->shot.effects = NULL;
 }
 
 static bool check(gl_backend *self, ff_error *error) {
     if (ff_gl_check(&self->gl, error)) {
         return true;
     }
-    self->plan.built = false;
+    self->prepared.version = (ff_stage_version){0};
     ff_gl_inputs_forget_maps(&self->inputs);
     self->lost |= glGetGraphicsResetStatus() != GL_NO_ERROR;
     return false;
 }
 
+static bool set_up(gl_backend *self, const ff_shot *shot) {
+    bool same_batches = ff_prepared_fits(&self->prepared, shot->stage);
+    if (!same_batches) {
+        flush(self);
+    }
+    if (!ff_prepare(&self->prepared, shot->stage)) {
+        return false;
+    }
+    if (!same_batches) {
+        ff_gl_materials_prepare(&self->materials, &self->gl, &self->prepared.batches);
+    }
+    uint64_t sky_triangles = self->gl.software ? SOFTWARE_SKY_TRIANGLES : UINT64_MAX;
+    return ff_shot_set_up(&self->setup, &self->prepared, shot, sky_triangles);
+}
+
 static bool draw(ff_backend *backend, const ff_shot *shot, ff_error *error) {
     gl_backend *self = (gl_backend *)backend;
-    if (!ff_plan_fits(&self->plan, shot->stage)) {
-        flush(self);
-        if (ff_gl_require(&self->gl, ff_plan_build(&self->plan, shot->stage))) {
-            ff_gl_materials_prepare(&self->materials, &self->gl, &self->plan);
-        }
-    }
-    if (!self->gl.failed) {
+    if (ff_gl_require(&self->gl, set_up(self, shot)) && !self->gl.failed) {
         add_shot(self, shot);
     }
     if (check(self, error)) {
@@ -159,7 +170,7 @@ static bool finish(ff_backend *backend, ff_error *error) {
 static void forget(ff_backend *backend, const void *mesh_or_texture) {
     gl_backend *self = (gl_backend *)backend;
     flush(self);
-    self->plan.built = false;
+    ff_prepared_forget(&self->prepared, mesh_or_texture);
     ff_gl_forget(&self->gl, mesh_or_texture);
 }
 
@@ -181,7 +192,8 @@ static void destroy(ff_backend *backend) {
     ff_readback_free(&self->readback, gl);
     ff_gl_inputs_free(&self->inputs, gl);
     ff_gl_materials_free(&self->materials, gl);
-    ff_plan_free(&self->plan);
+    ff_shot_setup_free(&self->setup);
+    ff_prepared_free(&self->prepared);
     ff_gl_free_programs(gl);
     ff_gl_free_images(gl);
     ff_gl_free_residents(gl);
@@ -202,6 +214,7 @@ bool ff_gl_create(uint32_t device, ff_backend **backend, ff_error *error) {
     }
     self->backend = (ff_backend){draw, finish, forget, describe, destroy};
     ff_gl_init(&self->gl, ff_device_describe(self->device)->software);
+    ff_gl_inputs_init(&self->inputs, &self->gl, &self->prepared, &self->materials);
     self->layered = epoxy_has_gl_extension("GL_ARB_shader_viewport_layer_array");
     memcpy(self->transfers, LAYER_FORMATS, sizeof LAYER_FORMATS);
     *backend = &self->backend;

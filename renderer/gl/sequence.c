@@ -12,18 +12,20 @@
 #include "renderer/gl/passes/resolve.h"
 #include "renderer/gl/passes/sky.h"
 #include "renderer/gl/passes/translucent.h"
+#include "renderer/gl/resources/bindings.h"
 
 static const uint32_t DATA_LAYERS = FF_BIT(FF_LAYER_DEPTH) | FF_BIT(FF_LAYER_ITEM) |
                                     FF_BIT(FF_LAYER_ELEMENT) | FF_BIT(FF_LAYER_NORMAL) |
                                     FF_BIT(FF_LAYER_ALBEDO);
+
+static const uint32_t TONE_MAPS = FF_TONE_MAP_NEUTRAL | FF_TONE_MAP_ACES | FF_TONE_MAP_EXPONENTIAL;
 
 // What every sample of the colour is drawn from.
 typedef struct {
     ff_gl_draw_list *visible;
     ff_gl_style style;
     ff_gl_lighting solid, translucent;
-    ff_gl_ground ground;
-    const ff_texture *background;
+    ff_image contact;
 } color_sources;
 
 static ff_image borrow_if(const ff_gl_viewport *viewport, bool wanted, GLenum format) {
@@ -33,81 +35,53 @@ static ff_image borrow_if(const ff_gl_viewport *viewport, bool wanted, GLenum fo
 // Translucent surfaces all take the occlusion of the nearest.
 static void find_occlusion(const ff_gl_viewport *viewport, const ff_gl_shots *shots,
                            const ff_gl_sky_maps *sky_maps, color_sources *sources) {
-    const ff_gl_route *route = &shots->route;
+    uint32_t features = shots->route.features;
     ff_gl_occlusion *solid = &sources->solid.occlusion;
-    *solid = (ff_gl_occlusion){.relief = ff_gl_borrow_relief(viewport),
-                               .off_centre = route->samples > 1};
-    if (route->ground && route->sky_occlusion) {
-        ff_gl_draw_ground_relief(viewport, &sources->ground, solid->relief);
+    solid->relief = ff_gl_borrow_relief(viewport);
+    if ((features & FF_GROUND) && (features & FF_SKY_OCCLUSION)) {
+        ff_gl_draw_ground_relief(viewport, solid->relief);
     }
     ff_gl_draw_relief(viewport, sources->visible, FF_BUCKETS_OPAQUE, solid->relief);
-    if (route->sky_occlusion) {
-        ff_gl_occlude_sky(viewport, sky_maps, &shots->environment, solid);
+    if (features & FF_SKY_OCCLUSION) {
+        ff_gl_occlude_sky(viewport, sky_maps, &shots->environment, features, solid);
     }
-    if (shots->effects.ambient_occlusion.enabled) {
-        ff_gl_occlude_creases(viewport, &shots->shot, solid);
+    if (features & FF_CREASES) {
+        ff_gl_occlude_creases(viewport, solid);
     }
-    if (route->sky_occlusion &&
-        (sources->visible->materials->plan->buckets & FF_BUCKETS_TRANSLUCENT)) {
+    if ((features & FF_SKY_OCCLUSION) &&
+        (sources->visible->materials->batches->buckets & FF_BUCKETS_TRANSLUCENT)) {
         ff_gl_occlusion *nearest = &sources->translucent.occlusion;
-        *nearest = (ff_gl_occlusion){.relief = ff_gl_borrow_relief(viewport),
-                                     .off_centre = solid->off_centre};
+        nearest->relief = ff_gl_borrow_relief(viewport);
         ff_gl_draw_relief(viewport, sources->visible, FF_BUCKETS_TRANSLUCENT, nearest->relief);
-        ff_gl_occlude_sky(viewport, sky_maps, &shots->environment, nearest);
+        ff_gl_occlude_sky(viewport, sky_maps, &shots->environment, features, nearest);
     }
 }
 
 static color_sources find_sources(const ff_gl_viewport *viewport, const ff_gl_shots *shots,
                                   ff_gl_inputs *inputs) {
     const ff_gl_route *route = &shots->route;
-    ff_gl_lighting lighting = {.environment = &shots->environment,
-                               .lobe_rays = route->lobe_rays,
-                               .summary = route->lights,
-                               .lights = &inputs->lights,
-                               .shadows = &inputs->shadows};
+    ff_gl_lighting lighting = {.environment = &shots->environment, .features = route->features};
     // Each sample stands for a part of the pixel, so it takes finer mip levels.
     color_sources sources = {
         .visible = &inputs->visible,
         .style = {(uint8_t)(log2(route->samples) / 2), ff_gl_wires(&shots->effects)},
         .solid = lighting,
-        .translucent = lighting};
-    if (route->ground) {
-        sources.ground = (ff_gl_ground){
-            inputs->contact.image,
-            ff_affine_multiply(&inputs->contact.from_world, &shots->shot.frustum.camera_to_world),
-            shots->effects.ground_shadow.opacity};
-    }
-    if (route->background == FF_BACKGROUND_IMAGE) {
-        sources.background = shots->shot.stage->background;
-    }
-    if (route->sky_occlusion || shots->effects.ambient_occlusion.enabled) {
+        .translucent = lighting,
+        .contact = inputs->contact.image};
+    if (route->features & FF_OCCLUSION) {
         find_occlusion(viewport, shots, &inputs->sky_maps, &sources);
     }
     return sources;
 }
 
-// Every sample has a row and a column of its own, and their mean is the centre. Four make a rotated
-// grid; sixteen make one in each quarter of the pixel, quarter by quarter.
 static void move_within_pixel(const ff_gl_viewport *viewport, const ff_gl_shots *shots,
                               uint32_t sample, ff_gl_inputs *inputs) {
-    static const uint32_t rotated_grid[FF_QUARTERS] = {1, 3, 0, 2};
-    uint32_t samples = shots->route.samples;
-    uint32_t column = sample % FF_QUARTERS;
-    uint32_t row = rotated_grid[column];
-    if (samples > FF_QUARTERS) {
-        uint32_t right = sample / FF_QUARTERS % 2;
-        uint32_t lower = sample / FF_QUARTERS / 2;
-        column = 2 * (right * FF_QUARTERS + column) + lower;
-        row = 2 * (lower * FF_QUARTERS + row) + 1 - right;
-    }
+    ff_float2 offset = ff_sample_offset(sample, shots->route.samples);
     ff_frustum moved = shots->projection.frustum;
-    moved.cx += 0.5 - (column + 0.5) / samples;
-    moved.cy += 0.5 - (row + 0.5) / samples;
+    moved.cx -= offset.x;
+    moved.cy -= offset.y;
     ff_view_block_project(inputs->views, viewport, &moved);
-    // A quarter takes every fourth of the lobe's rays.
-    uint32_t run = samples / FF_QUARTERS;
-    uint32_t first_ray = sample % run * FF_QUARTERS + sample / run;
-    inputs->views->settings[2] = (float)first_ray;
+    ff_take_lobe_rays(&inputs->views->record, sample, shots->route.samples);
     ff_gl_bind_views(viewport->gl, &inputs->view_buffer, inputs->views, 1);
 }
 
@@ -116,30 +90,30 @@ static void draw_sample(const ff_gl_viewport *viewport, const ff_gl_shots *shots
     const ff_gl_route *route = &shots->route;
     const ff_wireframe *wireframe = &shots->effects.wireframe;
     ff_gl_draw_list *visible = sources->visible;
-    const ff_plan *plan = visible->materials->plan;
+    const ff_batches *batches = visible->materials->batches;
     bool shaded = !wireframe->enabled || !wireframe->color.given;
     ff_gl_clear_color(viewport, color, route->background_color);
     if (route->deferred) {
         ff_gl_draw_deferred(viewport, visible, sources->style, &sources->solid, color);
     }
-    if (route->forward && shaded) {
+    if (shaded) {
         ff_gl_draw_forward(viewport, visible, sources->style, route->deferred, &sources->solid,
                            color);
     }
     if (route->background == FF_BACKGROUND_ENVIRONMENT) {
-        ff_gl_draw_sky(viewport, &shots->environment, color);
+        ff_gl_draw_sky(viewport, &shots->environment, route->features, color);
     }
-    if (route->ground) {
-        ff_gl_draw_ground(viewport, &sources->ground, &sources->solid, color);
+    if (route->features & FF_GROUND) {
+        ff_gl_draw_ground(viewport, sources->contact, &sources->solid, color);
     }
     if (!shaded) {
         ff_gl_draw_wireframe(viewport, visible, sources->style.wires, wireframe->color.value,
                              color);
-    } else if (plan->buckets & FF_BUCKETS_TRANSLUCENT) {
+    } else if (batches->buckets & FF_BUCKETS_TRANSLUCENT) {
         ff_gl_draw_translucent(viewport, visible, sources->style, &sources->translucent,
-                               sources->background, color);
+                               shots->background, color);
     }
-    if (plan->visualized) {
+    if (batches->visualized) {
         ff_gl_draw_visualized(viewport, visible, color);
     }
 }
@@ -151,9 +125,9 @@ static ff_gl_extras draw_samples(const ff_gl_viewport *viewport, const ff_gl_sho
     const ff_effects *effects = &shots->effects;
     bool picture = ff_gl_route_wants(route, FF_LAYER_COLOR);
     color_sources sources = find_sources(viewport, shots, inputs);
-    ff_gl_extras extras = {.background = sources.background,
-                           .ink = borrow_if(viewport, picture && effects->outline.enabled, GL_R16F),
-                           .ink_color = effects->outline.color};
+    ff_gl_extras extras = {.background = shots->background,
+                           .ink =
+                               borrow_if(viewport, picture && effects->outline.enabled, GL_R16F)};
     bool several = route->samples > 1;
     ff_gl_means means = {.lit = color->lit, .unlit = color->unlit};
     if (several) {
@@ -167,8 +141,7 @@ static ff_gl_extras draw_samples(const ff_gl_viewport *viewport, const ff_gl_sho
         }
         draw_sample(viewport, shots, &sources, color);
         if (extras.ink.texture) {
-            ff_gl_draw_ink(viewport, sources.visible, &effects->outline, sample, route->samples,
-                           extras.ink);
+            ff_gl_draw_ink(viewport, sources.visible, sample, route->samples, extras.ink);
         }
         if (several) {
             ff_gl_accumulate(viewport->gl, color, sample, &means);
@@ -183,7 +156,7 @@ static ff_gl_extras draw_samples(const ff_gl_viewport *viewport, const ff_gl_sho
 static void draw_color(const ff_gl_viewport *viewport, const ff_gl_shots *shots,
                        ff_gl_inputs *inputs, ff_image results[FF_LAYER_COUNT]) {
     const ff_gl_route *route = &shots->route;
-    ff_gl_color color = {.fused = route->fused, .tone_map = route->tone_map};
+    ff_gl_color color = {.fused = route->fused, .tone_map = route->features & TONE_MAPS};
     color.lit = ff_gl_borrow(viewport, route->fused ? GL_RGBA8 : GL_RGBA16F);
     color.unlit = borrow_if(viewport, route->unlit, GL_RGBA16F);
     if (route->shared) {
@@ -194,7 +167,7 @@ static void draw_color(const ff_gl_viewport *viewport, const ff_gl_shots *shots,
         results[FF_LAYER_DEPTH] = color.depth;
     }
     if (shots->effects.bloom.enabled) {
-        extras.glow = ff_gl_draw_glow(viewport, &color, &shots->effects.bloom);
+        extras.glow = ff_gl_draw_glow(viewport, &color, shots->effects.bloom.amount);
     }
     if (ff_gl_route_wants(route, FF_LAYER_HDR)) {
         results[FF_LAYER_HDR] = ff_gl_borrow(viewport, GL_RGBA32F);
@@ -224,6 +197,8 @@ void ff_gl_run_passes(ff_gl *gl, const ff_gl_shots *shots, ff_gl_inputs *inputs,
     }
     ff_gl_bind_views(gl, &inputs->view_buffer, inputs->views,
                      route->batched ? FF_MAX_BATCHED_SHOTS : 1);
+    ff_gl_bind_data(gl, GL_UNIFORM_BUFFER, FF_BLOCK_EFFECTS, &inputs->effects_buffer,
+                    &shots->effects_record, sizeof shots->effects_record);
     for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
         results[layer] =
             borrow_if(&viewport, formats[layer] && ff_gl_route_wants(route, layer), formats[layer]);
@@ -234,8 +209,7 @@ void ff_gl_run_passes(ff_gl *gl, const ff_gl_shots *shots, ff_gl_inputs *inputs,
             &viewport, &inputs->visible, &ids, results[FF_LAYER_NORMAL], results[FF_LAYER_ALBEDO]);
     }
     if (ff_gl_route_wants(route, FF_LAYER_OUTLINE)) {
-        ff_gl_draw_ink(&viewport, &inputs->visible, &shots->effects.outline, 0, 1,
-                       results[FF_LAYER_OUTLINE]);
+        ff_gl_draw_ink(&viewport, &inputs->visible, 0, 1, results[FF_LAYER_OUTLINE]);
     }
     if (route->samples) {
         draw_color(&viewport, shots, inputs, results);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/pack.h"
+#include "protocol/view.h"
 
 // Instances multiply a model's meshes; this bounds the memory that they can ask for.
 enum { FF_MOST_ITEMS = 1 << 22 };
@@ -94,3 +95,13 @@ typedef struct {
     double near, far;          // far may be INFINITY
     ff_affine camera_to_world; // rigid; OpenCV's axes: x right, y down, z forward
 } ff_frustum;
+
+// The frustum whose picture is this part of another's.
+static inline ff_frustum ff_frustum_part(const ff_frustum *frustum, ff_rect part) {
+    ff_frustum cut = *frustum;
+    cut.width = (uint32_t)part.width;
+    cut.height = (uint32_t)part.height;
+    cut.cx -= part.x;
+    cut.cy -= part.y;
+    return cut;
+}

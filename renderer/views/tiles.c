@@ -30,15 +30,6 @@ bool ff_next_tile(ff_rect area, int32_t side, ff_rect *tile) {
     return tile->height > 0;
 }
 
-ff_frustum ff_frustum_part(const ff_frustum *frustum, ff_rect part) {
-    ff_frustum cut = *frustum;
-    cut.width = (uint32_t)part.width;
-    cut.height = (uint32_t)part.height;
-    cut.cx -= part.x;
-    cut.cy -= part.y;
-    return cut;
-}
-
 static bool draw(const ff_tiler *tiler, ff_shot shot, const ff_plate *plate, ff_error *error) {
     memcpy(shot.layers, plate->layers, sizeof shot.layers);
     shot.row_pixels = plate->row_pixels;

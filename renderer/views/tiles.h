@@ -20,6 +20,3 @@ bool ff_tiler_finish(const ff_tiler *tiler, ff_error *error);
 
 // Steps through an area in squares, by rows. `tile` starts as {0}; false after the last.
 bool ff_next_tile(ff_rect area, int32_t side, ff_rect *tile);
-
-// The frustum whose picture is this part of another's.
-ff_frustum ff_frustum_part(const ff_frustum *frustum, ff_rect part);

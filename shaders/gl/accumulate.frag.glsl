@@ -1,6 +1,5 @@
 // One term's share of the mean; blending adds it.
-#include "lib/view.glsl"
-#include "lib/drawn.glsl"
+#include "gl/host/drawn.glsl"
 
 layout(location = 0) uniform float u_share;
 

@@ -1,13 +1,11 @@
 // Lights the G-buffer, once a pixel.
-#include "lib/view.glsl"
-#include "lib/srgb.glsl"
-#include "lib/gbuffer.glsl"
-#include "lib/environment.glsl"
-#include "lib/occlusion.glsl"
-#include "lib/pbr.glsl"
-#define Surface Pbr
-#include "lib/lights.glsl"
-#include "lib/output.glsl"
+#include "gl/host/view.glsl"
+#include "lib/display.glsl"
+ff_material_record MATERIAL; // core PBR reads none
+#define object_row(row) vec4(0.0)
+#include "gl/host/lights.glsl"
+#include "gl/host/gbuffer.glsl"
+#include "gl/host/output.glsl"
 
 layout(binding = 0) uniform usampler2D u_samples;
 layout(binding = 1) uniform sampler2D u_depth;
@@ -26,31 +24,21 @@ vec3 step_along(vec3 position, ivec2 axis) {
     return normalize(back == vec3(0.0) || (shorter && forth != vec3(0.0)) ? forth + 1e-18 : back);
 }
 
-// As smooth_bulge in forward.frag.glsl. The neighbours may be other surfaces, so the pixel's size is
-// not taken from them, and where the normal does not turn there is none.
-vec3 stored_bulge(vec3 position, vec3 normal) {
-    const float MOST_PIXELS = 1000.0;
-    float pixel_size = dot(abs(position_at(gl_FragCoord.xy + 1.0, position.z) - position), vec3(1.0));
-    float turn = length(dFdx(normal)) + length(dFdy(normal));
-    return normal * (turn > 0.2 / MOST_PIXELS ? pixel_size / max(turn, 1.0 / MOST_PIXELS) : 0.0);
-}
-
 void main() {
     uvec4 texel = texelFetch(u_samples, ivec2(gl_FragCoord.xy), 0);
     Sample stored = unpack_sample(texel);
-#if defined(LAMPS) || defined(SHADOWS) || defined(OCCLUSION_IMAGE)
     vec3 position = position_beside(ivec2(0));
-#else
-    vec3 position = position_at(gl_FragCoord.xy, 1.0); // only its direction matters
-#endif
-    vec3 bulge = stored_bulge(position, stored.normal);
+    // The neighbours may be other surfaces, so the pixel's size is not taken from them.
+    vec3 bulge = smooth_bulge(stored.normal, total(abs(position_at(gl_FragCoord.xy + 1.0, position.z) - position)),
+                              length(dFdx(stored.normal)) + length(dFdy(stored.normal)));
     if (texel.z == 0u) {
         discard;
     }
     vec3 face = normalize(cross(step_along(position, ivec2(0, 1)), step_along(position, ivec2(1, 0))) + 1e-9 * stored.normal);
-    Pbr surface = pbr_surface(position, stored.normal, stored.color, stored.metallic_roughness,
-                              vec4(0.04, 0.04, 0.04, 1.0) * stored.specular, stored.color);
-    write_lit(stored.emission + reflect_far_light(surface, openness_at(position, stored.normal)) * unbaked(stored.occlusion) +
-                  reflect_lights(surface, Site(position, face, bulge, stored.setup, mat3x4(0.0), true)),
-              1.0);
+    Surface surface;
+    make_pbr(surface.base, direction_to_eye(position), stored.normal, stored.color, stored.metallic_roughness,
+             core_dielectric(stored.specular), stored.color);
+    find_lamps(position.z);
+    Site site = Site(position, face, bulge, stored.setup);
+    write_lit(stored.emission + reflect_all(surface, site, gl_FragCoord.xy, stored.normal, stored.occlusion), 1.0);
 }

@@ -1,7 +1,7 @@
 // One unlit colour.
-#include "lib/view.glsl"
-#include "lib/srgb.glsl"
-#include "lib/output.glsl"
+#include "gl/host/view.glsl"
+#include "lib/display.glsl"
+#include "gl/host/output.glsl"
 
 layout(location = 0) uniform vec4 u_color;
 

@@ -1,5 +1,5 @@
 // A line along the normal at each corner of a triangle, or at its middle if it has none.
-#include "lib/view.glsl"
+#include "gl/host/view.glsl"
 
 layout(triangles) in;
 layout(line_strip, max_vertices = 6) out;
@@ -18,12 +18,12 @@ void draw_line(vec3 position, vec3 normal) {
 }
 
 void main() {
-#ifdef VERTEX_NORMALS
-    for (int corner = 0; corner < 3; corner++) {
-        draw_line(v_position[corner], v_normal[corner]);
+    if (in_material(FF_VERTEX_NORMALS)) {
+        for (int corner = 0; corner < 3; corner++) {
+            draw_line(v_position[corner], v_normal[corner]);
+        }
+    } else {
+        draw_line((v_position[0] + v_position[1] + v_position[2]) / 3.0,
+                  normalize(cross(v_position[1] - v_position[0], v_position[2] - v_position[0])));
     }
-#else
-    draw_line((v_position[0] + v_position[1] + v_position[2]) / 3.0,
-              normalize(cross(v_position[1] - v_position[0], v_position[2] - v_position[0])));
-#endif
 }

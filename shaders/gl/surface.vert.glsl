@@ -1,4 +1,4 @@
-// Places one instance of a mesh. The attributes from location 6 on are ff_instance_record's.
+// Places one instance of a mesh. The attributes from location 6 on are ff_gl_instance's.
 #ifdef LAYERS
 #extension GL_ARB_shader_viewport_layer_array : require
 #endif
@@ -15,8 +15,8 @@ layout(location = 10) in uvec4 a_numbers; // item, first element, light setup, l
 layout(location = 11) in mat3x4 a_object;
 
 #define VARYING out
-#include "lib/varyings.glsl"
-#include "lib/view.glsl"
+#include "gl/host/varyings.glsl"
+#include "gl/host/view.glsl"
 
 invariant gl_Position;
 

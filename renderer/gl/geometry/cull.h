@@ -3,10 +3,11 @@
 #pragma once
 
 #include "renderer/gl/geometry/draw_list.h"
+#include "renderer/prepare/prepared.h"
 #include "renderer/prepare/projection.h"
 
 typedef struct {
-    const ff_stage *stage;
+    const ff_prepared *prepared;
     const ff_projection *projection;
     bool casters; // only what casts shadows, whichever way it faces
     bool objects; // fill the list's `objects`

@@ -5,8 +5,7 @@
 static const GLenum MODES[] = {
     [FF_TRIANGLES] = GL_TRIANGLES, [FF_LINES] = GL_LINES, [FF_POINTS] = GL_POINTS};
 
-static void set_raster_state(const ff_plan *plan, const ff_batch *batch,
-                             const ff_gl_draw_desc *desc) {
+static void set_raster_state(const ff_batch *batch, const ff_gl_draw_desc *desc) {
     ff_topology topology = batch->key.mesh->topology;
     if (topology == FF_POINTS) {
         glPointSize(FF_MAX(batch->key.size, 1));
@@ -17,7 +16,7 @@ static void set_raster_state(const ff_plan *plan, const ff_batch *batch,
     }
     // The picture's y runs against OpenGL's, which turns every triangle over.
     glFrontFace(batch->key.mirrored ? GL_CCW : GL_CW);
-    if (desc->both_sides || plan->materials.items[batch->key.material].surface.double_sided) {
+    if (desc->both_sides || (batch->features & FF_TWO_SIDED)) {
         glDisable(GL_CULL_FACE);
     } else {
         glEnable(GL_CULL_FACE);
@@ -27,10 +26,9 @@ static void set_raster_state(const ff_plan *plan, const ff_batch *batch,
 // Draws commands that share a batch.
 static void draw_run(ff_gl *gl, const ff_gl_draw_list *list, const ff_gl_draw_desc *desc,
                      size_t first, size_t count) {
-    const ff_plan *plan = list->materials->plan;
-    const ff_batch *batch = &plan->batches.items[list->commands.items[first].batch];
-    if (!(desc->buckets & FF_BIT(batch->key.bucket)) ||
-        (desc->admit && !desc->admit(plan, batch))) {
+    const ff_batches *batches = list->materials->batches;
+    const ff_batch *batch = &batches->batches.items[list->commands.items[first].batch];
+    if (!(desc->buckets & FF_BIT(batch->key.bucket)) || (desc->admit && !desc->admit(batch))) {
         return;
     }
     ff_defines defines;
@@ -45,7 +43,7 @@ static void draw_run(ff_gl *gl, const ff_gl_draw_list *list, const ff_gl_draw_de
     ff_gl_materials_bind(list->materials, gl, batch->key.material, desc->detail,
                          desc->style.sharpen);
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices);
-    set_raster_state(plan, batch, desc);
+    set_raster_state(batch, desc);
     if (desc->prepare) {
         desc->prepare(desc->context, batch);
     }

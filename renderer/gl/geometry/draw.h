@@ -5,10 +5,6 @@
 #include "renderer/gl/geometry/draw_list.h"
 #include "renderer/gl/geometry/viewport.h"
 
-#define FF_BUCKETS_OPAQUE (1U << FF_BUCKET_SOLID | 1U << FF_BUCKET_CUT)
-#define FF_BUCKETS_TRANSLUCENT (1U << FF_BUCKET_TRANSMISSIVE | 1U << FF_BUCKET_BLENDED)
-#define FF_BUCKETS_ALL (FF_BUCKETS_OPAQUE | FF_BUCKETS_TRANSLUCENT)
-
 // How the surfaces of the colour are drawn. {0} is as the data outputs see them.
 typedef struct {
     uint8_t sharpen; // see ff_gl_bind_texture
@@ -22,7 +18,7 @@ typedef struct {
     ff_detail detail;
     uint32_t buckets;
     // May refuse a batch. NULL: draw all of the buckets.
-    bool (*admit)(const ff_plan *plan, const ff_batch *batch);
+    bool (*admit)(const ff_batch *batch);
     // Sets a batch's state and uniforms once its program is current. May be NULL.
     void (*prepare)(const void *context, const ff_batch *batch);
     const void *context;

@@ -91,6 +91,7 @@ void ff_gl_draw_list_free(ff_gl_draw_list *list, ff_gl *gl) {
     free(list->instances.items);
     free(list->objects.items);
     free(list->commands.items);
+    free(list->found.items);
     ff_gl_delete_buffer(gl, &list->instance_buffer);
     ff_gl_delete_buffer(gl, &list->object_buffer);
     ff_gl_delete_buffer(gl, &list->command_buffer);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "renderer/gl/geometry/materials.h"
+#include "renderer/prepare/sort.h"
 
 // The per-instance vertex attributes of shaders/gl/surface.vert.glsl.
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
     FF_ARRAY(ff_gl_instance) instances;
     FF_ARRAY(ff_gl_object) objects; // one an instance, or none
     FF_ARRAY(ff_gl_command) commands;
+    ff_keyed_list found; // working memory for culling
     uint64_t triangles;
     bool uploaded;
     GLuint vertex_array, instance_buffer, object_buffer, command_buffer;

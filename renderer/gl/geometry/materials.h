@@ -1,9 +1,9 @@
-// The plan's materials on the device: their uniforms, their textures and the definitions that
-// specialise shaders/gl/lib/material.glsl for them.
+// The batches' materials on the device: their uniforms, their textures and the definitions that
+// specialise shaders/gl/host/maps.glsl for them.
 #pragma once
 
 #include "renderer/gl/resources/programs.h"
-#include "renderer/prepare/plan.h"
+#include "renderer/prepare/batches.h"
 
 // How much of a material a pass looks at. Less makes for fewer programs and state changes.
 typedef enum {
@@ -15,21 +15,16 @@ typedef enum {
 
 // Starts as {0}.
 typedef struct {
-    const ff_plan *plan;
+    const ff_batches *batches;
     GLuint buffer;
     size_t block_stride;
     ff_buffer text;
     FF_ARRAY(struct ff_material_state) states;
 } ff_gl_materials;
 
-// Call after the plan has changed.
-void ff_gl_materials_prepare(ff_gl_materials *materials, ff_gl *gl, const ff_plan *plan);
+// Call after the batches have changed.
+void ff_gl_materials_prepare(ff_gl_materials *materials, ff_gl *gl, const ff_batches *batches);
 void ff_gl_materials_free(ff_gl_materials *materials, ff_gl *gl);
-
-// Points and lines without normals are unlit whatever their material says.
-bool ff_batch_is_unlit(const ff_plan *plan, const ff_batch *batch);
-// Whether the G-buffer can hold all of its material.
-bool ff_batch_is_core(const ff_plan *plan, const ff_batch *batch);
 
 // Adds the definitions for a batch's material and mesh.
 void ff_gl_materials_define(const ff_gl_materials *materials, const ff_batch *batch,

@@ -1,5 +1,7 @@
 #include "renderer/gl/geometry/viewport.h"
 
+#include "renderer/prepare/records.h"
+
 enum { GUARD_PIXELS = 1024 };
 
 ff_gl_viewport ff_gl_viewport_of(ff_gl *gl, const ff_projection *projection) {
@@ -26,7 +28,7 @@ ff_image ff_gl_borrow_depth(const ff_gl_viewport *viewport) {
 
 void ff_gl_define_view(const ff_gl_viewport *viewport, ff_defines *defines) {
     defines->length = 0;
-    ff_define_if(defines, viewport->orthographic, "ORTHOGRAPHIC");
+    ff_define_bits(defines, "LENS_FEATURES", viewport->orthographic ? FF_ORTHOGRAPHIC : 0);
     if (viewport->layers) {
         ff_define(defines, "LAYERS %d", FF_MAX_BATCHED_SHOTS);
     }

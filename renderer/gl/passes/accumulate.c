@@ -1,5 +1,7 @@
 #include "renderer/gl/passes/accumulate.h"
 
+#include "renderer/prepare/setup.h"
+
 static ff_image borrow_if(const ff_gl_viewport *viewport, bool wanted) {
     return wanted ? ff_gl_borrow(viewport, GL_RGBA32F) : (ff_image){0};
 }
@@ -11,8 +13,8 @@ ff_gl_means ff_gl_start_means(const ff_gl_viewport *viewport, const ff_gl_color 
     means.lit = borrow_if(viewport, linear);
     means.unlit = borrow_if(viewport, linear && unlit);
     means.mapped = borrow_if(viewport, mapped);
-    means.lit_quarter = borrow_if(viewport, samples > FF_QUARTERS);
-    means.unlit_quarter = borrow_if(viewport, samples > FF_QUARTERS && unlit);
+    means.lit_quarter = borrow_if(viewport, samples > FF_SAMPLE_RUN);
+    means.unlit_quarter = borrow_if(viewport, samples > FF_SAMPLE_RUN && unlit);
     return means;
 }
 
@@ -22,7 +24,7 @@ static void add(ff_gl *gl, const ff_gl_color *term, const ff_target *mean, uint3
     ff_defines defines;
     defines.length = 0;
     ff_gl_read_color(term, &defines);
-    ff_gl_define_tone_map(term->tone_map, &defines);
+    ff_define_bits(&defines, "DISPLAY_FEATURES", term->tone_map);
     ff_gl_bind_target(gl, mean);
     if (!ff_gl_use_program(gl, "screen", "accumulate", &defines)) {
         return;
@@ -38,7 +40,7 @@ static void add(ff_gl *gl, const ff_gl_color *term, const ff_target *mean, uint3
 
 void ff_gl_accumulate(ff_gl *gl, const ff_gl_color *color, uint32_t sample,
                       const ff_gl_means *means) {
-    uint32_t run = means->samples / FF_QUARTERS;
+    uint32_t run = means->samples / FF_SAMPLE_RUN;
     ff_gl_color quarter = *color;
     if (run > 1) {
         quarter.lit = means->lit_quarter;
@@ -47,6 +49,6 @@ void ff_gl_accumulate(ff_gl *gl, const ff_gl_color *color, uint32_t sample,
     }
     if ((sample + 1) % run == 0) {
         add(gl, &quarter, &(ff_target){.colors = {means->lit, means->unlit, means->mapped}},
-            sample / run, FF_QUARTERS);
+            sample / run, FF_SAMPLE_RUN);
     }
 }

@@ -5,9 +5,6 @@
 
 #include "renderer/gl/passes/color.h"
 
-// The samples of a pixel, if it has several, come in this many runs of equal length.
-enum { FF_QUARTERS = 4 };
-
 // The means of all samples: `lit` and `unlit` in linear light, and both with each quarter
 // tone-mapped. Those that are not wanted are absent.
 typedef struct {

@@ -4,4 +4,4 @@
 #include "renderer/gl/passes/color.h"
 
 ff_image ff_gl_draw_glow(const ff_gl_viewport *viewport, const ff_gl_color *color,
-                         const ff_bloom *bloom);
+                         uint32_t blur_passes);

@@ -27,16 +27,10 @@ void ff_gl_clear_color(const ff_gl_viewport *viewport, ff_gl_color *color,
     color->depth = ff_gl_borrow_depth(viewport);
 }
 
-void ff_gl_define_tone_map(ff_tone_map tone_map, ff_defines *defines) {
-    ff_define_if(defines, tone_map == FF_TONE_NEUTRAL, "TONE_NEUTRAL");
-    ff_define_if(defines, tone_map == FF_TONE_ACES, "TONE_ACES");
-    ff_define_if(defines, tone_map == FF_TONE_EXPONENTIAL, "TONE_EXPONENTIAL");
-}
-
 ff_target ff_gl_color_target(const ff_gl_color *color, ff_defines *defines) {
     if (color->fused) {
         ff_define_if(defines, true, "FUSED");
-        ff_gl_define_tone_map(color->tone_map, defines);
+        ff_define_bits(defines, "DISPLAY_FEATURES", color->tone_map);
     }
     ff_define_if(defines, color->unlit.texture, "UNLIT_IMAGE");
     return (ff_target){.colors = {color->lit, color->unlit}, .depth = color->depth};

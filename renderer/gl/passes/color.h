@@ -1,12 +1,11 @@
 // The images that one sample of the colour is drawn into.
 #pragma once
 
-#include "protocol/view.h"
 #include "renderer/gl/passes/data.h"
 
 typedef struct {
-    bool fused; // shading writes the finished picture into `lit`, with no HDR image between
-    ff_tone_map tone_map;
+    bool fused;        // shading writes the finished picture into `lit`, with no HDR image between
+    uint32_t tone_map; // its feature, if any
     ff_image lit, unlit; // premultiplied; `unlit` may be absent
     ff_image depth;
     ff_gl_ids ids; // if the solid surfaces write them as they are shaded
@@ -20,4 +19,3 @@ void ff_gl_clear_color(const ff_gl_viewport *viewport, ff_gl_color *color,
 ff_target ff_gl_color_target(const ff_gl_color *color, ff_defines *defines);
 // Binds `lit` and `unlit` for a full-screen pass, and adds what it needs to read them.
 void ff_gl_read_color(const ff_gl_color *color, ff_defines *defines);
-void ff_gl_define_tone_map(ff_tone_map tone_map, ff_defines *defines);

@@ -2,6 +2,10 @@
 
 #include "renderer/gl/passes/screen.h"
 
+static bool is_core(const ff_batch *batch) {
+    return !(batch->features & FF_BEYOND_CORE);
+}
+
 static ff_image draw_gbuffer(const ff_gl_viewport *viewport, ff_gl_draw_list *visible,
                              ff_gl_style style, const ff_gl_color *color) {
     ff_image gbuffer = ff_gl_borrow(viewport, GL_RGBA32UI);
@@ -16,7 +20,7 @@ static ff_image draw_gbuffer(const ff_gl_viewport *viewport, ff_gl_draw_list *vi
                                   .defines = &defines,
                                   .detail = FF_DETAIL_SHADING,
                                   .buckets = FF_BUCKETS_OPAQUE,
-                                  .admit = ff_batch_is_core,
+                                  .admit = is_core,
                                   .style = style});
     return gbuffer;
 }
@@ -28,7 +32,6 @@ void ff_gl_draw_deferred(const ff_gl_viewport *viewport, ff_gl_draw_list *visibl
     ff_image gbuffer = draw_gbuffer(viewport, visible, style, color);
     ff_defines defines;
     ff_gl_use_lighting(viewport, lighting, &defines);
-    ff_define_if(&defines, visible->materials->plan->emits, "EMISSION");
     ff_target target = ff_gl_color_target(color, &defines);
     ff_gl_bind_target(gl, &target);
     ff_gl_bind_image(0, &gbuffer);

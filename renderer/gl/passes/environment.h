@@ -4,7 +4,6 @@
 #include "renderer/gl/resources/programs.h"
 #include "renderer/scene/stage.h"
 
-// Binds the atlas, if there is one, and adds its definitions.
-void ff_gl_use_environment(ff_gl *gl, const ff_stage_environment *environment, ff_defines *defines);
-// Binds the source image, which it must have.
-void ff_gl_use_panorama(ff_gl *gl, const ff_stage_environment *environment);
+// Defines the features of the light, and binds the environment's images that they call for.
+void ff_gl_use_light_features(ff_gl *gl, const ff_stage_environment *environment, uint32_t features,
+                              ff_defines *defines);

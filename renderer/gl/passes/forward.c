@@ -1,7 +1,7 @@
 #include "renderer/gl/passes/forward.h"
 
-static bool is_beyond_core(const ff_plan *plan, const ff_batch *batch) {
-    return !ff_batch_is_core(plan, batch);
+static bool is_beyond_core(const ff_batch *batch) {
+    return batch->features & FF_BEYOND_CORE;
 }
 
 void ff_gl_draw_forward(const ff_gl_viewport *viewport, ff_gl_draw_list *visible, ff_gl_style style,

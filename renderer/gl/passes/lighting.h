@@ -1,16 +1,12 @@
-// All that falls on a surface, for the passes that shade one.
+// All that falls on a surface, for the passes that shade one. The lamps and their shadows are bound
+// already.
 #pragma once
 
-#include "renderer/gl/passes/lights.h"
 #include "renderer/gl/passes/occlusion.h"
-#include "renderer/gl/passes/shadows.h"
 
 typedef struct {
     const ff_stage_environment *environment;
-    uint32_t lobe_rays; // into the panorama, for each sample and lobe; 0: the atlas serves
-    ff_light_summary summary;
-    const ff_gl_lights *lights;
-    const ff_gl_shadows *shadows;
+    uint32_t features; // of the view
     ff_gl_occlusion occlusion;
 } ff_gl_lighting;
 

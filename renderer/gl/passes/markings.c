@@ -7,8 +7,7 @@ static void set_color(const float color[4]) {
     glUniform4fv(0, 1, color);
 }
 
-static bool has_fill(const ff_plan *plan, const ff_batch *batch) {
-    (void)plan;
+static bool has_fill(const ff_batch *batch) {
     return batch->key.visualize && batch->key.visualize->fill.given;
 }
 
@@ -17,8 +16,7 @@ static void prepare_fill(const void *context, const ff_batch *batch) {
     set_color(batch->key.visualize->fill.value);
 }
 
-static bool has_wires(const ff_plan *plan, const ff_batch *batch) {
-    (void)plan;
+static bool has_wires(const ff_batch *batch) {
     return batch->key.visualize && batch->key.visualize->wireframe.given;
 }
 
@@ -31,8 +29,7 @@ static void prepare_wires(const void *context, const ff_batch *batch) {
     glPolygonOffset(towards_eye * (LIFT + width), towards_eye * LIFT * LIFT * LIFT);
 }
 
-static bool has_normals(const ff_plan *plan, const ff_batch *batch) {
-    (void)plan;
+static bool has_normals(const ff_batch *batch) {
     return batch->key.visualize && batch->key.visualize->normals > 0 &&
            batch->key.mesh->topology == FF_TRIANGLES;
 }

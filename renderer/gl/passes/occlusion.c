@@ -4,14 +4,6 @@
 #include "renderer/gl/passes/screen.h"
 #include "renderer/gl/resources/bindings.h"
 
-static const double SCENE_SHARE = 0.08; // of the scene's diagonal: the default radius
-
-// The most pixels that the radius of ambient occlusion spans.
-static uint32_t crease_pixels(const ff_ambient_occlusion *settings, const ff_frustum *whole) {
-    uint32_t side = FF_MIN(whole->width, whole->height);
-    return FF_CLAMP(side / (settings->radius.given ? 4 : 10), 2, FF_MOST_CREASE_PIXELS);
-}
-
 // Gives `noisy` back. The relief must be bound.
 static void denoise(ff_gl *gl, const ff_defines *defines, ff_image *noisy, ff_image result) {
     ff_gl_bind_image(1, noisy);
@@ -22,11 +14,13 @@ static void denoise(ff_gl *gl, const ff_defines *defines, ff_image *noisy, ff_im
 }
 
 void ff_gl_occlude_sky(const ff_gl_viewport *viewport, const ff_gl_sky_maps *maps,
-                       const ff_stage_environment *environment, ff_gl_occlusion *occlusion) {
+                       const ff_stage_environment *environment, uint32_t features,
+                       ff_gl_occlusion *occlusion) {
     ff_gl *gl = viewport->gl;
     ff_defines defines;
     ff_gl_define_view(viewport, &defines);
-    ff_gl_use_environment(gl, environment, &defines);
+    ff_gl_use_light_features(gl, environment, features & (FF_ENVIRONMENT | FF_RGBP_ATLAS),
+                             &defines);
     ff_gl_bind_image(0, &occlusion->relief);
     ff_gl_bind_image(1, &maps->atlas);
     glBindBufferBase(GL_UNIFORM_BUFFER, FF_BLOCK_SKY, maps->block);
@@ -43,21 +37,13 @@ void ff_gl_occlude_sky(const ff_gl_viewport *viewport, const ff_gl_sky_maps *map
     denoise(gl, &defines, &noisy.colors[1], occlusion->hidden);
 }
 
-void ff_gl_occlude_creases(const ff_gl_viewport *viewport, const ff_shot *shot,
-                           ff_gl_occlusion *occlusion) {
+void ff_gl_occlude_creases(const ff_gl_viewport *viewport, ff_gl_occlusion *occlusion) {
     ff_gl *gl = viewport->gl;
-    const ff_ambient_occlusion *settings = &shot->effects->ambient_occlusion;
-    const ff_box *bounds = &shot->stage->bounds;
-    double radius = settings->radius.given
-                        ? settings->radius.value
-                        : SCENE_SHARE * ff_length(ff_subtract(bounds->max, bounds->min));
     ff_defines defines;
     ff_gl_define_view(viewport, &defines);
     ff_gl_bind_image(0, &occlusion->relief);
     ff_image noisy = ff_gl_borrow(viewport, GL_RGBA8);
     if (ff_gl_start_screen(gl, "creases", &defines, noisy)) {
-        glUniform3f(0, (float)radius, (float)crease_pixels(settings, &shot->whole),
-                    settings->intensity);
         ff_gl_draw_screen(gl);
     }
     if (occlusion->open.texture) {

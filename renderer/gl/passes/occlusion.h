@@ -2,7 +2,6 @@
 // (`ambient_occlusion`), and from the sky maps (`quality: "best"`).
 #pragma once
 
-#include "renderer/backend.h"
 #include "renderer/gl/passes/sky_maps.h"
 
 // At the pixels' centres. Start it with a relief alone.
@@ -10,11 +9,10 @@ typedef struct {
     ff_image relief; // absent: nothing is occluded
     ff_image open;
     ff_image hidden; // from the sky maps only
-    bool off_centre; // the surfaces that use it are sampled elsewhere in the pixel
 } ff_gl_occlusion;
 
 void ff_gl_occlude_sky(const ff_gl_viewport *viewport, const ff_gl_sky_maps *maps,
-                       const ff_stage_environment *environment, ff_gl_occlusion *occlusion);
+                       const ff_stage_environment *environment, uint32_t features,
+                       ff_gl_occlusion *occlusion);
 // Multiplies what the sky leaves, if that was found before.
-void ff_gl_occlude_creases(const ff_gl_viewport *viewport, const ff_shot *shot,
-                           ff_gl_occlusion *occlusion);
+void ff_gl_occlude_creases(const ff_gl_viewport *viewport, ff_gl_occlusion *occlusion);

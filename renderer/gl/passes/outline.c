@@ -3,16 +3,14 @@
 #include "renderer/gl/passes/relief.h"
 #include "renderer/gl/passes/screen.h"
 
-void ff_gl_draw_ink(const ff_gl_viewport *viewport, ff_gl_draw_list *visible,
-                    const ff_outline *outline, uint32_t sample, uint32_t samples, ff_image ink) {
+void ff_gl_draw_ink(const ff_gl_viewport *viewport, ff_gl_draw_list *visible, uint32_t sample,
+                    uint32_t samples, ff_image ink) {
     ff_gl *gl = viewport->gl;
     ff_image relief = ff_gl_borrow_relief(viewport);
     ff_gl_draw_relief(viewport, visible, FF_BUCKETS_ALL, relief);
     ff_gl_bind_image(0, &relief);
     if (ff_gl_start_screen(gl, "outline", NULL, ink)) {
-        glUniform4f(0, outline->depth_threshold, outline->depth_sensitivity,
-                    outline->normal_threshold, outline->softness);
-        glUniform2f(1, outline->width, 1.0F / (float)samples);
+        glUniform1f(0, 1.0F / (float)samples);
         if (sample > 0) {
             glEnable(GL_BLEND);
             glBlendFunc(GL_ONE, GL_ONE);

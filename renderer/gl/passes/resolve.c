@@ -14,7 +14,10 @@ static bool start(ff_gl *gl, const ff_gl_color *color, const ff_gl_extras *extra
         ff_define_if(defines, true, "BACKGROUND_IMAGE");
     }
     ff_gl_bind_image(GLOW_UNIT, &extras->glow);
-    ff_define_if(defines, extras->glow.texture, "GLOW");
+    ff_gl_bind_image(INK_UNIT, &extras->ink);
+    ff_define_bits(defines, "DISPLAY_FEATURES",
+                   color->tone_map | (extras->glow.texture ? FF_GLOW : 0) |
+                       (extras->ink.texture ? FF_INK : 0));
     return ff_gl_start_screen(gl, "resolve", defines, result);
 }
 
@@ -33,16 +36,10 @@ ff_image ff_gl_resolve_picture(const ff_gl_viewport *viewport, const ff_gl_color
     ff_image picture = ff_gl_borrow(viewport, GL_RGBA8);
     ff_defines defines;
     defines.length = 0;
-    ff_gl_define_tone_map(color->tone_map, &defines);
-    ff_define_if(&defines, extras->ink.texture, "INK");
     ff_define_if(&defines, extras->mapped.texture, "MAPPED");
-    ff_gl_bind_image(INK_UNIT, &extras->ink);
     if (start(viewport->gl, color, extras, picture, &defines)) {
         if (extras->mapped.texture) {
             ff_gl_bind_image(0, &extras->mapped);
-        }
-        if (extras->ink.texture) {
-            glUniform4fv(0, 1, extras->ink_color);
         }
         ff_gl_draw_screen(viewport->gl);
     }

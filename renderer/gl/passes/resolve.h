@@ -9,7 +9,7 @@ typedef struct {
     ff_image glow;
     ff_image mapped; // stands in for the colour in the picture; see ff_gl_means
     ff_image ink;
-    const float *ink_color;
+
 } ff_gl_extras;
 
 // Writes premultiplied linear light, without the ink.

@@ -1,24 +1,23 @@
-// The shadow maps of a stage's lights, in one atlas. A map is drawn again only when its frustum or
-// the stage has changed.
+// The shadow maps of a shot's lights, in one atlas. While a map keeps its frustum and its place, it
+// is drawn again only where casters have changed.
 #pragma once
 
-#include "renderer/backend.h"
 #include "renderer/gl/passes/caster_maps.h"
+#include "renderer/prepare/shadows.h"
 
 // Starts as {0}.
 typedef struct {
     ff_image atlas;
-    ff_table table;    // one record for each light that casts shadows, in the stage's order
-    uint64_t revision; // of the stage that the maps show; 0: none
+    FF_ARRAY(ff_gl_map) maps; // that it holds, FF_MOST_SHADOW_MAPS a light; the unused are zero
+    uint64_t changes_seen;
     float solid_alpha;
-    FF_ARRAY(struct ff_shadow_light) lights;
-    FF_ARRAY(struct ff_shadow_record) records;
+    float widest; // of the points and lines in them
+    FF_ARRAY(ff_shadow_record) records;
+    FF_ARRAY(struct ff_gl_placement) placements;
+    GLuint record_buffer, placement_buffer;
 } ff_gl_shadows;
 
-static inline bool ff_light_casts(const ff_light *light) {
-    return light->shadows.enabled && light->relative_to != FF_RELATIVE_OBJECT;
-}
-
-void ff_gl_shadows_update(ff_gl_shadows *shadows, ff_gl_casters *casters, const ff_shot *shot,
-                          const ff_box *receivers);
+// Also binds them.
+void ff_gl_shadows_update(ff_gl_shadows *shadows, ff_gl_casters *casters, const ff_shadow_set *set,
+                          float solid_alpha);
 void ff_gl_shadows_free(ff_gl_shadows *shadows, ff_gl *gl);

@@ -8,7 +8,6 @@ typedef struct {
     bool from_front; // else it is counted from the back
     ff_image depth, last_depth, solid_depth;
     ff_image counts; // of each pixel's layers: written from the back, and read from the front
-    const ff_plan *plan;
 } layer;
 
 static void step(layer *current) {
@@ -86,9 +85,8 @@ static ff_image take_backdrop(const ff_gl_viewport *viewport, const ff_texture *
 
 // A lit surface covers unlit colour without adding to the unlit share.
 static void prepare_shading(const void *context, const ff_batch *batch) {
-    const layer *current = context;
-    set_number(current, batch);
-    GLenum own = ff_batch_is_unlit(current->plan, batch) ? GL_ONE : GL_ZERO;
+    set_number(context, batch);
+    GLenum own = batch->features & FF_UNLIT ? GL_ONE : GL_ZERO;
     glBlendFuncSeparatei(1, GL_ONE, GL_ONE_MINUS_SRC_ALPHA, own, GL_ONE_MINUS_SRC_ALPHA);
 }
 
@@ -120,10 +118,10 @@ void ff_gl_draw_translucent(const ff_gl_viewport *viewport, ff_gl_draw_list *vis
                             ff_gl_style style, const ff_gl_lighting *lighting,
                             const ff_texture *background, const ff_gl_color *color) {
     ff_gl *gl = viewport->gl;
-    layer current = {.number = 1, .solid_depth = color->depth, .plan = visible->materials->plan};
+    layer current = {.number = 1, .solid_depth = color->depth};
     current.depth = ff_gl_borrow(viewport, GL_DEPTH_COMPONENT32F);
     current.last_depth = ff_gl_borrow(viewport, GL_DEPTH_COMPONENT32F);
-    if (current.plan->transmits) {
+    if (visible->materials->batches->features & FF_TRANSMISSION) {
         current.counts = ff_gl_borrow(viewport, GL_R32UI);
         ff_gl_clear_image(gl, &current.counts);
         // Glass looks at other pixels, where the same surfaces must be drawn by then. So the layers

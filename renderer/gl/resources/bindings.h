@@ -1,23 +1,29 @@
-// Where the shaders expect their textures and uniform blocks.
+// Where the shaders expect their textures, uniform blocks and storage buffers.
 #pragma once
 
 #include "protocol/pack.h"
 
-enum { FF_BLOCK_VIEW, FF_BLOCK_MATERIAL, FF_BLOCK_SKY };
+enum { FF_BLOCK_VIEW, FF_BLOCK_MATERIAL, FF_BLOCK_SKY, FF_BLOCK_EFFECTS };
+
+enum {
+    FF_STORAGE_LAMPS,
+    FF_STORAGE_CELLS,
+    FF_STORAGE_SHADOWS,
+    FF_STORAGE_PLACEMENTS,
+    FF_STORAGE_INDICES,
+    FF_STORAGE_COLORS
+};
 
 // Units below these are a material's maps, or free for a full-screen pass.
 enum {
     FF_UNIT_ATLAS = FF_MAP_COUNT,
-    FF_UNIT_LAMPS,
-    FF_UNIT_CELLS,
+    FF_UNIT_PANORAMA,
     FF_UNIT_SHADOW_ATLAS,
-    FF_UNIT_SHADOWS,
     FF_UNIT_RELIEF,
     FF_UNIT_OCCLUSION,
+    FF_UNIT_HIDDEN,
     FF_UNIT_BACKDROP,
     FF_UNIT_LAST_LAYER,
-    FF_UNIT_PANORAMA,
-    FF_UNIT_HIDDEN,
     FF_UNIT_SOLID_DEPTH,
     FF_UNIT_LAYER_COUNTS
 };

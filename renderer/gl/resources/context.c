@@ -41,30 +41,18 @@ void ff_gl_fill_buffer(ff_gl *gl, GLuint *buffer, const void *data, size_t size)
     glNamedBufferData(*buffer, (GLsizeiptr)size, data, GL_STREAM_DRAW);
 }
 
+void ff_gl_bind_data(ff_gl *gl, GLenum target, GLuint index, GLuint *buffer, const void *data,
+                     size_t size) {
+    ff_gl_fill_buffer(gl, buffer, data, size);
+    glBindBufferBase(target, index, *buffer);
+}
+
 void ff_gl_delete_buffer(ff_gl *gl, GLuint *buffer) {
     if (*buffer) {
         glDeleteBuffers(1, buffer);
         *buffer = 0;
         gl->objects--;
     }
-}
-
-void ff_gl_fill_table(ff_gl *gl, ff_table *table, GLenum format, const void *data, size_t size) {
-    ff_gl_fill_buffer(gl, &table->buffer, data, size);
-    if (!table->texture) {
-        glCreateTextures(GL_TEXTURE_BUFFER, 1, &table->texture);
-        gl->objects++;
-    }
-    glTextureBuffer(table->texture, format, table->buffer);
-}
-
-void ff_gl_delete_table(ff_gl *gl, ff_table *table) {
-    if (table->texture) {
-        glDeleteTextures(1, &table->texture);
-        table->texture = 0;
-        gl->objects--;
-    }
-    ff_gl_delete_buffer(gl, &table->buffer);
 }
 
 void ff_gl_draw_screen(const ff_gl *gl) {

@@ -57,15 +57,10 @@ static inline bool ff_gl_require(ff_gl *gl, bool allocated) {
 
 // Replaces the content of a buffer, which is created if it is 0.
 void ff_gl_fill_buffer(ff_gl *gl, GLuint *buffer, const void *data, size_t size);
+// The same, and binds it as a uniform block or as storage.
+void ff_gl_bind_data(ff_gl *gl, GLenum target, GLuint index, GLuint *buffer, const void *data,
+                     size_t size);
 void ff_gl_delete_buffer(ff_gl *gl, GLuint *buffer);
-
-// A buffer that shaders read with texelFetch. Starts as {0}.
-typedef struct {
-    GLuint buffer, texture;
-} ff_table;
-
-void ff_gl_fill_table(ff_gl *gl, ff_table *table, GLenum format, const void *data, size_t size);
-void ff_gl_delete_table(ff_gl *gl, ff_table *table);
 
 // Covers the viewport with shaders/gl/screen.vert.glsl's triangle.
 void ff_gl_draw_screen(const ff_gl *gl);

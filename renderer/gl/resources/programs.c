@@ -35,6 +35,10 @@ void ff_define(ff_defines *defines, const char *format, ...) {
     ff_define_if(defines, true, rest);
 }
 
+void ff_define_bits(ff_defines *defines, const char *name, uint32_t bits) {
+    ff_define(defines, "%s %uu", name, bits);
+}
+
 // Appends a file, replacing each `#include "NAME"` line with that file.
 static void append_source(ff_buffer *source, const char *name) {
     static const char directive[] = "#include \"";
@@ -57,7 +61,7 @@ static void attach_stage(ff_gl *gl, GLuint program, GLenum type, const char *ste
                          : type == GL_GEOMETRY_SHADER ? "geom"
                                                       : "frag";
     char name[NAME_SIZE];
-    snprintf(name, sizeof name, "%s.%s.glsl", stem, suffix);
+    snprintf(name, sizeof name, "gl/%s.%s.glsl", stem, suffix);
     ff_buffer source = {0};
     ff_buffer_append_text(&source, "#version 450 core\n");
     if (defines) {

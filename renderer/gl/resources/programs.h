@@ -1,5 +1,4 @@
-// Shader programs, specialised by preprocessor definitions and compiled on first use. Software
-// rendering runs both sides of every `if`, so a feature that is off must be compiled out.
+// Shader programs, specialised by preprocessor definitions and compiled on first use.
 #pragma once
 
 #include "renderer/gl/resources/context.h"
@@ -16,6 +15,8 @@ typedef struct {
 void ff_define(ff_defines *defines, const char *format, ...) FF_PRINTF(2);
 // Defines `name` if `wanted`.
 void ff_define_if(ff_defines *defines, bool wanted, const char *name);
+// Defines `name` as an unsigned number.
+void ff_define_bits(ff_defines *defines, const char *name, uint32_t bits);
 // Adds finished lines.
 void ff_defines_append(ff_defines *defines, const char *lines, size_t length);
 

@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+#include "renderer/gl/resources/bindings.h"
+
+enum { STREAM_ALIGNMENT = 256 }; // the most that a device may ask of a storage buffer
+
 static const GLint STREAM_FLOATS[FF_STREAM_COUNT] = {3, 3, 4, 2, 2, 4};
 static const float GPU_ANISOTROPY = 8;
 
@@ -34,6 +38,8 @@ static void upload_mesh(resident *copy, const void *source) {
     for (size_t at = 0; at < FF_STREAM_COUNT; at++) {
         if (streams[at]) {
             sizes[at] = sizeof(float) * STREAM_FLOATS[at] * mesh->vertex_count;
+            copy->bytes =
+                (copy->bytes + STREAM_ALIGNMENT - 1) / STREAM_ALIGNMENT * STREAM_ALIGNMENT;
             copy->offsets[at] = (GLintptr)copy->bytes;
             copy->bytes += sizes[at];
         }
@@ -115,6 +121,12 @@ GLuint ff_gl_bind_mesh(ff_gl *gl, const ff_mesh *mesh) {
         strides[at] = copy->offsets[at] ? (GLsizei)sizeof(float) * STREAM_FLOATS[at] : 0;
     }
     glBindVertexBuffers(0, FF_STREAM_COUNT, buffers, copy->offsets, strides);
+    GLintptr colors = copy->offsets[FF_STREAM_COLOR];
+    if (colors) {
+        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, FF_STORAGE_INDICES, copy->buffer);
+        glBindBufferRange(GL_SHADER_STORAGE_BUFFER, FF_STORAGE_COLORS, copy->buffer, colors,
+                          (GLsizeiptr)copy->bytes - colors);
+    }
     return copy->buffer;
 }
 

@@ -17,8 +17,8 @@ typedef enum {
 // Describes the streams to a vertex array.
 void ff_gl_declare_streams(GLuint vertex_array);
 
-// Binds a mesh's streams to the current vertex array. Returns the buffer that starts with its
-// indices, or 0 on failure.
+// Binds a mesh's streams to the current vertex array; if it has colours, also those and its indices
+// as storage. Returns the buffer that starts with its indices, or 0 on failure.
 GLuint ff_gl_bind_mesh(ff_gl *gl, const ff_mesh *mesh);
 
 // `sharpen` is the number of mip levels to go finer by, where several samples make a pixel.

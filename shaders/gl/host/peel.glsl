@@ -1,9 +1,9 @@
 // With PEEL, keeps the fragments that are nearer than the pixel's last layer, or for its first those
 // that the solid surfaces do not hide. Layers are numbered from 1, from the back or FROM_FRONT.
 #ifdef PEEL
-layout(binding = 26) uniform sampler2D u_last_layer;
-layout(binding = 29) uniform sampler2D u_solid_depth;
-layout(binding = 30) uniform usampler2D u_layer_counts;
+layout(binding = 25) uniform sampler2D u_last_layer;
+layout(binding = 26) uniform sampler2D u_solid_depth;
+layout(binding = 27) uniform usampler2D u_layer_counts;
 layout(location = 0) uniform int u_layer;
 #endif
 #ifdef LAYER_COUNT_IMAGE
@@ -11,11 +11,7 @@ layout(location = 0) out uint o_layer_count;
 #endif
 
 bool is_farther(float depth, float other) {
-#ifdef ORTHOGRAPHIC
-    return depth > other;
-#else
-    return depth < other;
-#endif
+    return in_view(FF_ORTHOGRAPHIC) ? depth > other : depth < other;
 }
 
 void peel() {

@@ -1,26 +1,20 @@
 // Where shaded colour goes. FUSED tone-maps on the spot, straight into the finished picture.
-// Otherwise lit and unlit colour are kept apart, premultiplied, until resolve.frag.glsl: the lit
-// image's alpha is all coverage, the unlit image's alpha the unlit share of it.
-#include "lib/tone_map.glsl"
-
+// Otherwise lit and unlit colour are kept apart until resolve.frag.glsl; see lib/display.glsl.
 layout(location = 0) out vec4 o_lit;
 #ifdef UNLIT_IMAGE
 layout(location = 1) out vec4 o_unlit;
 #endif
 
-const float BRIGHTEST = 65000.0; // within a half float
-
 void write_lit(vec3 radiance, float alpha) {
     radiance = min(max(radiance, 0.0), BRIGHTEST);
 #ifdef FUSED
-    o_lit = vec4(to_srgb(tone_map(radiance * VIEW.settings.x)), 1.0);
+    o_lit = vec4(to_srgb(tone_map(radiance)), 1.0);
 #else
     o_lit = vec4(radiance * alpha, alpha);
 #endif
-#if defined(UNLIT_IMAGE) && (defined(BLENDED) || defined(TRANSMISSION))
-    o_unlit = vec4(0.0, 0.0, 0.0, alpha); // the blend function only uses this alpha to cover
-#elif defined(UNLIT_IMAGE)
-    o_unlit = vec4(0.0);
+#ifdef UNLIT_IMAGE
+    // The blend function only uses this alpha to cover.
+    o_unlit = vec4(0.0, 0.0, 0.0, in_material(FF_BLENDED | FF_TRANSMISSION) ? alpha : 0.0);
 #endif
 }
 

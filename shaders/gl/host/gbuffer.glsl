@@ -44,11 +44,7 @@ Sample unpack_sample(uvec4 texel) {
     vec3 color = vec3(from_field(texel.x, 11, 0), from_field(texel.x, 11, 11), from_field(texel.x, 10, 22));
     vec2 point = vec2(int(texel.y << 16) >> 16, int(texel.y) >> 16) * (1.0 / 32767.0);
     float z = abs(point.x) + abs(point.y) - 1.0;
-#ifdef EMISSION
     vec3 emission = vec3(ivec3(texel.www >> uvec3(0, 9, 18) & 511u)) * intBitsToFloat((int(texel.w >> 27) + 103) << 23);
-#else
-    vec3 emission = vec3(0.0);
-#endif
     return Sample(color * color, from_field(texel.z, 7, 17), normalize(vec3(z > 0.0 ? fold(point) : point, z)),
                   vec2(from_field(texel.z, 8, 9), from_field(texel.z, 9, 0)), from_field(texel.z, 1, 24),
                   float(int(texel.z >> 25) - 1), emission);
