@@ -136,6 +136,21 @@ def test_a_floor_seen_edge_on_keeps_its_colour(ff, height):
     assert_array_equal(np.unique(seen, axis=0), np.float32([material["color"]]))
 
 
+def test_the_part_of_a_large_mesh_that_is_in_view_keeps_its_elements_and_colours(ff):
+    side = 140
+    cells = np.stack(np.meshgrid(range(side), range(side), [-20]), axis=-1).reshape(-1, 1, 3)
+    square = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 0, 0], [1, 1, 0], [0, 1, 0]])
+    colors = np.random.default_rng(0).integers(0, 2, (2 * side * side, 3))
+    mesh = {"positions": (cells + square).ravel().tolist()}
+    mesh["colors"] = colors.repeat(3, axis=0).ravel().tolist()
+    camera = lens(eye=[70.75, 70.25, 0], target=[70.75, 70.25, -1])
+    frame = ff.draw({"nodes": {"grid": {"mesh": mesh}}}, camera, "albedo", "primitive")
+    assert frame.header["stats"]["triangles"] < len(colors) / 4
+    rows, columns = np.mgrid[85:54:-1, 50:91]
+    assert (frame["primitive"] == 2 * (rows * side + columns)).all()
+    assert np.abs(frame["albedo"] - colors[frame["primitive"]]).max() < 1e-3
+
+
 def test_meshes_with_and_without_colours_share_a_material(ff):
     plain = {"mesh": grid(1, 1, 2), "material": {"color": [0.5, 1, 1]}}
     tinted = plain | {"mesh": plain["mesh"] | {"colors": [1, 0.2, 0.7] * 4}, "position": [1, 0, 0]}

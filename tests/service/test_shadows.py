@@ -196,6 +196,22 @@ def test_maps_are_drawn_again_only_when_they_would_differ(solo, light, fields):
     assert triangles(patch=move) > 1.5 * second
 
 
+@pytest.mark.parametrize("light", [SUN, SPOT], ids=["sun", "spot"])
+def test_still_casters_are_not_drawn_again_when_something_small_moves(solo, light):
+    balls = [{"position": [x / 4, y / 4, -1.8], "scale": 0.1} for x in range(5) for y in range(5)]
+    nodes = {"wall": panel(2, 6), "balls": {"shape": "sphere", "instances": balls}}
+    nodes["die"] = {"shape": "box", "scale": 0.1}
+    moves = [{"die": {"position": [0.3, -0.5 - step / 50, -1.8]}} for step in range(4)]
+
+    def last(shadows):
+        scene = {"nodes": nodes, "lights": {"key": light | {"shadows": shadows}}}
+        request = {"scene": scene, "camera": lens(), "effects": {"antialias": "none"}}
+        frames = solo.frames(request | {"views": [{"patch": {"nodes": move}} for move in moves]})
+        return frames[-1].header["stats"]["triangles"]
+
+    assert last(False) < last(True) < 1.1 * last(False)
+
+
 def test_kept_maps_never_change_a_requests_bytes(solo):
     effects = {"ground_shadow": True, "antialias": "none"}
     base = stored_request(solo, "history", SUN | SHADOWS, effects=effects)
