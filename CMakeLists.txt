@@ -9,6 +9,7 @@ include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Lanes.cmake)
 
 ff_add_folders(protocol renderer server clients/cli)
 if(FARFRAME_TESTS)

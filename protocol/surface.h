@@ -111,4 +111,5 @@ typedef struct {
     float matrix[2][3]; // rows, applied to (u, v, 1)
 } ff_sampling;
 
+#define FF_CLAMPED_SAMPLING ((ff_sampling){.wrap = {FF_WRAP_CLAMP, FF_WRAP_CLAMP}})
 #define FF_DEFAULT_SAMPLING ((ff_sampling){.matrix = {{1, 0, 0}, {0, 1, 0}}})

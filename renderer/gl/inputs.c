@@ -38,7 +38,7 @@ uint64_t ff_gl_gather(ff_gl *gl, const ff_gl_shots *shots, const ff_shot_setup *
     ff_gl_cull_query query = {.prepared = inputs->prepared,
                               .projection = &shots->projection,
                               .objects = setup->features & FF_OBJECT_LIGHTS,
-                              .margin = ff_gl_wires(&shots->effects) / 2,
+                              .margin = ff_wire_width(&shots->effects) / 2,
                               .layer = layer};
     ff_gl_require(gl, ff_gl_cull(&query, &inputs->visible));
     draw_maps(setup, inputs);

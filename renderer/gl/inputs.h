@@ -43,8 +43,3 @@ uint64_t ff_gl_gather(ff_gl *gl, const ff_gl_shots *shots, const ff_shot_setup *
 // After a failure, no map can be trusted.
 void ff_gl_inputs_forget_maps(ff_gl_inputs *inputs);
 void ff_gl_inputs_free(ff_gl_inputs *inputs, ff_gl *gl);
-
-// The width of the lines that stand in for triangles in the colour; else 0.
-static inline float ff_gl_wires(const ff_effects *effects) {
-    return effects->wireframe.enabled ? FF_MAX(effects->wireframe.width, 1) : 0;
-}

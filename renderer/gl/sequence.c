@@ -64,7 +64,7 @@ static color_sources find_sources(const ff_gl_viewport *viewport, const ff_gl_sh
     // Each sample stands for a part of the pixel, so it takes finer mip levels.
     color_sources sources = {
         .visible = &inputs->visible,
-        .style = {(uint8_t)(log2(route->samples) / 2), ff_gl_wires(&shots->effects)},
+        .style = {(uint8_t)(log2(route->samples) / 2), ff_wire_width(&shots->effects)},
         .solid = lighting,
         .translucent = lighting,
         .contact = inputs->contact.image};

@@ -122,6 +122,7 @@ bool ff_change_log_compare(ff_change_log *log, const ff_stage *stage, const ff_b
     for (size_t at = 0; at < batches->batches.count; at++) {
         log->batch_hashes.items[at] = hash_batch(log, batches, &batches->batches.items[at]);
     }
+    log->widest = FF_MAX(log->widest, batches->widest);
     align_ends(log, stage, batches);
     return true;
 }
@@ -140,7 +141,8 @@ void ff_change_log_free(ff_change_log *log) {
 
 ff_changes ff_changes_since(const ff_change_log *log, uint64_t *seen) {
     uint64_t total = log->forgotten + log->boxes.count;
-    ff_changes changes = {.everywhere = *seen < log->forgotten || total - *seen > MOST_BOXES};
+    ff_changes changes = {.everywhere = *seen < log->forgotten || total - *seen > MOST_BOXES,
+                          .widest = log->widest};
     if (!changes.everywhere && *seen < total) {
         changes.boxes.items = log->boxes.items + (*seen - log->forgotten);
         changes.boxes.count = total - *seen;

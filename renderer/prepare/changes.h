@@ -12,6 +12,7 @@ typedef struct {
     uint64_t last_serial;
     FF_ARRAY(ff_box) boxes; // the latest changes
     uint64_t forgotten;     // changes before those
+    float widest;           // of any point or line that it has seen
 } ff_change_log;
 
 // Compares a stage of any makeup with the last one. False if there is no memory.
@@ -25,6 +26,7 @@ void ff_change_log_free(ff_change_log *log);
 typedef struct {
     bool everywhere;
     FF_LIST(ff_box) boxes; // around casters as they were, and as they are
+    float widest;          // texels, of the points and lines among them
 } ff_changes;
 
 // What has changed since the last call with this `seen`, which starts as 0.

@@ -30,6 +30,17 @@ bool ff_shot_set_up(ff_shot_setup *setup, ff_prepared *prepared, const ff_shot *
                     uint64_t sky_triangles);
 void ff_shot_setup_free(ff_shot_setup *setup);
 
+// The width of the edges that stand in for triangles in the colour; else 0.
+static inline float ff_wire_width(const ff_effects *effects) {
+    return effects->wireframe.enabled ? FF_MAX(effects->wireframe.width, 1) : 0;
+}
+
+// The lines of a node's normals take the colour of its wires, if those have one.
+static inline const float *ff_normal_line_color(const ff_visualize *visualize) {
+    static const float BLUE[4] = {0.1F, 0.35F, 1, 1};
+    return visualize->wireframe.given ? visualize->wireframe.value : BLUE;
+}
+
 // Where a sample lies from its pixel's centre.
 ff_float2 ff_sample_offset(uint32_t sample, uint32_t samples);
 // For the `index`th of `count` shadings of each pixel, which share the lobes' rays out.

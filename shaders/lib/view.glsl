@@ -70,9 +70,9 @@ vec2 within_view(vec2 pixel) {
 
 // A number from 0 to 1 that differs for each pixel of a 4 x 4 block, most between neighbours.
 real pattern_at(vec2 pixel) {
-    whole y = whole(pixel.y);
-    whole odd = whole(pixel.x) ^ y;
-    return (real(((odd & 1u) << 3u) | ((y & 1u) << 2u) | (odd & 2u) | ((y & 2u) >> 1u)) + 0.5) / 16.0;
+    whole row = whole(pixel.y);
+    whole odd = whole(pixel.x) ^ row;
+    return (real(((odd & 1u) << 3u) | ((row & 1u) << 2u) | (odd & 2u) | ((row & 2u) >> 1u)) + 0.5) / 16.0;
 }
 
 // Counted in the whole picture, so that tiles join.

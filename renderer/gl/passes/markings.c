@@ -1,6 +1,7 @@
 #include "renderer/gl/passes/markings.h"
 
-static const float NORMAL_COLOR[4] = {0.1F, 0.35F, 1, 1}; // unless the wires have one
+#include "renderer/prepare/setup.h"
+
 static const float LIFT = 2; // in units of depth and of its slope, so that markings win ties
 
 static void set_color(const float color[4]) {
@@ -37,7 +38,7 @@ static bool has_normals(const ff_batch *batch) {
 static void prepare_normals(const void *context, const ff_batch *batch) {
     (void)context;
     const ff_visualize *visualize = batch->key.visualize;
-    set_color(visualize->wireframe.given ? visualize->wireframe.value : NORMAL_COLOR);
+    set_color(ff_normal_line_color(visualize));
     glUniform1f(1, visualize->normals);
     glLineWidth(FF_MAX(visualize->width, 1));
 }

@@ -7,10 +7,9 @@ enum { BACKGROUND_UNIT = 2, GLOW_UNIT, INK_UNIT };
 
 static bool start(ff_gl *gl, const ff_gl_color *color, const ff_gl_extras *extras, ff_image result,
                   ff_defines *defines) {
-    static const ff_sampling clamped = {.wrap = {FF_WRAP_CLAMP, FF_WRAP_CLAMP}};
     ff_gl_read_color(color, defines);
     if (extras->background) {
-        ff_gl_bind_texture(gl, BACKGROUND_UNIT, extras->background, &clamped, 0);
+        ff_gl_bind_texture(gl, BACKGROUND_UNIT, extras->background, &FF_CLAMPED_SAMPLING, 0);
         ff_define_if(defines, true, "BACKGROUND_IMAGE");
     }
     ff_gl_bind_image(GLOW_UNIT, &extras->glow);

@@ -42,13 +42,12 @@ static uint32_t even_bits(uint64_t value) {
 }
 
 // Around all texels that the changes may touch. False if there are none.
-static bool find_changed(const ff_frustum *map, const ff_changes *changes, float widest,
-                         ff_rect *changed) {
+static bool find_changed(const ff_frustum *map, const ff_changes *changes, ff_rect *changed) {
     int32_t low[2] = {INT32_MAX, INT32_MAX};
     int32_t high[2] = {0, 0};
     for (size_t at = 0; at < changes->boxes.count; at++) {
         ff_rect texels;
-        if (ff_shadow_texels_of(map, &changes->boxes.items[at], widest, &texels)) {
+        if (ff_shadow_texels_of(map, &changes->boxes.items[at], changes->widest, &texels)) {
             low[0] = FF_MIN(low[0], texels.x);
             low[1] = FF_MIN(low[1], texels.y);
             high[0] = FF_MAX(high[0], texels.x + texels.width);
@@ -66,7 +65,7 @@ static void update_map(const ff_gl_shadows *shadows, ff_gl_casters *casters,
         !ff_frustum_equals(&wanted->frustum, &held->frustum)) {
         *held = *wanted;
         ff_gl_draw_caster_map(casters, held, NULL, shadows->solid_alpha, &shadows->atlas);
-    } else if (find_changed(&held->frustum, changes, shadows->widest, &changed)) {
+    } else if (find_changed(&held->frustum, changes, &changed)) {
         ff_gl_draw_caster_map(casters, held, &changed, shadows->solid_alpha, &shadows->atlas);
     }
 }
@@ -145,13 +144,10 @@ void ff_gl_shadows_update(ff_gl_shadows *shadows, ff_gl_casters *casters, const 
     if (changes.everywhere || solid_alpha != shadows->solid_alpha) {
         shadows->maps.count = 0;
     }
-    float widest = casters->prepared->batches.widest;
-    shadows->widest = FF_MAX(shadows->widest, widest);
     shadows->solid_alpha = solid_alpha;
     size_atlas(shadows, gl, set);
     keep_used_maps(shadows, set);
     update_maps(shadows, casters, set, &changes);
-    shadows->widest = widest;
     bind(shadows, gl, set);
 }
 

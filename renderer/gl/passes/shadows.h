@@ -11,7 +11,6 @@ typedef struct {
     FF_ARRAY(ff_gl_map) maps; // that it holds, FF_MOST_SHADOW_MAPS a light; the unused are zero
     uint64_t changes_seen;
     float solid_alpha;
-    float widest; // of the points and lines in them
     FF_ARRAY(ff_shadow_record) records;
     FF_ARRAY(struct ff_gl_placement) placements;
     GLuint record_buffer, placement_buffer;

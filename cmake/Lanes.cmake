@@ -1,0 +1,40 @@
+# The folders under renderer/cpu are compiled once for each width of vector that a processor of
+# this kind may have.
+set(FF_LANE_WIDTHS 4)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(FF_LANE_WIDTHS 4 8 16)
+  set(FF_LANE_FLAGS_4 -msse4.1)
+  set(FF_LANE_FLAGS_8 -mavx2 -mfma -mf16c -mbmi -mpopcnt)
+  set(FF_LANE_FLAGS_16 ${FF_LANE_FLAGS_8} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+endif()
+
+# ff_lanes_library(NAME [WIDE LIBRARY...] [PLAIN LIBRARY...] [OPTIONS FLAG...]): makes NAME_4 and so
+# on, each of which links the WIDE libraries of its own width.
+function(ff_lanes_library name)
+  cmake_parse_arguments(arg "" "" "WIDE;PLAIN;OPTIONS" ${ARGN})
+  foreach(width IN LISTS FF_LANE_WIDTHS)
+    list(TRANSFORM arg_WIDE APPEND _${width} OUTPUT_VARIABLE wide)
+    ff_library(${name}_${width} ${wide} ${arg_PLAIN})
+    target_compile_definitions(${name}_${width} PUBLIC FF_LANES=${width})
+    target_compile_options(${name}_${width} PUBLIC ${FF_LANE_FLAGS_${width}} PRIVATE ${arg_OPTIONS}
+                           "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
+  endforeach()
+endfunction()
+
+# ff_join_lanes(TARGET ENTRY LIBRARY...): links each width of the libraries into one object of TARGET,
+# in which ENTRY is named ENTRY_WIDTH and every other symbol is hidden from the other widths.
+function(ff_join_lanes target entry)
+  foreach(width IN LISTS FF_LANE_WIDTHS)
+    list(TRANSFORM ARGN APPEND _${width} OUTPUT_VARIABLE libraries)
+    list(TRANSFORM libraries REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
+    set(object "${CMAKE_CURRENT_BINARY_DIR}/lanes_${width}.o")
+    add_custom_command(
+      OUTPUT "${object}"
+      COMMAND "${CMAKE_LINKER}" -r --force-group-allocation -o "${object}" --whole-archive ${archives}
+      COMMAND "${CMAKE_OBJCOPY}" --redefine-sym ${entry}=${entry}_${width}
+              --keep-global-symbol ${entry}_${width} "${object}"
+      DEPENDS ${libraries}
+      VERBATIM)
+    target_sources(${target} PRIVATE "${object}")
+  endforeach()
+endfunction()

@@ -1,0 +1,1 @@
+ff_lanes_library(ff_lanes)

@@ -1,0 +1,300 @@
+extern "C" {
+#include "renderer/cpu/shade/shaders.h"
+}
+
+#include "renderer/cpu/shade/host.h"
+
+namespace ff_shading {
+namespace {
+
+#define MATERIAL (*material)
+#define LAMP(index) lighting.lamps[local.lamps[index]]
+#define SHADOW(index) lighting.shadows[index]
+
+// Features beyond IN_VIEW and IN_MATERIAL are known to be off.
+template <uint32_t IN_VIEW, uint32_t IN_MATERIAL> struct Shader : ViewHost<IN_VIEW> {
+    USING_VIEW_HOST(ViewHost<IN_VIEW>);
+    const ff_local_lighting &local;
+    const ff_material_record *material;
+    const uint32_t features;
+    const ff_pixel_group *group = nullptr;
+    uint32_t maps = 0;
+    uint32_t cursor = 0; // of the group's pixels that are being shaded
+
+#include "shaders/lib/view.glsl"
+
+#include "shaders/lib/display.glsl"
+#include "shaders/lib/environment.glsl"
+#include "shaders/lib/ggx.glsl"
+#include "shaders/lib/openness.glsl"
+#include "shaders/lib/shadow_filter.glsl"
+
+#include "shaders/lib/lobe_rays.glsl"
+#include "shaders/lib/material.glsl"
+#include "shaders/lib/pbr.glsl"
+#include "shaders/lib/phong.glsl"
+#include "shaders/lib/shadows.glsl"
+#include "shaders/lib/surface.glsl"
+#include "shaders/lib/thin_film.glsl"
+
+#include "shaders/lib/ground.glsl"
+#include "shaders/lib/lights.glsl"
+#include "shaders/lib/shade.glsl"
+
+    Shader(const ff_local_lighting &given, const ff_material_record *record, uint32_t of_material)
+        : ViewHost<IN_VIEW>{*given.lighting}, local(given), material(record),
+          features(of_material) {
+    }
+
+    bool in_material(uint32_t feature) {
+        return (features & feature & IN_MATERIAL) != 0;
+    }
+
+    real read(const ff_group_values &values) {
+        return real(load(values + cursor));
+    }
+
+    vec3 read3(const ff_group_values *values) {
+        return vec3(read(values[0]), read(values[1]), read(values[2]));
+    }
+
+    vec4 read4(const ff_group_values *values) {
+        return vec4(read3(values), read(values[3]));
+    }
+
+    bool has_map(int slot) {
+        return (maps >> slot & 1) != 0;
+    }
+
+    vec4 map_texel(int slot) {
+        return read4(group->texels[group->texels_of[slot]]);
+    }
+
+    real finest_alpha() {
+        return read(group->finest_alpha);
+    }
+
+    vec4 map_tangent(int slot) {
+        return read4(group->tangents[slot == FF_MAP_NORMAL             ? FF_NORMAL_TANGENT
+                                     : slot == FF_MAP_CLEARCOAT_NORMAL ? FF_COAT_TANGENT
+                                                                       : FF_STRETCH_TANGENT]);
+    }
+
+    vec4 object_row(int row) {
+        return group ? vec4(group->object[row]) : vec4(0);
+    }
+
+    int lamp_count() {
+        return (int)local.lamp_count;
+    }
+
+    vec4 backdrop_texel(const vec2 &uv, real level) {
+        return sampled(lighting.backdrop, uv, level);
+    }
+
+    vec4 relief_at(const vec2 &pixel) {
+        return read_at(lighting.openness.relief, pixel);
+    }
+
+    vec4 occlusion_at(const vec2 &pixel) {
+        const ff_planes &planes = lighting.openness.occlusion;
+        return in_view(FF_SKY_OCCLUSION) ? read_at(planes, pixel)
+                                         : vec4(read_at(planes, 0, index_in(planes, pixel)));
+    }
+
+    vec4 hidden_at(const vec2 &pixel) {
+        return read_at(lighting.openness.hidden, pixel);
+    }
+
+    real contact_texel(const vec2 &uv) {
+        const ff_planes &map = lighting.contact;
+        vec2 place = clamp(uv * (float)map.width - 0.5F, 0, (float)map.width - 1.001F);
+        lane_array corner;
+        spill(&corner, index_in(map, place));
+        const addresses from = addresses_of(map.channels[0], corner.at, sizeof(float));
+        floats top[2];
+        floats bottom[2];
+        gather_pairs(&from, 0, top);
+        gather_pairs(&from, (int64_t)sizeof(float) * map.stride, bottom);
+        return mix(mix(real(top[0]), real(top[1]), fract(place.x)),
+                   mix(real(bottom[0]), real(bottom[1]), fract(place.x)), fract(place.y));
+    }
+
+    Texels shadow_texels(int shadow, real map, const vec2 &corner, mask wanted) {
+        const ff_page_table &table = lighting.page_tables[shadow];
+        const ints which = truncated(map.lanes) & wanted.lanes;
+        const floats firsts[2] = {corner.x.lanes, corner.y.lanes};
+        ints pages[2];
+        ints texels[2];
+        FF_UNROLL for (int axis = 0; axis < 2; axis++) {
+            const ints texel =
+                (truncated(firsts[axis]) + look_up(table.starts[axis], which)) & wanted.lanes;
+            pages[axis] = truncated((to_floats(texel) + 0.5F) * (1.0F / FF_PAGE_STEP));
+            texels[axis] = texel - pages[axis] * (int32_t)FF_PAGE_STEP;
+        }
+        lane_array page;
+        lane_array texel;
+        spill(&page,
+              choose_ints(wanted.lanes, (which * table.across + pages[1]) * table.across + pages[0],
+                          all_ints(table.blank)));
+        spill(&texel, texels[1] * (int32_t)FF_PAGE_SIDE + texels[0]);
+        addresses from;
+        FF_UNROLL for (int lane = 0; lane < FF_LANES; lane++) {
+            const float *found = __atomic_load_n(&table.pages[page.at[lane]], __ATOMIC_ACQUIRE);
+            if (__builtin_expect(found == nullptr, 0)) {
+                found = lighting.find_page(lighting.pages, local.tools, shadow, page.at[lane]);
+            }
+            from.at[lane] = found + texel.at[lane];
+        }
+        Texels result;
+        FF_UNROLL for (int row = 0; row < 4; row++) {
+            floats values[4];
+            gather_quads(&from, (int64_t)sizeof(float) * FF_PAGE_SIDE * row, values);
+            result.rows[row] = vec4(values);
+        }
+        return result;
+    }
+
+    vec2 pixel_here() {
+        return vec2(read(group->pixel[0]), read(group->pixel[1]));
+    }
+
+    vec4 color_here() {
+        Fragment fragment;
+        fragment.pixel = pixel_here();
+        fragment.normal = read3(group->normal);
+        fragment.plain = read4(group->plain);
+        fragment.scale = read(group->scale);
+        fragment.site.position = position_at(fragment.pixel, read(group->z));
+        fragment.site.setup = read(group->setup);
+        if (in_view(FF_SHADOWS)) {
+            fragment.site.face = read3(group->face);
+            fragment.site.bulge =
+                smooth_bulge(fragment.normal, read(group->size), read(group->turn));
+        }
+        vec4 color = shade(fragment);
+        real alpha = clamp(color.w, 0, 1);
+        return in_material(FF_BLENDED) ? vec4(vec3(color) * alpha, alpha) : color;
+    }
+
+    vec4 data_here() {
+        switch (group->kind) {
+        case FF_SHADE_NORMAL:
+            return vec4(normal_in_world(pixel_here(), read3(group->normal)), 0);
+        case FF_SHADE_ALBEDO:
+            return vec4(albedo_of(read4(group->plain)), 0);
+        case FF_SHADE_PRESENCE:
+            return vec4(select(is_present(read4(group->plain), group->least_alpha), 1, 0));
+        case FF_SHADE_CASTING:
+            return vec4(select(stops_light(read4(group->plain), group->least_alpha), 1, 0));
+        default:
+            return vec4(read3(group->normal), read(group->z));
+        }
+    }
+};
+
+template <uint32_t IN_VIEW, uint32_t IN_MATERIAL, bool COLOR>
+__attribute__((flatten, noinline)) void shade_each(const ff_local_lighting &local,
+                                                   ff_pixel_group &group) {
+    Shader<IN_VIEW, IN_MATERIAL> shader(local, group.material, group.features);
+    shader.group = &group;
+    shader.maps = group.maps;
+    for (; shader.cursor < group.count; shader.cursor += FF_LANES) {
+        vec4 value;
+        if constexpr (COLOR) {
+            value = shader.color_here();
+        } else {
+            value = shader.data_here();
+        }
+        store(group.result[0] + shader.cursor, value.x.lanes);
+        store(group.result[1] + shader.cursor, value.y.lanes);
+        store(group.result[2] + shader.cursor, value.z.lanes);
+        store(group.result[3] + shader.cursor, value.w.lanes);
+    }
+}
+
+constexpr uint32_t ANY = UINT32_MAX;
+constexpr uint32_t CORE = ~(FF_BEYOND_CORE & ~FF_BLENDED);
+constexpr uint32_t RARE_IN_VIEW =
+    FF_RGBP_ATLAS | FF_LOBE_RAYS | FF_OBJECT_LIGHTS | FF_SKY_OCCLUSION;
+
+using GroundShader = Shader<ANY, FF_PHONG>;
+constexpr ff_material_record MATTE = {};
+
+// Lists the lamps that reach the ground in an area.
+void find_ground_lamps(GroundShader &shader, ff_area area, const vec2 &offset,
+                       ff_local_lighting &local, uint32_t *lamps) {
+    vec3 low(3e38F);
+    vec3 high(-3e38F);
+    for (int32_t y = area.top; y < area.bottom; y++) {
+        for (int32_t x = area.left; x < area.right; x += FF_LANES) {
+            vec2 pixel = centres_from(x, y) + offset;
+            real z = shader.ground_relief(pixel).w;
+            low = select(z > 0, min(shader.position_at(pixel, z), low), low);
+            high = select(z > 0, max(shader.position_at(pixel, z), high), high);
+        }
+    }
+    const floats corners[2][3] = {{low.x.lanes, low.y.lanes, low.z.lanes},
+                                  {high.x.lanes, high.y.lanes, high.z.lanes}};
+    local.lamps = lamps;
+    local.lamp_count = ff_lamps_reaching(local.lighting, corners[0], corners[1], lamps);
+}
+
+} // namespace
+} // namespace ff_shading
+
+using namespace ff_shading;
+
+// The usual views and materials get code that is compiled without the rest, which keeps more of it
+// in registers.
+void ff_shade_group(const ff_local_lighting *local, ff_pixel_group *group) {
+    uint32_t in_view = local->lighting->features;
+    if (group->kind != FF_SHADE_COLOR) {
+        shade_each<FF_ORTHOGRAPHIC, ANY, false>(*local, *group);
+    } else if ((group->features & ~CORE) || (in_view & RARE_IN_VIEW)) {
+        shade_each<ANY, ANY, true>(*local, *group);
+    } else if (in_view & (FF_LAMPS | FF_SHADOWS | FF_CREASES)) {
+        shade_each<~RARE_IN_VIEW, CORE, true>(*local, *group);
+    } else {
+        shade_each<~(RARE_IN_VIEW | FF_LAMPS | FF_SHADOWS | FF_CREASES), CORE, true>(*local,
+                                                                                     *group);
+    }
+}
+
+__attribute__((flatten)) void ff_add_ground_relief(const ff_lighting *lighting, ff_area area,
+                                                   const ff_planes *relief) {
+    const ff_local_lighting local = {lighting};
+    GroundShader shader(local, &MATTE, FF_PHONG);
+    for (int32_t y = area.top; y < area.bottom; y++) {
+        for (int32_t x = area.left; x < area.right; x += FF_LANES) {
+            vec4 solid = read_row(*relief, x, y);
+            write_row(*relief, x, y,
+                      select(solid.w == 0, shader.ground_relief(centres_from(x, y)), solid));
+        }
+    }
+}
+
+__attribute__((flatten)) void ff_shade_behind(ff_local_lighting *local, uint32_t *lamps,
+                                              ff_area area, ff_float2 offset, bool sky,
+                                              const ff_planes *wanted, const ff_planes *light) {
+    GroundShader shader(*local, &MATTE, FF_PHONG);
+    if (shader.in_view(FF_GROUND) && shader.in_view(FF_LAMPS)) {
+        find_ground_lamps(shader, area, offset, *local, lamps);
+    }
+    for (int32_t y = 0; y < area.bottom - area.top; y++) {
+        for (int32_t x = 0; x < area.right - area.left; x += FF_LANES) {
+            if (!bits_of(load_ints(ff_plane_at(wanted, 0, x, y)))) {
+                continue;
+            }
+            vec2 pixel = centres_from(area.left + x, area.top + y) + offset;
+            vec4 color =
+                sky ? vec4(clamp(shader.sky_at(pixel), 0, GroundShader::BRIGHTEST), 1) : vec4(0);
+            real z = shader.in_view(FF_GROUND) ? shader.ground_relief(pixel).w : real(0);
+            if (some(z > 0)) {
+                real lost = select(z > 0, shader.ground_shadow(pixel, z), 0);
+                color = color * (1 - lost) + vec4(vec3(0), lost);
+            }
+            write_row(*light, x, y, color);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+ff_library(ff_threads ff_base Threads::Threads)
