@@ -10,10 +10,13 @@ typedef struct {
     uint32_t pixels;
     ff_rect box;
     // With `annotations` only.
-    ff_affine object_to_camera;
+    ff_maybe_uint32 instance;
+    ff_affine object_to_camera, scaled_to_camera;
     uint32_t full_pixels;
     ff_rect full_box;
-    ff_uint32s full_mask; // COCO run lengths: column by column, starting with a run of zeros
+    uint64_t canvas_pixels;
+    ff_rect canvas_box;
+    ff_uint32s mask, full_mask; // COCO run lengths: column by column, starting with a run of zeros
 } ff_object_report;
 
 typedef struct {

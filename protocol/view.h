@@ -33,6 +33,11 @@ static inline bool ff_rect_contains(ff_rect rect, int64_t x, int64_t y) {
 }
 
 typedef struct {
+    ff_vec3 centre;
+    double radius;
+} ff_sphere;
+
+typedef struct {
     double azimuth, elevation;
     ff_maybe_double distance;
     ff_maybe_vec3 target;
@@ -53,6 +58,7 @@ typedef struct {
 
     ff_pose_form pose;
     ff_orbit orbit;
+    ff_sphere subject; // what automatic framing fits; the scene if the radius is 0
     ff_vec3 eye, target;
     ff_maybe_vec3 up;
     ff_affine matrix;
@@ -208,6 +214,13 @@ typedef struct {
     uint32_t x, y;
 } ff_pixel;
 
+typedef struct {
+    bool enabled;
+    bool split;        // an object for each instance and class within an id, with its visible mask
+    bool visible_only; // no object is drawn alone
+    bool canvas;       // silhouettes are measured on three times the width and height too
+} ff_annotations;
+
 // What a worker needs to know to render one view of a scene.
 typedef struct {
     ff_camera camera;
@@ -217,5 +230,5 @@ typedef struct {
     uint32_t camera_frame; // those of them that are in the camera's axes, not the world's
     ff_names groups;       // absent: draw all
     FF_LIST(ff_pixel) picks;
-    bool annotations;
+    ff_annotations annotations;
 } ff_view;

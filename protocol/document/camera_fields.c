@@ -99,6 +99,12 @@ static const ff_field orbit_fields[] = {
 static const ff_type orbit_type = {FF_STRUCT(ff_orbit, orbit_fields),
                                    .defaults = &default_camera.orbit};
 
+static const ff_field subject_fields[] = {
+    {"center", FF_AT(ff_sphere, centre), &ff_vec3_type, "In the world", .required = true},
+    {"radius", FF_AT(ff_sphere, radius), &length_type, "Metres", .required = true},
+};
+static const ff_type subject_type = {FF_STRUCT(ff_sphere, subject_fields)};
+
 static const char *const lenses[] = {"perspective", "orthographic", "fisheye", "equirectangular"};
 static const uint32_t lens_forms[] = {PERSPECTIVE, ORTHOGRAPHIC, FISHEYE, EQUIRECTANGULAR};
 static const char *const axes[] = {"opencv", "opengl"};
@@ -109,6 +115,8 @@ static const ff_field fields[] = {
     {"near", FF_MAYBE(ff_camera, near), FF_DOUBLE(FF_RANGE(0, 1e15)),
      "Metres; by default 1 cm, or 1% of the scene's radius if that is less"},
     {"far", FF_MAYBE(ff_camera, far), &length_type, "Metres; by default unlimited"},
+    {"subject", FF_AT(ff_camera, subject), &subject_type,
+     "The sphere that automatic framing fits; by default one around the scene", .no_default = true},
 
     {"type", FF_AT(ff_camera, type),
      FF_TYPE(FF_TYPE_ENUM, .names = lenses, .count = FF_COUNT(lenses), .forms = lens_forms),

@@ -56,7 +56,7 @@ static bool take_outputs(ff_reading *reading, ff_request *summary) {
             encoding->lossless |= encoding->format == FF_FORMAT_WEBP && !desc->has_lossless;
         }
     }
-    return summary->outputs || outline->picks.count || outline->annotations ||
+    return summary->outputs || outline->picks.count || outline->annotations.enabled ||
            ff_fail_at(&reading->reader, "outputs", FF_ERR_INVALID_VALUE,
                       "\"outputs\" is empty, and there is no \"pick\" or \"annotations\"");
 }

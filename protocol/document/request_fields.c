@@ -94,6 +94,22 @@ static const ff_field scene_options[] = {
 };
 static const ff_type scene_or_name = {FF_EITHER(ff_scene_outline, scene_options)};
 
+static const ff_field annotations_fields[] = {
+    {"split", FF_AT(ff_annotations, split), &ff_bool_type,
+     "List each instance and each class within an id on its own, with its visible mask"},
+    {"visible_only", FF_AT(ff_annotations, visible_only), &ff_bool_type,
+     "List only what shows, and draw no object alone", .forms = FF_FORM(0, 0)},
+    {"canvas", FF_AT(ff_annotations, canvas), &ff_bool_type,
+     "Measure each silhouette on a canvas three times as wide and high too",
+     .forms = FF_FORM(0, 1)},
+};
+static const ff_type annotations_settings = {FF_STRUCT(ff_annotations, annotations_fields)};
+static const ff_field annotations_options[] = {
+    {NULL, FF_AT(ff_annotations, enabled), &ff_bool_type},
+    {NULL, 0, offsetof(ff_annotations, enabled) + 1, &annotations_settings},
+};
+const ff_type ff_annotations_type = {FF_EITHER(ff_annotations, annotations_options)};
+
 enum { STREAM_FIELDS = 2 }; // the last ones
 
 static const ff_field fields[] = {
@@ -114,7 +130,7 @@ static const ff_field fields[] = {
     {"pick", FF_AT(ff_request_outline, picks),
      FF_LIST_OF(FF_ARRAY_OF(2, &ff_uint32_type), FF_RANGE(0, MOST_PICKS)),
      "Pixels, as [x, y], at which to report what is seen"},
-    {"annotations", FF_AT(ff_request_outline, annotations), &ff_bool_type,
+    {"annotations", FF_AT(ff_request_outline, annotations), &ff_annotations_type,
      "List every object with its pose and its mask without occlusion"},
     {"tag", FF_AT(ff_request_outline, tag), &ff_any_type, "Any JSON; each frame echoes it"},
     {"timeout", FF_AT(ff_request_outline, timeout),

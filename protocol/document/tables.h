@@ -32,7 +32,7 @@ typedef struct {
     ff_outputs outputs;
     ff_names groups;
     FF_LIST(ff_pixel) picks;
-    bool annotations;
+    ff_annotations annotations;
     uint32_t best;
     double timeout;
     uint32_t window;
@@ -47,6 +47,7 @@ typedef struct {
 extern const ff_type ff_view_type;           // ff_view_outline
 extern const ff_type ff_inset_type;          // ff_camera, whose size is still to be set
 extern const ff_type ff_material_patch_type; // ff_material_desc without defaults
+extern const ff_type ff_annotations_type;    // ff_annotations
 extern const ff_type ff_mesh_type;           // ff_mesh_desc
 extern const ff_type ff_direction_type;      // ff_vec3, not zero
 

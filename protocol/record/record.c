@@ -100,6 +100,7 @@ LAYOUT(view, ff_view,
 LAYOUT(object, ff_object_report,
        TEXT(ff_object_report, node),
        TEXT(ff_object_report, part),
+       LIST(ff_object_report, mask, PLAIN(uint32_t)),
        LIST(ff_object_report, full_mask, PLAIN(uint32_t)));
 LAYOUT(pick, ff_pick_report,
        TEXT(ff_pick_report, node),

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "renderer/views/legend.h"
-
 enum { ID_SHIFT = 32 };
 
 static int compare_keys(const void *left, const void *right) {
@@ -15,8 +13,8 @@ static int compare_keys(const void *left, const void *right) {
 static int compare_excerpts(const void *left, const void *right) {
     const ff_excerpt *a = left;
     const ff_excerpt *b = right;
-    return a->id != b->id ? (a->id > b->id) - (a->id < b->id)
-                          : (a->item > b->item) - (a->item < b->item);
+    int order = ff_compare_object_keys(&a->key, &b->key);
+    return order ? order : (a->item > b->item) - (a->item < b->item);
 }
 
 static bool add(ff_excerpts *excerpts, ff_excerpt excerpt) {
@@ -27,7 +25,7 @@ static bool add(ff_excerpts *excerpts, ff_excerpt excerpt) {
     return slot != NULL;
 }
 
-static bool split(const ff_item *item, ff_arena *arena, ff_excerpts *excerpts) {
+static bool split(const ff_item *item, bool splits_ids, ff_arena *arena, ff_excerpts *excerpts) {
     uint32_t count = ff_mesh_element_count(item->mesh);
     uint64_t *keys = malloc(count * sizeof *keys);
     uint32_t *elements = FF_NEW(arena, uint32_t, count);
@@ -43,17 +41,21 @@ static bool split(const ff_item *item, ff_arena *arena, ff_excerpts *excerpts) {
         for (; end < count && keys[end] >> ID_SHIFT == id; end++) {
             elements[end] = (uint32_t)keys[end];
         }
-        added = add(excerpts, (ff_excerpt){id, item, {&elements[first], end - first}});
+        added = add(excerpts, (ff_excerpt){ff_object_key_of(item, id, splits_ids),
+                                           item,
+                                           {&elements[first], end - first}});
     }
     free(keys);
     return added;
 }
 
-bool ff_excerpts_of(const ff_stage *stage, ff_arena *arena, ff_excerpts *excerpts) {
+bool ff_excerpts_of(const ff_stage *stage, bool splits_ids, ff_arena *arena,
+                    ff_excerpts *excerpts) {
     for (size_t at = 0; at < stage->items.count; at++) {
         const ff_item *item = &stage->items.items[at];
-        if (!(ff_mesh_has_ids(item->mesh) ? split(item, arena, excerpts)
-                                          : add(excerpts, (ff_excerpt){item->id, item}))) {
+        ff_excerpt whole = {ff_object_key_of(item, item->id, splits_ids), item};
+        if (!(ff_mesh_has_ids(item->mesh) ? split(item, splits_ids, arena, excerpts)
+                                          : add(excerpts, whole))) {
             return false;
         }
     }

@@ -4,22 +4,48 @@
 
 #include "renderer/views/stance.h"
 
+// Whether the id is the node's own, or comes from within it.
+static bool is_given_within(const ff_item *item, uint32_t id) {
+    const ff_graph_node *node = ff_object_node(item->object);
+    return !node->state.id_owner || node->state.id_owner == node || id != node->slot.id;
+}
+
+ff_object_key ff_object_key_of(const ff_item *item, uint32_t id, bool split) {
+    bool stands_alone = split && item->object->instance.given && is_given_within(item, id);
+    return (ff_object_key){id, split ? item->class_id : 0, stands_alone ? item->object : NULL};
+}
+
+int ff_compare_object_keys(const ff_object_key *a, const ff_object_key *b) {
+    if (a->id != b->id) {
+        return a->id > b->id ? 1 : -1;
+    }
+    if (a->instance != b->instance) {
+        return (uintptr_t)a->instance > (uintptr_t)b->instance ? 1 : -1;
+    }
+    return (a->class_id > b->class_id) - (a->class_id < b->class_id);
+}
+
 void ff_legend_free(ff_legend *legend) {
-    ff_map_free(&legend->by_id);
+    size_t cursor = 0;
+    for (ff_legend_entry *entry; (entry = ff_map_next(&legend->by_key, &cursor));) {
+        free(entry->runs.lengths.items);
+    }
+    ff_map_free(&legend->by_key);
     ff_arena_free(&legend->arena);
 }
 
 ff_legend_entry *ff_legend_enter(ff_legend *legend, uint32_t id, const ff_item *item) {
-    ff_legend_entry *entry = ff_map_get(&legend->by_id, &id, sizeof id);
+    ff_object_key key = ff_object_key_of(item, id, legend->split);
+    ff_legend_entry *entry = ff_map_get(&legend->by_key, &key, sizeof key);
     if (entry) {
         entry->item = FF_MIN(entry->item, item);
         return entry;
     }
     entry = FF_NEW(&legend->arena, ff_legend_entry, 1);
-    if (!entry || !ff_map_put(&legend->by_id, &id, sizeof id, entry)) {
+    if (!entry || !ff_map_put(&legend->by_key, &key, sizeof key, entry)) {
         return NULL;
     }
-    *entry = (ff_legend_entry){.report.id = id, .item = item};
+    *entry = (ff_legend_entry){.key = key, .report.id = id, .item = item};
     return entry;
 }
 
@@ -90,14 +116,16 @@ typedef struct {
     ff_affine to_world;
 } id_giver;
 
-static id_giver find_giver(const ff_layout *layout, const ff_sight *sight, const ff_item *item,
-                           uint32_t id) {
+static id_giver find_giver(const ff_layout *layout, const ff_sight *sight,
+                           const ff_legend_entry *entry) {
+    const ff_item *item = entry->item;
+    uint32_t id = entry->key.id;
     const ff_graph_node *node = ff_object_node(item->object);
     const ff_piece *piece = ff_item_piece(layout, item);
     const ff_instance *instance = ff_node_instance(node, item->object->instance.value);
     ff_affine transform = ff_node_copy_transform(node, item->object->instance.value);
     bool by_part = id == item->id && piece->id.given;
-    if (id == item->id && !by_part && !(instance && instance->id.given)) {
+    if (id == item->id && !by_part && !entry->key.instance && !(instance && instance->id.given)) {
         node = node->state.id_owner ? node->state.id_owner : node;
         transform = node->state.transform;
     }
@@ -133,13 +161,16 @@ static ff_affine without_scale(ff_affine frame) {
 
 static bool describe(const ff_legend_entry *entry, ff_take *take, ff_object_report *object,
                      ff_error *error) {
-    id_giver giver =
-        find_giver(ff_live_scene_layout(take->scene), take->sights, entry->item, entry->report.id);
+    id_giver giver = find_giver(ff_live_scene_layout(take->scene), take->sights, entry);
     *object = entry->report;
     object->class_id = entry->item->class_id;
     object->node = giver.node;
     object->part = giver.part;
-    if (take->view->annotations) {
+    if (entry->key.instance) {
+        object->instance = entry->key.instance->instance;
+    }
+    if (take->view->annotations.enabled) {
+        object->scaled_to_camera = ff_affine_multiply(&take->sights->from_world, &giver.to_world);
         ff_affine to_world = without_scale(giver.to_world);
         object->object_to_camera = ff_affine_multiply(&take->sights->from_world, &to_world);
     }
@@ -147,25 +178,28 @@ static bool describe(const ff_legend_entry *entry, ff_take *take, ff_object_repo
            ff_take_keep_name(take, &object->part, error);
 }
 
-static int compare_objects(const void *left, const void *right) {
-    uint32_t a = ((const ff_object_report *)left)->id;
-    uint32_t b = ((const ff_object_report *)right)->id;
-    return (a > b) - (a < b);
+static int compare_entries(const void *left, const void *right) {
+    return ff_compare_object_keys(&(*(const ff_legend_entry *const *)left)->key,
+                                  &(*(const ff_legend_entry *const *)right)->key);
 }
 
-bool ff_legend_report(const ff_legend *legend, ff_take *take, ff_error *error) {
-    size_t count = legend->by_id.count;
+bool ff_legend_report(ff_legend *legend, ff_take *take, ff_error *error) {
+    size_t count = legend->by_key.count;
     ff_object_report *objects = FF_NEW(&take->frame->arena, ff_object_report, count);
-    if (!objects) {
+    const ff_legend_entry **entries = FF_NEW(&legend->arena, const ff_legend_entry *, count);
+    if (!objects || !entries) {
         return ff_fail_memory(error);
     }
     size_t cursor = 0;
     for (size_t at = 0; at < count; at++) {
-        if (!describe(ff_map_next(&legend->by_id, &cursor), take, &objects[at], error)) {
+        entries[at] = ff_map_next(&legend->by_key, &cursor);
+    }
+    qsort(entries, count, sizeof(const ff_legend_entry *), compare_entries);
+    for (size_t at = 0; at < count; at++) {
+        if (!describe(entries[at], take, &objects[at], error)) {
             return false;
         }
     }
-    qsort(objects, count, sizeof *objects, compare_objects);
     take->frame->report.objects.items = objects;
     take->frame->report.objects.count = count;
     return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "renderer/scene/id_set.h"
+#include "renderer/views/runs.h"
 #include "renderer/views/take.h"
 
 // What a pixel shows.
@@ -24,27 +25,42 @@ static inline uint32_t ff_hit_id(ff_hit hit) {
     return own ? own : hit.item->id;
 }
 
-// One for each id.
+// What tells one object from another. It has no padding.
 typedef struct {
+    uint32_t id;
+    uint32_t class_id;         // 0 unless ids are split
+    const ff_object *instance; // NULL unless ids are split and the object is one of its own
+} ff_object_key;
+
+// Where ids are split, instances that take their id from an ancestor stay parts of that object.
+ff_object_key ff_object_key_of(const ff_item *item, uint32_t id, bool split);
+// By id, then by instance, then by class.
+int ff_compare_object_keys(const ff_object_key *a, const ff_object_key *b);
+
+// One for each object.
+typedef struct {
+    ff_object_key key;
     ff_object_report report;
-    const ff_item *item; // the first that has the id
+    const ff_item *item; // the first that belongs to it
     int32_t right;       // of its box
+    ff_runs runs;        // its visible mask, while that is traced
 } ff_legend_entry;
 
-// Starts as {0}.
+// Starts as {0}, but for `split`.
 typedef struct {
+    bool split;
     ff_arena arena;
-    ff_map by_id;
+    ff_map by_key;
 } ff_legend;
 
 void ff_legend_free(ff_legend *legend);
 
-// The id's entry, added if it is new. NULL if there is no memory.
+// The entry of the item's surfaces with this id, added if it is new. NULL if there is no memory.
 ff_legend_entry *ff_legend_enter(ff_legend *legend, uint32_t id, const ff_item *item);
 
 // Writes the label planes of the whole target, which uses up the plate's items and elements.
-// Counts the pixels of each id into `legend`, unless that is NULL. False if there is no memory.
+// Counts the pixels of each object into `legend`, unless that is NULL. False if there is no memory.
 bool ff_write_labels(const ff_take *take, ff_legend *legend);
 
 // Puts the objects in the frame's report. False if there is no memory.
-bool ff_legend_report(const ff_legend *legend, ff_take *take, ff_error *error);
+bool ff_legend_report(ff_legend *legend, ff_take *take, ff_error *error);

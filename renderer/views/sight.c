@@ -88,7 +88,7 @@ static double framing_angle(const ff_sight *sight) {
 }
 
 static void frame_in_parallel(ff_sight *sight, ff_live_scene *scene) {
-    ff_subject subject = ff_subject_of(scene);
+    ff_sphere subject = ff_subject_of(sight->camera, scene);
     ff_vec3 centre = ff_affine_point(&sight->from_world, subject.centre);
     double reach = subject.radius + hypot(centre.x, centre.y);
     set_span(sight, 2 * reach / fmin(sight->aspect, 1));
@@ -142,7 +142,7 @@ static bool resolve(const ff_camera *given, ff_live_scene *scene, ff_sight *sigh
     place_picture(sight, &camera);
     fit_lens(sight, &camera);
     sight->to_world = camera.pose == FF_POSE_ORBIT
-                          ? ff_stance_orbit(&camera.orbit, scene, framing_angle(sight))
+                          ? ff_stance_orbit(&camera, scene, framing_angle(sight))
                           : stance.to_world;
     ff_affine_invert(&sight->to_world, &sight->from_world);
     if (camera.type == FF_LENS_ORTHOGRAPHIC && !camera.view_height.given) {

@@ -4,13 +4,16 @@ static const double FRAMING_MARGIN = 1.05;
 // Directions count as parallel when the sine of their angle is less than this.
 static const double LEAST_SINE = 1e-9;
 
-ff_subject ff_subject_of(ff_live_scene *scene) {
+ff_sphere ff_subject_of(const ff_camera *camera, ff_live_scene *scene) {
+    if (camera->subject.radius > 0) {
+        return camera->subject;
+    }
     ff_box bounds = ff_live_scene_bounds(scene);
     if (ff_box_is_empty(&bounds)) {
-        return (ff_subject){.radius = 1};
+        return (ff_sphere){.radius = 1};
     }
     double radius = ff_live_scene_radius(scene);
-    return (ff_subject){ff_box_centre(&bounds), radius > 0 ? FRAMING_MARGIN * radius : 1};
+    return (ff_sphere){ff_box_centre(&bounds), radius > 0 ? FRAMING_MARGIN * radius : 1};
 }
 
 static ff_vec3 from_y_up(const ff_live_scene *scene, double x, double y, double z) {
@@ -33,15 +36,18 @@ bool ff_make_rigid(const ff_affine *frame, ff_affine *rigid) {
                 rigid);
 }
 
-ff_affine ff_stance_orbit(const ff_orbit *orbit, ff_live_scene *scene, double half_angle) {
+ff_affine ff_stance_orbit(const ff_camera *camera, ff_live_scene *scene, double half_angle) {
+    const ff_orbit *orbit = &camera->orbit;
     ff_vec3 target = orbit->target.value;
     double distance = orbit->distance.value;
-    if (!orbit->target.given) {
+    if (!orbit->target.given && camera->subject.radius > 0) {
+        target = camera->subject.centre;
+    } else if (!orbit->target.given) {
         ff_box bounds = ff_live_scene_bounds(scene);
         target = ff_box_is_empty(&bounds) ? FF_VEC3(0, 0, 0) : ff_box_centre(&bounds);
     }
     if (!orbit->distance.given) {
-        ff_subject subject = ff_subject_of(scene);
+        ff_sphere subject = ff_subject_of(camera, scene);
         distance =
             (subject.radius + ff_length(ff_subtract(subject.centre, target))) / sin(half_angle);
     }

@@ -15,7 +15,7 @@ enum {
 };
 
 static bool lists_objects(const ff_view *view) {
-    return (view->outputs & OUTPUT(ID)) || view->annotations;
+    return (view->outputs & OUTPUT(ID)) || view->annotations.enabled;
 }
 
 static bool measures_depth(const ff_view *view) {
@@ -32,7 +32,7 @@ static uint32_t needed_layers(const ff_take *take) {
     bool picks = view->picks.count > 0;
     bool flow = view->outputs & OUTPUT(FLOW);
     bool mesh_ids = ff_live_scene_layout(take->scene)->mesh_ids && (lists_objects(view) || picks);
-    bool items = (view->outputs & LABEL_OUTPUTS) || view->annotations || picks || flow;
+    bool items = (view->outputs & LABEL_OUTPUTS) || view->annotations.enabled || picks || flow;
     bool elements = (view->outputs & OUTPUT(PRIMITIVE)) || mesh_ids || flow;
     for (size_t at = 0; at < ff_view_sight_count(view); at++) {
         if (refines_depths(take, at)) {
@@ -144,16 +144,16 @@ bool ff_take_begin(ff_take *take, ff_error *error) {
 
 // Other groups lay the scene out anew, and other cameras move the nodes that follow them.
 bool ff_take_can_wait(const ff_view *view) {
-    return !view->groups.items && !view->annotations && !(view->outputs & OUTPUT(FLOW));
+    return !view->groups.items && !view->annotations.enabled && !(view->outputs & OUTPUT(FLOW));
 }
 
 static bool label(ff_take *take, ff_error *error) {
     if (!lists_objects(take->view)) {
         return !(take->view->outputs & LABEL_OUTPUTS) || ff_write_labels(take, NULL);
     }
-    ff_legend legend = {0};
-    bool labelled = (ff_write_labels(take, &legend) || ff_fail_memory(error)) &&
-                    (!take->view->annotations || ff_annotate(take, &legend, error)) &&
+    ff_legend legend = {.split = take->view->annotations.split};
+    bool labelled = (!take->view->annotations.enabled || ff_annotate(take, &legend, error)) &&
+                    (ff_write_labels(take, &legend) || ff_fail_memory(error)) &&
                     ff_legend_report(&legend, take, error);
     ff_legend_free(&legend);
     return labelled;

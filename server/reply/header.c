@@ -85,22 +85,41 @@ static void write_plane(ff_json_writer *json, const ff_encoded_plane *plane,
     ff_json_end_object(json);
 }
 
-static void write_annotation(ff_json_writer *json, const ff_object_report *object,
-                             const ff_report *report) {
-    write_matrix(json, "object_to_camera", &object->object_to_camera);
-    ff_json_integer(json, "full_pixels", object->full_pixels);
-    write_box(json, "full_box", object->full_box);
-    ff_json_begin_object(json, "full_mask");
+static void write_mask(ff_json_writer *json, const char *key, ff_uint32s runs,
+                       const ff_report *report) {
+    ff_json_begin_object(json, key);
     ff_json_numbers(json, "size", (double[]){report->height, report->width}, 2);
     ff_json_begin_array(json, "counts");
-    for (size_t run = 0; run < object->full_mask.count; run++) {
-        ff_json_integer(json, NULL, object->full_mask.items[run]);
+    for (size_t run = 0; run < runs.count; run++) {
+        ff_json_integer(json, NULL, runs.items[run]);
     }
     ff_json_end_array(json);
     ff_json_end_object(json);
 }
 
-static void write_objects(ff_json_writer *json, const ff_report *report, bool annotations) {
+static void write_annotation(ff_json_writer *json, const ff_object_report *object,
+                             const ff_report *report, ff_annotations annotations) {
+    if (object->instance.given) {
+        ff_json_integer(json, "instance", object->instance.value);
+    }
+    write_matrix(json, "object_to_camera", &object->object_to_camera);
+    write_matrix(json, "scaled_to_camera", &object->scaled_to_camera);
+    if (annotations.split) {
+        write_mask(json, "mask", object->mask, report);
+    }
+    if (!annotations.visible_only) {
+        ff_json_integer(json, "full_pixels", object->full_pixels);
+        write_box(json, "full_box", object->full_box);
+        write_mask(json, "full_mask", object->full_mask, report);
+    }
+    if (annotations.canvas) {
+        ff_json_integer(json, "canvas_pixels", (int64_t)object->canvas_pixels);
+        write_box(json, "canvas_box", object->canvas_box);
+    }
+}
+
+static void write_objects(ff_json_writer *json, const ff_report *report,
+                          ff_annotations annotations) {
     ff_json_begin_array(json, "objects");
     for (size_t index = 0; index < report->objects.count; index++) {
         const ff_object_report *object = &report->objects.items[index];
@@ -113,8 +132,8 @@ static void write_objects(ff_json_writer *json, const ff_report *report, bool an
         }
         ff_json_integer(json, "pixels", object->pixels);
         write_box(json, "box", object->box);
-        if (annotations) {
-            write_annotation(json, object, report);
+        if (annotations.enabled) {
+            write_annotation(json, object, report, annotations);
         }
         ff_json_end_object(json);
     }
@@ -185,7 +204,7 @@ void ff_write_header(ff_buffer *out, const ff_reply_desc *desc, const ff_finishe
         write_plane(&json, plane, &request->encodings[plane->output], view->view);
     }
     ff_json_end_array(&json);
-    if (view->view->annotations || (request->outputs & FF_BIT(FF_OUTPUT_ID))) {
+    if (view->view->annotations.enabled || (request->outputs & FF_BIT(FF_OUTPUT_ID))) {
         write_objects(&json, report, view->view->annotations);
     }
     if (view->view->picks.items) {

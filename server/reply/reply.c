@@ -37,7 +37,7 @@ bool ff_reply_is_quick(const ff_reply_desc *desc, const ff_finished_view *view) 
             return false;
         }
     }
-    return !view->view->annotations &&
+    return !view->view->annotations.enabled &&
            report->objects.count + report->picks.count <= QUICK_LIST_ITEMS &&
            (!request->tag || strnlen(request->tag, QUICK_TAG_SIZE) < QUICK_TAG_SIZE) &&
            (!is_zip(desc) || pixels <= QUICK_CHECKSUM_PIXELS);

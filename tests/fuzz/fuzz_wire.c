@@ -27,7 +27,7 @@ static void take_report(const ff_message *message) {
     static const ff_view view = {.camera = {.width = 1, .height = 1},
                                  .outputs = FF_BIT(FF_OUTPUT_ID),
                                  .picks = {&pixel, 1},
-                                 .annotations = true};
+                                 .annotations = {.enabled = true, .split = true, .canvas = true}};
     ff_error error;
     ff_report *report = ff_message_read_report(message, &error);
     ff_finished_view finished = {0, &view, report, {[FF_OUTPUT_ID] = &id}};

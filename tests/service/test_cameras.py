@@ -96,6 +96,16 @@ def test_framing_fills_the_picture_at_any_scale(ff, camera, scale):
     assert 0.75 * min(depth.shape) <= min(width, height) and max(width, height) < min(depth.shape)
 
 
+def test_a_subject_is_framed_in_place_of_the_scene(ff):
+    camera = {"width": 20, "height": 20, "subject": {"center": [1, 2, 3], "radius": 4}}
+    camera["orbit"] = {"azimuth": 0, "elevation": 0}
+    scene = {"nodes": {"ball": BALL}}
+    pose = ff.draw(scene, camera | {"fov_y": 60}, "depth").header["camera_to_world"]
+    assert np.array(pose)[:3, 3] == pytest.approx([1, 2, 3 + 8])
+    parallel = ff.draw(scene, camera | {"type": "orthographic"}, "depth").header
+    assert parallel["intrinsics"]["fy"] == pytest.approx(20 / 8)
+
+
 def test_a_turntable_keeps_its_distance(ff):
     scene = {"nodes": {"plank": {"shape": "box", "scale": [4, 1, 0.2]}}}
     views = [{"camera": {"orbit": {"azimuth": turn}}} for turn in (0, 50, 90)]

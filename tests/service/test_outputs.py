@@ -156,6 +156,56 @@ def test_an_objects_pose_is_that_of_whatever_gave_its_id(ff):
     assert np.allclose(lid["object_to_camera"], to_camera @ pose(np.eye(3), [0, 3, 0]))
 
 
+def test_split_annotations_tell_instances_and_classes_apart(ff):
+    model = Model()
+    for name, x in ("left", -2), ("right", 2):
+        model.node(model.primitive(), name=name, translation=[x, 0, 0])
+    pair = [{"position": [x, 0, 0]} for x in (-1, 1)]
+    nodes = {
+        "bench": {"asset": upload(ff, model)["id"], "position": [0, 3, -8], "id": 1, "class": 4},
+        "row": panel(4, 1, id=2, instances=[pair[0], pair[1] | {"scale": [-1, 1, 1]}]),
+        "cart": {"id": 3, "position": [0, -2, 0]},
+        "wheels": panel(4, 1, parent="cart", instances=pair),
+        "unseen": panel(-1),
+    }
+    nodes["bench"]["parts"] = {"right": {"class": 6}}
+    frame = one(ff, nodes, ["id", "class"], annotations={"split": True, "visible_only": True})
+    objects = frame.header["objects"]
+    labels = [(entry["id"], entry["class"], entry.get("instance")) for entry in objects]
+    assert labels == [(1, 4, None), (1, 6, None), (2, 0, 0), (2, 0, 1), (3, 0, None)]
+    for entry in objects:
+        mine = (frame["id"] == entry["id"]) & (frame["class"] == entry["class"])
+        if "instance" in entry:
+            mine &= (np.arange(41) > 20) == entry["instance"]
+        assert np.array_equal(decode_mask(entry["mask"]), mine) and "full_mask" not in entry
+        assert (entry["pixels"], entry["box"]) == (mine.sum(), extent(mine))
+    to_camera = np.diag([1, -1, -1, 1])
+    assert np.allclose(objects[2]["object_to_camera"], to_camera @ pose(np.eye(3), [-1, 0, -4]))
+    mirrored = to_camera @ pose(np.eye(3), [1, 0, -4], [-1, 1, 1])
+    assert np.allclose(objects[3]["scaled_to_camera"], mirrored)
+
+
+def test_the_canvas_is_a_picture_three_times_as_wide_and_high(ff):
+    nodes = {
+        "corner": panel(2, 1.03, x=-2, y=1.5),
+        "outside": {"shape": "sphere", "position": [4.1, -0.3, -2]},
+        "floor": {"shape": "box", "position": [0, -1.03, 0], "scale": [3.1, 0.1, 9]},
+        "all": panel(20),
+        "behind": panel(-1),
+    }
+    for entry in one(ff, nodes, annotations={"canvas": True}).header["objects"]:
+        alone = one(ff, {"only": nodes[entry["node"]]}, camera=lens(123, 93))["id"] > 0
+        assert entry["canvas_pixels"] == alone.sum() and alone.any() == (entry["node"] != "behind")
+        if alone.any():
+            assert np.add(entry["canvas_box"], [41, 31, 0, 0]).tolist() == extent(alone)
+
+
+def test_a_curved_lens_has_no_canvas(ff):
+    request = {"scene": {}, "camera": lens(type="equirectangular"), "annotations": {"canvas": True}}
+    reply = ff.request("POST", "/v1/render", request)
+    assert reply.status == 422 and b"canvas" in reply.body
+
+
 def test_picks(ff):
     model = Model()
     model.node(model.primitive(SQUARE * [0.2, 0.2, 1]), name="tile")

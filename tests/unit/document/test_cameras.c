@@ -19,7 +19,7 @@ START_TEST(a_view_has_the_defaults) {
     ck_assert(effects->solid_alpha == 0.5F && !effects->best && !effects->bloom.enabled);
     ck_assert(!effects->ambient_occlusion.enabled && !effects->outline.enabled);
     ck_assert(!effects->wireframe.enabled && !effects->ground_shadow.enabled);
-    ck_assert(view->outputs == FF_BIT(FF_OUTPUT_COLOR) && !view->annotations);
+    ck_assert(view->outputs == FF_BIT(FF_OUTPUT_COLOR) && !view->annotations.enabled);
     free(view);
 }
 END_TEST

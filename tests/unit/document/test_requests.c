@@ -24,7 +24,7 @@ START_TEST(the_top_level_arrives) {
     ff_error error;
     ff_view *view = ff_request_view(request, 0, &error);
     ck_assert_uint_eq(view->outputs, request->outputs | FF_BIT(FF_OUTPUT_COLOR));
-    ck_assert(view->camera_frame == FF_BIT(FF_OUTPUT_POSITION) && view->annotations);
+    ck_assert(view->camera_frame == FF_BIT(FF_OUTPUT_POSITION) && view->annotations.enabled);
     ck_assert(view->picks.count == 1 && view->picks.items[0].y == 479);
     ck_assert_str_eq(view->groups.items[0], "g");
     free(view);
