@@ -64,34 +64,38 @@ static bool is_reshaped(const ff_mesh *now, const ff_mesh *next) {
            now->vertex_count == next->vertex_count && now->index_count == next->index_count;
 }
 
-// What is gone or hidden in the next view is taken to stay where it is, and content that was
-// replaced to move with its node.
-static ff_affine next_mesh_to_world(ff_follower *self, const ff_item *item) {
+// False if the mesh is removed, hidden or replaced in the next view.
+static bool find_next_place(ff_follower *self, const ff_item *item, ff_affine *mesh_to_world) {
     const ff_future *future = self->future;
     const struct ff_future_node *node =
         bsearch(item->object->node, future->nodes, future->node_count, sizeof *node, compare_name);
     uint32_t copy = item->object->instance.value;
     if (!node || copy >= node->copies.count) {
-        return item->to_world;
+        return false;
     }
     const ff_piece *piece = ff_item_piece(self->layout, item);
     const ff_piece *next = ff_figure_find_piece(node->figure->value, piece->source);
     if (next && is_reshaped(piece->mesh, next->mesh)) {
         self->new_mesh = next->mesh;
     }
-    if (next && (self->new_mesh || next->mesh == piece->mesh)) {
-        piece = next;
+    if (!next || (!self->new_mesh && next->mesh != piece->mesh)) {
+        return false;
     }
     ff_viewer viewer = ff_sight_viewer(&future->sights.items[self->sight_index]);
     ff_affine to_world =
         ff_space_to_world(node->space, &node->copies.items[copy], node->pixels_per_unit, &viewer);
-    return ff_affine_multiply(&to_world, &piece->to_figure);
+    *mesh_to_world = ff_affine_multiply(&to_world, &next->to_figure);
+    return true;
 }
 
 static void turn_to(ff_follower *self, const ff_item *item) {
     self->item = item;
     self->new_mesh = NULL;
-    ff_affine to_world = next_mesh_to_world(self, item);
+    ff_affine to_world;
+    self->gone = !find_next_place(self, item, &to_world);
+    if (self->gone) {
+        return;
+    }
     const ff_sight *next = &self->future->sights.items[self->sight_index];
     self->to_next_camera = ff_affine_multiply(&next->from_world, &to_world);
     self->mesh_to_camera = ff_affine_multiply(&self->sight->from_world, &item->to_world);
@@ -144,6 +148,9 @@ bool ff_follow(ff_follower *follower, const ff_item *item, uint32_t element, ff_
     }
     if (item != follower->item) {
         turn_to(follower, item);
+    }
+    if (follower->gone) {
+        return false;
     }
     ff_vec3 next = follower->by_element ? follow_element(follower, element, point)
                                         : ff_affine_point(&follower->to_next_camera, point);

@@ -23,6 +23,7 @@ typedef struct {
     size_t sight_index;
 
     const ff_item *item;      // the latest, for which the following hold
+    bool gone;                // the next view does not have it
     const ff_mesh *new_mesh;  // NULL unless its vertices move against each other
     bool by_element;          // no one matrix carries its points
     ff_affine mesh_to_camera; // now
@@ -30,6 +31,6 @@ typedef struct {
 } ff_follower;
 
 // The pixel in the next view of a point in the camera's space, on this element of an item. False
-// if there is no next view, or its lens cannot image the point.
+// if there is no next view, the item is gone from it, or its lens cannot image the point.
 bool ff_follow(ff_follower *follower, const ff_item *item, uint32_t element, ff_vec3 point,
                double pixel[2]);

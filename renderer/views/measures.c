@@ -46,8 +46,9 @@ static void write_flow(const ff_take *take, ff_follower *follower, int32_t x, in
     bool followed = hit.item && ff_follow(follower, hit.item, hit.element, point, pixel) &&
                     fabs(pixel[0]) + fabs(pixel[1]) < FLT_MAX;
     float *flow = (float *)take->frame->planes[FF_OUTPUT_FLOW] + 2 * index;
-    flow[0] = followed ? (float)(pixel[0] - x) : 0;
-    flow[1] = followed ? (float)(pixel[1] - y) : 0;
+    float otherwise = hit.item ? NAN : 0;
+    flow[0] = followed ? (float)(pixel[0] - x) : otherwise;
+    flow[1] = followed ? (float)(pixel[1] - y) : otherwise;
 }
 
 static void measure_rays(const ff_take *take, size_t sight_index) {

@@ -153,7 +153,7 @@ def test_flow_reaches_across_the_ends_of_shards(shell):
     for shard in range(3):
         shell.capture(script | {"outputs": {"flow": "npy"}}, f"--shard={shard}/3")
     flows = [centre(shell.array(f"out/00000{frame}.flow.npy")) for frame in range(3)]
-    assert flows == pytest.approx(np.array([[-10, 0], [-10, 0], [0, 0]]), abs=1e-3)
+    np.testing.assert_allclose(flows, [[-10, 0], [-10, 0], [np.nan, np.nan]], atol=1e-3)
 
 
 def test_busy_replies_and_dying_nodes_cost_no_frame(shell, ff):

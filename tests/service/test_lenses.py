@@ -86,15 +86,16 @@ def test_flow_leads_to_the_same_surface_point(ff, kind):
     outputs = dict.fromkeys(["flow", "position", "id"], "raw")
     request = {"scene": scene_of(boxes), "camera": camera, "views": views, "outputs": outputs}
     first, last = ff.frames(request)
-    assert not last["flow"].any()
+    assert np.array_equal(np.isnan(last["flow"]).all(axis=2), last["id"] > 0)
+    known = np.isfinite(first["flow"]).all(axis=2) & (first["id"] > 0)
     for number in np.unique(first["id"][first["id"] > 0]):
-        mine = (first["id"] == number) & first["flow"].any(axis=2)
+        mine = (first["id"] == number) & known
         later = transform(moved[number] @ np.linalg.inv(boxes[number]), first["position"][mine])
         expected = project(last.header, in_camera(last.header, later))
         assert np.allclose(
             pixel_grid(first.header)[mine] + first["flow"][mine], expected, atol=0.01
         )
-    assert first["flow"].any(axis=2).sum() > 0.9 * (first["id"] > 0).sum()
+    assert known.sum() > 0.9 * (first["id"] > 0).sum()
 
 
 @pytest.mark.parametrize("antialias", ["none", "fast", "high"])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gltf_kit import SQUARE, Model, upload
 from optics import pose, rotation
-from props import centre, extent, flat, lens, panel
+from props import centre, decode_image, extent, flat, lens, panel
 
 DATA = ["depth", "distance", "window_depth", "normal", "position", "albedo"]
 DATA += ["id", "class", "primitive", "flow"]
@@ -35,7 +35,7 @@ def test_an_output_is_the_same_alone_or_with_all_the_others(ff, camera):
     ]:
         alone = one(ff, STILL_LIFE, chosen, camera)
         for name in chosen:
-            assert np.array_equal(alone[name], together[name]), chosen
+            assert np.array_equal(alone[name], together[name], equal_nan=True), chosen
 
 
 def test_where_nothing_is_hit(ff):
@@ -239,16 +239,39 @@ def test_flow_follows_a_morph(ff):
     assert np.allclose(centre(flow), [0, -5], atol=1e-3)
 
 
-def test_flow_of_what_vanishes_is_flat_or_follows_the_camera(ff):
+def test_flow_is_nan_where_the_next_view_lacks_the_point(ff):
     step = {"eye": [0.2, 0, 0], "target": [0.2, 0, -1]}
     cases = [
-        (panel(2), {"card": None}, [-2, 0]),
+        (panel(2), {"card": None}, np.nan),
+        (panel(2), {"card": {"visible": False}}, np.nan),
+        (panel(2), {"card": {"shape": "sphere"}}, np.nan),
+        (panel(2, instances=[{}]), {"card": {"instances": []}}, np.nan),
+        (panel(2), {"card": {"material": {"color": "#ff0000"}}}, [-2, 0]),
         (panel(2, [9, 9, 0]), {"card": {"position": [0.5, 0, -2]}}, [3, 0]),
         (panel(2, space="view"), {}, [0, 0]),
-        (panel(2), {"card": {"position": [0, 0, 2]}}, [0, 0]),
+        (panel(2), {"card": {"position": [0, 0, 2]}}, np.nan),
     ]
     for card, patch, expected in cases:
-        assert np.allclose(centre(flow_to(ff, {"card": card}, patch, **step)), expected, atol=1e-3)
+        flow = centre(flow_to(ff, {"card": card}, patch, **step))
+        assert np.allclose(flow, expected, atol=1e-3, equal_nan=True), patch
+
+
+def test_a_part_that_is_hidden_next_has_no_flow(ff):
+    model = Model()
+    model.node(model.primitive(), name="lid")
+    nodes = {"chest": {"asset": upload(ff, model)["id"]}}
+    flow = flow_to(ff, nodes, {"chest": {"parts": {"lid": {"visible": False}}}})
+    assert np.isnan(centre(flow)).all()
+
+
+def test_the_last_views_flow_is_unknown_where_something_is_hit(ff):
+    frame = one(ff, STILL_LIFE, ["flow", "id"])
+    hit = frame["id"] > 0
+    assert 0 < hit.mean() < 1 and np.isnan(frame["flow"][hit]).all()
+    assert not frame["flow"][~hit].any()
+    request = {"scene": {"nodes": STILL_LIFE}, "camera": lens(), "outputs": {"flow": "preview"}}
+    preview = decode_image(ff.frames(request)[0]["flow"])
+    assert (preview[hit] == 0).all() and (preview[~hit] == 255).all()
 
 
 @pytest.mark.parametrize("background", ["transparent", "#336699"])

@@ -107,7 +107,7 @@ static void paint_labels(const uint32_t *labels, size_t count, uint32_t nothing,
     }
 }
 
-// Hue is direction; saturation is length, relative to the longest.
+// Hue is direction; saturation is length, relative to the longest. What is unknown stays black.
 static void paint_flow(const float *samples, size_t count, uint8_t *rgb) {
     float longest = 1;
     for (size_t i = 0; i < count; i++) {
@@ -116,7 +116,9 @@ static void paint_flow(const float *samples, size_t count, uint8_t *rgb) {
     for (size_t i = 0; i < count; i++) {
         float x = samples[2 * i];
         float y = samples[2 * i + 1];
-        paint_hue(atan2f(y, x) / (float)(2 * M_PI), hypotf(x, y) / longest, 1, rgb + 3 * i);
+        if (!isnan(x)) {
+            paint_hue(atan2f(y, x) / (float)(2 * M_PI), hypotf(x, y) / longest, 1, rgb + 3 * i);
+        }
     }
 }
 
