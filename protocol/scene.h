@@ -189,6 +189,7 @@ typedef struct {
     FF_LIST(ff_instance) instances; // an empty list draws nothing
 
     ff_maybe_uint32 id;
+    uint32_t automatic_id; // the scene's choice, for when it has no id of its own or from above
     ff_maybe_uint32 class_id;
     ff_material_ref material;
     bool visible;

@@ -207,6 +207,7 @@ typedef struct {
     ff_format format;
     uint32_t quality; // 90; JPEG and WebP
     bool lossless;    // WebP
+    bool scale_given; // what is too far for it may then be written as 0
     double scale;     // 1000; units a metre in a 16-bit PNG
 } ff_encoding;
 

@@ -205,7 +205,7 @@ static const ff_field node_fields[] = {
     {"material", FF_AT(ff_node, material), &material_ref_type,
      "A material or its name; replaces a model's own"},
     {"id", FF_MAYBE(ff_node, id), &id_type,
-     "Its value in the id output; inherited, or else the lowest unused one"},
+     "Its value in the id output; inherited, or else an unused one that it keeps"},
     {"class", FF_MAYBE(ff_node, class_id), &ff_uint32_type,
      "Its value in the class output; inherited"},
     {"visible", FF_AT(ff_node, visible), &ff_bool_type, "False hides it and all below it"},

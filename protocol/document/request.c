@@ -127,13 +127,14 @@ ff_request_parts *ff_reading_finish(ff_reading *reading, const ff_scene *scene) 
     atomic_init(&request->references, 1);
     request->scene = ff_scene_retain(scene);
     ff_request *summary = &request->summary;
-    summary->scene = scene;
     summary->timeout = reading->outline.timeout;
     summary->window = reading->outline.window;
     size_t scene_bytes = reading->check.made; // the views' patches keep none of theirs
     if (take_outputs(reading, summary) && take_tag(reading, request) &&
         (take_lists(&reading->outline, request) || ff_fail_memory(reading->reader.error)) &&
         ff_pack_views(reading, request)) {
+        summary->scene = request->scene;
+        scene_bytes += FF_MAX(request->scene->memory, scene->memory) - scene->memory;
         summary->memory = scene_bytes + bytes_beside_scene(request);
         return request;
     }

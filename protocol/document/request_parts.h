@@ -46,5 +46,6 @@ ff_scene *ff_reading_patch(ff_reading *reading, const ff_scene *scene);
 // Checks the outline's views against the scene, which may be NULL after a failure.
 ff_request_parts *ff_reading_finish(ff_reading *reading, const ff_scene *scene);
 
-// Checks each view and adds it to `request`, whose scene and outputs are set.
+// Checks each view and adds it to `request`, whose scene and outputs are set. The scene gets the
+// automatic ids that all the views agree on.
 bool ff_pack_views(ff_reading *reading, ff_request_parts *request);

@@ -20,6 +20,7 @@ typedef struct {
     ff_pixel reach; // the largest x and y among the picks
     size_t index;
     ff_view_outline own;
+    ff_trie *added; // the nodes that the views so far add
 } packer;
 
 // Whether the pointer leads to something in `json`, as far as objects go.
@@ -224,7 +225,9 @@ static bool add_view(packer *pack, const cJSON *json) {
             return within_view(pack, "patch");
         }
     }
-    bool added = add_record(pack, patched ? patched : request->scene);
+    bool added = add_record(pack, patched ? patched : request->scene) &&
+                 (!patched || ff_share_ids(&request->scene, patched, &pack->added) ||
+                  ff_fail_memory(pack->reader.error));
     ff_scene_release(&patched);
     request->places[pack->index].patch_start = request->packed.size;
     if (pack->own.patch) {
@@ -278,5 +281,8 @@ bool ff_pack_views(ff_reading *reading, ff_request_parts *request) {
         view = view ? view->next : NULL;
         ff_arena_free(&pack.arena);
     }
+    sound = sound &&
+            (ff_drop_promises(&request->scene, pack.added) || ff_fail_memory(pack.reader.error));
+    ff_trie_release(pack.added);
     return sound;
 }

@@ -35,6 +35,9 @@ ff_scene *ff_scene_fork(const ff_scene *scene) {
     copy->lineage = scene->lineage;
     copy->entries = ff_trie_retain(scene->entries);
     copy->uses = ff_trie_retain(scene->uses);
+    copy->numbering = scene->numbering;
+    ff_trie_retain(copy->numbering.holders);
+    ff_trie_retain(copy->numbering.promised);
     memcpy(copy->counts, scene->counts, sizeof copy->counts);
     copy->instances = scene->instances;
     copy->size = scene->size;
@@ -57,6 +60,8 @@ void ff_scene_release(ff_scene **scene) {
     if (old && atomic_fetch_sub_explicit(&old->references, 1, memory_order_acq_rel) == 1) {
         ff_trie_release(old->entries);
         ff_trie_release(old->uses);
+        ff_trie_release(old->numbering.holders);
+        ff_trie_release(old->numbering.promised);
         free(old);
     }
 }

@@ -14,6 +14,9 @@ ff_scene *ff_scene_parse(const cJSON *json, const ff_sources *sources, ff_error 
 // the entries that it names.
 ff_scene *ff_scene_patch(const ff_scene *scene, const cJSON *patch, const ff_sources *sources,
                          ff_error *error);
+// A scene that was accepted before, with the automatic ids that ff_scene_write_ids gave for it.
+// With NULL `ids` it is numbered afresh.
+ff_scene *ff_scene_restore(const cJSON *json, const cJSON *ids, ff_error *error);
 
 // Both accept NULL. Releasing clears the pointer.
 ff_scene *ff_scene_retain(const ff_scene *scene);
@@ -21,6 +24,11 @@ void ff_scene_release(ff_scene **scene);
 
 // The document as it was written, with members in their order.
 void ff_scene_write(const ff_scene *scene, ff_json_writer *json, const char *key);
+// Whether patches may have left it with other automatic ids than its document alone would get.
+bool ff_scene_ids_have_history(const ff_scene *scene);
+// A list: the first and the end of the range that new nodes take their ids from, then each node's
+// automatic id or 0, in the document's order.
+void ff_scene_write_ids(const ff_scene *scene, ff_json_writer *json);
 
 // Never 0. A scene shares it with its patched descendants, and with no other scene.
 uint64_t ff_scene_lineage(const ff_scene *scene);

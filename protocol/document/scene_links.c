@@ -21,9 +21,17 @@ static bool find_parent(const ff_leaf *node, ff_key *parent) {
     return false;
 }
 
-static const ff_leaf *parent_of(const ff_scene *scene, const ff_leaf *node) {
+const ff_leaf *ff_parent_of(const ff_scene *scene, const ff_leaf *node) {
     ff_key parent;
     return find_parent(node, &parent) ? ff_trie_find(scene->entries, parent) : NULL;
+}
+
+bool ff_has_same_parent(const ff_leaf *node, const ff_leaf *other) {
+    ff_key first;
+    ff_key second;
+    bool has_one = find_parent(node, &first);
+    return has_one == find_parent(other, &second) &&
+           (!has_one || strcmp(first.name, second.name) == 0);
 }
 
 static void keep_first(const ff_leaf **first, const ff_leaf *leaf) {
@@ -41,9 +49,7 @@ static bool note_change(void *context, const ff_leaf *before, const ff_leaf *aft
         return true;
     }
     ff_key parent;
-    ff_key earlier;
-    if (!find_parent(after, &parent) ||
-        (find_parent(before, &earlier) && strcmp(earlier.name, parent.name) == 0)) {
+    if (!find_parent(after, &parent) || ff_has_same_parent(before, after)) {
         return true;
     }
     if (!ff_trie_find(found->scene->entries, parent)) {
@@ -93,7 +99,7 @@ static bool complain_of_removal(const ff_scene *scene, const ff_leaf *missed, ff
 static bool complain_of_cycle(const ff_scene *scene, const ff_leaf *node, ff_error *error) {
     ff_error_set(error, FF_ERR_INVALID_VALUE,
                  "parents form a cycle: \"%.120s\" is its own ancestor, by way of \"%.120s\"",
-                 node->key.name, parent_of(scene, node)->key.name);
+                 node->key.name, ff_parent_of(scene, node)->key.name);
     ff_error_prefix(error, "parent");
     return point_at(error, node);
 }
@@ -109,7 +115,7 @@ static bool check_cycles(links *found, ff_error *error) {
         void *mark = NULL;
         while (sound && node && !(mark = ff_map_get(&climbed, &node, sizeof node))) {
             sound = ff_map_put(&climbed, &node, sizeof node, climb) || ff_fail_memory(error);
-            node = parent_of(found->scene, node);
+            node = ff_parent_of(found->scene, node);
             found->check->work += sizeof *node;
         }
         if (sound && node && mark == climb) {

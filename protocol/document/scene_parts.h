@@ -1,6 +1,7 @@
 // The inside of a scene, for this folder's files.
 #pragma once
 
+#include "protocol/document/numbering.h"
 #include "protocol/document/references.h"
 #include "protocol/document/scene.h"
 
@@ -10,6 +11,7 @@ struct ff_scene {
     // The settings' text is the document's top level, with each map that it has left empty.
     ff_trie *entries;
     ff_trie *uses; // how often each node, material and asset is referred to, if at all
+    ff_numbering numbering;
     size_t counts[FF_ENTRY_KIND_COUNT];
     uint64_t instances;
     size_t size, memory;
@@ -36,6 +38,10 @@ bool ff_list_entries(const ff_trie *entries, ff_entry_kind kind, ff_leaves *leav
 
 // Steps through a leaf's uses; `cursor` starts at 0.
 bool ff_next_use(ff_bytes uses, size_t *cursor, ff_key *key);
+
+// NULL for a root.
+const ff_leaf *ff_parent_of(const ff_scene *scene, const ff_leaf *node);
+bool ff_has_same_parent(const ff_leaf *node, const ff_leaf *other);
 
 // A copy to change, or with NULL an empty scene of a new lineage. NULL if there is no memory.
 ff_scene *ff_scene_fork(const ff_scene *scene);

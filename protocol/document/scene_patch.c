@@ -11,6 +11,7 @@ typedef struct {
     ff_error *error;
     bool merges; // a patch, not a whole document
     bool draft;
+    const cJSON *ids; // of a whole document, as they were written; or NULL
     uint64_t new_instances;
     ff_arena arena; // these three hold one entry at a time
     ff_buffer text, record;
@@ -59,6 +60,20 @@ static bool check_total(editor *edit, uint64_t count, uint64_t limit, const char
                                      "the scene has more than %ju %s", (uintmax_t)limit, what);
 }
 
+// The node takes the automatic id that the leaf has.
+static void note_ids(ff_node *node, ff_node_ids *ids) {
+    node->automatic_id = ids->automatic;
+    ids->own = node->id.given ? node->id.value : 0;
+    ids->has_content = node->content != FF_CONTENT_NONE;
+    ids->gives_more = node->mesh && node->mesh->ids.count > 0;
+    for (size_t at = 0; at < node->instances.count; at++) {
+        ids->gives_more |= node->instances.items[at].id.given;
+    }
+    for (size_t at = 0; at < node->parts.count; at++) {
+        ids->gives_more |= node->parts.items[at].id.given;
+    }
+}
+
 // Fills the record and the uses.
 static bool read_entry(editor *edit, const cJSON *json, ff_leaf *leaf) {
     ff_check *check = edit->check;
@@ -82,6 +97,9 @@ static bool read_entry(editor *edit, const cJSON *json, ff_leaf *leaf) {
     if (!ff_read(&reader, type, json, value)) {
         return false;
     }
+    if (leaf->key.sort == FF_ENTRY_NODE) {
+        note_ids(value, &leaf->ids);
+    }
     ff_buffer_truncate(&edit->record, 0);
     ff_record_write_entry(&edit->record, &(ff_entry){leaf->key.sort, leaf->key.name, {value}});
     leaf->record = ff_buffer_bytes(&edit->record);
@@ -97,6 +115,7 @@ static bool store_entry(editor *edit, ff_key key, const ff_leaf *old, const cJSO
     }
     ff_leaf leaf = {.key = key,
                     .number = old ? old->number : edit->scene->next_number++,
+                    .ids.automatic = old ? old->ids.automatic : 0,
                     .text = (const char *)edit->text.data,
                     .text_size = edit->text.size};
     if (old && strcmp(old->text, leaf.text) == 0) {
@@ -216,11 +235,23 @@ static bool check_growth(editor *edit, const ff_scene *before) {
            check_total(edit, size, edit->check->limits.scene_bytes, "bytes of JSON");
 }
 
+static bool number_nodes(editor *edit, const ff_scene *before) {
+    ff_scene *scene = edit->scene;
+    if (edit->ids) {
+        return ff_number_as_written(scene, edit->ids, edit->error);
+    }
+    size_t memory = scene->memory;
+    bool numbered = before ? ff_number_changes(scene, before) : ff_number_document(scene);
+    edit->check->made += FF_MAX(scene->memory, memory) - memory;
+    return numbered || ff_fail_memory(edit->error);
+}
+
 static ff_scene *run(editor *edit, const ff_scene *scene, const cJSON *json) {
     edit->scene = ff_scene_fork(scene);
     bool sound = (edit->scene || ff_fail_memory(edit->error)) && edit_scene(edit, json) &&
                  check_growth(edit, scene) &&
-                 (edit->draft || ff_check_links(scene, edit->scene, edit->check, edit->error));
+                 (edit->draft || (ff_check_links(scene, edit->scene, edit->check, edit->error) &&
+                                  number_nodes(edit, scene)));
     edit->check->entries = NULL;
     ff_arena_free(&edit->arena);
     ff_buffer_free(&edit->text);
@@ -254,4 +285,11 @@ ff_scene *ff_scene_patch(const ff_scene *scene, const cJSON *patch, const ff_sou
 
 ff_scene *ff_scene_parse(const cJSON *json, const ff_sources *sources, ff_error *error) {
     return ff_scene_patch(NULL, json, sources, error);
+}
+
+ff_scene *ff_scene_restore(const cJSON *json, const cJSON *ids, ff_error *error) {
+    ff_check check = ff_check_start(NULL);
+    ff_scene *scene = run(&(editor){.check = &check, .error = error, .ids = ids}, NULL, json);
+    ff_check_free(&check);
+    return scene;
 }

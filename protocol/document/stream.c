@@ -47,11 +47,11 @@ static ff_request *finish(ff_reading *reading, const cJSON *json, history past) 
 
 // The stream's patches so far on another base, which may be NULL after a failure.
 static ff_scene *replay(ff_reading *reading, const ff_request_parts *stream, const ff_scene *base) {
-    if (!base || !stream->settings) {
-        return ff_scene_retain(base);
-    }
     if (base == stream->base) {
         return ff_scene_retain(stream->scene);
+    }
+    if (!base || !stream->settings) {
+        return ff_scene_retain(base);
     }
     ff_error *error = reading->reader.error;
     cJSON *patch = ff_replay_patch(stream->base, stream->scene, stream->settings);
@@ -63,6 +63,16 @@ static ff_scene *replay(ff_reading *reading, const ff_request_parts *stream, con
     cJSON_Delete(patch);
     if (!scene) {
         ff_error_prefix(error, "patch");
+    }
+    return scene;
+}
+
+// Takes `scene` over, which may be NULL after a failure, and gives its nodes the ids that they have
+// had in the stream.
+static ff_scene *keep_ids(ff_reading *reading, const ff_request_parts *stream, ff_scene *scene) {
+    if (scene && scene != stream->scene && !ff_keep_ids(&scene, stream->scene)) {
+        ff_error_set(reading->reader.error, FF_ERR_OUT_OF_MEMORY, "out of memory");
+        ff_scene_release(&scene);
     }
     return scene;
 }
@@ -95,6 +105,12 @@ static ff_scene *update_base(ff_reading *reading, const ff_request_parts *stream
     return base;
 }
 
+static bool replaces_scene(const ff_request_parts *stream, const cJSON *change) {
+    const char *name = stream->summary.scene_name;
+    return cJSON_IsString(change) ? !name || strcmp(name, change->valuestring) != 0
+                                  : change && name;
+}
+
 static ff_request *apply_update(ff_reading *reading, const ff_request_parts *stream,
                                 const cJSON *update) {
     const cJSON *json = ff_merge(reading->reader.arena, &ff_stream_type, stream->json, update);
@@ -109,8 +125,12 @@ static ff_request *apply_update(ff_reading *reading, const ff_request_parts *str
     // drops the earlier patches.
     bool forget = cJSON_IsNull(cJSON_GetObjectItemCaseSensitive(update, "patch"));
     reading->outline.patch = ff_json_member(update, "patch");
-    ff_scene *base = update_base(reading, stream, ff_json_member(update, "scene"));
+    const cJSON *change = ff_json_member(update, "scene");
+    ff_scene *base = update_base(reading, stream, change);
     ff_scene *scene = forget ? ff_scene_retain(base) : replay(reading, stream, base);
+    if (!replaces_scene(stream, change)) {
+        scene = keep_ids(reading, stream, scene);
+    }
     ff_request *request =
         finish(reading, json, (history){base, scene, forget ? NULL : stream->settings});
     ff_scene_release(&scene);
@@ -137,7 +157,7 @@ ff_request *ff_request_rebase(const ff_request *stream, const ff_scene *stored,
     ff_reading reading;
     ff_reading_start(&reading, sources, error);
     ff_scene *scene = ff_read(&reading.reader, &ff_stream_type, parts->json, &reading.outline)
-                          ? replay(&reading, parts, stored)
+                          ? keep_ids(&reading, parts, replay(&reading, parts, stored))
                           : NULL;
     ff_request *request =
         scene ? finish(&reading, parts->json, (history){stored, scene, parts->settings}) : NULL;

@@ -18,12 +18,20 @@ typedef struct {
     uint8_t sort;
 } ff_key;
 
+// What a node's record says of its ids. Where there is no id, it is 0.
+typedef struct {
+    uint32_t own, automatic;
+    bool has_content;
+    bool gives_more; // its instances, parts or mesh may have ids
+} ff_node_ids;
+
 // Immutable once it is in a trie. One block holds all that it points to.
 typedef struct {
     ff_trie head;
     ff_key key;
     uint64_t number;    // an entry's place in its document, or a count of uses
     uint64_t instances; // of a node
+    ff_node_ids ids;    // likewise
     const char *text;   // JSON
     size_t text_size;
     ff_bytes record;

@@ -4,7 +4,6 @@
 
 #include "renderer/scene/content.h"
 #include "renderer/scene/deform.h"
-#include "renderer/scene/id_set.h"
 #include "renderer/scene/pose.h"
 #include "renderer/scene/stage.h"
 #include "renderer/scene/wardrobe.h"
@@ -181,23 +180,19 @@ static bool place_parts(builder *build) {
     return parts != NULL;
 }
 
-static bool collect_labels(builder *build) {
+static void collect_labels(builder *build) {
     ff_figure *figure = build->figure;
-    ff_id_set ids = {0};
     for (size_t at = 0; at < build->node->parts.count; at++) {
         const ff_part *part = &build->node->parts.items[at];
         if (part->id.given) {
-            ff_id_set_add(&ids, part->id.value);
+            ff_digest_value(&figure->labels, part->id.value);
         }
         if (part->class_id.given) {
             figure->largest_class = FF_MAX(figure->largest_class, part->class_id.value);
         }
     }
-    bool collected = ff_id_set_finish(&ids, &build->resource->arena, &figure->part_ids);
     ff_digest_list(&figure->labels, figure->mesh_ids);
-    ff_digest_list(&figure->labels, figure->part_ids);
     ff_digest_value(&figure->labels, figure->largest_class);
-    return collected;
 }
 
 static bool build_figure(builder *build, const figure_source *source, ff_error *error) {
@@ -215,9 +210,10 @@ static bool build_figure(builder *build, const figure_source *source, ff_error *
     if (!build->posed || !allocate(build, error)) {
         return false;
     }
-    if (!place_parts(build) || !collect_labels(build)) {
+    if (!place_parts(build)) {
         return ff_fail_memory(error);
     }
+    collect_labels(build);
     for (uint32_t at = 0; at < model->pack.nodes.count; at++) {
         if (is_shown(build, at) && !add_model_node(build, at, error)) {
             return false;

@@ -31,7 +31,7 @@ typedef struct {
     const ff_pack *model;
     const ff_affine *parts; // from each of the model's nodes to the figure
     ff_box bounds;
-    ff_uint32s mesh_ids, part_ids; // ascending
+    ff_uint32s mesh_ids; // ascending
     uint32_t largest_class;
     ff_digest labels; // differs between figures whose ids or classes do
 } ff_figure;

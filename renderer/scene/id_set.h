@@ -1,20 +1,11 @@
-// Gathers object ids into a sorted list without repeats.
+// The ids that a mesh gives to its own elements.
 #pragma once
 
+#include "protocol/ids/set.h"
 #include "protocol/pack.h"
 
-// Starts as {0}. Failure is sticky.
-typedef struct {
-    FF_ARRAY(uint32_t) ids;
-    bool failed;
-} ff_id_set;
-
-void ff_id_set_add(ff_id_set *set, uint32_t id);
-void ff_id_set_add_list(ff_id_set *set, ff_uint32s ids);
 // Adds the ids of a mesh's own elements or vertices, if it has any.
 void ff_id_set_add_mesh(ff_id_set *set, const ff_mesh *mesh);
-// Puts the ids in `arena` and frees the set. False if memory ran out at any step.
-bool ff_id_set_finish(ff_id_set *set, ff_arena *arena, ff_uint32s *ids);
 
 // The vertices of a triangle, line or point.
 static inline const uint32_t *ff_mesh_element(const ff_mesh *mesh, uint32_t element) {

@@ -2,60 +2,71 @@
 
 #include "renderer/scene/id_set.h"
 
-static void add_given_ids(ff_id_set *set, const ff_graph_node *node, const ff_figure **previous) {
-    const ff_node *desc = node->entry->node;
-    if (desc->id.given) {
-        ff_id_set_add(set, desc->id.value);
-    }
-    for (size_t at = 0; at < desc->instances.count; at++) {
-        if (desc->instances.items[at].id.given) {
-            ff_id_set_add(set, desc->instances.items[at].id.value);
+typedef struct {
+    ff_uint32s written; // the ids that the scene's document gives
+    ff_uint32s taken;   // those, and the ids in its models' files
+} given_ids;
+
+static bool list_given_ids(const ff_graph *graph, ff_arena *arena, given_ids *given) {
+    ff_id_set written = {0};
+    ff_id_set taken = {0};
+    const ff_figure *previous = NULL;
+    for (size_t at = 0; at < graph->by_name.count; at++) {
+        const ff_graph_node *node = graph->by_name.items[at];
+        const ff_node *desc = node->entry->node;
+        ff_id_set_add_node(&written, desc);
+        if (node->figure && node->figure != previous) {
+            ff_id_set_add_list(desc->asset ? &taken : &written, node->figure->mesh_ids);
+            previous = node->figure;
         }
     }
-    if (node->figure && node->figure != *previous) {
-        ff_id_set_add_list(set, node->figure->mesh_ids);
-        ff_id_set_add_list(set, node->figure->part_ids);
-        *previous = node->figure;
-    }
+    bool listed = ff_id_set_finish(&written, arena, &given->written);
+    ff_id_set_add_list(&taken, given->written);
+    return ff_id_set_finish(&taken, arena, &given->taken) && listed;
 }
 
-// The lowest id after `latest` that is not in `taken`, whose front is used up on the way.
-static uint32_t next_free(uint32_t latest, ff_uint32s *taken) {
-    uint32_t id = latest + 1;
-    for (; taken->count > 0 && taken->items[0] <= id; taken->items++, taken->count--) {
-        id += taken->items[0] == id;
+// How many of the ascending `ids` come before the free id of that rank or, with a `step` of 0, are
+// below that value. A list's 0 is no id.
+static uint32_t count_before(ff_uint32s ids, uint64_t value, uint64_t step) {
+    size_t first = ids.count > 0 && ids.items[0] == 0;
+    size_t low = first;
+    for (size_t high = ids.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (ids.items[middle] < value + step * (middle - first + 1)) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
     }
-    return id;
+    return (uint32_t)(low - first);
+}
+
+// The document was numbered without a look into its models' files. Its nth free id stands for the
+// nth that those leave free too.
+static uint32_t avoid_models_ids(const given_ids *given, uint32_t id) {
+    uint32_t rank = id - count_before(given->written, id, 0);
+    return given->taken.count == given->written.count ? id
+                                                      : rank + count_before(given->taken, rank, 1);
 }
 
 bool ff_assign_ids(ff_graph *graph, uint32_t *largest_id, uint32_t *largest_class) {
-    ff_id_set set = {0};
-    const ff_figure *previous = NULL;
-    for (size_t at = 0; at < graph->by_name.count; at++) {
-        add_given_ids(&set, graph->by_name.items[at], &previous);
-    }
     ff_arena arena = {0};
-    ff_uint32s taken;
-    if (!ff_id_set_finish(&set, &arena, &taken)) {
-        return false;
-    }
-    *largest_id = taken.count ? taken.items[taken.count - 1] : 0;
+    given_ids given;
+    bool listed = list_given_ids(graph, &arena, &given);
+    *largest_id = given.taken.count ? given.taken.items[given.taken.count - 1] : 0;
     *largest_class = 0;
-    uint32_t latest = 0;
-    for (size_t at = 0; at < graph->by_name.count; at++) {
+    for (size_t at = 0; listed && at < graph->by_name.count; at++) {
         ff_graph_node *node = graph->by_name.items[at];
         if (!node->figure) {
             continue;
         }
-        if (node->state.id_owner) {
-            node->slot.id = node->state.id_owner->entry->node->id.value;
-        } else {
-            node->slot.id = latest = next_free(latest, &taken);
-        }
+        const ff_graph_node *owner = node->state.id_owner;
+        node->slot.id = owner ? owner->entry->node->id.value
+                              : avoid_models_ids(&given, node->entry->node->automatic_id);
+        *largest_id = FF_MAX(*largest_id, node->slot.id);
         *largest_class = FF_MAX(*largest_class, node->state.class_id);
         *largest_class = FF_MAX(*largest_class, node->figure->largest_class);
     }
-    *largest_id = FF_MAX(*largest_id, latest);
     ff_arena_free(&arena);
-    return true;
+    return listed;
 }

@@ -56,6 +56,7 @@ static ff_digest shape_of(const ff_graph_node *node) {
                       state->space,
                       flat ? node->entry->node->order : 0,
                       state->id_owner ? (double)state->id_owner->entry->node->id.value : -1,
+                      node->entry->node->automatic_id,
                       state->class_id};
     ff_digest shape = figure ? figure->labels : (ff_digest){0};
     ff_digest_value(&shape, facts);

@@ -31,6 +31,10 @@ static void end_record(ff_buffer *record) {
 void ff_scene_log_snapshot(ff_buffer *record, const ff_revision *revision, const ff_scene *scene) {
     begin_record(record, revision);
     ff_scene_write(scene, &(ff_json_writer){record}, NULL);
+    if (ff_scene_ids_have_history(scene)) {
+        ff_buffer_append_text(record, "\t");
+        ff_scene_write_ids(scene, &(ff_json_writer){record});
+    }
     end_record(record);
 }
 
@@ -85,22 +89,29 @@ static bool holds_a_record(ff_bytes rest) {
     return false;
 }
 
+static ff_scene *read_snapshot(ff_bytes text, ff_error *error) {
+    const uint8_t *tab = memchr(text.data, '\t', text.size);
+    size_t size = tab ? (size_t)(tab - text.data) : text.size;
+    cJSON *json = ff_json_parse((ff_bytes){text.data, size}, NULL, error);
+    cJSON *ids = json && tab ? ff_json_parse((ff_bytes){tab, text.size - size}, NULL, error) : NULL;
+    ff_scene *scene = json && (ids || !tab) ? ff_scene_restore(json, ids, error) : NULL;
+    cJSON_Delete(ids);
+    cJSON_Delete(json);
+    return scene;
+}
+
 static ff_scene *apply(ff_scene_state *state, ff_bytes record, ff_error *error) {
-    bool is_snapshot = state->size == 0;
-    if (is_snapshot && state->scene &&
-        memcmp(record.data + REVISION_AT, state->revision.text, FF_REVISION_LENGTH) == 0) {
-        return ff_scene_retain(state->scene);
+    ff_bytes text = {record.data + FF_RECORD_HEAD, record.size - FF_RECORD_HEAD};
+    if (state->size == 0) {
+        bool known = state->scene && memcmp(record.data + REVISION_AT, state->revision.text,
+                                            FF_REVISION_LENGTH) == 0;
+        return known ? ff_scene_retain(state->scene) : read_snapshot(text, error);
     }
     double start = ff_monotonic_seconds();
-    ff_bytes text = {record.data + FF_RECORD_HEAD, record.size - FF_RECORD_HEAD};
     cJSON *json = ff_json_parse(text, NULL, error);
-    if (!json) {
-        return NULL;
-    }
-    ff_scene *scene = is_snapshot ? ff_scene_parse(json, NULL, error)
-                                  : ff_scene_patch(state->scene, json, NULL, error);
+    ff_scene *scene = json ? ff_scene_patch(state->scene, json, NULL, error) : NULL;
     cJSON_Delete(json);
-    state->patch_seconds += is_snapshot ? 0 : ff_monotonic_seconds() - start;
+    state->patch_seconds += ff_monotonic_seconds() - start;
     return scene;
 }
 

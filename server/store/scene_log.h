@@ -3,7 +3,8 @@
 //     CHECKSUM REVISION JSON
 //
 // where the checksum is the XXH64 of the revision, its space and the JSON, in 16 hex digits. The
-// first record is a snapshot of the scene and the others are patches. Any thread; touches no file.
+// first record is a snapshot of the scene and the others are patches. A snapshot's JSON may be
+// followed by a tab and the list of its automatic ids. Any thread; touches no file.
 #pragma once
 
 #include "server/store/scenes.h"

@@ -80,13 +80,21 @@ static inline bool same_entries(const ff_scene *a, const ff_scene *b) {
     return ff_scene_diff(a, b, stop, NULL);
 }
 
-// However a scene came about, its text alone must give the same scene.
+// However a scene came about, its text and its list of ids must give the same scene.
 static inline void require_round_trip(const ff_scene *scene, const ff_sources *sources) {
     ff_buffer text = {0};
     ff_error error;
     ff_scene_write(scene, &(ff_json_writer){&text}, NULL);
     cJSON *json = ff_json_parse(ff_buffer_bytes(&text), NULL, &error);
     ff_scene *again = json ? ff_scene_parse(json, sources, &error) : NULL;
+    if (again && ff_scene_ids_have_history(scene)) {
+        ff_buffer_truncate(&text, 0);
+        ff_scene_write_ids(scene, &(ff_json_writer){&text});
+        cJSON *ids = ff_json_parse(ff_buffer_bytes(&text), NULL, &error);
+        ff_scene_release(&again);
+        again = ff_scene_restore(json, ids, &error);
+        cJSON_Delete(ids);
+    }
     REQUIRE(again && same_text(scene, again) && same_entries(scene, again));
     REQUIRE(ff_scene_size(scene) == ff_scene_size(again));
     ff_scene_release(&again);

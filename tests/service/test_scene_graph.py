@@ -192,6 +192,14 @@ def random_change(rng, cabinet):
     return other if rng.random() < 0.2 else {"nodes": {name: node}}
 
 
+def objects_without_ids(frame):
+    """Only automatic ids depend on the patches, so each gives way to its mask."""
+    return {
+        (frame["id"] == entry["id"]).tobytes(): entry | {"id": None}
+        for entry in frame.header["objects"]
+    }
+
+
 def test_a_scene_looks_the_same_whatever_changes_led_to_it(ff, cabinet):
     rng = np.random.default_rng(8)
     nodes = {f"n{at}": slot(at) for at in range(6)} | {"root": {}}
@@ -211,9 +219,9 @@ def test_a_scene_looks_the_same_whatever_changes_led_to_it(ff, cabinet):
     ff.request("DELETE", "/v1/scenes/history").ok()
     for document, changed in states:
         fresh = ff.draw(document, lens(), *outputs)
-        for name in outputs:
+        for name in ("color", "depth", "class"):
             assert np.array_equal(changed[name], fresh[name]), document
-        assert changed.header["objects"] == fresh.header["objects"]
+        assert objects_without_ids(changed) == objects_without_ids(fresh)
 
 
 def test_assets_past_the_memory_budget_are_dropped_and_come_back(tmp_path):

@@ -218,6 +218,7 @@ START_TEST(random_patches_give_what_merging_whole_documents_gives) {
         ff_buffer text = {0};
         ff_scene_write(expected, &(ff_json_writer){&text}, NULL);
         assert_scene_is(patched, (char *)text.data);
+        ck_assert(ff_keep_ids(&expected, patched));
         ck_assert_uint_eq(count_changes(expected, patched), 0);
         ck_assert_uint_eq(count_changes(scene, expected), count_changes(scene, patched));
         ck_assert_uint_eq(ff_scene_memory(patched), ff_scene_memory(expected));
