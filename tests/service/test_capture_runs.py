@@ -8,6 +8,7 @@ import signal
 import numpy as np
 import pytest
 from commandline import INPUT, PARTIAL, UNREACHABLE, FailingProxy, Shell, brick
+from gltf_kit import Model
 from harness import PATIENCE
 from props import centre, decode_image, panel
 from puppet import until
@@ -76,6 +77,34 @@ def test_a_bad_model_is_reported_and_the_rest_go_on(shell):
     assert "error" not in str(shell.json("out/report.json"))
 
 
+def test_every_file_of_a_folder_is_captured_or_reported(shell):
+    model = Model()
+    model.node(model.primitive())
+    shell.write("shelf/avatar.VRM", model.glb())
+    shell.write("shelf/packed.zae", "junk")
+    shell.write("shelf/a.blend", "BLENDER")
+    shell.write("shelf/bare.obj", "mtllib lost.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    views = [{}, {"camera": {"eye": [0, 0, 9], "target": [0, 0, 10]}}]
+    script = {"models": "shelf", "camera": SMALL, "views": views}
+    assert "shelf/a.blend: " in shell.capture(script, status=PARTIAL).err
+    report = shell.json("out/report.json")
+    models = {model["name"]: model for model in report["models"]}
+    assert list(models) == ["a", "avatar", "bare", "packed", "sub/Ünï {x}", "a.blend"]
+    assert [name for name in models if "error" in models[name]] == ["packed", "a.blend"]
+    assert report["other_files"] == ["notes.txt"]
+    lost, empty = models["bare"]["warnings"]
+    assert "lost.mtl" in lost and "empty" in empty and models["a"]["warnings"] == [empty]
+    assert counts(shell.capture(script, "--resume", status=PARTIAL)) == (0, 8)
+    assert shell.json("out/report.json") == report
+
+
+def test_the_report_has_the_scripts_own_warnings(shell):
+    shell.write("poses.csv", "azimuth,mood\n0,1\n")
+    shell.capture({"model": "brick.stl", "poses": "poses.csv", "camera": SMALL})
+    (warning,) = shell.json("out/report.json")["warnings"]
+    assert "poses.csv" in warning and "mood" in warning
+
+
 def test_a_lone_bad_model_is_plain_bad_input(shell):
     assert (
         "x.glb" in shell.capture(SPIN | {"model": shell.write("x.glb", "junk")}, status=INPUT).err
@@ -106,8 +135,8 @@ def test_resume_renders_only_what_is_missing_damaged_or_outdated(shell):
     assert counts(shell.capture(SPIN, "--resume")) == (2, 5)
     assert shell.tree() == whole
     assert counts(shell.capture(SPIN)) == (7, 0)
-    shell.capture(SPIN | {"effects": {"exposure": 2}}, "--shard=0/7")
-    assert counts(shell.capture(SPIN, "--resume")) == (1, 6)
+    shell.capture(SPIN | {"effects": {"exposure": 2}}, "--shard=0/7", "--overwrite")
+    assert counts(shell.capture(SPIN, "--resume", "--overwrite")) == (7, 0)
     shell.write("brick.stl", brick())
     assert counts(shell.capture(SPIN, "--resume")) == (7, 0)
 

@@ -50,6 +50,15 @@ def test_a_model_is_framed_without_its_floor(shell, lens):
     assert alone == on_floor and ("view_height" in alone["view"]["camera"]) == bool(lens)
 
 
+def test_a_crop_does_not_change_an_orthographic_framing(shell):
+    def view_height(**camera):
+        (view,) = cameras(shell, turntable={"frames": 1}, camera=camera | {"type": "orthographic"})
+        return view["view_height"]
+
+    half = view_height(width=40, height=10, crop=[0, 0, 1, 0.5])
+    assert half == pytest.approx(view_height(width=40, height=20))
+
+
 @pytest.mark.parametrize("anchor, top", [("center", 0.25), ("base", 0.5)])
 def test_fit_scales_and_moves_a_model_inside_its_node(shell, anchor, top):
     camera = SMALL | {"eye": [7, 3, 0], "target": [7, 0, 0], "type": "orthographic"}
@@ -160,13 +169,42 @@ def drawn(patch):
     return {"randomize": {"scene": patch}}
 
 
-def test_play_runs_the_models_animation(shell):
+def walker(shell, *places):
+    """A square that passes through the places, a second apart."""
     model = square()
-    times, moves = model.accessor([0, 2], min=[0], max=[2]), model.accessor([[0, 0, 0], [0, 0, -4]])
+    times = model.accessor(list(range(len(places))), min=[0], max=[len(places) - 1])
     channel = {"sampler": 0, "target": {"node": 0, "path": "translation"}}
-    model.add("animations", samplers=[{"input": times, "output": moves}], channels=[channel])
+    sampler = {"input": times, "output": model.accessor(list(places))}
+    model.add("animations", samplers=[sampler], channels=[channel])
+    return shell.write("m.glb", model.glb())
+
+
+@pytest.mark.parametrize("lens", [{}, {"type": "orthographic"}], ids=str)
+@pytest.mark.parametrize(
+    "motion",
+    [
+        {"turntable": {"frames": 7, "sweep": 0, "elevation": 0}},
+        {"random": {"frames": 7, "azimuth": 0, "elevation": 0}},
+        {"views": [{"camera": {"orbit": {"azimuth": 0, "elevation": 0}}}] * 7},
+    ],
+    ids=lambda motion: next(iter(motion)),
+)
+def test_a_played_clip_stays_in_a_picture_that_holds_still(shell, motion, lens):
+    model = walker(shell, [0, 0, 0], [12, 0, 0], [0, 0, 0], [-4, 0, 0])
+    script = {"model": model, "play": True, "fps": 2, "outputs": {"id": "npy"}, "metadata": True}
+    shell.capture(script | motion | {"camera": {"width": 60, "height": 60} | lens})
+    headers = [shell.json(f"out/00000{frame}.metadata.json") for frame in range(7)]
+    assert all(header["intrinsics"] == headers[0]["intrinsics"] for header in headers)
+    poses = column(headers, "camera_to_world")
+    assert np.allclose(poses, poses[0]) and poses[0, 0, 3] == pytest.approx(4)
+    boxes = np.array([header["objects"][0]["box"] for header in headers])
+    assert 0 < boxes[:, 0].min() < 8 and 52 < (boxes[:, 0] + boxes[:, 2]).max() < 60
+
+
+def test_play_runs_the_models_animation(shell):
+    model = walker(shell, [0, 0, 0], [0, 0, -2])
     camera = SMALL | {"eye": [0, 0, 0], "target": [0, 0, -1]}
-    script = {"model": shell.write("m.glb", model.glb()), "play": True, "fps": 2, "camera": camera}
+    script = {"model": model, "play": True, "fps": 2, "camera": camera}
     shell.capture(script | {"views": [{}] * 3, "outputs": {"depth": "npy"}})
     depths = [centre(shell.array(f"out/00000{frame}.depth.npy")) for frame in range(3)]
     assert np.diff(depths) == pytest.approx([1, 1])

@@ -41,8 +41,8 @@ static int compare_entries(const struct dirent **a, const struct dirent **b) {
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-static bool add_model(const char *path, ff_paths *models, ff_error *error) {
-    const char **slot = ff_array_push(models);
+static bool add_path(const char *path, ff_paths *paths, ff_error *error) {
+    const char **slot = ff_array_push(paths);
     if (!slot) {
         return ff_fail_memory(error);
     }
@@ -51,7 +51,7 @@ static bool add_model(const char *path, ff_paths *models, ff_error *error) {
 }
 
 static bool list_below(const char *folder, int level, ff_arena *arena, ff_paths *models,
-                       ff_error *error) {
+                       ff_paths *others, ff_error *error) {
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, compare_entries);
     if (count < 0) {
@@ -66,9 +66,11 @@ static bool list_below(const char *folder, int level, ff_arena *arena, ff_paths 
                 ok = ff_fail_memory(error);
             } else if (ff_path_is_folder(path) ? ff_is_replica_folder(path)
                                                : ff_path_has_extension(name, FF_MODEL_EXTENSIONS)) {
-                ok = add_model(path, models, error);
+                ok = add_path(path, models, error);
             } else if (ff_path_is_folder(path) && level < MOST_FOLDER_LEVELS) {
-                ok = list_below(path, level + 1, arena, models, error);
+                ok = list_below(path, level + 1, arena, models, others, error);
+            } else if (others) {
+                ok = add_path(path, others, error);
             }
         }
         free(entries[i]);
@@ -77,14 +79,15 @@ static bool list_below(const char *folder, int level, ff_arena *arena, ff_paths 
     return ok;
 }
 
-bool ff_list_models(const char *folder, ff_arena *arena, ff_paths *models, ff_error *error) {
-    return list_below(folder, 0, arena, models, error);
+bool ff_list_models(const char *folder, ff_arena *arena, ff_paths *models, ff_paths *others,
+                    ff_error *error) {
+    return list_below(folder, 0, arena, models, others, error);
 }
 
 static bool choose_model(const char **path, ff_arena *arena, ff_error *error) {
     const char *folder = *path;
     ff_paths models = {0};
-    bool ok = ff_list_models(folder, arena, &models, error);
+    bool ok = ff_list_models(folder, arena, &models, NULL, error);
     bool is_replica = ff_is_replica_folder(folder);
     *path = !is_replica && models.count == 1 ? models.items[0] : NULL;
     for (size_t i = 0; is_replica && i < models.count; i++) {

@@ -6,7 +6,7 @@
 #include "clients/cli/local/files.h"
 #include "protocol/scene.h"
 
-#define FF_MODEL_EXTENSIONS "glb gltf obj ply stl fbx dae zip"
+#define FF_MODEL_EXTENSIONS "glb gltf vrm obj ply stl fbx dae zae zip"
 
 typedef char ff_asset_id[FF_ASSET_ID_LENGTH + 1];
 
@@ -30,6 +30,8 @@ void ff_sha256_hex(ff_bytes bytes, ff_asset_id hex);
 void ff_hex(const uint8_t *bytes, size_t size, char *hex);
 
 // Adds the models at or below `folder` in name order, as paths that begin with it. A Replica
-// scene is one model. Hidden files and macOS's extras are passed over.
+// scene is one model. Hidden files and macOS's extras are passed over. All else that is not
+// searched goes into `others`, unless that is NULL.
 typedef FF_ARRAY(const char *) ff_paths;
-bool ff_list_models(const char *folder, ff_arena *arena, ff_paths *models, ff_error *error);
+bool ff_list_models(const char *folder, ff_arena *arena, ff_paths *models, ff_paths *others,
+                    ff_error *error);

@@ -8,7 +8,7 @@
 typedef struct {
     const char *script;
     size_t shard, shard_count;
-    bool resume;
+    bool resume, overwrite;
     bool dry_run; // print each view as a line of JSON, and write nothing
     const char *folder;
     const char *models; // a file or a folder

@@ -2,9 +2,10 @@
 #include <stdio.h>
 
 #include "clients/cli/capture/capture.h"
+#include "clients/cli/capture/framing.h"
+#include "clients/cli/capture/plan/earlier.h"
 #include "clients/cli/capture/products/products.h"
 #include "clients/cli/capture/progress.h"
-#include "clients/cli/capture/stage.h"
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/options/exit_status.h"
 #include "clients/cli/remote/assets.h"
@@ -17,7 +18,14 @@ typedef struct {
     const ff_capture_desc *desc;
     const ff_plan *plan;
     ff_progress progress;
+    bool has_earlier; // another capture is still to be removed from the folder
 } capture;
+
+// It waits for the first thing to write, so that a capture that cannot start costs nothing.
+static bool clear_folder(capture *c, ff_error *error) {
+    c->has_earlier = c->has_earlier && !ff_remove_earlier_captures(c->plan, error);
+    return !c->has_earlier;
+}
 
 // One model's part of the shard.
 typedef struct {
@@ -30,6 +38,7 @@ typedef struct {
     cJSON *description;
     bool is_staged;
     ff_model_stage stage;
+    ff_warnings warnings; // from reading and uploading it
 } turn;
 
 // The model is read at once, for its id, but is sent only if some frame needs it.
@@ -38,7 +47,10 @@ static bool open_model(turn *t, ff_error *error) {
     if (path && ff_is_asset_id(path)) {
         memcpy(t->id, path, sizeof t->id);
     } else if (path) {
-        if (!ff_bundle_open(path, NULL, &t->bundle, error)) {
+        ff_warnings_collect(&t->warnings, path);
+        bool opened = ff_bundle_open(path, NULL, &t->bundle, error);
+        ff_warnings_collect(NULL, NULL);
+        if (!opened) {
             return false;
         }
         if (t->capture->desc->resume) {
@@ -53,8 +65,10 @@ static bool stage_model(turn *t, ff_error *error) {
     ff_remote *remote = t->capture->remote;
     const char *path = t->model->path;
     if (path) {
+        ff_warnings_collect(&t->warnings, path);
         t->description = t->bundle.name ? ff_upload_bundle(remote, &t->bundle, path, error)
                                         : ff_upload(remote, path, NULL, error);
+        ff_warnings_collect(NULL, NULL);
         ff_bundle_close(&t->bundle);
         if (!t->description) {
             return false;
@@ -62,7 +76,7 @@ static bool stage_model(turn *t, ff_error *error) {
     }
     t->is_staged = true;
     return ff_stage_model(plan, t->model, t->description, &t->stage, error) &&
-           ff_stage_find_framing(remote, plan, &t->stage, error);
+           ff_find_framing(remote, t->description, &t->stage, error);
 }
 
 static bool is_done(const turn *t, size_t frame) {
@@ -79,7 +93,9 @@ static bool keep_frame(void *context, const ff_received_frame *frame, ff_error *
         return true; // it was only there for the flow of the one before
     }
     ff_show_frame_warnings(frame, t->model->name);
-    if (!ff_write_frame(t->capture->plan, t->model, t->next, frame, t->stage.source, error)) {
+    ff_origin origin = {t->model, t->stage.source, &t->warnings};
+    if (!clear_folder(t->capture, error) ||
+        !ff_write_frame(t->capture->plan, &origin, t->next, frame, error)) {
         return false;
     }
     t->next++;
@@ -172,7 +188,7 @@ static bool is_models_fault(ff_code code) {
 
 static bool give_up_on_model(turn *t, ff_error *error) {
     capture *c = t->capture;
-    if (c->plan->models.count == 1 || !is_models_fault(error->code)) {
+    if (c->plan->models.count + c->plan->unreadable.count == 1 || !is_models_fault(error->code)) {
         return false;
     }
     if (!strstr(error->detail, t->model->path)) {
@@ -182,8 +198,9 @@ static bool give_up_on_model(turn *t, ff_error *error) {
     c->progress.lost += t->end - t->next;
     ff_error reason = *error;
     return c->desc->dry_run ||
-           ff_ledger_note_failure(c->plan, t->model, FF_MIN(t->next, t->end - 1), reason.detail,
-                                  error);
+           (clear_folder(c, error) &&
+            ff_ledger_note_failure(c->plan, t->model, FF_MIN(t->next, t->end - 1), reason.detail,
+                                   t->warnings.list, error));
 }
 
 static bool take_turn(capture *c, const ff_model *model, size_t first, size_t end, size_t *failures,
@@ -191,12 +208,14 @@ static bool take_turn(capture *c, const ff_model *model, size_t first, size_t en
     turn t = {c, model, first, end};
     bool rendered = render_model(&t, error);
     *failures += !rendered;
-    bool ok = rendered ? c->desc->dry_run || ff_finish_model(c->plan, model, error)
+    bool ok = rendered ? c->desc->dry_run ||
+                             (clear_folder(c, error) && ff_finish_model(c->plan, model, error))
                        : give_up_on_model(&t, error);
     if (ok) {
         forget_asset(&t);
     }
     ff_trees_free(&t.stage.trees);
+    ff_trees_free(&t.warnings.trees);
     cJSON_Delete(t.description);
     ff_bundle_close(&t.bundle);
     return ok;
@@ -227,10 +246,13 @@ static bool render_shard(capture *c, size_t *failures, ff_error *error) {
 
 static bool write_shard(capture *c, size_t *failures, ff_error *error) {
     const ff_plan *plan = c->plan;
+    if (!ff_check_earlier_captures(plan, c->desc->overwrite, &c->has_earlier, error)) {
+        return false;
+    }
     ff_remove_tree(plan->drafts);
     bool finished = false;
     bool ok = ff_make_parents(plan->drafts, error) && render_shard(c, failures, error) &&
-              ff_finish_capture(plan, &finished, error);
+              clear_folder(c, error) && ff_finish_capture(plan, &finished, error);
     ff_remove_tree(plan->drafts);
     if (ok) {
         ff_progress_sum_up(&c->progress, plan->folder);
@@ -246,10 +268,13 @@ static bool write_shard(capture *c, size_t *failures, ff_error *error) {
 bool ff_capture_run(ff_remote *remote, const ff_capture_desc *desc, const ff_plan *plan,
                     ff_error *error) {
     capture c = {remote, desc, plan};
-    size_t failures = 0;
+    size_t failures = plan->unreadable.count;
+    for (size_t i = 0; i < plan->unreadable.count; i++) {
+        ff_say("error", FF_UNREADABLE_MODEL, plan->unreadable.items[i].path);
+    }
     return (desc->dry_run ? render_shard(&c, &failures, error)
                           : write_shard(&c, &failures, error)) &&
            (!failures ||
             ff_fail(error, FF_ERR_PARTIAL, "%zu of the %zu models could not be captured", failures,
-                    plan->models.count));
+                    plan->models.count + plan->unreadable.count));
 }

@@ -162,7 +162,9 @@ static const cJSON *choose_outputs(setup *s) {
         ff_error_prefix(s->error, "outputs");
         return NULL;
     }
-    plan->raw = dataset->raw | (script->animation.enabled ? FF_BIT(FF_OUTPUT_COLOR) : 0);
+    plan->raw =
+        (dataset->write_depth && read.each[FF_OUTPUT_DEPTH].given ? FF_BIT(FF_OUTPUT_DEPTH) : 0) |
+        (script->animation.enabled ? FF_BIT(FF_OUTPUT_COLOR) : 0);
     for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
         plan->encodings[output] = read.each[output].encoding;
         plan->names[output] = read.each[output].given ? choose_name(plan, output) : NULL;
@@ -188,28 +190,26 @@ static bool make_request(setup *s) {
     for (size_t i = 0; i < FF_COUNT(passed_on); i++) {
         ff_tree_add(trees, request, passed_on[i], ff_json_member(s->json, passed_on[i]));
     }
-    plan->request = ff_dataset_of(plan)->needs_annotations
-                        ? ff_tree_set(trees, request, "/annotations", ff_tree_bool(trees, true))
-                        : request;
+    const ff_dataset *dataset = ff_dataset_of(plan);
+    const cJSON *own = ff_json_member(s->json, "annotations");
+    const cJSON *annotations =
+        dataset->annotations ? ff_tree_literal(trees, dataset->annotations) : NULL;
+    if (annotations && (cJSON_IsTrue(own) || cJSON_IsObject(own))) {
+        annotations = ff_tree_merge(trees, NULL, cJSON_IsObject(own) ? own : NULL, annotations);
+        annotations = ff_tree_replace(trees, annotations, "visible_only", NULL);
+    }
+    plan->request =
+        annotations ? ff_tree_replace(trees, request, "annotations", annotations) : request;
     return outputs && ff_trees_check(trees, s->error);
 }
 
-static double find_largest_class(const cJSON *tree) {
-    double largest = ff_tree_get_number(tree, "/class", 0);
-    FF_JSON_EACH(member, tree) {
-        largest = fmax(largest, find_largest_class(member));
+static bool some_name_uses(const ff_plan *plan, const char *field) {
+    const ff_animation_file *animation = &plan->script.animation;
+    bool uses = animation->enabled && ff_template_uses(animation->file, field);
+    for (size_t kind = 0; kind < FF_FILE_KINDS; kind++) {
+        uses |= plan->names[kind] && ff_template_uses(plan->names[kind], field);
     }
-    return largest;
-}
-
-// Models are numbered after the scene's own classes, and only where that shows: a number makes a
-// model's frames depend on the models before it.
-static void number_classes(ff_plan *plan) {
-    double largest = FF_CLAMP(find_largest_class(plan->scene), 0, UINT32_MAX - 1);
-    bool shows = plan->script.dataset == FF_DATASET_BOP ||
-                 plan->script.dataset == FF_DATASET_COCO || plan->names[FF_OUTPUT_CLASS];
-    plan->first_class = shows && ff_script_has_models(&plan->script) ? (uint32_t)largest + 1 : 0;
-    plan->has_classes = largest > 0 || plan->first_class;
+    return uses;
 }
 
 static bool make_stamp(setup *s) {
@@ -221,13 +221,13 @@ static bool make_stamp(setup *s) {
         ff_tree_literal(trees,
                         "{\"model\":null,\"models\":null,\"output\":null,\"timeout\":null}"));
     plan->text = ff_tree_format(trees, script);
-    bool has_numbers = plan->first_class;
-    for (size_t kind = 0; kind < FF_FILE_KINDS; kind++) {
-        has_numbers |= plan->names[kind] && ff_template_uses(plan->names[kind], "index");
-    }
+    // A lone scene is named after its script.
+    bool has_names = ff_script_has_models(&plan->script)
+                         ? plan->first_class || some_name_uses(plan, "index")
+                         : some_name_uses(plan, "model");
     ff_buffer all = {.failed = trees->failed};
-    ff_buffer_printf(&all, FF_VERSION "\n%s\n%s\n", plan->text ? plan->text : "", s->poses_digest);
-    for (size_t i = 0; has_numbers && i < plan->models.count; i++) {
+    ff_buffer_printf(&all, "%s\n%s\n", plan->text ? plan->text : "", s->poses_digest);
+    for (size_t i = 0; has_names && i < plan->models.count; i++) {
         ff_buffer_printf(&all, "%s\n", plan->models.items[i].name);
     }
     ff_sha256_hex(ff_buffer_bytes(&all), plan->stamp);
@@ -236,17 +236,26 @@ static bool make_stamp(setup *s) {
     return ok;
 }
 
+static bool make_plan(setup *s) {
+    ff_plan *plan = s->plan;
+    ff_error *error = s->error;
+    if (!read_script(s) || !read_scene(s) || (plan->script.poses.file && !read_poses(s)) ||
+        !find_folder_and_models(s)) {
+        return false;
+    }
+    bool ok = count_frames(s) && make_request(s);
+    ff_plan_number_classes(plan);
+    ok = ok && ff_plan_check_names(plan, error) && ff_rehearse(plan, error) &&
+         (plan->script.dataset != FF_DATASET_COCO || ff_plan_list_categories(plan, error));
+    return (ok || ff_fail_about(error, s->desc->script)) && make_stamp(s);
+}
+
 bool ff_capture_plan(ff_remote *remote, const ff_capture_desc *desc, ff_plan *plan,
                      ff_error *error) {
     setup s = {remote, desc, plan, ff_path_folder(&plan->trees.arena, desc->script),
                .error = error};
-    if (!read_script(&s) || !read_scene(&s) || (plan->script.poses.file && !read_poses(&s)) ||
-        !find_folder_and_models(&s)) {
-        return false;
-    }
-    bool ok = count_frames(&s) && make_request(&s);
-    number_classes(plan);
-    return ((ok && ff_plan_check_names(plan, error) && ff_rehearse(plan, error)) ||
-            ff_fail_about(error, desc->script)) &&
-           make_stamp(&s);
+    ff_warnings_collect(&plan->warnings, NULL);
+    bool ok = make_plan(&s);
+    ff_warnings_collect(NULL, NULL);
+    return ok;
 }

@@ -1,7 +1,6 @@
 #include "clients/cli/capture/stage.h"
 
 #include "clients/cli/remote/assets.h"
-#include "clients/cli/remote/frames.h"
 
 // The offset is an instance's, which leaves the node's own placement to the script.
 static bool fit(ff_trees *trees, const ff_plan *plan, const cJSON *description, cJSON *node,
@@ -63,64 +62,6 @@ bool ff_stage_model(const ff_plan *plan, const ff_model *model, const cJSON *des
                                     {.distance = 1},
                                     chance};
     return ff_trees_check(trees, error) && (node || !description);
-}
-
-// The two views look at the centre from opposite sides.
-static bool read_probe(void *context, const ff_received_frame *frame, ff_error *error) {
-    ff_framing *framing = context;
-    ff_affine pose;
-    if (!ff_tree_read_matrix(ff_json_member(frame->header, "camera_to_world"), &pose)) {
-        return ff_fail(error, FF_ERR_INTERNAL, "the server sent a frame with no pose");
-    }
-    ff_vec3 eye = ff_affine_column(&pose, 3);
-    if (frame->view == 0) {
-        framing->centre = eye;
-        return true;
-    }
-    framing->distance = ff_length(ff_subtract(eye, framing->centre)) / 2;
-    framing->centre = ff_scale(ff_add(eye, framing->centre), 0.5);
-    if (strcmp(ff_tree_get_text(frame->header, "/lens", ""), "orthographic") == 0) {
-        framing->view_height =
-            frame->height / ff_tree_get_number(frame->header, "/intrinsics/fy", 1);
-    }
-    return true;
-}
-
-// A model is framed without the floor or the room around it, unless it hangs from them.
-static const cJSON *isolate_model(ff_trees *trees, const ff_model_stage *stage,
-                                  const cJSON *request) {
-    const cJSON *scene = stage->sequence.scene;
-    const cJSON *node = ff_tree_get(scene, "/nodes/" FF_MODEL_NODE);
-    if (!ff_script_has_models(stage->sequence.script) || ff_json_member(node, "parent")) {
-        return request;
-    }
-    scene = ff_tree_replace(trees, scene, "nodes", ff_tree_wrap(trees, "/" FF_MODEL_NODE, node));
-    return ff_tree_replace(trees, ff_tree_replace(trees, request, "patch", NULL), "scene", scene);
-}
-
-bool ff_stage_find_framing(ff_remote *remote, const ff_plan *plan, ff_model_stage *stage,
-                           ff_error *error) {
-    ff_maybe_vec3 target;
-    if (!ff_needs_framing(&plan->script, &target)) {
-        return true;
-    }
-    ff_trees trees = {0};
-    const cJSON *request = isolate_model(&trees, stage, stage->request);
-    request = ff_tree_replace(&trees, request, "outputs",
-                              ff_tree_literal(&trees, "{\"depth\":\"zstd\"}"));
-    request = ff_tree_merge(
-        &trees, &ff_request_type, request,
-        ff_tree_literal(&trees, "{\"annotations\":null,\"camera\":{\"orbit\":{\"elevation\":0}},"
-                                "\"views\":[{\"camera\":{\"orbit\":{\"azimuth\":0}}},"
-                                "{\"camera\":{\"orbit\":{\"azimuth\":180}}}]}"));
-    if (target.given) {
-        request = ff_tree_set(&trees, request, "/camera/orbit/target",
-                              ff_tree_numbers(&trees, target.value.at, 3));
-    }
-    bool ok = ff_trees_check(&trees, error) &&
-              ff_render_frames(remote, request, read_probe, &stage->sequence.framing, error);
-    ff_trees_free(&trees);
-    return ok;
 }
 
 const cJSON *ff_stage_request(ff_trees *trees, const ff_model_stage *stage, size_t first,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "clients/cli/capture/plan/plan.h"
-#include "clients/cli/remote/remote.h"
 
 // Starts as {0}; free `trees`.
 typedef struct {
@@ -15,9 +14,6 @@ typedef struct {
 // Needs no daemon. `description` is the asset's, or NULL if the plan has no model.
 bool ff_stage_model(const ff_plan *plan, const ff_model *model, const cJSON *description,
                     ff_model_stage *stage, ff_error *error);
-// Asks the daemon how it would frame the subject, if the views depend on that.
-bool ff_stage_find_framing(ff_remote *remote, const ff_plan *plan, ff_model_stage *stage,
-                           ff_error *error);
 // The request for `count` frames from `first`.
 const cJSON *ff_stage_request(ff_trees *trees, const ff_model_stage *stage, size_t first,
                               size_t count);

@@ -11,6 +11,7 @@ static const ff_flag flags[] = {
     {"output", FF_FLAG_PATH, "FOLDER", "Where the files go (the script's, or SCRIPT-frames)",
      .letter = 'o'},
     {"resume", FF_FLAG_SWITCH, NULL, "Keep the frames that this script has finished before"},
+    {"overwrite", FF_FLAG_SWITCH, NULL, "Remove the files of a different capture from the folder"},
     {"shard", FF_FLAG_TEXT, "I/N", "Render only part I of N, counted from 0"},
     {"model", FF_FLAG_PATH, "PATH", "A model or a folder of models, in place of the script's"},
     {"seed", FF_FLAG_INTEGER, "N", "In place of the script's", .most = UINT32_MAX},
@@ -30,6 +31,7 @@ static bool read_shard(const char *text, ff_capture_desc *desc, ff_error *error)
 static bool run(const ff_arguments *arguments, ff_error *error) {
     ff_capture_desc desc = {.script = ff_operand(arguments, 0),
                             .resume = ff_flag_is_on(arguments, "resume"),
+                            .overwrite = ff_flag_is_on(arguments, "overwrite"),
                             .dry_run = ff_flag_is_on(arguments, "dry-run"),
                             .folder = ff_flag_text(arguments, "output"),
                             .models = ff_flag_text(arguments, "model"),

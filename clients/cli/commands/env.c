@@ -23,7 +23,7 @@ static bool fetch(ff_remote *remote, ff_buffer *route, const char *path, ff_draf
     ff_answer answer = {0};
     bool ok = ((path && !route->failed) || ff_fail_memory(error)) &&
               ff_remote_call(remote, &(ff_call){"GET", (char *)route->data}, &answer, error) &&
-              ff_drafts_add(drafts, path, ff_buffer_bytes(&answer.body), error);
+              ff_drafts_add(drafts, path, NULL, ff_buffer_bytes(&answer.body), error);
     ff_buffer_free(&answer.body);
     ff_buffer_free(route);
     return ok;

@@ -172,7 +172,7 @@ static bool keep_frame(void *context, const ff_received_frame *frame, ff_error *
         if (j->names[file]) {
             const char *path = name_file(j, j->names[file], frame->view, error);
             ff_bytes content = file == METADATA ? ff_buffer_bytes(&header) : frame->planes[file];
-            ok = path && ff_drafts_add(&j->drafts, path, content, error);
+            ok = path && ff_drafts_add(&j->drafts, path, NULL, content, error);
         }
     }
     ff_buffer_free(&header);

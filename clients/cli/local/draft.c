@@ -127,9 +127,10 @@ bool ff_write_json(const char *path, const char *folder, const cJSON *tree, ff_e
     return ff_write_buffer(path, folder, &text, error);
 }
 
-bool ff_drafts_add(ff_drafts *drafts, const char *path, ff_bytes content, ff_error *error) {
+bool ff_drafts_add(ff_drafts *drafts, const char *path, const char *folder, ff_bytes content,
+                   ff_error *error) {
     ff_draft *draft = ff_array_push(drafts);
-    return draft ? prepare(draft, path, NULL, content, error) : ff_fail_memory(error);
+    return draft ? prepare(draft, path, folder, content, error) : ff_fail_memory(error);
 }
 
 bool ff_drafts_commit(ff_drafts *drafts, ff_error *error) {

@@ -31,7 +31,8 @@ bool ff_write_json(const char *path, const char *folder, const cJSON *tree, ff_e
 // Files that replace their targets together, once all are written. Starts as {0}.
 typedef FF_ARRAY(ff_draft) ff_drafts;
 
-bool ff_drafts_add(ff_drafts *drafts, const char *path, ff_bytes content, ff_error *error);
+bool ff_drafts_add(ff_drafts *drafts, const char *path, const char *folder, ff_bytes content,
+                   ff_error *error);
 bool ff_drafts_commit(ff_drafts *drafts, ff_error *error);
 // Discards what was not committed.
 void ff_drafts_free(ff_drafts *drafts);

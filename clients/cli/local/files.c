@@ -199,6 +199,10 @@ char *ff_make_scratch_folder(ff_arena *arena, ff_error *error) {
     return folder;
 }
 
+bool ff_remove_file(const char *path, ff_error *error) {
+    return unlink(path) == 0 || errno == ENOENT || ff_fail_file(error, "remove", path);
+}
+
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *walk) {
     (void)facts;
     (void)kind;

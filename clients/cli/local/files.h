@@ -55,6 +55,8 @@ char *ff_path_resolve(ff_arena *arena, const char *folder, const char *written);
 bool ff_make_parents(const char *path, ff_error *error);
 // Makes a new folder for this user alone, under $TMPDIR.
 char *ff_make_scratch_folder(ff_arena *arena, ff_error *error);
+// A file that is not there is no error.
+bool ff_remove_file(const char *path, ff_error *error);
 void ff_remove_tree(const char *folder);
 
 // The path of another of farframe's programs: beside this one, or in ../libexec/farframe.

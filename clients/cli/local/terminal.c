@@ -17,6 +17,7 @@ static struct {
     uint64_t line, text; // hashes, with the subject and without
 } warnings_shown[MOST_WARNINGS];
 static size_t warning_count;
+static void (*warning_listener)(const char *subject, const char *text);
 
 static void format_line(char line[LINE_SIZE], const char *format, va_list arguments) {
     vsnprintf(line, LINE_SIZE, format, arguments);
@@ -67,7 +68,14 @@ void ff_note(const char *format, ...) {
     va_end(arguments);
 }
 
+void ff_listen_to_warnings(void (*listener)(const char *subject, const char *text)) {
+    warning_listener = listener;
+}
+
 void ff_warn(const char *subject, const char *text) {
+    if (warning_listener) {
+        warning_listener(subject, text);
+    }
     if (warning_count == MOST_WARNINGS) {
         return;
     }

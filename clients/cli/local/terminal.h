@@ -14,6 +14,8 @@ void ff_note(const char *format, ...) FF_PRINTF(1);
 void ff_warn(const char *subject, const char *text);
 // Whether that text has been shown, about any subject.
 bool ff_has_warned(const char *text);
+// From here on `listener` is told of every warning, shown or not. NULL ends that.
+void ff_listen_to_warnings(void (*listener)(const char *subject, const char *text));
 void ff_be_quiet(void);
 bool ff_is_quiet(void);
 

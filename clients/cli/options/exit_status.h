@@ -10,7 +10,8 @@
     X(INPUT, "A model, scene, script or name is wrong or missing")                                 \
     X(UNREACHABLE, "The server cannot be reached, or stayed busy")                                 \
     X(DENIED, "The token is missing or wrong, or may not do that")                                 \
-    X(CONFLICT, "The scene has changed since the revision given, or the asset is in use")          \
+    X(CONFLICT,                                                                                    \
+      "The scene has changed since the revision given, or the asset or folder is in use")          \
     X(PARTIAL, "A capture finished, but without some of its models")
 
 typedef enum {

@@ -1,10 +1,7 @@
 #include "clients/cli/capture/plan/ledger.h"
 
-#include <errno.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "clients/cli/local/draft.h"
 #include "clients/cli/local/terminal.h"
 
 // In place of a frame's number.
@@ -25,39 +22,86 @@ static const char *record_path(const ff_plan *plan, ff_arena *arena, const ff_mo
     return ff_path_join(arena, plan->folder, ff_hidden_file(plan, arena, model, frame, "json"));
 }
 
-bool ff_ledger_open(const ff_plan *plan, const ff_model *model, size_t frame,
-                    ff_ledger_entry *entry, ff_error *error) {
-    *entry = (ff_ledger_entry){plan, model, frame};
-    entry->sizes = ff_tree_container(&entry->trees, false);
-    const char *path = record_path(plan, &entry->trees.arena, model, frame);
-    if (!path || !entry->sizes) {
-        return ff_fail_memory(error);
+char *ff_recorded_file(const ff_plan *plan, ff_arena *arena, const char *name) {
+    return name && ff_stays_inside(name) ? ff_path_join(arena, plan->folder, name) : NULL;
+}
+
+bool ff_remove_recorded_files(const ff_plan *plan, const cJSON *record, ff_error *error) {
+    ff_arena arena = {0};
+    bool ok = true;
+    FF_JSON_EACH(size, ff_json_member(record, "files")) {
+        const char *path = ff_recorded_file(plan, &arena, size->string);
+        ok = ok && (!path || !ff_path_is_file(path) || ff_remove_file(path, error));
     }
-    return unlink(path) == 0 || errno == ENOENT || ff_fail_file(error, "remove", path);
+    ff_arena_free(&arena);
+    return ok;
+}
+
+static bool write_tree(const ff_plan *plan, ff_trees *trees, const char *path, const cJSON *tree,
+                       ff_error *error) {
+    const char *text = ff_tree_format(trees, tree);
+    return path && !trees->failed ? ff_write_file(path, plan->drafts, ff_text_bytes(text), error)
+                                  : ff_fail_memory(error);
+}
+
+// The stamp and the model say whose files they are. Only the version that made them resumes them.
+static bool write_record(ff_ledger_entry *entry, const char *path, cJSON *facts, ff_error *error) {
+    ff_trees *trees = &entry->trees;
+    ff_tree_add(trees, facts, "stamp", ff_tree_text(trees, entry->plan->stamp));
+    ff_tree_add(trees, facts, "model",
+                entry->model ? ff_tree_text(trees, entry->model->name) : NULL);
+    ff_tree_add(trees, facts, "version", ff_tree_text(trees, FF_VERSION));
+    ff_tree_add(trees, facts, "files", entry->sizes);
+    return write_tree(entry->plan, trees, path, facts, error);
+}
+
+static void list_file(ff_ledger_entry *entry, const char *name, size_t size) {
+    entry->sizes = entry->sizes ? entry->sizes : ff_tree_container(&entry->trees, false);
+    ff_tree_add_number(&entry->trees, entry->sizes, name, (double)size);
 }
 
 bool ff_ledger_write(ff_ledger_entry *entry, const char *name, ff_bytes content, ff_error *error) {
     const char *path = ff_path_join(&entry->trees.arena, entry->plan->folder, name);
-    ff_tree_add_number(&entry->trees, entry->sizes, name, (double)content.size);
-    return path ? ff_write_file(path, entry->plan->drafts, content, error) : ff_fail_memory(error);
+    list_file(entry, name, content.size);
+    return path ? ff_drafts_add(&entry->drafts, path, entry->plan->drafts, content, error)
+                : ff_fail_memory(error);
 }
 
-bool ff_ledger_close(ff_ledger_entry *entry, cJSON *facts, ff_error *error) {
-    ff_trees *trees = &entry->trees;
-    ff_tree_add(trees, facts, "stamp", ff_tree_text(trees, entry->plan->stamp));
-    ff_tree_add(trees, facts, "files", entry->sizes);
-    const char *text = ff_tree_format(trees, facts);
-    const char *path = record_path(entry->plan, &trees->arena, entry->model, entry->frame);
-    return path && !trees->failed
-               ? ff_write_file(path, entry->plan->drafts, ff_text_bytes(text), error)
-               : ff_fail_memory(error);
+// The earlier files go first: one of the same size would else pass for the new one.
+bool ff_ledger_commit(ff_ledger_entry *entry, cJSON *facts, ff_error *error) {
+    const char *path = record_path(entry->plan, &entry->trees.arena, entry->model, entry->frame);
+    const cJSON *earlier =
+        path ? ff_tree_adopt(&entry->trees, ff_file_read_object(path, &(ff_error){0})) : NULL;
+    return ff_remove_recorded_files(entry->plan, earlier, error) &&
+           write_record(entry, path, facts, error) && ff_drafts_commit(&entry->drafts, error);
+}
+
+void ff_ledger_entry_free(ff_ledger_entry *entry) {
+    ff_drafts_free(&entry->drafts);
+    ff_trees_free(&entry->trees);
+}
+
+bool ff_ledger_note_product(const ff_plan *plan, const ff_model *model, const char *name,
+                            ff_error *error) {
+    ff_ledger_entry entry = {plan, model};
+    ff_trees *trees = &entry.trees;
+    ff_asset_id digest;
+    ff_sha256_hex(ff_text_bytes(name), digest);
+    const char *path =
+        ff_path_join(&trees->arena, plan->folder,
+                     ff_tree_printf(trees, FF_HIDDEN_FOLDER "/products/%s.json", digest));
+    list_file(&entry, name, 0);
+    bool ok = write_record(&entry, path, ff_tree_container(trees, false), error);
+    ff_ledger_entry_free(&entry);
+    return ok;
 }
 
 cJSON *ff_ledger_read(const ff_plan *plan, const ff_model *model, size_t frame) {
     ff_arena arena = {0};
     const char *path = record_path(plan, &arena, model, frame);
     cJSON *record = path ? ff_file_read_object(path, &(ff_error){0}) : NULL;
-    bool holds = strcmp(ff_tree_get_text(record, "/stamp", ""), plan->stamp) == 0;
+    bool holds = strcmp(ff_tree_get_text(record, "/stamp", ""), plan->stamp) == 0 &&
+                 strcmp(ff_tree_get_text(record, "/version", ""), FF_VERSION) == 0;
     FF_JSON_EACH(size, ff_json_member(record, "files")) {
         struct stat facts;
         path = ff_path_join(&arena, plan->folder, size->string);
@@ -90,15 +134,24 @@ bool ff_ledger_is_complete(const ff_plan *plan, const ff_model *model) {
     return ff_ledger_visit(plan, model, NULL, NULL, &(ff_error){0});
 }
 
+// With no version, a record no longer counts as finished, but still says whose its files are.
+static bool withdraw(const ff_plan *plan, const ff_model *model, size_t frame, ff_error *error) {
+    ff_trees trees = {0};
+    const cJSON *record = ff_tree_adopt(&trees, ff_ledger_read(plan, model, frame));
+    bool ok = !record || write_tree(plan, &trees, record_path(plan, &trees.arena, model, frame),
+                                    ff_tree_replace(&trees, record, "version", NULL), error);
+    ff_trees_free(&trees);
+    return ok;
+}
+
 bool ff_ledger_note_failure(const ff_plan *plan, const ff_model *model, size_t frame,
-                            const char *reason, ff_error *error) {
-    ff_ledger_entry entry;
-    bool ok = ff_ledger_open(plan, model, frame, &entry, error);
-    entry.frame = failure;
+                            const char *reason, const cJSON *warnings, ff_error *error) {
+    ff_ledger_entry entry = {plan, model, failure};
     cJSON *facts = ff_tree_container(&entry.trees, false);
     ff_tree_add(&entry.trees, facts, "error", ff_tree_text(&entry.trees, reason));
-    ok = ok && ff_ledger_close(&entry, facts, error);
-    ff_trees_free(&entry.trees);
+    ff_tree_add(&entry.trees, facts, "warnings", warnings);
+    bool ok = withdraw(plan, model, frame, error) && ff_ledger_commit(&entry, facts, error);
+    ff_ledger_entry_free(&entry);
     return ok;
 }
 

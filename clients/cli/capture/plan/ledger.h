@@ -1,25 +1,28 @@
-// What has been captured. Each finished frame has a record, a small JSON file that is written after
-// the frame's files and lists them. Shards share nothing else, so they need no lock.
+// What has been captured. Each frame has a record, a small JSON file that lists the frame's files
+// and is written just before they take their places, so no file is ever without one. Shards share
+// nothing else, so they need no lock.
 #pragma once
 
 #include "clients/cli/capture/plan/plan.h"
+#include "clients/cli/local/draft.h"
 
-// One frame on its way to the disk. Free `trees` when it is over.
+// One frame on its way to the disk. Starts with its first three members.
 typedef struct {
     const ff_plan *plan;
     const ff_model *model;
     size_t frame;
     ff_trees trees;
+    ff_drafts drafts;
     cJSON *sizes; // of the files so far, by name
 } ff_ledger_entry;
 
-// Withdraws the frame's old record, since its files are about to change.
-bool ff_ledger_open(const ff_plan *plan, const ff_model *model, size_t frame,
-                    ff_ledger_entry *entry, ff_error *error);
 // `name` starts at the output folder and must last as long as the entry.
 bool ff_ledger_write(ff_ledger_entry *entry, const char *name, ff_bytes content, ff_error *error);
-// The record is `facts`, an object, with the stamp and the files added.
-bool ff_ledger_close(ff_ledger_entry *entry, cJSON *facts, ff_error *error);
+// Replaces the frame's earlier files and record. The record is `facts`, an object, with the stamp
+// and the files added.
+bool ff_ledger_commit(ff_ledger_entry *entry, cJSON *facts, ff_error *error);
+// Discards what was not committed.
+void ff_ledger_entry_free(ff_ledger_entry *entry);
 
 // The record of a frame of this plan whose files are all there, for cJSON_Delete; else NULL.
 cJSON *ff_ledger_read(const ff_plan *plan, const ff_model *model, size_t frame);
@@ -32,9 +35,19 @@ bool ff_ledger_visit(const ff_plan *plan, const ff_model *model, ff_record_visit
 
 // Notes that the model cannot be captured, and that `frame` is therefore missing.
 bool ff_ledger_note_failure(const ff_plan *plan, const ff_model *model, size_t frame,
-                            const char *reason, ff_error *error);
-// {"error": reason} for cJSON_Delete, or NULL. It means nothing once the model is complete.
+                            const char *reason, const cJSON *warnings, ff_error *error);
+// Its "error" and "warnings" for cJSON_Delete, or NULL. It means nothing once the model is
+// complete.
 cJSON *ff_ledger_read_failure(const ff_plan *plan, const ff_model *model);
+
+// Records a file that is no frame's, before it is written. `model` is NULL if it is about them all.
+bool ff_ledger_note_product(const ff_plan *plan, const ff_model *model, const char *name,
+                            ff_error *error);
+
+// The path of a file that a record lists. NULL if the name leads out of the output folder.
+char *ff_recorded_file(const ff_plan *plan, ff_arena *arena, const char *name);
+// Removes the files that a record lists.
+bool ff_remove_recorded_files(const ff_plan *plan, const cJSON *record, ff_error *error);
 
 // The name of a hidden file of the frame, from the output folder.
 const char *ff_hidden_file(const ff_plan *plan, ff_arena *arena, const ff_model *model,

@@ -4,6 +4,12 @@
 #include "clients/cli/capture/plan/plan.h"
 #include "protocol/base/map.h"
 
+#define UNREADABLE_EXTENSIONS                                                                      \
+    "3dm 3ds 3mf abc ac amf b3d blend brep c4d dgn drc dwg dxf e57 f3d iam ifc iges igs ipt jt "   \
+    "ksplat las laz lwo lws lxo ma max mb md2 md3 md5mesh mdl mesh mjcf ms3d off ogex pcd pmx "    \
+    "prt pts ptx rvt scad sdf skp sldasm sldprt smd splat spz step stp u3d urdf usd usda usdc "    \
+    "usdz vox vrml vtk vtp wrl x x3d x3db x3dv x_b x_t xacro xyz ztl"
+
 // `name` is the model's name for the time being, with its extension.
 static bool add_model(ff_plan *plan, const char *name, const char *path, ff_error *error) {
     ff_model *model = name ? ff_array_push(&plan->models) : NULL;
@@ -23,19 +29,46 @@ static bool lies_in(const char *path, const char *folder) {
     return inside;
 }
 
-static bool add_folder(ff_plan *plan, const char *folder, ff_error *error) {
-    ff_paths paths = {0};
-    bool ok = ff_list_models(folder, &plan->trees.arena, &paths, error);
-    bool holds_output = lies_in(plan->folder, folder);
-    size_t before = plan->models.count;
-    size_t prefix = strcmp(folder, ".") == 0 ? 0 : strlen(folder);
-    for (size_t i = 0; ok && i < paths.count; i++) {
-        const char *name = paths.items[i] + prefix;
-        ok = (holds_output && lies_in(paths.items[i], plan->folder)) ||
-             add_model(plan, name + strspn(name, "/"), paths.items[i], error);
+static bool add_other_file(ff_plan *plan, const char *name, const char *path, ff_error *error) {
+    if (ff_path_has_extension(name, UNREADABLE_EXTENSIONS)) {
+        ff_model *model = ff_array_push(&plan->unreadable);
+        if (model) {
+            *model = (ff_model){name, path};
+        }
+        return model || ff_fail_memory(error);
     }
-    free(paths.items);
-    return ok && (plan->models.count > before ||
+    const char **slot = ff_array_push(&plan->other_files);
+    if (slot) {
+        *slot = name;
+    }
+    return slot || ff_fail_memory(error);
+}
+
+typedef bool file_adder(ff_plan *plan, const char *name, const char *path, ff_error *error);
+
+static bool add_files(ff_plan *plan, const char *folder, const ff_paths *paths, file_adder *add,
+                      ff_error *error) {
+    bool holds_output = lies_in(plan->folder, folder);
+    size_t prefix = strcmp(folder, ".") == 0 ? 0 : strlen(folder);
+    bool ok = true;
+    for (size_t i = 0; ok && i < paths->count; i++) {
+        const char *name = paths->items[i] + prefix;
+        ok = (holds_output && lies_in(paths->items[i], plan->folder)) ||
+             add(plan, name + strspn(name, "/"), paths->items[i], error);
+    }
+    return ok;
+}
+
+static bool add_folder(ff_plan *plan, const char *folder, ff_error *error) {
+    ff_paths models = {0};
+    ff_paths others = {0};
+    size_t before = plan->models.count + plan->unreadable.count;
+    bool ok = ff_list_models(folder, &plan->trees.arena, &models, &others, error) &&
+              add_files(plan, folder, &models, add_model, error) &&
+              add_files(plan, folder, &others, add_other_file, error);
+    free(models.items);
+    free(others.items);
+    return ok && (plan->models.count + plan->unreadable.count > before ||
                   ff_fail(error, FF_ERR_NOT_FOUND, "the folder %s holds no model", folder));
 }
 
@@ -114,6 +147,13 @@ bool ff_plan_find_models(ff_plan *plan, const char *base, const char *stem, ff_e
     bool ok = !script->model || add_source(plan, base, script->model, false, error);
     for (size_t i = 0; ok && i < script->models.count; i++) {
         ok = add_source(plan, base, script->models.items[i], true, error);
+    }
+    if (ok && !plan->models.count) {
+        return ff_fail(error, FF_ERR_UNSUPPORTED, FF_UNREADABLE_MODEL,
+                       plan->unreadable.items->path);
+    }
+    for (size_t i = 0; i < plan->unreadable.count; i++) {
+        plan->unreadable.items[i].index = plan->models.count + i;
     }
     return ok && name_models(plan, error);
 }

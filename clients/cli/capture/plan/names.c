@@ -29,9 +29,13 @@ const char *ff_model_file(ff_arena *arena, const ff_model *model, const char *pa
     return ff_template_fill(arena, pattern, fields, error);
 }
 
+bool ff_stays_inside(const char *name) {
+    return *name != '/' && strncmp(name, "../", strlen("../")) != 0 && !strstr(name, "/../") &&
+           *ff_path_name(name);
+}
+
 static bool check_pattern(const ff_plan *plan, const char *pattern, ff_error *error) {
-    if (*pattern == '/' || strncmp(pattern, "../", strlen("../")) == 0 || strstr(pattern, "/../") ||
-        !*ff_path_name(pattern)) {
+    if (!ff_stays_inside(pattern)) {
         return ff_fail(error, FF_ERR_INVALID_VALUE,
                        "\"%s\" must name a file inside the output folder", pattern);
     }

@@ -2,10 +2,16 @@
 #pragma once
 
 #include "clients/cli/bundle/bundle.h"
+#include "clients/cli/capture/plan/warnings.h"
 #include "clients/cli/capture/script/views.h"
+#include "protocol/base/map.h"
 
 // Inside the output folder: the ledger, the drafts and the frames of animations.
 #define FF_HIDDEN_FOLDER ".farframe"
+#define FF_REPORT_FILE "report.json"
+
+// Why a model's file, whose path it takes, is among a plan's `unreadable`.
+#define FF_UNREADABLE_MODEL "%s: this format cannot be read; export the model as glTF"
 
 // A script with no model has one of these, with no path.
 typedef struct {
@@ -23,9 +29,14 @@ typedef struct {
     const cJSON *scene;   // the document, without the model's node
     const cJSON *request; // all but the views and the model's node
     FF_ARRAY(ff_model) models;
-    size_t frame_count;   // of each model
-    uint32_t first_class; // of the first model; 0 if the models get none
-    bool has_classes;     // else every object is a category of its own
+    FF_ARRAY(ff_model) unreadable;    // in their folders, but of other formats; numbered after them
+    ff_paths other_files;             // the rest of those folders, by the paths below them
+    ff_warnings warnings;             // about the script and its files, but for the models
+    size_t frame_count;               // of each model
+    uint32_t first_class;             // of the first model; 0 if the models get none
+    bool has_classes;                 // else every object is a category of its own
+    FF_ARRAY(ff_category) categories; // COCO's, by ascending number
+    ff_map node_ids;                  // without classes, each node's categories
 
     const char *folder;
     const char *drafts;
@@ -33,7 +44,7 @@ typedef struct {
     ff_encoding encodings[FF_OUTPUT_COUNT];
     uint32_t raw;      // FF_BIT of each output that arrives raw, to be encoded here
     const char *text;  // the script with its scene, as JSON
-    ff_asset_id stamp; // a digest of all that decides the files, but for the models' content
+    ff_asset_id stamp; // a digest of all that decides the files, but for the models and the version
 } ff_plan;
 
 void ff_plan_free(ff_plan *plan);
@@ -41,11 +52,20 @@ void ff_plan_free(ff_plan *plan);
 // Lists the models that the script names, by paths from `base`. `stem` names a lone scene.
 bool ff_plan_find_models(ff_plan *plan, const char *base, const char *stem, ff_error *error);
 
+// Sets `first_class` and `has_classes`.
+void ff_plan_number_classes(ff_plan *plan);
+// Follows that, for a scene that has been checked.
+bool ff_plan_list_categories(ff_plan *plan, ff_error *error);
+// The one of them that an object in a frame's header belongs to; 0 for background.
+double ff_plan_category_of(const ff_plan *plan, const cJSON *object);
+
 // The name of one of a frame's files, from the output folder.
 const char *ff_frame_file(const ff_plan *plan, ff_arena *arena, const ff_model *model, size_t frame,
                           size_t kind, ff_error *error);
 // The name of a file that a model has one of.
 const char *ff_model_file(ff_arena *arena, const ff_model *model, const char *pattern,
                           ff_error *error);
+// Whether a name from the output folder leads to something within it.
+bool ff_stays_inside(const char *name);
 // Fails unless every file gets a name of its own, inside the output folder, that suits its format.
 bool ff_plan_check_names(const ff_plan *plan, ff_error *error);

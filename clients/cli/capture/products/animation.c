@@ -61,6 +61,7 @@ bool ff_write_animation(const ff_plan *plan, const ff_model *model, ff_error *er
                                          &(WebPMuxAnimParams){.loop_count = (int)settings->loops}),
                error) &&
          check(WebPMuxAssemble(mux, &whole), error) &&
+         ff_ledger_note_product(plan, model, name, error) &&
          ff_write_file(path, plan->drafts, (ff_bytes){whole.bytes, whole.size}, error);
     WebPDataClear(&whole);
     WebPMuxDelete(mux);

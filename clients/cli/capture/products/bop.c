@@ -18,6 +18,25 @@ static bool check(const ff_plan *plan, const ff_camera *camera, ff_error *error)
     return ff_check_pinhole(camera, false, error);
 }
 
+// A unit is a millimetre, or as many whole ones as the frame's farthest surface needs.
+static ff_encoding choose_depth_encoding(const ff_shot *shot, const float *metres) {
+    const ff_plan *plan = shot->entry.plan;
+    ff_encoding encoding = plan->encodings[FF_OUTPUT_DEPTH];
+    if (!ff_tree_get(plan->script.outputs, "/depth/scale")) {
+        double farthest = 0;
+        for (size_t at = 0; at < (size_t)shot->frame->width * shot->frame->height; at++) {
+            farthest = FF_MAX(farthest, metres[at]);
+        }
+        encoding.scale = MILLIMETRES / fmax(ceil(farthest * MILLIMETRES / UINT16_MAX), 1);
+    }
+    return encoding;
+}
+
+static bool write_depth(ff_shot *shot, const float *metres, ff_error *error) {
+    return ff_write_plane(shot, shot->files[FF_OUTPUT_DEPTH], FF_OUTPUT_DEPTH, metres,
+                          choose_depth_encoding(shot, metres), error);
+}
+
 static void add_pose(ff_trees *trees, cJSON *object, const char *rotation_key,
                      const char *shift_key, const ff_affine *pose) {
     double rotation[3][3];
@@ -29,7 +48,7 @@ static void add_pose(ff_trees *trees, cJSON *object, const char *rotation_key,
                 ff_tree_numbers(trees, ff_scale(ff_affine_column(pose, 3), MILLIMETRES).at, 3));
 }
 
-static const cJSON *describe_camera(ff_trees *trees, const ff_plan *plan, const cJSON *header) {
+static const cJSON *describe_camera(ff_trees *trees, const cJSON *header, double scale) {
     double k[9] = {[0] = ff_tree_get_number(header, "/intrinsics/fx", 0),
                    [2] = ff_tree_get_number(header, "/intrinsics/cx", 0),
                    [4] = ff_tree_get_number(header, "/intrinsics/fy", 0),
@@ -41,30 +60,62 @@ static const cJSON *describe_camera(ff_trees *trees, const ff_plan *plan, const 
     ff_affine_invert(&to_world, &from_world);
     cJSON *camera = ff_tree_container(trees, false);
     ff_tree_add(trees, camera, "cam_K", ff_tree_numbers(trees, k, FF_COUNT(k)));
-    ff_tree_add_number(trees, camera, "depth_scale",
-                       MILLIMETRES / plan->encodings[FF_OUTPUT_DEPTH].scale);
+    ff_tree_add_number(trees, camera, "depth_scale", MILLIMETRES / scale);
     add_pose(trees, camera, "cam_R_w2c", "cam_t_w2c", &from_world);
     return camera;
 }
 
-static const cJSON *describe_pose(ff_trees *trees, const cJSON *object, double category) {
+// The instance of a fitted model only holds its offset, which is no part of the pose.
+static bool add_truth(ff_shot *shot, const cJSON *object, double category, cJSON *poses,
+                      ff_error *error) {
+    ff_trees *trees = &shot->entry.trees;
+    const char *node = ff_tree_get_text(object, "/node", "");
     ff_affine pose = FF_IDENTITY;
+    ff_affine scaled = FF_IDENTITY;
     ff_tree_read_matrix(ff_json_member(object, "object_to_camera"), &pose);
+    ff_tree_read_matrix(ff_json_member(object, "scaled_to_camera"), &scaled);
+    if (ff_affine_determinant(&scaled) < 0) {
+        return ff_fail(error, FF_ERR_INVALID_VALUE,
+                       "the node \"%s\" is mirrored, which a BOP pose cannot express; give it a "
+                       "scale that does not mirror it, or mirror the model's file",
+                       node);
+    }
+    ff_vec3 offset;
+    if (strcmp(node, FF_MODEL_NODE) == 0 && ff_json_member(object, "instance") &&
+        !ff_json_member(object, "part") &&
+        ff_tree_read_numbers(ff_json_member(shot->origin->source, "offset"), offset.at, 3)) {
+        ff_vec3 origin = ff_affine_point(&scaled, ff_scale(offset, -1));
+        for (int row = 0; row < 3; row++) {
+            pose.rows[row][3] = origin.at[row];
+        }
+    }
     cJSON *truth = ff_tree_container(trees, false);
     add_pose(trees, truth, "cam_R_m2c", "cam_t_m2c", &pose);
     ff_tree_add_number(trees, truth, "obj_id", category);
-    return truth;
+    ff_tree_add(trees, poses, NULL, truth);
+    return true;
 }
 
-static const cJSON *describe_visibility(ff_trees *trees, const cJSON *object) {
-    const cJSON *no_box = ff_tree_numbers(trees, (double[]){-1, -1, -1, -1}, 4);
+// As in bop_toolkit, a box's size is from its first pixel to its last, and a hidden object has
+// none.
+static const cJSON *describe_box(ff_trees *trees, const cJSON *object, const char *key) {
+    double box[4] = {-1, -1, -1, -1};
+    if (ff_tree_get_number(object, "/pixels", 0) > 0 &&
+        ff_tree_read_numbers(ff_json_member(object, key), box, FF_COUNT(box))) {
+        box[2]--;
+        box[3]--;
+    }
+    return ff_tree_numbers(trees, box, FF_COUNT(box));
+}
+
+static const cJSON *describe_visibility(ff_trees *trees, const cJSON *object, size_t valid) {
     double seen = ff_tree_get_number(object, "/pixels", 0);
-    double all = ff_tree_get_number(object, "/full_pixels", 0);
+    double all = ff_tree_get_number(object, "/canvas_pixels", 0);
     cJSON *info = ff_tree_container(trees, false);
-    ff_tree_add(trees, info, "bbox_obj", all ? ff_json_member(object, "full_box") : no_box);
-    ff_tree_add(trees, info, "bbox_visib", seen ? ff_json_member(object, "box") : no_box);
+    ff_tree_add(trees, info, "bbox_obj", describe_box(trees, object, "canvas_box"));
+    ff_tree_add(trees, info, "bbox_visib", describe_box(trees, object, "box"));
     ff_tree_add_number(trees, info, "px_count_all", all);
-    ff_tree_add_number(trees, info, "px_count_valid", all);
+    ff_tree_add_number(trees, info, "px_count_valid", (double)valid);
     ff_tree_add_number(trees, info, "px_count_visib", seen);
     ff_tree_add_number(trees, info, "visib_fract", all ? seen / all : 0);
     return info;
@@ -97,43 +148,64 @@ static void paint_runs(const cJSON *counts, size_t width, size_t height, uint8_t
     }
 }
 
-static bool write_masks(ff_shot *shot, const cJSON *object, size_t place, ff_error *error) {
+// Leaves the whole silhouette in `mask`.
+static bool write_masks(ff_shot *shot, const cJSON *object, size_t place, uint8_t *mask,
+                        ff_error *error) {
     const ff_received_frame *frame = shot->frame;
-    const uint32_t *ids = ff_raw_samples(frame, FF_OUTPUT_ID, error);
-    size_t pixels = (size_t)frame->width * frame->height;
-    uint8_t *mask = ids ? malloc(pixels) : NULL;
-    if (!mask) {
-        return ids && ff_fail_memory(error);
+    paint_runs(ff_tree_get(object, "/mask/counts"), frame->width, frame->height, mask);
+    if (!write_mask(shot, "mask_visib", place, mask, error)) {
+        return false;
     }
-    double id = ff_tree_get_number(object, "/id", 0);
-    for (size_t at = 0; at < pixels; at++) {
-        mask[at] = ids[at] == id ? UINT8_MAX : 0;
-    }
-    bool ok = write_mask(shot, "mask_visib", place, mask, error);
     paint_runs(ff_tree_get(object, "/full_mask/counts"), frame->width, frame->height, mask);
-    ok = ok && write_mask(shot, "mask", place, mask, error);
+    return write_mask(shot, "mask", place, mask, error);
+}
+
+// The pixels of the mask at which the depth's file is not 0.
+static size_t count_valid(const uint8_t *mask, const float *metres, size_t pixels, double scale) {
+    size_t valid = 0;
+    for (size_t at = 0; at < pixels; at++) {
+        double units = mask[at] ? round(metres[at] * scale) : 0;
+        valid += units >= 1 && units <= UINT16_MAX;
+    }
+    return valid;
+}
+
+static bool note_objects(ff_shot *shot, const float *metres, double scale, cJSON *poses,
+                         cJSON *visibilities, ff_error *error) {
+    ff_trees *trees = &shot->entry.trees;
+    size_t pixels = (size_t)shot->frame->width * shot->frame->height;
+    uint8_t *mask = malloc(pixels);
+    bool ok = mask || ff_fail_memory(error);
+    size_t place = 0;
+    FF_JSON_EACH(object, ff_json_member(shot->frame->header, "objects")) {
+        double category =
+            ff_tree_get_number(object, shot->entry.plan->has_classes ? "/class" : "/id", 0);
+        ok = ok && (!category || (add_truth(shot, object, category, poses, error) &&
+                                  write_masks(shot, object, place++, mask, error)));
+        if (ok && category) {
+            size_t valid = count_valid(mask, metres, pixels, scale);
+            ff_tree_add(trees, visibilities, NULL, describe_visibility(trees, object, valid));
+        }
+    }
     free(mask);
     return ok;
 }
 
 static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
-    const ff_plan *plan = shot->entry.plan;
+    const cJSON *header = shot->frame->header;
+    const float *metres = ff_raw_samples(shot->frame, FF_OUTPUT_DEPTH, error);
+    if (!metres || !ff_check_frame_pinhole(header, false, error)) {
+        return false;
+    }
     ff_trees *trees = &shot->entry.trees;
+    double scale = choose_depth_encoding(shot, metres).scale;
     cJSON *poses = ff_tree_container(trees, true);
     cJSON *visibilities = ff_tree_container(trees, true);
-    size_t place = 0;
-    FF_JSON_EACH(object, ff_json_member(shot->frame->header, "objects")) {
-        double category = ff_category_of(plan, object);
-        if (category) {
-            ff_tree_add(trees, poses, NULL, describe_pose(trees, object, category));
-            ff_tree_add(trees, visibilities, NULL, describe_visibility(trees, object));
-            if (!write_masks(shot, object, place++, error)) {
-                return false;
-            }
-        }
+    if (!note_objects(shot, metres, scale, poses, visibilities, error)) {
+        return false;
     }
-    const cJSON *members[FF_COUNT(parts)] = {describe_camera(trees, plan, shot->frame->header),
-                                             poses, visibilities};
+    const cJSON *members[FF_COUNT(parts)] = {describe_camera(trees, header, scale), poses,
+                                             visibilities};
     for (size_t i = 0; i < FF_COUNT(parts); i++) {
         ff_tree_add(trees, note, parts[i], members[i]);
     }
@@ -159,8 +231,8 @@ static bool finish_model(const ff_plan *plan, const ff_model *model, ff_error *e
     const char *folder = ff_model_file(&trees.arena, model, SCENE_FOLDER, error);
     bool ok = folder != NULL;
     for (size_t i = 0; ok && i < FF_COUNT(parts); i++) {
-        ok = ff_listing_open(&files[i], plan, ff_tree_printf(&trees, "%s%s.json", folder, parts[i]),
-                             error);
+        ok = ff_listing_open(&files[i], plan, model,
+                             ff_tree_printf(&trees, "%s%s.json", folder, parts[i]), error);
         ff_listing_mark(&files[i], "{");
     }
     ok = ok && ff_ledger_visit(plan, model, list_frame, files, error);
@@ -198,6 +270,7 @@ static bool finish(const ff_plan *plan, const bool *complete, ff_error *error) {
     ff_tree_add(&trees, camera, "height", ff_json_member(note, "height"));
     ff_tree_add(&trees, camera, "depth_scale", ff_tree_get(note, "/scene_camera/depth_scale"));
     bool ok = ff_trees_check(&trees, error) &&
+              ff_ledger_note_product(plan, NULL, "camera.json", error) &&
               ff_write_json(ff_path_join(&trees.arena, plan->folder, "camera.json"), plan->drafts,
                             camera, error);
     ff_trees_free(&trees);
@@ -205,11 +278,11 @@ static bool finish(const ff_plan *plan, const bool *complete, ff_error *error) {
 }
 
 const ff_dataset ff_bop_dataset = {.outputs = "{\"color\":\"jpeg\",\"depth\":\"png\"}",
-                                   .needs_annotations = true,
-                                   .raw = FF_BIT(FF_OUTPUT_ID),
+                                   .annotations = "{\"split\":true,\"canvas\":true}",
                                    .color_name = SCENE_FOLDER "rgb/{frame}.{ext}",
                                    .other_names = SCENE_FOLDER "{output}/{frame}.{ext}",
                                    .check = check,
+                                   .write_depth = write_depth,
                                    .note = note_frame,
                                    .finish_model = finish_model,
                                    .finish = finish};

@@ -15,10 +15,6 @@ const ff_dataset *ff_dataset_of(const ff_plan *plan) {
     return datasets[plan->script.dataset];
 }
 
-double ff_category_of(const ff_plan *plan, const cJSON *object) {
-    return ff_tree_get_number(object, plan->has_classes ? "/class" : "/id", 0);
-}
-
 bool ff_check_pinhole(const ff_camera *camera, bool may_distort, ff_error *error) {
     bool distorts = false;
     for (size_t i = 0; i < FF_COUNT(camera->distortion); i++) {
@@ -28,4 +24,12 @@ bool ff_check_pinhole(const ff_camera *camera, bool may_distort, ff_error *error
            ff_fail(error, FF_ERR_INVALID_VALUE,
                    "this dataset can only describe a perspective lens%s",
                    may_distort ? "" : " without distortion");
+}
+
+bool ff_check_frame_pinhole(const cJSON *header, bool may_distort, ff_error *error) {
+    bool is_perspective = strcmp(ff_tree_get_text(header, "/lens", ""), "perspective") == 0;
+    ff_camera camera = {.type = is_perspective ? FF_LENS_PERSPECTIVE : FF_LENS_ORTHOGRAPHIC};
+    ff_tree_read_numbers(ff_json_member(header, "distortion"), camera.distortion,
+                         FF_COUNT(camera.distortion));
+    return ff_check_pinhole(&camera, may_distort, error);
 }

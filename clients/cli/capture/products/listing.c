@@ -1,12 +1,13 @@
 #include "clients/cli/capture/products/parts.h"
 #include "protocol/json/writer.h"
 
-bool ff_listing_open(ff_listing *listing, const ff_plan *plan, const char *name, ff_error *error) {
+bool ff_listing_open(ff_listing *listing, const ff_plan *plan, const ff_model *model,
+                     const char *name, ff_error *error) {
     *listing = (ff_listing){0};
     ff_arena arena = {0};
     const char *path = ff_path_join(&arena, plan->folder, name);
-    bool ok =
-        path ? ff_draft_open(&listing->draft, path, plan->drafts, error) : ff_fail_memory(error);
+    bool ok = (path || ff_fail_memory(error)) && ff_ledger_note_product(plan, model, name, error) &&
+              ff_draft_open(&listing->draft, path, plan->drafts, error);
     ff_arena_free(&arena);
     return ok;
 }

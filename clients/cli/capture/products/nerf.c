@@ -1,5 +1,9 @@
 // A transforms.json for each model, as Instant NGP and nerfstudio read it.
+#include <stdlib.h>
+
 #include "clients/cli/capture/products/parts.h"
+
+enum { MILLIMETRES = 1000 };
 
 static bool check(const ff_plan *plan, const ff_camera *camera, ff_error *error) {
     (void)plan;
@@ -31,8 +35,45 @@ static const cJSON *describe_lens(ff_trees *trees, const ff_received_frame *fram
     return lens;
 }
 
+static bool write_millimetres(ff_shot *shot, const float *metres, ff_encoding encoding,
+                              ff_error *error) {
+    size_t count = (size_t)shot->frame->width * shot->frame->height;
+    float *samples = malloc(count * sizeof *samples);
+    if (!samples) {
+        return ff_fail_memory(error);
+    }
+    for (size_t at = 0; at < count; at++) {
+        samples[at] = metres[at] * MILLIMETRES;
+    }
+    bool ok = ff_write_plane(shot, shot->files[FF_OUTPUT_DEPTH], FF_OUTPUT_DEPTH, samples, encoding,
+                             error);
+    free(samples);
+    return ok;
+}
+
+// nerfstudio reads .npy files and images, all as millimetres. Depth that was asked for in a form
+// that it would misread gets a second file, which takes its place in transforms.json.
+static bool write_depth(ff_shot *shot, const float *metres, ff_error *error) {
+    ff_ledger_entry *entry = &shot->entry;
+    ff_encoding encoding = entry->plan->encodings[FF_OUTPUT_DEPTH];
+    if (encoding.format == FF_FORMAT_NPY || encoding.format == FF_FORMAT_EXR ||
+        encoding.format == FF_FORMAT_TIFF) {
+        return write_millimetres(shot, metres, encoding, error);
+    }
+    const char **name = &shot->files[FF_OUTPUT_DEPTH];
+    if (!ff_write_plane(shot, *name, FF_OUTPUT_DEPTH, metres, encoding, error)) {
+        return false;
+    }
+    if (encoding.format == FF_FORMAT_PNG && encoding.scale == MILLIMETRES) {
+        return true;
+    }
+    *name = ff_path_join(&entry->trees.arena,
+                         entry->plan->script.models.count ? entry->model->name : "",
+                         ff_tree_printf(&entry->trees, "depth_mm/%06zu.npy", entry->frame));
+    return write_millimetres(shot, metres, (ff_encoding){FF_FORMAT_NPY}, error);
+}
+
 static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
-    (void)error;
     ff_trees *trees = &shot->entry.trees;
     size_t folder = shot->entry.plan->script.models.count ? strlen(shot->entry.model->name) + 1 : 0;
     ff_affine pose = FF_IDENTITY;
@@ -49,7 +90,7 @@ static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
     ff_tree_add(trees, frame, "transform_matrix", ff_tree_matrix(trees, &pose));
     ff_tree_add(trees, note, "frame", frame);
     ff_tree_add(trees, note, "lens", describe_lens(trees, shot->frame));
-    return true;
+    return ff_check_frame_pinhole(shot->frame->header, true, error);
 }
 
 typedef struct {
@@ -85,7 +126,7 @@ static bool finish_model(const ff_plan *plan, const ff_model *model, ff_error *e
     const char *name =
         ff_path_join(&arena, plan->script.models.count ? model->name : "", "transforms.json");
     bool ok = ff_ledger_visit(plan, model, compare_lens, &t, error) &&
-              ff_listing_open(&t.file, plan, name, error);
+              ff_listing_open(&t.file, plan, model, name, error);
     ff_listing_mark(&t.file, "{");
     FF_JSON_EACH(member, t.lens_varies ? NULL : t.lens) {
         ff_listing_add(&t.file, member->string, member);
@@ -105,5 +146,6 @@ const ff_dataset ff_nerf_dataset = {.outputs = "{\"color\":\"png\"}",
                                     .other_names = "{output}/{frame}.{ext}",
                                     .has_folder_per_model = true,
                                     .check = check,
+                                    .write_depth = write_depth,
                                     .note = note_frame,
                                     .finish_model = finish_model};

@@ -2,13 +2,17 @@
 #pragma once
 
 #include "clients/cli/capture/products/products.h"
-#include "clients/cli/local/draft.h"
 
 extern const ff_dataset ff_bop_dataset, ff_coco_dataset, ff_nerf_dataset;
 
 bool ff_keep_animation_frame(ff_shot *shot, ff_error *error);
 bool ff_write_animation(const ff_plan *plan, const ff_model *model, ff_error *error);
 
+bool ff_write_report(const ff_plan *plan, const bool *complete, ff_error *error);
+
+// Encodes one of the frame's planes, or samples of the same shape, as a file of the frame.
+bool ff_write_plane(ff_shot *shot, const char *name, ff_output output, const void *samples,
+                    ff_encoding encoding, ff_error *error);
 // Writes a file of the frame from a buffer that an encoder has filled, and frees the buffer.
 bool ff_write_encoded(ff_shot *shot, const char *name, bool encoded, ff_buffer *content,
                       ff_error *error);
@@ -20,8 +24,10 @@ typedef struct {
     bool failed;  // for want of memory
 } ff_listing;
 
-// `name` starts at the output folder. Close the listing even on failure.
-bool ff_listing_open(ff_listing *listing, const ff_plan *plan, const char *name, ff_error *error);
+// `name` starts at the output folder. `model` is NULL if the file is about them all. Close the
+// listing even on failure.
+bool ff_listing_open(ff_listing *listing, const ff_plan *plan, const ff_model *model,
+                     const char *name, ff_error *error);
 // Punctuation and keys; after it a list starts anew.
 void ff_listing_mark(ff_listing *listing, const char *text);
 // `key` is NULL in an array.
@@ -29,7 +35,7 @@ void ff_listing_add(ff_listing *listing, const char *key, const cJSON *item);
 // Commits the file if `ok`, and returns whether it has.
 bool ff_listing_close(ff_listing *listing, bool ok, ff_error *error);
 
-// The category of one of a header's objects; 0 for background.
-double ff_category_of(const ff_plan *plan, const cJSON *object);
 // Fails unless the camera is a pinhole, with no distortion unless that is allowed.
 bool ff_check_pinhole(const ff_camera *camera, bool may_distort, ff_error *error);
+// The same for the camera of a frame, which a view may have changed.
+bool ff_check_frame_pinhole(const cJSON *header, bool may_distort, ff_error *error);

@@ -4,22 +4,32 @@
 #include "clients/cli/capture/plan/ledger.h"
 #include "clients/cli/remote/frames.h"
 
+// The model that a frame shows.
+typedef struct {
+    const ff_model *model;
+    const cJSON *source; // its asset, and how it was fitted
+    const ff_warnings *warnings;
+} ff_origin;
+
 // A frame that is being written.
 typedef struct {
     ff_ledger_entry entry;
+    const ff_origin *origin;
     const ff_received_frame *frame;
     const char *files[FF_FILE_KINDS]; // from the output folder; NULL for those that it lacks
+    ff_warnings warnings;
 } ff_shot;
 
 typedef struct {
-    const char *outputs; // as JSON; a script may add to them and change their formats
-    bool needs_annotations;
-    uint32_t raw; // FF_BIT of each output whose samples `note` reads
+    const char *outputs;     // as JSON; a script may add to them and change their formats
+    const char *annotations; // as JSON, or NULL
     const char *color_name, *other_names;
     bool has_folder_per_model;
 
     // Any of these may be NULL.
     bool (*check)(const ff_plan *plan, const ff_camera *camera, ff_error *error);
+    // Writes the depth's file from its samples, in metres, in place of the daemon's encoder.
+    bool (*write_depth)(ff_shot *shot, const float *metres, ff_error *error);
     // Fills the part of the frame's record that the two below read as "note".
     bool (*note)(ff_shot *shot, cJSON *note, ff_error *error);
     bool (*finish_model)(const ff_plan *plan, const ff_model *model, ff_error *error);
@@ -30,9 +40,9 @@ typedef struct {
 // For FF_DATASET_NONE, the plain layout.
 const ff_dataset *ff_dataset_of(const ff_plan *plan);
 
-// Writes a frame's files and then its record. `source` describes the model for the report.
-bool ff_write_frame(const ff_plan *plan, const ff_model *model, size_t index,
-                    const ff_received_frame *frame, const cJSON *source, ff_error *error);
+// Writes all of a frame's files and its record, or none.
+bool ff_write_frame(const ff_plan *plan, const ff_origin *origin, size_t index,
+                    const ff_received_frame *frame, ff_error *error);
 // Makes the model's animation and its part of the dataset, if all its frames are there.
 bool ff_finish_model(const ff_plan *plan, const ff_model *model, ff_error *error);
 // Makes the rest of the dataset and report.json, unless some frames are still to come.

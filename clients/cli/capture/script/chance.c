@@ -50,6 +50,21 @@ static distribution distribution_of(const cJSON *tree) {
     return kind;
 }
 
+const cJSON *ff_choices_of(const cJSON *tree) {
+    return distribution_of(tree) == CHOICE && cJSON_IsArray(tree->child) ? tree->child : NULL;
+}
+
+bool ff_whole_span_of(const cJSON *tree, ff_span *span) {
+    distribution kind = distribution_of(tree);
+    double bounds[2] = {tree->valuedouble, tree->valuedouble};
+    if (!cJSON_IsNumber(tree) &&
+        (kind >= CHOICE || !ff_tree_read_numbers(tree->child, bounds, FF_COUNT(bounds)))) {
+        return false;
+    }
+    *span = (ff_span){ceil(bounds[0]), floor(bounds[kind != NORMAL])};
+    return span->low <= span->high;
+}
+
 static bool are_bounds(distribution kind, const cJSON *first, const cJSON *second) {
     if (cJSON_IsNumber(first) && cJSON_IsNumber(second)) {
         double low = first->valuedouble;

@@ -27,3 +27,7 @@ double ff_draw_elevation(ff_chance *chance, ff_span span);
 ff_read_hook ff_check_distributions;
 // The checked tree with each of those drawn; NULL for NULL.
 const cJSON *ff_draw_tree(ff_trees *trees, ff_chance chance, const cJSON *tree);
+// The values of a "choice"; NULL for any other tree.
+const cJSON *ff_choices_of(const cJSON *tree);
+// The whole numbers that a number, or a distribution of one, gives. False if there are none.
+bool ff_whole_span_of(const cJSON *tree, ff_span *span);

@@ -318,7 +318,8 @@ static const ff_field fields[] = {
     {"outputs", FF_AT(ff_script, outputs), FF_JSON_OF(&ff_outputs_type),
      "By default color as PNG, or what the dataset or the animation needs"},
     {"quality", PASSED_ON(FF_ENUM(qualities)), "best makes every default the most faithful one"},
-    {"annotations", PASSED_ON(&ff_bool_type), "Lists every object's pose and mask in the metadata"},
+    {"annotations", PASSED_ON(&ff_annotations_type),
+     "Lists every object's pose and mask in the metadata"},
     {"timeout", PASSED_ON(&length_type), "Seconds a view"},
 
     {"output", FF_AT(ff_script, folder), &ff_text_type,

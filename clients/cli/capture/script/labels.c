@@ -1,0 +1,83 @@
+#include "clients/cli/capture/script/labels.h"
+
+#include <string.h>
+
+typedef enum { SCENE, NODES, NODE, PARTS, INSTANCES, LABELLED, MESH, LABELS } level;
+
+typedef struct {
+    const ff_label_search *search;
+    const char *node, *part;
+} place;
+
+static void walk(place at, level kind, const cJSON *tree);
+
+static void walk_labels(place at, const cJSON *tree) {
+    ff_span span;
+    if (cJSON_IsArray(tree)) {
+        FF_JSON_EACH(item, tree) {
+            walk(at, LABELS, item);
+        }
+    } else if (at.search->visit_labels && ff_whole_span_of(tree, &span) && span.high >= 1 &&
+               span.low <= UINT32_MAX) {
+        at.search->visit_labels(at.search->context, at.node, at.part, (uint32_t)fmax(span.low, 1),
+                                (uint32_t)fmin(span.high, UINT32_MAX));
+    }
+}
+
+static void walk_node(place at, const cJSON *node) {
+    if (at.search->visit_node) {
+        at.search->visit_node(at.search->context, at.node, node);
+    }
+    walk(at, LABELLED, node);
+    walk(at, PARTS, ff_json_member(node, "parts"));
+    if (strcmp(at.search->key, "id") == 0) {
+        walk(at, INSTANCES, ff_json_member(node, "instances"));
+        walk(at, MESH, ff_json_member(node, "mesh"));
+    }
+}
+
+static void walk(place at, level kind, const cJSON *tree) {
+    const cJSON *choices = ff_choices_of(tree);
+    FF_JSON_EACH(choice, choices) {
+        walk(at, kind, choice);
+    }
+    if (!tree || choices) {
+        return;
+    }
+    switch (kind) {
+    case SCENE:
+        walk(at, NODES, ff_json_member(tree, "nodes"));
+        break;
+    case NODES:
+        FF_JSON_EACH(node, cJSON_IsObject(tree) ? tree : NULL) {
+            walk((place){at.search, node->string}, NODE, node);
+        }
+        break;
+    case NODE:
+        walk_node(at, tree);
+        break;
+    case PARTS:
+    case INSTANCES:
+        FF_JSON_EACH(member, tree) {
+            walk((place){at.search, at.node, kind == PARTS ? member->string : NULL}, LABELLED,
+                 member);
+        }
+        break;
+    case LABELLED:
+    case MESH:
+        walk(at, LABELS, ff_json_member(tree, kind == MESH ? "ids" : at.search->key));
+        break;
+    case LABELS:
+        walk_labels(at, tree);
+        break;
+    }
+}
+
+void ff_search_labels(const ff_label_search *search, const ff_script *script, const cJSON *scene) {
+    walk((place){search}, SCENE, scene);
+    walk((place){search, FF_MODEL_NODE}, NODE, script->node);
+    for (size_t i = 0; i < script->views.count; i++) {
+        walk((place){search}, SCENE, ff_json_member(script->views.items[i], "patch"));
+    }
+    walk((place){search}, SCENE, script->randomize.scene);
+}

@@ -1,0 +1,17 @@
+// The classes and ids that a script's nodes can have, in any frame and with any seed.
+#pragma once
+
+#include "clients/cli/capture/script/script.h"
+
+// Either callback may be NULL.
+typedef struct {
+    const char *key; // "class" or "id"
+    // The node, or its `part` if that is not NULL, may have any label from `low` to `high`.
+    void (*visit_labels)(void *context, const char *node, const char *part, uint32_t low,
+                         uint32_t high);
+    void (*visit_node)(void *context, const char *name, const cJSON *node);
+    void *context;
+} ff_label_search;
+
+// Goes through the scene, the model's node, the views' patches and the random patch, in that order.
+void ff_search_labels(const ff_label_search *search, const ff_script *script, const cJSON *scene);
