@@ -18,8 +18,9 @@ static const ff_field encoding_fields[] = {
      FF_INTEGER(FF_RANGE(1, 100)), "Of JPEG and WebP; 90 by default"},
     {"lossless", FF_FLAGGED(ff_output_desc, encoding.lossless, has_lossless), &ff_bool_type,
      "Of WebP; off by default"},
-    {"scale", FF_AT(ff_output_desc, encoding.scale), FF_DOUBLE(FF_RANGE(0, 1e15), .above = true),
-     "Units a metre in a 16-bit PNG"},
+    {"scale", FF_FLAGGED(ff_output_desc, encoding.scale, encoding.scale_given),
+     FF_DOUBLE(FF_RANGE(0, 1e15), .above = true),
+     "Units a metre in a 16-bit PNG; 1000 by default. If it is given, what is too far becomes 0"},
     {"frame", FF_AT(ff_output_desc, camera_frame), FF_ENUM(frames),
      "The axes of normal and position; the camera's are OpenCV's"},
 };

@@ -64,13 +64,30 @@ def test_lossy_pictures_are_close_and_follow_their_quality(ff, raw):
 
 
 def test_depth_as_png_is_rounded_and_warns_of_what_is_too_far(ff):
-    (frame,) = ff.frames(request("depth", "png"))
+    (frame,) = ff.frames(request("depth", {"format": "png", "scale": 1000}))
     units = decode_image(frame["depth"])
     assert [units[NEAR], units[FAR]] == [2000, 0]
     assert "too far" in frame.header["warnings"][0]
     (frame,) = ff.frames(request("depth", {"format": "png", "scale": 1.25}))
     units = decode_image(frame["depth"])
     assert [units[NEAR], frame.header["warnings"]] == [3, []]
+
+
+@pytest.mark.parametrize("output", ["depth", "distance"])
+def test_a_png_at_the_default_scale_refuses_what_is_too_far(ff, output):
+    for encoding in ("png", {"format": "png"}):
+        problem = ff.request("POST", "/v1/render", request(output, encoding)).problem(422)
+        assert all(word in problem["detail"] for word in ('"scale"', '"far"', "npy, exr or tiff"))
+        assert problem["pointer"] == f"/outputs/{output}"
+    (frame,) = ff.frames(request(output, "png") | {"camera": lens(far=9)})
+    assert decode_image(frame[output])[NEAR] > 0 == decode_image(frame[output])[FAR]
+
+
+@pytest.mark.parametrize("metres, units", [(0.0002, 1), (65.535, 65535)])
+def test_a_png_holds_every_surface_within_its_range(ff, metres, units):
+    scene = {"nodes": {"wall": panel(metres, 4 * metres)}}
+    (frame,) = ff.frames(request("depth", "png", scene) | {"camera": lens(near=metres / 2)})
+    assert decode_image(frame["depth"])[NEAR] == units
 
 
 @pytest.mark.parametrize("output", ["depth", "distance", "id", "primitive", "normal", "position"])

@@ -35,7 +35,8 @@ typedef struct {
 enum { FF_ENCODE_WARNING_SIZE = 192 };
 
 // `warning` becomes a sentence for the frame's warnings, or empty. A format that cannot hold the
-// output, its size or its ids is FF_ERR_INVALID_VALUE, with no pointer.
+// output, its size, its ids or, at the default scale, its depths is FF_ERR_INVALID_VALUE, with no
+// pointer.
 bool ff_encode_output(const ff_encode_job *job, ff_buffer *out,
                       char warning[FF_ENCODE_WARNING_SIZE], ff_error *error);
 

@@ -36,22 +36,35 @@ static bool encode_zstd(const ff_plane *plane, ff_buffer *out, ff_error *error) 
     return true;
 }
 
-static void narrow_depths(const ff_encode_job *job, uint16_t *units, char *warning) {
+// 0 stands for nothing hit, so what is nearer than half a unit becomes 1.
+static bool narrow_depths(const ff_encode_job *job, uint16_t *units, char *warning,
+                          ff_error *error) {
     const float *metres = job->samples;
+    const char *name = ff_output_describe(job->output).name;
     double scale = job->encoding.scale;
     size_t too_far = 0;
+    float farthest = 0;
     for (size_t i = 0; i < (size_t)job->width * job->height; i++) {
         double shifted = metres[i] * scale + 0.5;
         bool fits = shifted >= 0 && shifted < UINT16_MAX + 1;
-        units[i] = fits ? (uint16_t)shifted : 0;
+        units[i] = fits ? (uint16_t)FF_MAX(shifted, metres[i] > 0) : 0;
         too_far += !fits;
+        farthest = FF_MAX(farthest, metres[i]);
+    }
+    if (too_far > 0 && !job->encoding.scale_given) {
+        return ff_fail(error, FF_ERR_INVALID_VALUE,
+                       "a surface is at a %s of %g m, but a 16-bit png in millimetres holds up to "
+                       "%g m; give the output a lower \"scale\", give the camera a \"far\", or "
+                       "use a float format: npy, exr or tiff",
+                       name, farthest, UINT16_MAX / scale);
     }
     if (too_far > 0) {
         snprintf(warning, FF_ENCODE_WARNING_SIZE,
                  "%s: %zu pixels are too far for a 16-bit png at scale %g (over %g m) and were "
                  "written as 0; lower \"scale\" or use npy",
-                 ff_output_describe(job->output).name, too_far, scale, UINT16_MAX / scale);
+                 name, too_far, scale, UINT16_MAX / scale);
     }
+    return true;
 }
 
 static bool narrow_labels(const ff_encode_job *job, uint16_t *narrow, ff_error *error) {
@@ -72,12 +85,9 @@ static bool encode_png16(const ff_encode_job *job, ff_buffer *out, char *warning
     if (!samples) {
         return ff_fail_memory(error);
     }
-    bool done = true;
-    if (FF_BIT(job->output) & FF_METRIC_OUTPUTS) {
-        narrow_depths(job, samples, warning);
-    } else {
-        done = narrow_labels(job, samples, error);
-    }
+    bool done = FF_BIT(job->output) & FF_METRIC_OUTPUTS
+                    ? narrow_depths(job, samples, warning, error)
+                    : narrow_labels(job, samples, error);
     done = done &&
            ff_encode_png(&(ff_plane){samples, job->width, job->height, FF_UINT16, 1}, out, error);
     free(samples);
