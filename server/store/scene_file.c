@@ -67,7 +67,7 @@ static bool read_unread(const ff_directory *directory, const char *name, ff_scen
     return whole || fail_to("read", name, error);
 }
 
-// If the cut fails, the tail is still ignored, and the next record is written over it.
+// If the cut fails, the tail is still ignored, and the next write tries again.
 static void cut_tail(const ff_directory *directory, const char *name, size_t size) {
     int file = open_file(directory, name, O_WRONLY);
     if (file >= 0 && ftruncate(file, (off_t)size) == 0) {
@@ -136,10 +136,12 @@ bool ff_scene_file_append(const ff_directory *directory, const char *name, ff_sc
         return fail_to("write", name, error);
     }
     off_t end = (off_t)state->size;
-    bool appended =
-        lseek(file, end, SEEK_SET) == end && ff_write_all(file, record.data, record.size)
-            ? ff_file_flush(directory, file, error)
-            : fail_to("write", name, error);
+    // Any rest of a torn tail behind the record would read as damage.
+    bool appended = (lseek(file, 0, SEEK_END) == end ||
+                     (ftruncate(file, end) == 0 && lseek(file, end, SEEK_SET) == end)) &&
+                            ff_write_all(file, record.data, record.size)
+                        ? ff_file_flush(directory, file, error)
+                        : fail_to("write", name, error);
     if (appended) {
         ff_scene_state_advance(state, record, ff_scene_retain(scene));
     } else if (ftruncate(file, end) != 0) {

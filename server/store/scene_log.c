@@ -80,6 +80,15 @@ static bool is_record(ff_bytes line) {
            ff_hex_begins((const char *)line.data + REVISION_AT, FF_REVISION_LENGTH);
 }
 
+// Whether the bytes after the last sound record begin with a write that never finished: one that is
+// cut short, or that has zeros where the disk got nothing. A record whose line break alone has
+// changed is neither.
+static bool is_unfinished(ff_bytes tail) {
+    ff_bytes line = take_line(&(ff_bytes){tail.data, tail.size});
+    return line.size ? memchr(line.data, 0, line.size) != NULL
+                     : !is_record(tail) || tail.data[tail.size - 1] == 0;
+}
+
 static bool holds_a_record(ff_bytes rest) {
     for (ff_bytes line = take_line(&rest); line.size; line = take_line(&rest)) {
         if (is_record(line)) {
@@ -116,7 +125,9 @@ static ff_scene *apply(ff_scene_state *state, ff_bytes record, ff_error *error) 
 }
 
 bool ff_scene_log_replay(ff_scene_state *state, ff_bytes rest, ff_error *error) {
+    ff_bytes tail = rest;
     for (ff_bytes line = take_line(&rest); is_record(line); line = take_line(&rest)) {
+        tail = rest;
         ff_scene *scene = apply(state, line, error);
         if (!scene) {
             return error->code == FF_ERR_OUT_OF_MEMORY
@@ -126,7 +137,7 @@ bool ff_scene_log_replay(ff_scene_state *state, ff_bytes rest, ff_error *error) 
         }
         ff_scene_state_advance(state, line, scene);
     }
-    if (state->size == 0 || holds_a_record(rest)) {
+    if (state->size == 0 || !is_unfinished(tail) || holds_a_record(rest)) {
         return ff_fail(error, FF_ERR_INTERNAL, "the record at byte %zu is damaged", state->size);
     }
     return true;

@@ -33,5 +33,6 @@ void ff_scene_state_advance(ff_scene_state *state, ff_bytes record, ff_scene *sc
 void ff_scene_state_rewind(ff_scene_state *state);
 
 // Applies the records in `rest`, the file from `state->size` on. It stops without fault at a torn
-// tail: a crash can leave one, but never a bad snapshot or a sound record after a bad one.
+// tail: a crash can leave a line that is cut short or holds zeros, but never a bad snapshot, a
+// whole line with other bytes than were written, or a sound record after a bad one.
 bool ff_scene_log_replay(ff_scene_state *state, ff_bytes rest, ff_error *error);

@@ -109,10 +109,23 @@ START_TEST(a_tail_torn_at_any_byte_is_dropped_and_writing_goes_on) {
 }
 END_TEST
 
-START_TEST(damage_before_the_last_record_is_reported_and_left_alone) {
+START_TEST(a_last_record_with_a_zero_byte_is_an_unfinished_write) {
     ff_buffer file = write_history();
     size_t last_break = (size_t)((uint8_t *)memrchr(file.data, '\n', file.size - 1) - file.data);
-    for (size_t at = 0; at < last_break; at++) {
+    for (size_t at = last_break + 1; at < file.size; at++) {
+        uint8_t written = file.data[at];
+        file.data[at] = 0;
+        restart_with(ff_buffer_bytes(&file));
+        ck_assert_str_eq(stored_text(store, "s"), history[1]);
+        file.data[at] = written;
+    }
+    ff_buffer_free(&file);
+}
+END_TEST
+
+START_TEST(a_changed_byte_anywhere_is_reported_and_left_alone) {
+    ff_buffer file = write_history();
+    for (size_t at = 0; at < file.size; at++) {
         file.data[at] ^= 1;
         restart_with(ff_buffer_bytes(&file));
         ck_assert_str_eq(stored_text(store, "s"), "internal");
@@ -220,7 +233,8 @@ void ff_test_scenes(TCase *tests) {
     tcase_add_test(tests, if_match_names_the_current_revision);
     tcase_add_test(tests, names_are_checked_and_listed_in_pages);
     tcase_add_test(tests, a_tail_torn_at_any_byte_is_dropped_and_writing_goes_on);
-    tcase_add_test(tests, damage_before_the_last_record_is_reported_and_left_alone);
+    tcase_add_test(tests, a_last_record_with_a_zero_byte_is_an_unfinished_write);
+    tcase_add_test(tests, a_changed_byte_anywhere_is_reported_and_left_alone);
     tcase_add_test(tests, a_patch_adds_its_own_size_until_the_log_is_folded);
     tcase_add_test(tests, two_openings_with_two_threads_each_lose_no_patch);
     tcase_add_test(tests, a_scene_past_a_lowered_limit_can_be_read_and_shrunk);
