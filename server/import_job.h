@@ -27,7 +27,7 @@ typedef struct {
     uint32_t seconds; // of wall time, after which the daemon kills the importer
     char name[256];   // the upload's file name: a hint
     char entry[1024]; // the model to take from a zip, or empty
-    bool unpainted;   // a glTF model goes without its textures and vertex colours
+    bool unpainted;   // a glTF model goes without textures, vertex colours and material extensions
     uint32_t size;    // of the atlas or the face; 0: the default
     uint32_t reflection_samples, ambient_samples; // 0: the default
     uint32_t face;                                // px, nx, py, ny, pz, nz

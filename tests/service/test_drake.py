@@ -60,10 +60,29 @@ def test_every_label_comes_back_exactly_on_white(ff):
     np.testing.assert_array_equal(image, expected)
 
 
-def test_a_label_is_the_factor_alone_and_has_a_depth_however_it_is_painted(ff):
+EXTENSIONS = {
+    "unlit": {},
+    "pbrSpecularGlossiness": {"diffuseFactor": [0, 0, 1, 1]},
+    "transmission": {"transmissionFactor": 1},
+    "emissive_strength": {"emissiveStrength": 5},
+    "sheen": {"sheenColorFactor": [1, 1, 1]},
+    "clearcoat": {"clearcoatFactor": 1},
+}
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+def test_a_label_is_the_factor_alone_and_has_a_depth_however_it_is_painted(ff, extension):
     model = Model()
-    material = model.unlit(
-        [5 / 255, 1 / 255, 0, 0.1], {"index": model.texture()}, alphaMode="BLEND"
+    core = {
+        "baseColorFactor": [5 / 255, 1 / 255, 0, 0.1],
+        "baseColorTexture": {"index": model.texture()},
+    }
+    material = model.add(
+        "materials",
+        pbrMetallicRoughness=core,
+        emissiveFactor=[1, 1, 1],
+        alphaMode="BLEND",
+        extensions={f"KHR_materials_{extension}": EXTENSIONS[extension]},
     )
     paint = {"TEXCOORD_0": SQUARE_UVS, "COLOR_0": [[0.5, 0, 1]] * 4, "material": material}
     model.node(model.primitive(**paint))

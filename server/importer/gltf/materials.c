@@ -100,8 +100,9 @@ static const struct {
 static void find_sections(ff_gltf *gltf, const cJSON *json, const cJSON *sections[SECTION_COUNT]) {
     sections[CORE] = json;
     sections[METALLIC_ROUGHNESS] = ff_gltf_object(gltf, json, "pbrMetallicRoughness");
+    const cJSON *extended = gltf->import->job->unpainted ? NULL : json;
     for (int at = EMISSIVE_STRENGTH; at < SECTION_COUNT; at++) {
-        sections[at] = ff_gltf_extension(gltf, json, extension_names[at]);
+        sections[at] = ff_gltf_extension(gltf, extended, extension_names[at]);
     }
     if (sections[SPECULAR_GLOSSINESS]) {
         sections[METALLIC_ROUGHNESS] = NULL; // only there for viewers without the extension
