@@ -140,6 +140,35 @@ static bool is_own_host(const ff_access *access, const char *host) {
            is_listed(access->hosts, name) || is_listed(access->hosts, host);
 }
 
+static bool has_header(const ff_head *head, const char *name, const char *value) {
+    const char *given = ff_head_header(head, name);
+    return given && strcasecmp(given, value) == 0;
+}
+
+static bool is_referrer_allowed(const ff_access *access, const ff_head *head) {
+    const char *referrer = ff_head_header(head, "Referer");
+    const char *authority = referrer ? strstr(referrer, "://") : NULL;
+    char origin[512] = "";
+    if (authority) {
+        authority += strlen("://");
+        snprintf(origin, sizeof origin, "%.*s",
+                 (int)(authority + strcspn(authority, "/?#") - referrer), referrer);
+    }
+    return is_listed(access->origins, origin);
+}
+
+// For a request without Origin, such as an <img> makes. Where there is a token, a page needs that
+// or a signature anyway.
+static bool check_site(const ff_access *access, const ff_head *head, ff_error *error) {
+    bool by_person = has_header(head, "Sec-Fetch-Mode", "navigate") &&
+                     has_header(head, "Sec-Fetch-Dest", "document") &&
+                     has_header(head, "Sec-Fetch-User", "?1");
+    return ff_access_needs_token(access) || !has_header(head, "Sec-Fetch-Site", "cross-site") ||
+           by_person || is_referrer_allowed(access, head) ||
+           ff_fail(error, FF_ERR_FORBIDDEN,
+                   "a page of another site made this request; see --allow-origin");
+}
+
 bool ff_access_check_source(const ff_access *access, const ff_head *head, const char **shared,
                             ff_error *error) {
     *shared = NULL;
@@ -150,7 +179,10 @@ bool ff_access_check_source(const ff_access *access, const ff_head *head, const 
     }
     const char *origin = ff_head_header(head, "Origin");
     const char *authority = origin ? strstr(origin, "://") : NULL;
-    if (!origin || (host && authority && strcasecmp(authority + strlen("://"), host) == 0)) {
+    if (!origin) {
+        return check_site(access, head, error);
+    }
+    if (host && authority && strcasecmp(authority + strlen("://"), host) == 0) {
         return true;
     }
     if (!is_listed(access->origins, origin)) {

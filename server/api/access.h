@@ -31,7 +31,8 @@ const char *ff_basic_password(const ff_head *head, ff_arena *arena);
 bool ff_access_check_signature(const ff_access *access, const ff_head *head, int64_t now,
                                int64_t *seconds_left, ff_error *error);
 
-// Refuses a foreign Host where that could be DNS rebinding, and a foreign Origin. `shared` becomes
-// the origin if it is foreign but allowed, which calls for CORS, and else NULL.
+// Refuses a foreign Host where that could be DNS rebinding, a foreign Origin, and, if there is no
+// token, another site's page that is not allowed. `shared` becomes the origin if it is foreign but
+// allowed, which calls for CORS, and else NULL.
 bool ff_access_check_source(const ff_access *access, const ff_head *head, const char **shared,
                             ff_error *error);

@@ -134,3 +134,32 @@ def test_a_foreign_host_is_refused_where_no_token_protects(ff, guarded):
     assert statuses(ff, "LOCALHOST:1", "app.localhost", "[::1]:7373", "127.0.0.2") == {200}
     assert statuses(ff, "rebound.test", "localhost.test", "127.0.0.1.test", "h" * 300) == {403}
     assert statuses(Service(guarded.port, READ), "render.test") == {200}
+
+
+IMAGE = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "no-cors", "Sec-Fetch-Dest": "image"}
+LINK = IMAGE | {"Sec-Fetch-Mode": "navigate", "Sec-Fetch-Dest": "document", "Sec-Fetch-User": "?1"}
+
+
+def test_without_a_token_only_allowed_sites_and_people_start_a_render(tmp_path):
+    cases = [
+        (IMAGE, 403),
+        (IMAGE | {"Referer": f"{STRANGER}/"}, 403),
+        (IMAGE | {"Referer": f"{FRIEND}.stranger.test/"}, 403),
+        (IMAGE | {"Referer": f"{STRANGER}/{FRIEND}"}, 403),
+        (IMAGE | {"Referer": f"{FRIEND}/shop?page=2"}, 200),
+        (IMAGE | {"Sec-Fetch-Mode": "cors", "Origin": FRIEND}, 200),
+        (IMAGE | {"Sec-Fetch-Site": "same-origin"}, 200),
+        (IMAGE | {"Sec-Fetch-Site": "same-site"}, 200),
+        (LINK, 200),
+        (LINK | {"Sec-Fetch-Dest": "iframe"}, 403),
+        ({name: value for name, value in LINK.items() if name != "Sec-Fetch-User"}, 403),
+    ]
+    url = PICTURE.replace("expires={}&", "")
+    with Daemon(tmp_path, "--workers=1", f"--allow-origin={FRIEND}") as daemon:
+        for headers, status in cases:
+            assert daemon.request("GET", url, None, headers).status == status, headers
+        assert "--allow-origin" in daemon.request("GET", url, None, IMAGE).problem(403)["detail"]
+
+
+def test_a_signed_picture_is_for_any_site(guarded):
+    guarded.request("GET", signed(READ, 600), None, IMAGE).ok()
