@@ -5,6 +5,7 @@
 
 #include "server/api/call.h"
 #include "server/api/parameters.h"
+#include "server/api/warnings.h"
 #include "server/store/packs.h"
 
 static bool describe(ff_call *call) {
@@ -66,13 +67,40 @@ static bool find_face(const char *name, uint32_t *face, ff_error *error) {
                    name);
 }
 
+// Makes the call's state a list of the asset's warnings.
+static bool recall_warnings(ff_call *call) {
+    ff_buffer text = {0};
+    cJSON *description =
+        ff_store_describe_asset(call->api->store, call->arguments[0], &text, &call->error)
+            ? ff_json_parse(ff_buffer_bytes(&text), NULL, &call->error)
+            : NULL;
+    ff_buffer_free(&text);
+    if (!description) {
+        return false;
+    }
+    const cJSON *listed = ff_json_member(description, "warnings");
+    const char **items = FF_NEW(&call->arena, const char *, cJSON_GetArraySize(listed));
+    ff_names warnings = {items};
+    bool copied = items != NULL;
+    FF_JSON_EACH(warning, listed) {
+        if (copied && cJSON_IsString(warning)) {
+            items[warnings.count] = ff_arena_text(&call->arena, warning->valuestring);
+            copied = items[warnings.count++] != NULL;
+        }
+    }
+    cJSON_Delete(description);
+    call->state = copied ? ff_arena_copy(&call->arena, &warnings, sizeof warnings) : NULL;
+    return call->state || ff_fail_memory(&call->error);
+}
+
 static bool bake(ff_call *call) {
     ff_picture_desc picture = ((const baking_query *)call->query)->picture;
     picture.abandoned = &call->abandoned;
     const char *face = call->arguments[1];
     if ((face && !find_face(face, &picture.face, &call->error)) ||
         !ff_store_read_picture(call->api->store, call->arguments[0], &picture, &call->reply,
-                               &call->error)) {
+                               &call->error) ||
+        !recall_warnings(call)) {
         return false;
     }
     call->type = "image/png";
@@ -81,6 +109,11 @@ static bool bake(ff_call *call) {
     return true;
 }
 
+static void send_baked(ff_call *call) {
+    ff_add_warning_headers(call->exchange, NULL, *(const ff_names *)call->state);
+    ff_call_reply(call);
+}
+
 void ff_handle_baked_picture(ff_call *call) {
-    ff_call_run(call, FF_LANE_IMPORT, bake, ff_call_reply);
+    ff_call_run(call, FF_LANE_IMPORT, bake, send_baked);
 }

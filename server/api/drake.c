@@ -176,7 +176,7 @@ static bool encode(ff_call *call) {
 }
 
 static void on_plane(ff_call *call) {
-    ff_add_warning_headers(call->exchange, call->last_piece);
+    ff_add_view_warning_headers(call->exchange, call->last_piece);
     ff_call_run(call, FF_LANE_QUICK, encode, ff_call_reply);
 }
 

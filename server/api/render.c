@@ -14,7 +14,7 @@ static void describe_reply(ff_call *call, const ff_piece *piece) {
     ff_exchange_header(call->exchange, "Content-Disposition", "inline; filename=\"render.%s\"",
                        piece->extension);
     if (piece->last) {
-        ff_add_warning_headers(call->exchange, piece);
+        ff_add_view_warning_headers(call->exchange, piece);
     }
 }
 

@@ -31,15 +31,14 @@ static size_t encode(const char *text, char value[VALUE_SIZE]) {
     return size;
 }
 
-void ff_add_warning_headers(ff_exchange *exchange, const ff_piece *piece) {
-    ff_names reported = piece->report ? piece->report->warnings : (ff_names){0};
-    size_t first = piece->warning != NULL;
-    size_t total = first + reported.count;
+void ff_add_warning_headers(ff_exchange *exchange, const char *first, ff_names others) {
+    size_t start = first != NULL;
+    size_t total = start + others.count;
     size_t bytes = 0;
     for (size_t at = 0; at < total; at++) {
         char value[VALUE_SIZE];
-        bytes += strlen(HEADER ": \r\n") +
-                 encode(at < first ? piece->warning : reported.items[at - first], value);
+        bytes +=
+            strlen(HEADER ": \r\n") + encode(at < start ? first : others.items[at - start], value);
         if (bytes > MOST_BYTES || at == MOST_HEADERS) {
             ff_exchange_header(exchange, HEADER,
                                "%zu more warnings do not fit here; ask for frames to get them",
@@ -48,4 +47,9 @@ void ff_add_warning_headers(ff_exchange *exchange, const ff_piece *piece) {
         }
         ff_exchange_header(exchange, HEADER, "%s", value);
     }
+}
+
+void ff_add_view_warning_headers(ff_exchange *exchange, const ff_piece *piece) {
+    ff_add_warning_headers(exchange, piece->warning,
+                           piece->report ? piece->report->warnings : (ff_names){0});
 }

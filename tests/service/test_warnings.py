@@ -62,6 +62,15 @@ def test_a_stretched_panorama_is_named(ff, name):
     assert warning.startswith("environment: ") and "stretched" in warning
 
 
+@pytest.mark.parametrize("picture", ["atlas.png?size=16", "skybox/px.png?size=4"])
+def test_a_baked_picture_has_its_panoramas_warnings(ff, picture):
+    for width in (8, 16):
+        sky = ff.upload("sky.hdr", radiance(np.ones((8, width, 3), "f4")))
+        headers = ff.request("GET", f"/v1/assets/{sky['id']}/{picture}").ok().headers
+        assert headers.get_all("Farframe-Warning", []) == sky["warnings"]
+        assert len(sky["warnings"]) == (width == 8)
+
+
 def test_an_encoders_warning_is_a_header_too(ff):
     outputs = {"depth": {"format": "png", "scale": 1000}}
     (warning,) = of_file(ff, {"wall": panel(70)}, outputs=outputs)
