@@ -72,7 +72,10 @@ def test_view_serves_until_it_ends_and_its_daemon_ends_with_it(alone, ending):
             daemon.frames({"scene": {}, "camera": {"width": 1, "height": 1}})
             (worker,) = daemon.request("GET", "/v1/info").json()["workers"]
             until((alone.folder / "opened").exists)
-            assert (alone.folder / "opened").read_text() == address
+            opened = (alone.folder / "opened").read_text().strip()
+            page = Path(urlsplit(opened).path)
+            assert fragment["token"] not in opened and fragment["token"] in page.read_text()
+            assert page.stat().st_mode & 0o077 == page.parent.stat().st_mode & 0o077 == 0
         finally:
             viewer.send_signal(ending)
         assert viewer.wait(PATIENCE) == (0 if ending == signal.SIGINT else -ending)

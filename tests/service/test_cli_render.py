@@ -135,7 +135,8 @@ def test_a_gltf_travels_with_its_buffer_and_texture(shell):
     shell.write("data.bin", bytes(model.binary))
     shell.write("m/my maps/paint.png", encode_image(QUARTERS))
     camera = ["--eye", "0,0,0", "--target", "0,0,-1", "--size", "41x31"]
-    result = shell.run("render", "m", *camera, "--intrinsics", "20,20,20,15", "-o", "a.png")
+    camera += ["--intrinsics", "20,20,20,15"]
+    result = shell.run("render", "m", *camera, "--root", ".", "-o", "a.png")
     assert "warning" not in result.err
     assert shell.array("a.png")[10:21:10, 15:26:10, :3].tolist() == QUARTERS
 
@@ -154,7 +155,8 @@ def test_an_obj_travels_with_its_textures(shell, written, saved):
     shell.write("m/plate.obj", "mtllib my plate.mtl\r\n" + PLATE)
     shell.write("m/my plate.mtl", f"newmtl paint\r\nKd 1 1 1\r\nmap_Kd {written}\r\n")
     shell.write(f"m/{saved}", encode_image(RED))
-    assert "warning" not in shell.run("render", "m/plate.obj", *FACING, "--albedo", "a.npy").err
+    result = shell.run("render", "m/plate.obj", *FACING, "--root", ".", "--albedo", "a.npy")
+    assert "warning" not in result.err
     assert centre(shell.array("a.npy")) == pytest.approx([1, 0, 0], abs=0.01)
 
 

@@ -6,6 +6,7 @@ import time
 import urllib.error
 import urllib.request
 import zipfile
+from urllib.parse import parse_qs, urlsplit
 
 import farframe
 import numpy as np
@@ -60,6 +61,55 @@ def test_encoded_planes_are_files(client, tmp_path):
         frame["color"]
     with pytest.raises(KeyError, match="normal.*color"):
         frame["normal"]
+
+
+@pytest.mark.parametrize("name", ["color", "depth", "distance", "id", "class", "outline"])
+def test_an_array_is_saved_as_what_its_name_says(client, tmp_path, name):
+    tile = panel(2.3456, 1, material=flat("#33669980", alpha_mode="blend"))
+    scene = {"nodes": {"tile": tile, "card": panel(3, 1, x=1, id=300, **{"class": 700})}}
+    frame = client.render(scene, camera=lens(), outputs=name)
+    for file in ("a.PNG", "a.npy", "a.raw", "a.bin"):
+        frame.save(name, tmp_path / file)
+    daemons = client.render(scene, camera=lens(), outputs={name: "png"}).file(name)
+    assert np.array_equal(decode_image((tmp_path / "a.PNG").read_bytes()), decode_image(daemons))
+    assert np.array_equal(np.load(tmp_path / "a.npy"), frame[name])
+    assert (
+        (tmp_path / "a.raw").read_bytes() == (tmp_path / "a.bin").read_bytes() == frame.file(name)
+    )
+
+
+@pytest.mark.parametrize(
+    "name, came_as, file, cause",
+    [
+        ("color", "raw", "a.jpg", "came as raw"),
+        ("color", "raw", "a.bmp", "came as raw"),
+        ("color", "jpeg", "a.png", "came as jpeg"),
+        ("color", "png", "a.npy", "came as png"),
+        ("normal", "raw", "a.png", "cannot hold"),
+        ("depth", "raw", "a.png", "65.535 m"),
+        ("id", "npy", "a.png", "up to 65535"),
+    ],
+)
+def test_no_file_is_saved_under_a_false_name(client, tmp_path, name, came_as, file, cause):
+    scene = {"nodes": {"far": panel(66, id=65536)}}
+    frame = client.render(scene, camera=lens(), outputs={name: came_as})
+    with pytest.raises(ValueError, match=cause):
+        frame.save(name, tmp_path / file)
+    assert not list(tmp_path.iterdir())
+
+
+def test_warnings_are_raised_at_the_callers_line(client):
+    def shown(action):
+        with pytest.warns(farframe.FarframeWarning, match="yew.png is missing") as caught:
+            result = action()
+        assert {each.filename for each in caught} == {__file__}
+        return result
+
+    asset = shown(lambda: client.upload(textured_square("yew.png").glb()))
+    scene = {"nodes": {"model": {"asset": asset.id}}}
+    shown(lambda: client.render(scene, camera=lens()))
+    with client.stream(scene, camera=lens()) as stream:
+        shown(stream.receive)
 
 
 def test_numpy_values_may_stand_in_requests(client):
@@ -149,14 +199,6 @@ def test_a_gltf_takes_its_side_files_and_no_others(ff, tmp_path):
         (tmp_path / "shape.bin").touch()
         assert client.upload(tmp_path / "model.gltf").id == asset.id
         assert b"not for the daemon" not in relay.sent
-
-
-def test_a_model_cannot_take_files_from_outside_its_folder(client, tmp_path):
-    (tmp_path / "outside.png").write_bytes(encode_image(QUARTERS))
-    (tmp_path / "inner").mkdir()
-    for uri in ("../outside.png", str(tmp_path / "outside.png")):
-        (tmp_path / "inner/model.gltf").write_bytes(textured_square(uri).gltf())
-        assert "outside.png" in client.upload(tmp_path / "inner/model.gltf").warnings[0]
 
 
 def test_an_obj_takes_its_materials_and_their_textures(client, tmp_path):
@@ -260,6 +302,23 @@ def test_signed_urls_stand_in_for_the_token(guarded):
             fetch(bad)
     behind_proxy = farframe.sign_url("https://host.invalid/farm/v1/render?scene=a", "key", 5)
     assert behind_proxy.endswith(farframe.sign_url("/v1/render?scene=a", "key", 5))
+
+
+def test_a_urls_lifetime_is_the_one_given(guarded):
+    client, _ = guarded
+
+    def expiry(**arguments):
+        query = parse_qs(urlsplit(client.picture_url(scene="a", width=None, **arguments)).query)
+        assert sorted(query) == ["expires", "scene", "sig"]
+        return int(query["expires"][0])
+
+    assert expiry(expires=4_000_000_000) == 4_000_000_000 and expiry(expires=0) == 0
+    assert int(time.time()) + 99 <= expiry(valid_for=99) <= time.time() + 99
+    for wrong in ({"expires": 5, "valid_for": 5}, {"sig": "00"}):
+        with pytest.raises(TypeError):
+            expiry(**wrong)
+    with pytest.raises(ValueError, match="no token"):
+        farframe.Client(client.url, "").picture_url(scene="a", expires=5)
 
 
 def test_https_and_wss_check_the_certificate(guarded, tmp_path):

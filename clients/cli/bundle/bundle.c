@@ -180,17 +180,32 @@ static bool replace_with_zip(ff_bundle *bundle, const char *model, const ff_side
     return ok;
 }
 
-bool ff_bundle_open(const char *path, const char *entry, ff_bundle *bundle, ff_error *error) {
-    *bundle = (ff_bundle){.entry = entry};
-    if ((ff_path_is_folder(path) && !choose_model(&path, &bundle->arena, error)) ||
+static bool check_found(const char *path, ff_sendable sendable, ff_error *error) {
+    return !sendable.home || !ff_path_is_file(path) || ff_is_sendable(sendable, path) ||
+           ff_fail(error, FF_ERR_BAD_ASSET, "%s is not sent, since a link takes it out of %s; %s",
+                   path, sendable.home, FF_ROOT_ADVICE);
+}
+
+bool ff_bundle_open(const char *path, const ff_bundle_desc *desc, ff_bundle *bundle,
+                    ff_error *error) {
+    *bundle = (ff_bundle){.entry = desc->entry};
+    bool is_folder = ff_path_is_folder(path);
+    ff_sendable sendable = {is_folder ? path : ff_path_folder(&bundle->arena, path), desc->root};
+    if (!sendable.home) {
+        return ff_fail_memory(error);
+    }
+    if ((is_folder &&
+         !(choose_model(&path, &bundle->arena, error) && check_found(path, sendable, error))) ||
+        !check_found(path, (ff_sendable){desc->found_in, desc->root}, error) ||
         !ff_file_open(path, &bundle->body, error)) {
         return false;
     }
     bundle->name = ff_path_name(path);
     ff_side_files files = {0};
-    bool ok = !ff_path_is_file(path) ||
-              (ff_find_side_files(path, bundle->body.bytes, &bundle->arena, &files, error) &&
-               (!files.count || replace_with_zip(bundle, path, &files, error)));
+    bool ok =
+        !ff_path_is_file(path) ||
+        (ff_find_side_files(path, bundle->body.bytes, sendable, &bundle->arena, &files, error) &&
+         (!files.count || replace_with_zip(bundle, path, &files, error)));
     free(files.items);
     return ok;
 }

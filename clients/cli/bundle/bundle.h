@@ -17,9 +17,17 @@ typedef struct {
     ff_arena arena;
 } ff_bundle;
 
-// `path` may be a folder that holds one model, or a Replica scene. `entry` is borrowed.
-// Close the bundle even on failure.
-bool ff_bundle_open(const char *path, const char *entry, ff_bundle *bundle, ff_error *error);
+// Each may be NULL.
+typedef struct {
+    const char *entry;    // borrowed
+    const char *root;     // files under it may be sent, beside those under the model's folder
+    const char *found_in; // the folder whose listing gave the path, which a link may not leave
+} ff_bundle_desc;
+
+// `path` may be a folder that holds one model, or a Replica scene. Close the bundle even on
+// failure.
+bool ff_bundle_open(const char *path, const ff_bundle_desc *desc, ff_bundle *bundle,
+                    ff_error *error);
 void ff_bundle_close(ff_bundle *bundle);
 // The id that a daemon gives it.
 void ff_bundle_id(const ff_bundle *bundle, ff_asset_id id);

@@ -8,6 +8,7 @@
 
 #include "clients/cli/bundle/references.h"
 #include "clients/cli/local/files.h"
+#include "clients/cli/local/terminal.h"
 #include "protocol/base/map.h"
 
 #define SHAREABLE_EXTENSIONS "bin mtl png jpg jpeg webp tga bmp gif tif tiff ktx2 dds hdr exr"
@@ -17,6 +18,8 @@ typedef struct {
     const char *model_name;
     ff_arena *arena;
     ff_side_files *files;
+    const char *model;
+    ff_sendable sendable;
     ff_map taken;
     bool failed; // for want of memory
 } search;
@@ -69,7 +72,7 @@ static char *go_up(search *s, char *path) {
 }
 
 // Follows `reference` from `base` to a file. Both `base` and the result start at the model.
-static char *follow(search *s, const char *base, const char *reference) {
+static char *find_file(search *s, const char *base, const char *reference) {
     char *steps = join(s, base, reference);
     char *path = keep(s, ff_arena_text(s->arena, ""));
     for (char *step; path && (step = strsep(&steps, "/"));) {
@@ -85,6 +88,29 @@ static char *follow(search *s, const char *base, const char *reference) {
     }
     bool is_outside = strncmp(path, "../", 3) == 0;
     return !is_outside || ff_path_has_extension(path, SHAREABLE_EXTENSIONS) ? path : NULL;
+}
+
+bool ff_is_sendable(ff_sendable sendable, const char *path) {
+    return ff_path_lies_in(path, sendable.home) ||
+           (sendable.root && ff_path_lies_in(path, sendable.root));
+}
+
+// As find_file, for a file that may be sent.
+static char *follow(search *s, const char *base, const char *reference) {
+    char *path = find_file(s, base, reference);
+    char *whole = path ? keep(s, ff_path_join(s->arena, s->folder, path)) : NULL;
+    if (!whole || ff_is_sendable(s->sendable, whole)) {
+        return whole ? path : NULL;
+    }
+    char *target = realpath(whole, NULL);
+    char *warning = keep(
+        s, ff_arena_printf(s->arena, "%s is not sent, since it lies outside the model's folder; %s",
+                           target ? target : whole, FF_ROOT_ADVICE));
+    if (warning) {
+        ff_warn(s->model, warning);
+    }
+    free(target);
+    return NULL;
 }
 
 // An absolute path on this machine, as a path from the model's folder.
@@ -108,10 +134,14 @@ static char *follow_absolute(search *s, const char *reference) {
     return path;
 }
 
-// As written; then by ever shorter tails, as for a path on the machine that made the model.
-static char *locate(search *s, const char *base, const char *reference) {
+static char *follow_as_written(search *s, const char *base, const char *reference) {
+    return *reference == '/' ? follow_absolute(s, reference) : follow(s, base, reference);
+}
+
+// By ever shorter tails, as for a path on the machine that made the model.
+static char *follow_tails(search *s, const char *base, const char *reference) {
     static const char *const usual_folders[] = {"textures", "images", "../textures"};
-    char *path = *reference == '/' ? follow_absolute(s, reference) : NULL;
+    char *path = NULL;
     for (const char *tail = reference; !path && tail; tail = strchr(tail, '/')) {
         tail += strspn(tail, "/");
         path = follow(s, base, tail);
@@ -152,11 +182,15 @@ static char *take_reference(search *s, const char *base, char *reference) {
     if (strncasecmp(reference, "file://", strlen("file://")) == 0) {
         reference += strlen("file://");
     }
-    ff_straighten_slashes(reference);
-    char *path = locate(s, base, reference);
-    if (!path && decode_percents(reference)) {
-        ff_straighten_slashes(reference);
-        path = locate(s, base, reference);
+    char *spellings[] = {keep(s, ff_arena_text(s->arena, reference)), reference};
+    size_t count = !spellings[0] ? 0 : decode_percents(spellings[0]) ? 2 : 1;
+    char *path = NULL;
+    for (size_t i = 0; !path && i < count; i++) {
+        ff_straighten_slashes(spellings[i]);
+        path = follow_as_written(s, base, spellings[i]);
+    }
+    for (size_t i = 0; !path && i < count; i++) {
+        path = follow_tails(s, base, spellings[i]);
     }
     return take(s, path);
 }
@@ -225,9 +259,9 @@ static int compare_paths(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-bool ff_find_side_files(const char *model, ff_bytes content, ff_arena *arena, ff_side_files *files,
-                        ff_error *error) {
-    search s = {ff_path_folder(arena, model), ff_path_name(model), arena, files};
+bool ff_find_side_files(const char *model, ff_bytes content, ff_sendable sendable, ff_arena *arena,
+                        ff_side_files *files, ff_error *error) {
+    search s = {ff_path_folder(arena, model), ff_path_name(model), arena, files, model, sendable};
     if (!s.folder) {
         return ff_fail_memory(error);
     }
@@ -247,7 +281,8 @@ bool ff_find_side_files(const char *model, ff_bytes content, ff_arena *arena, ff
 bool ff_is_replica_folder(const char *folder) {
     ff_arena arena = {0};
     search s = {.folder = folder, .arena = &arena};
-    bool is_replica = follow(&s, "", "mesh.ply") && follow(&s, "", "textures/parameters.json");
+    bool is_replica =
+        find_file(&s, "", "mesh.ply") && find_file(&s, "", "textures/parameters.json");
     ff_arena_free(&arena);
     return is_replica;
 }

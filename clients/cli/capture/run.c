@@ -47,8 +47,10 @@ static bool open_model(turn *t, ff_error *error) {
     if (path && ff_is_asset_id(path)) {
         memcpy(t->id, path, sizeof t->id);
     } else if (path) {
+        ff_bundle_desc desc = {.root = ff_remote_root(t->capture->remote),
+                               .found_in = t->model->found_in};
         ff_warnings_collect(&t->warnings, path);
-        bool opened = ff_bundle_open(path, NULL, &t->bundle, error);
+        bool opened = ff_bundle_open(path, &desc, &t->bundle, error);
         ff_warnings_collect(NULL, NULL);
         if (!opened) {
             return false;

@@ -29,6 +29,7 @@ static const ff_flag flags[] = {
     {"seconds", FF_FLAG_NUMBER, "SECONDS", "How long each figure is measured (1)"},
     {"json", FF_FLAG_SWITCH, NULL, "Print JSON in place of the table"},
     FF_ENTRY_FLAG,
+    FF_ROOT_FLAG,
     {0}};
 
 typedef struct {
@@ -215,5 +216,5 @@ const ff_command ff_bench_command = {"bench",
                                      .most_operands = 1,
                                      .groups = {{"Benchmark", flags}, FF_REMOTE_GROUPS},
                                      .examples = {"bench", "bench Sponza.gltf --inside --seconds 5",
-                                                  "bench --json --server http://gpu-1:7373"},
+                                                  "bench --json --server https://render.example"},
                                      .run = run};

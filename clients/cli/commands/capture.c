@@ -14,6 +14,7 @@ static const ff_flag flags[] = {
     {"overwrite", FF_FLAG_SWITCH, NULL, "Remove the files of a different capture from the folder"},
     {"shard", FF_FLAG_TEXT, "I/N", "Render only part I of N, counted from 0"},
     {"model", FF_FLAG_PATH, "PATH", "A model or a folder of models, in place of the script's"},
+    FF_ROOT_FLAG,
     {"seed", FF_FLAG_INTEGER, "N", "In place of the script's", .most = UINT32_MAX},
     {"dry-run", FF_FLAG_SWITCH, NULL, "Print each frame's view as a line of JSON; write nothing"},
     {0}};
@@ -65,6 +66,6 @@ const ff_command ff_capture_command = {
     .most_operands = 1,
     .groups = {{"Capture", flags}, FF_REMOTE_GROUPS},
     .examples = {"capture turntable.json -o frames",
-                 "capture dataset.json --resume --shard 0/4 --server http://gpu-1:7373",
+                 "capture dataset.json --resume --shard 0/4 --server https://render.example",
                  "capture thumbnails.json --model downloads/"},
     .run = run};

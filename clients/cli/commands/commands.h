@@ -15,3 +15,10 @@ extern const ff_command ff_render_command, ff_capture_command, ff_view_command, 
 
 #define FF_ENTRY_FLAG                                                                              \
     { "entry", FF_FLAG_TEXT, "NAME", "The model to take from a zip of several" }
+
+// Of every command that uploads.
+#define FF_ROOT_FLAG                                                                               \
+    {                                                                                              \
+        "root", FF_FLAG_PATH, "DIR",                                                               \
+            "Models may send files under DIR too, not only their own folders'"                     \
+    }

@@ -114,5 +114,5 @@ const ff_command ff_doctor_command = {
     "checks "
     "a known frame. With --server it checks that server's frame and lists its workers.",
     .groups = {FF_REMOTE_GROUPS},
-    .examples = {"doctor", "doctor --require-gpu", "doctor --server http://gpu-1:7373"},
+    .examples = {"doctor", "doctor --require-gpu", "doctor --server https://render.example"},
     .run = run};

@@ -15,6 +15,7 @@ static const ff_flag flags[] = {
     {"skybox", FF_FLAG_PATH, "FOLDER", "Write the cube's faces there, as px.png to nz.png"},
     {"skybox-size", FF_FLAG_INTEGER, "PIXELS", "A face's side (a quarter of the panorama's width)",
      .least = 1, .most = 65536},
+    FF_ROOT_FLAG,
     {0}};
 
 // Frees `route`.

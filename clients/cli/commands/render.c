@@ -241,5 +241,5 @@ const ff_command ff_render_command = {
     .examples = {"render chair.glb -o chair.png --depth chair.npy --size 640x480",
                  "render chair.glb --environment sky.hdr --ground-shadow --quality best",
                  "render hall.gltf --eye 0,1.6,4 --target 0,1.6,0 --depth hall.png --preview",
-                 "render request.json -o 'shots/{view:03}.webp' --server http://gpu-1:7373"},
+                 "render request.json -o 'shots/{view:03}.webp' --server https://render.example"},
     .run = run};

@@ -9,6 +9,7 @@
 const ff_flag ff_subject_flags[] = {
     {"scene", FF_FLAG_TEXT, "NAME", "A scene stored on the server, in place of a file"},
     FF_ENTRY_FLAG,
+    FF_ROOT_FLAG,
     {"animation", FF_FLAG_TEXT, "NAME", "The model's animation to pose it by (the first)",
      MODEL_NODE "/animation/name"},
     {"time", FF_FLAG_NUMBER, "SECONDS", "The moment in that animation",

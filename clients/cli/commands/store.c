@@ -150,6 +150,7 @@ static bool run_action(const ff_arguments *arguments, ff_error *error) {
 
 static const ff_flag upload_flags[] = {
     FF_ENTRY_FLAG,
+    FF_ROOT_FLAG,
     {"json", FF_FLAG_SWITCH, NULL, "Print each asset's whole description: bounds, parts and so on"},
     {0}};
 
@@ -162,7 +163,8 @@ const ff_command ff_upload_command = {
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .groups = {{"Upload", upload_flags}, FF_REMOTE_GROUPS},
-    .examples = {"upload chair.gltf sky.hdr --server http://gpu-1:7373", "upload chair.glb --json"},
+    .examples = {"upload chair.gltf sky.hdr --server https://render.example",
+                 "upload chair.glb --json"},
     .run = run_upload};
 
 const ff_command ff_asset_command = {
@@ -173,11 +175,12 @@ const ff_command ff_asset_command = {
     "list|get|delete",
     .most_operands = 2,
     .groups = {{"Server", ff_server_flags}},
-    .examples = {"asset list --server http://gpu-1:7373"},
+    .examples = {"asset list --server https://render.example"},
     .run = run_action};
 
 static const ff_flag scene_flags[] = {
     {"if-match", FF_FLAG_TEXT, "REVISION", "Change the scene only if it is still at this revision"},
+    FF_ROOT_FLAG,
     {0}};
 
 const ff_command ff_scene_command = {
@@ -190,6 +193,6 @@ const ff_command ff_scene_command = {
     "list|get|put|patch|delete",
     .most_operands = 3,
     .groups = {{"Scene", scene_flags}, FF_REMOTE_GROUPS},
-    .examples = {"scene put kitchen kitchen.json --server http://gpu-1:7373",
-                 "scene patch kitchen move-chair.json --server http://gpu-1:7373"},
+    .examples = {"scene put kitchen kitchen.json --server https://render.example",
+                 "scene patch kitchen move-chair.json --server https://render.example"},
     .run = run_action};

@@ -1,37 +1,17 @@
 // farframe view.
-#include <fcntl.h>
-#include <spawn.h>
-#include <stdlib.h>
-#include <unistd.h>
-
+#include "clients/cli/commands/browser.h"
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/remote/assets.h"
 #include "clients/cli/remote/url.h"
 
+enum { BROWSER_START_SECONDS = 30 };
+
 static const ff_flag flags[] = {
     FF_ENTRY_FLAG,
+    FF_ROOT_FLAG,
     {"open", FF_FLAG_SWITCH, NULL, "Start $BROWSER or xdg-open; --no-open only prints the address"},
     {0}};
-
-static void open_browser(const char *address) {
-    const char *browser = getenv("BROWSER");
-    const char *const words[] = {browser && *browser ? browser : "xdg-open", address, NULL};
-    posix_spawn_file_actions_t files;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_init(&files);
-    posix_spawnattr_init(&attributes);
-    // Our Ctrl-C is not for the browser, and its chatter is not for our terminal.
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
-        posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
-    }
-    if (posix_spawnp(NULL, words[0], &files, &attributes, (char *const *)words, environ) != 0) {
-        ff_note("%s cannot be started; open that address in a browser", words[0]);
-    }
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-}
 
 static bool show(ff_remote *remote, const ff_arguments *arguments, ff_error *error) {
     const char *model = ff_operand(arguments, 0);
@@ -53,7 +33,10 @@ static bool show(ff_remote *remote, const ff_arguments *arguments, ff_error *err
         address.data[fragment] = address.size > fragment ? '#' : '\0';
         ff_print("%s", (char *)address.data);
         if (!cJSON_IsFalse(ff_flag_value(arguments, "open"))) {
-            open_browser((char *)address.data);
+            // Without a private daemon this command ends before the browser has started.
+            unsigned seconds = ff_remote_is_private(remote) ? 0 : BROWSER_START_SECONDS;
+            ok = ff_open_browser((char *)address.data, ff_remote_token(remote) != NULL, seconds,
+                                 error);
         }
     }
     ff_buffer_free(&address);
@@ -72,8 +55,9 @@ const ff_command ff_view_command = {
     "view",
     "Look at a model in the browser",
     "[MODEL]",
-    "Uploads the model, prints the viewer's address and opens it. The address holds the token. A "
-    "private daemon serves it until Ctrl-C; with --server the command ends at once.",
+    "Uploads the model, prints the viewer's address and opens it. The address holds the token, "
+    "so the browser gets it through a file that only you can read. A private daemon serves it "
+    "until Ctrl-C; with --server the command ends at once.",
     .most_operands = 1,
     .groups = {{"Viewer", flags}, FF_REMOTE_GROUPS},
     .examples = {"view chair.glb", "view scan.ply --server https://render.example --no-open"},

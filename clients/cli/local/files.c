@@ -101,6 +101,16 @@ bool ff_path_is_folder(const char *path) {
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
+bool ff_path_lies_in(const char *path, const char *folder) {
+    char *inner = realpath(path, NULL);
+    char *outer = inner ? realpath(folder, NULL) : NULL;
+    size_t length = outer && strcmp(outer, "/") != 0 ? strlen(outer) : 0;
+    bool inside = outer && strncmp(inner, outer, length) == 0 && inner[length] == '/';
+    free(outer);
+    free(inner);
+    return inside;
+}
+
 const char *ff_path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

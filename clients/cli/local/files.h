@@ -34,6 +34,8 @@ cJSON *ff_file_read_object(const char *path, ff_error *error);
 
 bool ff_path_is_file(const char *path);
 bool ff_path_is_folder(const char *path);
+// Whether `path` is below `folder` once links are resolved. False if either does not exist.
+bool ff_path_lies_in(const char *path, const char *folder);
 // The last component; it points into `path`.
 const char *ff_path_name(const char *path);
 // What follows the name's last dot; empty if it has none.

@@ -65,7 +65,7 @@ cJSON *ff_upload(ff_remote *remote, const char *source, const char *entry, ff_er
     }
     ff_bundle bundle;
     cJSON *description = NULL;
-    if (ff_bundle_open(source, entry, &bundle, error)) {
+    if (ff_bundle_open(source, &(ff_bundle_desc){entry, ff_remote_root(remote)}, &bundle, error)) {
         description = ff_upload_bundle(remote, &bundle, source, error);
     }
     ff_bundle_close(&bundle);

@@ -47,6 +47,7 @@ struct ff_remote {
     const char *url; // NULL for a private daemon
     const char *token;
     const char *ca_file;
+    const char *root;
     ff_private_daemon daemon;
     CURL *curl;
     uint32_t retries, first_contact_retries;
@@ -145,8 +146,12 @@ ff_remote *ff_remote_open(const ff_arguments *arguments, uint32_t workers, ff_er
     remote->first_contact_retries =
         (uint32_t)ff_flag_number(arguments, "retries", FIRST_CONTACT_RETRIES);
     const char *server = ff_flag_text(arguments, "server");
-    bool ok = server ? use_server(remote, server, arguments, error)
-                     : start_daemon(remote, arguments, workers, error);
+    remote->root = ff_flag_text(arguments, "root");
+    bool ok =
+        (!remote->root || ff_path_is_folder(remote->root) ||
+         ff_fail(error, FF_ERR_BAD_REQUEST, "--root takes a folder, not '%s'", remote->root)) &&
+        (server ? use_server(remote, server, arguments, error)
+                : start_daemon(remote, arguments, workers, error));
     remote->curl = ok ? curl_easy_init() : NULL;
     if (!ok || !(remote->curl || ff_fail_memory(error))) {
         ff_remote_close(&remote);
@@ -185,6 +190,10 @@ const char *ff_remote_url(ff_remote *remote, ff_error *error) {
 
 const char *ff_remote_token(const ff_remote *remote) {
     return remote->token;
+}
+
+const char *ff_remote_root(const ff_remote *remote) {
+    return ff_remote_is_private(remote) ? "/" : remote->root;
 }
 
 bool ff_remote_serve(ff_remote *remote, ff_error *error) {

@@ -26,6 +26,9 @@ bool ff_remote_is_private(const ff_remote *remote);
 const char *ff_remote_url(ff_remote *remote, ff_error *error);
 // NULL if there is none.
 const char *ff_remote_token(const ff_remote *remote);
+// The folder whose files a model may take along, beside its own; NULL if there is none. Nothing
+// leaves the machine for a private daemon, so that may have any.
+const char *ff_remote_root(const ff_remote *remote);
 // Returns true on an interrupt, or false when the private daemon ends.
 bool ff_remote_serve(ff_remote *remote, ff_error *error);
 

@@ -19,16 +19,6 @@ static bool add_model(ff_plan *plan, const char *name, const char *path, ff_erro
     return model || ff_fail_memory(error);
 }
 
-// What an earlier run wrote, such as point clouds, is not to be captured in turn.
-static bool lies_in(const char *path, const char *folder) {
-    char *inner = realpath(path, NULL);
-    char *outer = inner ? realpath(folder, NULL) : NULL;
-    bool inside = outer && strncmp(inner, outer, strlen(outer)) == 0 && inner[strlen(outer)] == '/';
-    free(outer);
-    free(inner);
-    return inside;
-}
-
 static bool add_other_file(ff_plan *plan, const char *name, const char *path, ff_error *error) {
     if (ff_path_has_extension(name, UNREADABLE_EXTENSIONS)) {
         ff_model *model = ff_array_push(&plan->unreadable);
@@ -48,12 +38,13 @@ typedef bool file_adder(ff_plan *plan, const char *name, const char *path, ff_er
 
 static bool add_files(ff_plan *plan, const char *folder, const ff_paths *paths, file_adder *add,
                       ff_error *error) {
-    bool holds_output = lies_in(plan->folder, folder);
+    // What an earlier run wrote, such as point clouds, is not to be captured in turn.
+    bool holds_output = ff_path_lies_in(plan->folder, folder);
     size_t prefix = strcmp(folder, ".") == 0 ? 0 : strlen(folder);
     bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++) {
         const char *name = paths->items[i] + prefix;
-        ok = (holds_output && lies_in(paths->items[i], plan->folder)) ||
+        ok = (holds_output && ff_path_lies_in(paths->items[i], plan->folder)) ||
              add(plan, name + strspn(name, "/"), paths->items[i], error);
     }
     return ok;
@@ -62,10 +53,14 @@ static bool add_files(ff_plan *plan, const char *folder, const ff_paths *paths, 
 static bool add_folder(ff_plan *plan, const char *folder, ff_error *error) {
     ff_paths models = {0};
     ff_paths others = {0};
-    size_t before = plan->models.count + plan->unreadable.count;
+    size_t first = plan->models.count;
+    size_t before = first + plan->unreadable.count;
     bool ok = ff_list_models(folder, &plan->trees.arena, &models, &others, error) &&
               add_files(plan, folder, &models, add_model, error) &&
               add_files(plan, folder, &others, add_other_file, error);
+    for (size_t i = first; i < plan->models.count; i++) {
+        plan->models.items[i].found_in = folder;
+    }
     free(models.items);
     free(others.items);
     return ok && (plan->models.count + plan->unreadable.count > before ||

@@ -18,6 +18,7 @@ typedef struct {
     const char *name; // unique; may hold slashes
     const char *path;
     size_t index;
+    const char *found_in; // the folder of models that it came from, or NULL
 } ff_model;
 
 // Starts as {0}. All that it points to lies in `trees`.

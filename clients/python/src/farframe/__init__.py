@@ -4,7 +4,7 @@ from .assets import Asset
 from .client import Client, StoredScene
 from .daemon import LocalClient, local
 from .frame import Frame
-from .problem import Problem
+from .problem import FarframeWarning, Problem
 from .rpc import Socket
 from .signing import sign_url
 from .stream import Stream
@@ -14,6 +14,7 @@ __version__ = "1.0.0"
 __all__ = [
     "Asset",
     "Client",
+    "FarframeWarning",
     "Frame",
     "LocalClient",
     "Problem",

@@ -14,13 +14,14 @@ from .assets import Asset, asset_id
 from .bundle import open_bundle
 from .documents import Document, Outputs, Scene, encode, make_request
 from .frame import MEDIA_TYPE, Frame, read_frame
-from .problem import Problem
+from .problem import Problem, warn
 from .rpc import Socket
 from .signing import sign_url
 from .stream import SoleStream, Stream
 from .transport import Transport
 
 _DEFAULT_URL = "http://127.0.0.1:7373"
+_URL_SECONDS = 3600
 _JSON = {"Content-Type": "application/json"}
 _Self = TypeVar("_Self", bound="Client")
 
@@ -101,6 +102,7 @@ class Client:
             while frame := read_frame(response.raw):
                 if "error" in frame.header:
                     raise Problem(frame.header["error"])
+                warn(*frame.warnings)
                 yield frame
 
     def stream(self, scene: Scene, *, outputs: Outputs = "color", **fields: Any) -> Stream:
@@ -115,14 +117,28 @@ class Client:
     def socket(self) -> Socket:
         return Socket(self._transport)
 
-    def picture_url(self, *, valid_for: float = 3600, **query: Any) -> str:
-        """The URL of a picture for an `<img>` tag, signed if the client has a token."""
+    def picture_url(
+        self, *, valid_for: float | None = None, expires: float | None = None, **query: Any
+    ) -> str:
+        """The URL of a picture for an `<img>` tag, signed if the client has a token.
+
+        It works for `valid_for` seconds, or until `expires` seconds after 1970, or for an hour.
+        """
+        if valid_for is not None and expires is not None:
+            raise TypeError("give either valid_for or expires")
+        if "sig" in query:
+            raise TypeError("sig cannot be given: it is made from the token")
+        if expires is not None and not self.token:
+            raise ValueError("only a signed URL expires, and this client has no token to sign with")
         texts = {
             name: encode(value) if isinstance(value, Mapping) else value
             for name, value in query.items()
+            if value is not None
         }
         url = f"{self.url}/v1/render?{urlencode(texts, quote_via=quote)}"
-        return sign_url(url, self.token, time.time() + valid_for) if self.token else url
+        if expires is None:
+            expires = time.time() + (_URL_SECONDS if valid_for is None else valid_for)
+        return sign_url(url, self.token, expires) if self.token else url
 
     def upload(
         self,
@@ -130,16 +146,22 @@ class Client:
         *,
         name: str | None = None,
         entry: str | None = None,
+        root: str | os.PathLike[str] | None = None,
     ) -> Asset:
         """Sends a file, a folder or bytes, unless the daemon has them already.
 
-        A model takes along the files that it names at or below its folder. `entry` picks
-        the model in a zip or a folder that holds several.
+        A model takes along the files that it names under its folder, or under `root`. `entry`
+        picks the model in a zip or a folder that holds several.
         """
         if isinstance(source, bytes):
-            return self._upload(io.BytesIO(source), name, entry)
-        with open_bundle(Path(source)) as file:
-            return self._upload(file, name or Path(source).name, entry)
+            asset = self._upload(io.BytesIO(source), name, entry)
+        else:
+            name = name or Path(source).name
+            with open_bundle(Path(source), None if root is None else Path(root)) as file:
+                asset = self._upload(file, name, entry)
+        for warning in asset.warnings:
+            warn(f"{name}: {warning}" if name else warning)
+        return asset
 
     def _upload(self, body: IO[bytes], name: str | None, entry: str | None) -> Asset:
         try:

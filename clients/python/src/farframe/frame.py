@@ -12,10 +12,11 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from . import lenses
+from . import formats, lenses
 from .documents import Document
 
 MEDIA_TYPE = "application/vnd.farframe.frames"
+_ARRAYS = ("raw", "npy")
 _MAGIC = b"FFR1"
 _PREFIX = struct.Struct("<4sII")  # the magic, then the sizes of the header and of the payload
 _PIECE = 1 << 18  # bytes a read: small enough to stay in the processor's cache
@@ -42,7 +43,7 @@ class Frame:
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         plane = self._plane(name)
-        if plane["format"] not in ("raw", "npy"):
+        if plane["format"] not in _ARRAYS:
             raise TypeError(
                 f'"{name}" came as {plane["format"]}: use file() or save(), or ask for it as raw'
             )
@@ -62,8 +63,22 @@ class Frame:
         return memoryview(self._payload)[plane["offset"] :][: plane["length"]]
 
     def save(self, name: str, path: str | os.PathLike[str]) -> None:
-        """Writes a plane in the format that was asked for, whatever the path's extension."""
-        Path(path).write_bytes(self.file(name))
+        """Writes a plane in the format that the path's extension names.
+
+        A plane that came as an array can become `.png`, `.npy` or `.raw`. For any other format,
+        ask for that in `outputs`; else this raises ValueError and writes nothing.
+        """
+        came_as = self._plane(name)["format"].replace("preview", "png")
+        wanted = formats.named_by(Path(path)) or came_as
+        if wanted == came_as:
+            Path(path).write_bytes(self.file(name))
+        elif came_as in _ARRAYS and wanted in formats.ENCODERS:
+            Path(path).write_bytes(formats.ENCODERS[wanted](name, self[name]))
+        else:
+            raise ValueError(
+                f'"{name}" came as {came_as}, so it cannot be saved as {os.fspath(path)}: '
+                "choose its format in `outputs`, and name the file to match"
+            )
 
     @property
     def view(self) -> int:

@@ -1,6 +1,9 @@
-"""The daemon's refusals."""
+"""The daemon's refusals and warnings."""
 
 from __future__ import annotations
+
+import inspect
+import warnings
 
 from .documents import Document
 
@@ -18,3 +21,16 @@ class Problem(Exception):
     def __str__(self) -> str:
         place = f" at {self.pointer}" if self.pointer else ""
         return f"{self.detail} ({self.status} {self.code}{place})"
+
+
+class FarframeWarning(UserWarning):
+    """An upload or a picture lacks something, such as a texture."""
+
+
+def warn(*texts: str) -> None:
+    """Names the line that called into this package, so Python shows each text once for it."""
+    level, frame = 1, inspect.currentframe()
+    while texts and frame and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    for text in texts:
+        warnings.warn(text, FarframeWarning, stacklevel=level)

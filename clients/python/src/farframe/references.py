@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import html
 import json
 import mmap
@@ -12,7 +13,10 @@ from pathlib import Path
 
 _GLB_HEAD = struct.Struct("<12xI4x")  # ends before the JSON, and holds its size
 _MATERIAL_FILE = re.compile(rb"mtllib[ \t]+([^\r\n]+)")
-_TEXTURE = re.compile(rb"\b(?:map_\w+|bump|disp|norm|refl)[ \t]+([^\r\n]+)", re.IGNORECASE)
+_TEXTURE = re.compile(
+    rb"(?:\A|[\r\n])[ \t]*(?:map_|bump|disp|norm|refl)\S*[ \t]+([^\r\n]+)", re.IGNORECASE
+)
+_URI = re.compile(rb'"uri"\s*:\s*("(?!data:)(?:[^"\\]|\\.){0,4096}")')
 _COLLADA_IMAGE = re.compile(rb"<init_from[^>]*>\s*(?:<ref>\s*)?(?:<!\[CDATA\[)?([^<\]]+)")
 # A text file quotes the name; a binary one has `S` and four bytes of length before it.
 _FBX_FILE = re.compile(rb'File[Nn]ame(?::\s*"([^"]+)|S(..\0\0))', re.DOTALL)
@@ -24,23 +28,25 @@ def _text(name: bytes) -> str:
 
 
 def _gltf(content: mmap.mmap) -> Iterator[str]:
-    try:
-        binary = content[:4] == b"glTF"
-        size = _GLB_HEAD.unpack_from(content)[0] if binary else len(content)
-        start = _GLB_HEAD.size if binary else 0
-        gltf = json.loads(content[start : start + size])
-        uris = [item.get("uri", "") for key in ("buffers", "images") for item in gltf.get(key, [])]
-        yield from (uri for uri in uris if not uri.startswith("data:"))
-    except (ValueError, AttributeError, TypeError, struct.error):
-        return  # the daemon says what is wrong with it
+    end = len(content)
+    if content[:4] == b"glTF" and end >= _GLB_HEAD.size:
+        end = _GLB_HEAD.size + _GLB_HEAD.unpack_from(content)[0]
+    for uri in _URI.findall(content, 0, end):
+        with contextlib.suppress(ValueError):  # the daemon says what is wrong with it
+            yield json.loads(uri)
 
 
-def _wavefront(content: mmap.mmap, statement: re.Pattern[bytes]) -> Iterator[str]:
-    """A name may hold spaces, follow options or be one of a list, so each reading is offered."""
-    for line in statement.findall(content):
-        words = _text(line).replace("\t", " ").split(" ")
-        yield from words
-        yield from (" ".join(words[first:]) for first in range(len(words)))
+def _obj(content: mmap.mmap) -> Iterator[str]:
+    """`mtllib` takes several names, but exporters write one name with spaces."""
+    for line in map(_text, _MATERIAL_FILE.findall(content)):
+        yield line
+        yield from line.split()
+
+
+def _mtl(content: mmap.mmap) -> Iterator[str]:
+    """Options come before a texture's name, which may hold spaces: it is a tail of the line."""
+    for line in map(_text, _TEXTURE.findall(content)):
+        yield from (line[word.start() :] for word in re.finditer(r"\S+", line))
 
 
 def _collada(content: mmap.mmap) -> Iterator[str]:
@@ -59,20 +65,28 @@ def _ply(content: mmap.mmap) -> Iterator[str]:
 
 
 _READERS: dict[str, Callable[[mmap.mmap], Iterable[str]]] = {
-    ".gltf": _gltf,
-    ".glb": _gltf,
-    ".obj": lambda content: _wavefront(content, _MATERIAL_FILE),
-    ".mtl": lambda content: _wavefront(content, _TEXTURE),
-    ".dae": _collada,
-    ".fbx": _fbx,
-    ".ply": _ply,
+    "gltf": _gltf,
+    "glb": _gltf,
+    "obj": _obj,
+    "mtl": _mtl,
+    "dae": _collada,
+    "fbx": _fbx,
+    "ply": _ply,
 }
+_SIGNATURES = {b"PK\3\4": "zip", b"glTF": "glb", b"Kaydara FBX": "fbx", b"ply": "ply"}
 
 
-def references(path: Path, extension: str) -> set[str]:
-    """As written in the file, which has the format of that extension."""
-    reader = _READERS.get(extension.lower())
-    if not reader or not path.stat().st_size:
-        return set()
+def kind_of(model: Path) -> str:
+    """Its format's usual extension: by the file's first bytes, else by its name."""
+    with model.open("rb") as file:
+        start = file.read(max(map(len, _SIGNATURES)))
+    signed = (kind for signature, kind in _SIGNATURES.items() if start.startswith(signature))
+    return next(signed, model.suffix[1:].lower())
+
+
+def references(path: Path, kind: str) -> list[str]:
+    """As written in the file. Where a name's ends are unclear, each reading is listed."""
+    if kind not in _READERS or not path.stat().st_size:
+        return []
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return {name.strip('"') for name in reader(content)}
+        return list(dict.fromkeys(name.strip('"') for name in _READERS[kind](content)))

@@ -15,7 +15,7 @@ import websocket
 
 from .documents import Document, Outputs, Scene, encode, make_request
 from .frame import Frame, read_frame
-from .problem import Problem
+from .problem import Problem, warn
 from .transport import Transport
 
 Address = tuple[str, int]  # ("request", a call's id) or ("stream", a stream's number)
@@ -82,6 +82,8 @@ class Socket:
             raise TimeoutError(f"nothing came from the daemon in {timeout} seconds") from None
         if letter is None:
             raise ConnectionError(f"the socket to {self._transport.url} closed: {self._ending}")
+        if isinstance(letter, Frame):
+            warn(*letter.warnings)
         return letter
 
     def forget(self, address: Address) -> None:
