@@ -8,9 +8,11 @@ model=${1:?usage: thumbnail.sh MODEL [PICTURE.png]}
 picture=${2:-thumbnail.png}
 server=${FARFRAME_SERVER:-http://127.0.0.1:7373}
 
+# The token is no argument of curl's, since other users can read those.
 call() {
-    curl --silent --show-error --fail-with-body \
-        --header "Authorization: Bearer ${FARFRAME_TOKEN:-}" "$@"
+    curl --silent --show-error --fail-with-body --header @/dev/fd/3 "$@" 3<<TOKEN
+Authorization: Bearer ${FARFRAME_TOKEN:-}
+TOKEN
 }
 
 # An asset's id is the SHA-256 of its bytes.

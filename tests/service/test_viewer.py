@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 from browser import Browser
+from commandline import Shell
 from gltf_kit import QUARTERS, SQUARE, Model, textured_square
 from harness import Daemon
 from props import decode_image, encode_image, extent, lens, panel
@@ -185,6 +186,7 @@ def test_a_dropped_folder_and_a_panorama_are_shown(ff, browser, tmp_path):
         assert np.mean(np.abs(picture - colour).max(axis=2) < 12) > 0.01
     assert picture[0, 0] == pytest.approx([188, 0, 188], abs=12)
     assert browser.text("#model-name") == f"{MARKUP}.gltf"
+    assert Shell(tmp_path, ff).run("upload", "model").out.strip() in browser.driver.current_url
     assert {f"Uploading {MARKUP}.gltf", "Importing sky.HDR"} <= set(browser.script("return seen"))
     assert browser.text("#notices") == browser.text("#progress") == browser.text("#welcome") == ""
 
@@ -216,6 +218,31 @@ def test_a_models_variants_animation_and_up_axis_can_be_chosen(ff, browser):
     assert flat_height < 0.6 * height
     browser.find("#picture").send_keys(Keys.DOWN * 8)
     assert centre_and_height(browser.picture())[1] > 2 * flat_height
+
+
+def test_warnings_of_the_model_and_of_the_picture_are_shown_once(ff, browser):
+    asset = ff.upload("bare.glb", textured_square(f"{MARKUP}.png").glb())["id"]
+    browser.open(f"{ff.url}/#asset={asset}").picture()
+    assert browser.text("#notices").count(f"{MARKUP}.png is missing") == 1
+    browser.find("#picture").send_keys(Keys.SHIFT + Keys.UP * 60)
+    browser.until(lambda: "nothing shows" in browser.text("#notices"))
+
+
+def test_the_page_that_view_opens_leads_to_the_model_with_the_token(browser, tmp_path):
+    shell = Shell(tmp_path)
+    (tmp_path / "a b#c").mkdir()
+    shell.write("browser", '#!/bin/sh\necho "$1" > opening && mv opening opened\n')
+    (tmp_path / "browser").chmod(0o755)
+    shell.variables |= {"BROWSER": "./browser", "TMPDIR": "a b#c"}
+    with shell.start("view", shell.write(f"{MARKUP}&.glb", tiles())) as viewer:
+        try:
+            browser.until((tmp_path / "opened").exists)
+            browser.open((tmp_path / "opened").read_text().strip())
+            browser.until(lambda: browser.text("#model-name") == f"{MARKUP}&.glb")
+            assert red(browser.picture()).any()
+        finally:
+            browser.open("about:blank")
+            viewer.terminate()
 
 
 def test_a_bad_file_is_named_and_the_picture_stays(page, tmp_path):
@@ -252,6 +279,7 @@ def test_it_asks_for_tokens_and_outlasts_a_restart(browser, tmp_path):
         browser.find("#copy").click()
         command = browser.find("#command").get_property("value")
         assert "$FARFRAME_TOKEN" in command and token not in command
+        subprocess.run(["sh", "-c", command], cwd=tmp_path, check=True, **options)
         browser.find("#curl-close").click()
 
     browser.until(lambda: browser.text("#status") == "Reconnecting…")

@@ -8,15 +8,21 @@ const FILE_NAME = "farframe.png";
 const DOWNLOAD_MS = 60e3; // for which a download's address stays good
 
 /**
- * The token stays out of it. JSON on one line can never end the here-document early.
+ * The token stays out of it, and out of curl's arguments, which other users can read.
+ * JSON on one line can never end the here-document early.
  * @param {Client} client
  * @param {Json} request
  */
 function curlCommand({ url, token }, request) {
   return [
     `curl --fail-with-body '${url.replaceAll("'", "%27")}/v1/render' -o ${FILE_NAME} \\`,
-    ...(token ? ['  -H "Authorization: Bearer $FARFRAME_TOKEN" \\'] : []),
-    "  --data-binary @- <<'JSON'",
+    ...(token
+      ? [
+          "  -H @/dev/fd/3 --data-binary @- 3<<TOKEN <<'JSON'",
+          "Authorization: Bearer $FARFRAME_TOKEN",
+          "TOKEN",
+        ]
+      : ["  --data-binary @- <<'JSON'"]),
     JSON.stringify(request),
     "JSON\n",
   ].join("\n");

@@ -76,8 +76,25 @@ export function sortIntoUploads(members) {
 }
 
 /** @param {Member[]} members */
-export const mainFile = (members) =>
-  (members.find(({ path }) => MODEL.test(path)) ?? members[0]).file;
+const mainMember = (members) => members.find(({ path }) => MODEL.test(path)) ?? members[0];
+
+/** @param {Member[]} members */
+export const mainFile = (members) => mainMember(members).file;
+
+/**
+ * As the command line does: the model first, and paths from its folder if that holds them all.
+ * @param {Member[]} members
+ */
+function arrange(members) {
+  const sorted = [...members].sort((a, b) => (a.path < b.path ? -1 : 1));
+  const main = mainMember(sorted);
+  const folder = main.path.slice(0, main.path.lastIndexOf("/") + 1);
+  const start = sorted.every(({ path }) => path.startsWith(folder)) ? folder.length : 0;
+  return [main, ...sorted.filter((member) => member !== main)].map(({ path, file }) => ({
+    path: path.slice(start),
+    file,
+  }));
+}
 
 /**
  * Shows its progress while it runs.
@@ -96,7 +113,7 @@ export async function upload(client, members) {
   onprogress(0);
   find("progress").hidden = false;
   try {
-    const body = members.length > 1 ? await makeZip(members) : members[0].file;
+    const body = members.length > 1 ? await makeZip(arrange(members)) : members[0].file;
     return { ...(await client.upload(body, { name, onprogress })), name };
   } finally {
     find("progress").hidden = true;

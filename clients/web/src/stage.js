@@ -17,6 +17,8 @@ export class Stage {
   #settings;
   #orbit;
   #live;
+  /** @type {string[]} */
+  #warnings = []; // of the last frame
 
   /**
    * @param {import("./farframe.js").Client} client
@@ -105,8 +107,23 @@ export class Stage {
     picture.close();
     const { finish, current, latencyMs } = this.#pacer.arrived(frame.header);
     this.#meter.count(frame);
+    this.#warn(frame.header.warnings);
     if (finish === "draft") this.#meter.showLatency(latencyMs);
     if (current) this.#canvas.dataset.finish = finish;
+  }
+
+  /**
+   * Shows those that are new. An asset's own were shown when it was opened.
+   * @param {string[]} warnings
+   */
+  #warn(warnings) {
+    const { model, panorama } = this.#settings;
+    const shown = [model, panorama].flatMap((asset) => asset?.warnings ?? []);
+    for (const warning of warnings) {
+      if (this.#warnings.includes(warning) || shown.some((own) => warning.endsWith(own))) continue;
+      notify(warning, "warning");
+    }
+    this.#warnings = warnings;
   }
 
   /**

@@ -1,11 +1,13 @@
-// An uncompressed zip, to send a model and its side files as one upload.
+// An uncompressed zip, to send a model and its side files as one upload. Its bytes are those
+// that the command line writes for the same files, so the asset has the same id.
 
 const CRC_TABLE = Uint32Array.from({ length: 256 }, (_, value) => {
   for (let bit = 0; bit < 8; bit++) value = (value >>> 1) ^ (value & 1 ? 0xedb88320 : 0);
   return value;
 });
 const [FILE_HEADER, DIRECTORY_ENTRY, DIRECTORY_END] = [0x04034b50, 0x02014b50, 0x06054b50];
-const VERSION = 10;
+const [VERSION_NEEDED, MADE_BY] = [10, 0x33f]; // 1.0; 6.3 on Unix
+const FILE_MODE = 0o100644 << 16;
 const UTF8_NAMES = 0x800;
 const FIRST_DAY = 0x21; // of 1980: with a fixed date, the same files give the same asset
 const [MOST_FILES, MOST_BYTES] = [0xffff, 0xffffffff];
@@ -22,16 +24,16 @@ const shorts = (...values) => Uint16Array.from(values);
 /** @param {...number} values */
 const longs = (...values) => Uint32Array.from(values);
 
-/** @param {{path: string, file: Blob}[]} members */
+/** @param {{path: string, file: Blob}[]} members in the zip's order */
 export async function makeZip(members) {
   if (members.length > MOST_FILES) throw new Error("there are too many files");
   const [contents, entries] = /** @type {Blob[][]} */ ([[], []]);
   let offset = 0;
-  for (const { path, file } of [...members].sort((a, b) => (a.path < b.path ? -1 : 1))) {
+  for (const { path, file } of members) {
     const name = new TextEncoder().encode(path);
     const crc = checksum(new Uint8Array(await file.arrayBuffer()));
     const facts = [
-      shorts(VERSION, UTF8_NAMES, 0, 0, FIRST_DAY),
+      shorts(VERSION_NEEDED, name.length > path.length ? UTF8_NAMES : 0, 0, 0, FIRST_DAY),
       longs(crc, file.size, file.size),
       shorts(name.length, 0),
     ];
@@ -40,10 +42,10 @@ export async function makeZip(members) {
     entries.push(
       new Blob([
         longs(DIRECTORY_ENTRY),
-        shorts(VERSION),
+        shorts(MADE_BY),
         ...facts,
         shorts(0, 0, 0),
-        longs(0, offset),
+        longs(FILE_MODE, offset),
         name,
       ]),
     );
