@@ -1,4 +1,5 @@
-# One node at http://127.0.0.1:7373. Add nvidia.yaml or dri.yaml for a GPU, and cluster.yaml for more.
+# One node at http://127.0.0.1:7373. Add nvidia.yaml or dri.yaml for a GPU, tls.yaml to serve other
+# machines, or cluster.yaml to serve them from several nodes.
 name: farframe
 services:
   node:

@@ -15,7 +15,7 @@ static const char VARIABLES[] =
     "the tokens themselves. Numbers may end in K, M or G, which are powers of 1024.\n";
 static const char EXAMPLES[] =
     "  farframed\n"
-    "  farframed --listen 0.0.0.0:7373 --token-file token.txt --require-gpu\n";
+    "  farframed --listen 127.0.0.1:8000 --token-file token.txt --require-gpu\n";
 
 static ff_page_printer print_help, print_version, print_manual, print_completion;
 
