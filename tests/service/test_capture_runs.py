@@ -10,7 +10,7 @@ import pytest
 from commandline import INPUT, PARTIAL, UNREACHABLE, FailingProxy, Shell, brick
 from gltf_kit import Model
 from harness import PATIENCE
-from props import centre, decode_image, panel
+from props import centre, decode_image, lens, panel
 from puppet import until
 from relay import Relay
 
@@ -169,6 +169,29 @@ def test_shards_in_any_order_make_what_one_run_makes(shell, layout):
         assert "report.json" not in shell.tree()
     shell.capture(script, "--shard=2/4", status=PARTIAL)
     assert shell.tree() == shell.tree("whole")
+
+
+@pytest.mark.parametrize("subject", [{}, {"model": "brick.stl", "node": {"visible": False}}])
+def test_a_node_that_views_add_has_one_id_in_every_shard(shell, subject):
+    views = [{"patch": {"nodes": {name: panel(2)}}} for name in ("bin", "axe", "joint", "bin")]
+    scene = {"nodes": {"wall": panel(9), "joint": {}}}
+    script = {"scene": scene, "views": views, "camera": lens(), "outputs": {"id": "npy"}} | subject
+    for shard in range(4):
+        shell.capture(script, f"--shard={shard}/4")
+    ids = [centre(shell.array(f"out/00000{frame}.id.npy")) for frame in range(4)]
+    assert len(set(ids)) == 3 and ids[0] == ids[3]
+    shell.capture(script, "-o", "whole")
+    assert shell.tree() == shell.tree("whole")
+    assert shell.json("out/report.json")["models"][0]["warnings"] == []
+
+
+@pytest.mark.parametrize("layout", [{}, {"dataset": "nerf"}])
+def test_a_frame_too_deep_for_a_png_is_named_and_not_written(shell, layout):
+    views = [{"camera": {"eye": [0, 0, z]}} for z in (0, 70)]
+    script = {"scene": {"nodes": {"p": panel(2)}}, "views": views, "camera": lens()} | layout
+    said = shell.capture(script | {"outputs": {"depth": "png"}}, status=INPUT).err
+    assert all(word in said for word in ("frame 1: ", '"scale"', "--overwrite"))
+    assert not [name for name in shell.tree() if "000001" in name]
 
 
 def test_there_may_be_more_shards_than_frames(shell):

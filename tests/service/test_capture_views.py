@@ -242,6 +242,8 @@ DEEPER_MISTAKES = [
     ({"files": "a.png", "turntable": {}}, "several files the name a.png"),
     ({"files": "{frame}", "metadata": True}, "several files the name 000000"),
     ({"dataset": "bop", "camera": {"type": "orthographic"}}, "perspective"),
+    ({"dataset": "nerf", "views": [{}, {"insets": [{"viewport": [0, 0, 9, 9]}]}]}, "/views/1"),
+    ({"dataset": "coco"} | drawn({"nodes": {"n": {"class": {"integer": [1, 2e6]}}}}), "categories"),
     ({"animation": {"file": "a.gif"}}, ".webp"),
     ({"scene": "lost.json"}, "cannot read lost.json"),
 ]

@@ -46,6 +46,19 @@ static bool check_material_nodes(const ff_sequence *sequence, ff_error *error) {
     return true;
 }
 
+// An inset's pixels would pass for those of the one camera that the dataset describes.
+static bool check_insets(const ff_script *script, ff_error *error) {
+    bool has_camera = script->dataset == FF_DATASET_BOP || script->dataset == FF_DATASET_NERF;
+    for (size_t i = 0; has_camera && i < script->views.count; i++) {
+        if (cJSON_GetArraySize(ff_json_member(script->views.items[i], "insets")) > 0) {
+            return ff_fail(error, FF_ERR_INVALID_VALUE,
+                           "this dataset has one camera a frame, so a view cannot have insets") ||
+                   ff_fail_within(error, "%zu", i) || ff_fail_within(error, "views");
+        }
+    }
+    return true;
+}
+
 static bool check_request(const ff_plan *plan, const cJSON *json, ff_error *error) {
     ff_request *request = ff_request_parse(json, &(ff_sources){0}, error);
     ff_view *view = request ? ff_request_view(request, 0, error) : NULL;
@@ -73,7 +86,8 @@ bool ff_rehearse(const ff_plan *plan, ff_error *error) {
               check_material_nodes(&stage.sequence, error);
     const cJSON *request =
         ok ? ff_stage_request(&stage.trees, &stage, 0, FF_MAX(script->views.count, 1)) : NULL;
-    ok = ok && ff_trees_check(&stage.trees, error) && check_request(plan, request, error);
+    ok = ok && ff_trees_check(&stage.trees, error) && check_request(plan, request, error) &&
+         check_insets(script, error);
     ff_trees_free(&stage.trees);
     return ok;
 }

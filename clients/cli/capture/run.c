@@ -143,6 +143,11 @@ static bool render_batch(turn *t, ff_error *error) {
         ff_error inner = *error;
         ff_error_set(error, inner.code, "frame %zu: %s", t->next + view, inner.detail);
         snprintf(error->pointer, sizeof error->pointer, "%s", inner.pointer + length);
+    } else if (!ok && t->next > first &&
+               strncmp(error->pointer, "/outputs/", strlen("/outputs/")) == 0) {
+        ff_error inner = *error;
+        ff_error_set(error, inner.code, "frame %zu: %s", t->next, inner.detail);
+        memcpy(error->pointer, inner.pointer, sizeof error->pointer);
     }
     ff_trees_free(&trees);
     return ok;
@@ -262,7 +267,10 @@ static bool write_shard(capture *c, size_t *failures, ff_error *error) {
     if (ok && !finished) {
         ff_note("other shards' frames are still to come; the last to end writes the indexes");
     } else if (!ok && c->progress.rendered) {
-        ff_note("stopped early; --resume goes on from here");
+        ff_note("stopped early; --resume goes on from here%s",
+                ff_exit_status_of(error->code) == FF_EXIT_INPUT
+                    ? ", and --overwrite starts again with a changed script"
+                    : "");
     }
     return ok;
 }

@@ -2,6 +2,7 @@
 #include "clients/cli/capture/capture.h"
 #include "clients/cli/capture/products/products.h"
 #include "clients/cli/capture/rehearsal.h"
+#include "clients/cli/capture/script/labels.h"
 #include "clients/cli/local/template.h"
 #include "clients/cli/remote/assets.h"
 #include "clients/cli/remote/url.h"
@@ -186,6 +187,8 @@ static bool make_request(setup *s) {
     const cJSON *outputs = choose_outputs(s);
     cJSON *request = ff_tree_container(trees, false);
     ff_tree_add(trees, request, "scene", plan->scene);
+    ff_tree_add(trees, request, "patch",
+                ff_tree_wrap(trees, "/nodes", ff_reserve_nodes(trees, &plan->script, plan->scene)));
     ff_tree_add(trees, request, "outputs", outputs);
     for (size_t i = 0; i < FF_COUNT(passed_on); i++) {
         ff_tree_add(trees, request, passed_on[i], ff_json_member(s->json, passed_on[i]));

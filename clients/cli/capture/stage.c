@@ -52,7 +52,10 @@ bool ff_stage_model(const ff_plan *plan, const ff_model *model, const cJSON *des
     ff_trees *trees = &stage->trees;
     const cJSON *node = description ? make_node(plan, model, description, stage, error) : NULL;
     const cJSON *patch = ff_tree_wrap(trees, "/nodes/" FF_MODEL_NODE, node);
-    stage->request = ff_tree_replace(trees, plan->request, "patch", patch);
+    const cJSON *nodes = ff_tree_get(plan->request, "/patch/nodes");
+    nodes = node ? ff_tree_replace(trees, nodes, FF_MODEL_NODE, node) : nodes;
+    stage->request =
+        ff_tree_replace(trees, plan->request, "patch", ff_tree_wrap(trees, "/nodes", nodes));
     // A lone model's name does not count, so that another in its place is seen in the same way.
     ff_chance chance = ff_chance_named((ff_chance){plan->script.seed},
                                        plan->script.models.count ? model->name : "");

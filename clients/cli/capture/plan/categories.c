@@ -111,12 +111,8 @@ static uint32_t find_scene_id(const lister *l, const char *name) {
 }
 
 static void note_node(void *context, const char *name, const cJSON *node) {
-    static const char *const contents[] = {"/asset", "/shape", "/mesh", "/text", "/image"};
     lister *l = context;
-    bool has_content = false;
-    for (size_t i = 0; i < FF_COUNT(contents); i++) {
-        has_content |= ff_tree_get(node, contents[i]) != NULL;
-    }
+    bool has_content = ff_has_content(node);
     uint32_t id = has_content ? find_scene_id(l, name) : 0;
     if (id) {
         add_range(l->plan, name, (id_range){id, id, true});
@@ -145,9 +141,10 @@ static void list_ids(lister *l) {
     }
     ff_search_labels(&(ff_label_search){"id", add_ids, note_node, l}, &plan->script, plan->scene);
     const char **names = l->unnumbered.items;
-    if (names) {
-        qsort_r(names, l->unnumbered.count, sizeof *names, compare_nodes, l);
+    if (!names) {
+        return;
     }
+    qsort_r(names, l->unnumbered.count, sizeof *names, compare_nodes, l);
     uint32_t number = 0;
     for (size_t i = 0; i < l->unnumbered.count; i++) {
         if (i == 0 || strcmp(names[i], names[i - 1]) != 0) {

@@ -20,9 +20,8 @@ static bool check(const ff_plan *plan, const ff_camera *camera, ff_error *error)
 
 // A unit is a millimetre, or as many whole ones as the frame's farthest surface needs.
 static ff_encoding choose_depth_encoding(const ff_shot *shot, const float *metres) {
-    const ff_plan *plan = shot->entry.plan;
-    ff_encoding encoding = plan->encodings[FF_OUTPUT_DEPTH];
-    if (!ff_tree_get(plan->script.outputs, "/depth/scale")) {
+    ff_encoding encoding = shot->entry.plan->encodings[FF_OUTPUT_DEPTH];
+    if (!encoding.scale_given) {
         double farthest = 0;
         for (size_t at = 0; at < (size_t)shot->frame->width * shot->frame->height; at++) {
             farthest = FF_MAX(farthest, metres[at]);
@@ -164,8 +163,7 @@ static bool write_masks(ff_shot *shot, const cJSON *object, size_t place, uint8_
 static size_t count_valid(const uint8_t *mask, const float *metres, size_t pixels, double scale) {
     size_t valid = 0;
     for (size_t at = 0; at < pixels; at++) {
-        double units = mask[at] ? round(metres[at] * scale) : 0;
-        valid += units >= 1 && units <= UINT16_MAX;
+        valid += mask[at] && metres[at] > 0 && round(metres[at] * scale) <= UINT16_MAX;
     }
     return valid;
 }
@@ -174,7 +172,7 @@ static bool note_objects(ff_shot *shot, const float *metres, double scale, cJSON
                          cJSON *visibilities, ff_error *error) {
     ff_trees *trees = &shot->entry.trees;
     size_t pixels = (size_t)shot->frame->width * shot->frame->height;
-    uint8_t *mask = malloc(pixels);
+    uint8_t *mask = calloc(pixels, 1);
     bool ok = mask || ff_fail_memory(error);
     size_t place = 0;
     FF_JSON_EACH(object, ff_json_member(shot->frame->header, "objects")) {

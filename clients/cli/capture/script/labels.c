@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "protocol/base/map.h"
+
 typedef enum { SCENE, NODES, NODE, PARTS, INSTANCES, LABELLED, MESH, LABELS } level;
 
 typedef struct {
@@ -41,7 +43,7 @@ static void walk(place at, level kind, const cJSON *tree) {
     FF_JSON_EACH(choice, choices) {
         walk(at, kind, choice);
     }
-    if (!tree || choices) {
+    if (!tree || choices || (kind == NODES && !cJSON_IsObject(tree))) {
         return;
     }
     switch (kind) {
@@ -49,7 +51,7 @@ static void walk(place at, level kind, const cJSON *tree) {
         walk(at, NODES, ff_json_member(tree, "nodes"));
         break;
     case NODES:
-        FF_JSON_EACH(node, cJSON_IsObject(tree) ? tree : NULL) {
+        FF_JSON_EACH(node, tree) {
             walk((place){at.search, node->string}, NODE, node);
         }
         break;
@@ -80,4 +82,42 @@ void ff_search_labels(const ff_label_search *search, const ff_script *script, co
         walk((place){search}, SCENE, ff_json_member(script->views.items[i], "patch"));
     }
     walk((place){search}, SCENE, script->randomize.scene);
+}
+
+bool ff_has_content(const cJSON *node) {
+    static const char *const contents[] = {"/asset", "/shape", "/mesh", "/text", "/image"};
+    bool has_content = false;
+    for (size_t i = 0; i < FF_COUNT(contents); i++) {
+        has_content |= ff_tree_get(node, contents[i]) != NULL;
+    }
+    return has_content;
+}
+
+typedef struct {
+    ff_trees *trees;
+    ff_map known;    // the names of nodes with content
+    cJSON *reserved; // NULL while the nodes are those that every frame has
+    const cJSON *empty;
+} reservation;
+
+static void reserve_node(void *context, const char *name, const cJSON *node) {
+    reservation *r = context;
+    bool needs_id = !r->reserved || !ff_tree_get(node, "/id");
+    if (needs_id && ff_has_content(node) && !ff_map_get(&r->known, FF_KEY(name))) {
+        r->trees->failed |= !ff_map_put(&r->known, FF_KEY(name), r);
+        ff_tree_add(r->trees, r->reserved, name, r->empty);
+    }
+}
+
+const cJSON *ff_reserve_nodes(ff_trees *trees, const ff_script *script, const cJSON *scene) {
+    reservation r = {trees, .empty = ff_tree_literal(trees, "{\"mesh\":{\"positions\":[]}}")};
+    ff_label_search search = {"id", .visit_node = reserve_node, .context = &r};
+    walk((place){&search}, SCENE, scene);
+    if (ff_script_has_models(script)) {
+        reserve_node(&r, FF_MODEL_NODE, r.empty);
+    }
+    r.reserved = ff_tree_container(trees, false);
+    ff_search_labels(&search, script, NULL);
+    ff_map_free(&r.known);
+    return r.reserved && r.reserved->child ? r.reserved : NULL;
 }
