@@ -210,14 +210,6 @@ static void sort_by_name(ff_leaves *leaves) {
     }
 }
 
-static bool append(ff_leaves *leaves, const ff_leaf *leaf) {
-    const ff_leaf **added = ff_array_push(leaves);
-    if (added) {
-        *added = leaf;
-    }
-    return added != NULL;
-}
-
 // The lowest id after `latest` that is not in `taken`, whose front is used up on the way.
 static uint32_t next_free(uint32_t latest, ff_uint32s *taken) {
     uint32_t id = latest + 1;
@@ -238,7 +230,7 @@ static bool give_lowest(ff_scene *scene, const ff_leaves *nodes, ff_uint32s take
         bool inherits;
         if (needs_id(node)) {
             given = find_inheritance(scene, node, &known, &inherits) &&
-                    (inherits ? append(&heirs, node)
+                    (inherits ? ff_leaves_add(&heirs, node)
                               : give(scene, node->key.name, latest = next_free(latest, &taken)));
         }
     }
@@ -293,7 +285,7 @@ static bool note_change(void *context, const ff_leaf *old, const ff_leaf *node) 
     if (!old && !remove_counted(scene, &scene->numbering.promised, node->key)) {
         return false;
     }
-    return id || !needs_id(node) ? write_id(scene, node, id) : append(&found->unknown, node);
+    return id || !needs_id(node) ? write_id(scene, node, id) : ff_leaves_add(&found->unknown, node);
 }
 
 // A node that is given its own automatic id holds on to it.

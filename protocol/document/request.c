@@ -9,9 +9,11 @@ enum { LONGEST_TAG = 1 << 20, BEST_QUALITY = 100 };
 void ff_reading_start(ff_reading *reading, const ff_sources *sources, ff_error *error) {
     reading->check = ff_check_start(sources);
     reading->reader = (ff_reader){&reading->check.arena, error, &reading->check};
+    reading->strays = (ff_strays){&reading->check.arena};
 }
 
 void ff_reading_free(ff_reading *reading) {
+    ff_strays_free(&reading->strays);
     ff_check_free(&reading->check);
 }
 
@@ -38,7 +40,9 @@ ff_scene *ff_reading_patch(ff_reading *reading, const ff_scene *scene) {
     }
     ff_error *error = reading->reader.error;
     ff_scene *patched = ff_scene_apply(scene, reading->outline.patch, &reading->check, error);
-    if (!patched) {
+    if (patched) {
+        ff_strays_find(&reading->strays, scene, patched);
+    } else {
         ff_error_prefix(error, "patch");
     }
     return patched;
@@ -105,6 +109,14 @@ static bool take_lists(const ff_request_outline *outline, ff_request_parts *requ
     return copied;
 }
 
+static size_t bytes_of_strays(ff_stray_list strays) {
+    size_t bytes = strays.count * sizeof *strays.items;
+    for (size_t at = 0; at < strays.count; at++) {
+        bytes += strlen(strays.items[at].name) + strlen(strays.items[at].warning);
+    }
+    return bytes;
+}
+
 static size_t bytes_beside_scene(const ff_request_parts *request) {
     size_t bytes = request->packed.size + request->summary.view_count * sizeof(ff_view_place) +
                    request->picks.count * sizeof(ff_pixel) +
@@ -112,7 +124,10 @@ static size_t bytes_beside_scene(const ff_request_parts *request) {
     for (size_t index = 0; index < request->groups.count; index++) {
         bytes += sizeof(char *) + strlen(request->groups.items[index]);
     }
-    return bytes;
+    for (size_t index = 0; index < request->summary.view_count; index++) {
+        bytes += bytes_of_strays(request->places[index].strays);
+    }
+    return bytes + bytes_of_strays(request->strays);
 }
 
 ff_request_parts *ff_reading_finish(ff_reading *reading, const ff_scene *scene) {
@@ -230,4 +245,17 @@ ff_scene *ff_request_scene(const ff_request *request, size_t index, ff_error *er
     ff_scene *scene = ff_scene_patch(parts->scene, patch, NULL, error);
     cJSON_Delete(patch);
     return scene;
+}
+
+size_t ff_request_warnings(const ff_request *request, size_t index,
+                           const char *warnings[FF_MOST_REQUEST_WARNINGS]) {
+    const ff_request_parts *parts = (const ff_request_parts *)request;
+    const ff_stray_list lists[] = {parts->strays, parts->places[index].strays};
+    size_t count = 0;
+    for (size_t list = 0; list < FF_COUNT(lists); list++) {
+        for (size_t at = 0; at < lists[list].count; at++) {
+            warnings[count++] = lists[list].items[at].warning;
+        }
+    }
+    return count;
 }

@@ -32,6 +32,11 @@ ff_view *ff_request_view(const ff_request *request, size_t index, ff_error *erro
 ff_scene *ff_request_scene(const ff_request *request, size_t index, ff_error *error);
 // About the length of that view's patch as JSON: a measure of the work in applying it. 0 if none.
 size_t ff_request_patch_size(const ff_request *request, size_t index);
+// What the request's patch and that view's have to be warned of. The texts last as long as the
+// request. Returns their number.
+enum { FF_MOST_REQUEST_WARNINGS = 2 * FF_MOST_PATCH_WARNINGS };
+size_t ff_request_warnings(const ff_request *request, size_t index,
+                           const char *warnings[FF_MOST_REQUEST_WARNINGS]);
 
 // The parameters of stream.start: a request that may have `window`, and that can be changed.
 ff_request *ff_request_parse_stream(const cJSON *json, const ff_sources *sources, ff_error *error);

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "protocol/document/request.h"
-#include "protocol/document/scene_parts.h"
+#include "protocol/document/strays.h"
 #include "protocol/document/tables.h"
 
 // Where a view lies in `packed`: its record, then the text of its patch if it has one.
 typedef struct {
     size_t start, patch_start;
-    bool shares_insets; // it has those of `inset_holder`
+    ff_stray_list strays; // of its own patch
+    bool shares_insets;   // it has those of `inset_holder`
 } ff_view_place;
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     ff_names groups;
     FF_LIST(ff_pixel) picks;
     ff_view *inset_holder; // has the request's insets, which each view's record would repeat
+    ff_stray_list strays;  // of the request's patch, or of a stream's patches so far
     ff_buffer packed;
     ff_view_place *places; // one a view, and one for the end
 
@@ -33,6 +35,7 @@ typedef struct {
     ff_check check;
     ff_reader reader; // its arena is the check's
     ff_request_outline outline;
+    ff_strays strays; // that the scene may have
 } ff_reading;
 
 void ff_reading_start(ff_reading *reading, const ff_sources *sources, ff_error *error);

@@ -20,7 +20,9 @@ typedef struct {
     ff_pixel reach; // the largest x and y among the picks
     size_t index;
     ff_view_outline own;
-    ff_trie *added; // the nodes that the views so far add
+    ff_trie *added;   // the nodes that the views so far add
+    ff_strays strays; // of this view's patch
+    ff_stray_describer describer;
 } packer;
 
 // Whether the pointer leads to something in `json`, as far as objects go.
@@ -67,6 +69,8 @@ static bool check_mount(packer *pack, const ff_camera *camera, const ff_scene *s
     if (!camera->node) {
         return true;
     }
+    ff_strays_clear_name(&pack->strays, camera->node);
+    ff_strays_clear_name(&pack->reading->strays, camera->node);
     const ff_leaf *leaf = ff_trie_find(scene->entries, ff_key_of(FF_ENTRY_NODE, camera->node));
     if (!leaf) {
         ff_fail_no_entry(reader->error, scene->entries, FF_ENTRY_NODE, camera->node);
@@ -208,6 +212,27 @@ static bool check_cost(packer *pack) {
                       "a large mesh or list of instances by way of a parent");
 }
 
+static bool add_patched_record(packer *pack) {
+    ff_request_parts *request = pack->request;
+    ff_error *error = pack->reader.error;
+    ff_scene *patched =
+        ff_scene_apply(request->scene, pack->own.patch, &pack->reading->check, error);
+    if (!patched) {
+        return within_view(pack, "patch");
+    }
+    ff_strays_find(&pack->strays, request->scene, patched);
+    ff_strays_clear_changed(&pack->reading->strays, request->scene, patched);
+    bool added =
+        add_record(pack, patched) && ((ff_strays_describe(&pack->strays, patched, &pack->describer,
+                                                          &request->places[pack->index].strays) &&
+                                       ff_share_ids(&request->scene, patched, &pack->added)) ||
+                                      ff_fail_memory(error));
+    ff_strays_free(&pack->strays);
+    pack->strays = (ff_strays){&pack->arena};
+    ff_scene_release(&patched);
+    return added;
+}
+
 // `json` is NULL for the one view of a request that lists none.
 static bool add_view(packer *pack, const cJSON *json) {
     ff_request_parts *request = pack->request;
@@ -218,17 +243,7 @@ static bool add_view(packer *pack, const cJSON *json) {
     if (json && !ff_read(&pack->reader, &ff_view_type, json, &pack->own)) {
         return within_view(pack, NULL);
     }
-    ff_scene *patched = NULL;
-    if (pack->own.patch) {
-        patched = ff_scene_apply(request->scene, pack->own.patch, check, pack->reader.error);
-        if (!patched) {
-            return within_view(pack, "patch");
-        }
-    }
-    bool added = add_record(pack, patched ? patched : request->scene) &&
-                 (!patched || ff_share_ids(&request->scene, patched, &pack->added) ||
-                  ff_fail_memory(pack->reader.error));
-    ff_scene_release(&patched);
+    bool added = pack->own.patch ? add_patched_record(pack) : add_record(pack, request->scene);
     request->places[pack->index].patch_start = request->packed.size;
     if (pack->own.patch) {
         ff_json_value(&(ff_json_writer){&request->packed}, NULL, pack->own.patch);
@@ -273,6 +288,8 @@ bool ff_pack_views(ff_reading *reading, ff_request_parts *request) {
     request->places = FF_NEW(&request->arena, ff_view_place, count + 1);
     packer pack = {.reading = reading, .request = request};
     pack.reader = (ff_reader){&pack.arena, reading->reader.error, &reading->check};
+    pack.strays.arena = &pack.arena;
+    pack.describer.arena = &request->arena;
     survey(&pack);
     bool sound = request->places || ff_fail_memory(pack.reader.error);
     for (const cJSON *view = views ? views->child : NULL; sound && pack.index < count;
@@ -281,8 +298,11 @@ bool ff_pack_views(ff_reading *reading, ff_request_parts *request) {
         view = view ? view->next : NULL;
         ff_arena_free(&pack.arena);
     }
-    sound = sound &&
-            (ff_drop_promises(&request->scene, pack.added) || ff_fail_memory(pack.reader.error));
+    sound = sound && ((ff_drop_promises(&request->scene, pack.added) &&
+                       ff_strays_describe(&reading->strays, request->scene, &pack.describer,
+                                          &request->strays)) ||
+                      ff_fail_memory(pack.reader.error));
+    ff_map_free(&pack.describer.warnings);
     ff_trie_release(pack.added);
     return sound;
 }

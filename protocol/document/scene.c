@@ -86,6 +86,14 @@ bool ff_scene_uses_asset(const ff_scene *scene, const char *id) {
     return ff_trie_find(scene->uses, ff_key_of(FF_SORT_ASSET, id)) != NULL;
 }
 
+bool ff_leaves_add(ff_leaves *leaves, const ff_leaf *leaf) {
+    const ff_leaf **added = ff_array_push(leaves);
+    if (added) {
+        *added = leaf;
+    }
+    return added != NULL;
+}
+
 typedef struct {
     ff_entry_kind kind;
     ff_leaves *leaves;
@@ -94,14 +102,7 @@ typedef struct {
 static bool list_leaf(void *context, const ff_leaf *before, const ff_leaf *leaf) {
     (void)before;
     const listing *list = context;
-    if (leaf->key.sort != list->kind) {
-        return true;
-    }
-    const ff_leaf **added = ff_array_push(list->leaves);
-    if (added) {
-        *added = leaf;
-    }
-    return added != NULL;
+    return leaf->key.sort != list->kind || ff_leaves_add(list->leaves, leaf);
 }
 
 static int compare_places(const void *a, const void *b) {

@@ -18,6 +18,18 @@ ff_scene *ff_scene_patch(const ff_scene *scene, const cJSON *patch, const ff_sou
 // With NULL `ids` it is numbered afresh.
 ff_scene *ff_scene_restore(const cJSON *json, const cJSON *ids, ff_error *error);
 
+enum { FF_MOST_PATCH_WARNINGS = 8, FF_PATCH_WARNING_SIZE = 384 };
+
+typedef struct {
+    size_t count;
+    char items[FF_MOST_PATCH_WARNINGS][FF_PATCH_WARNING_SIZE];
+} ff_patch_warnings;
+
+// A sentence for each node that a patch has added with no content, and that nothing refers to. Only
+// if there is one does it look at every node, for the nearest name.
+bool ff_scene_warn_of_patch(const ff_scene *before, const ff_scene *after,
+                            ff_patch_warnings *warnings, ff_error *error);
+
 // Both accept NULL. Releasing clears the pointer.
 ff_scene *ff_scene_retain(const ff_scene *scene);
 void ff_scene_release(ff_scene **scene);

@@ -55,10 +55,7 @@ static bool note_change(void *context, const ff_leaf *before, const ff_leaf *aft
     if (!ff_trie_find(found->scene->entries, parent)) {
         keep_first(&found->orphan, after);
     } else if (ff_trie_find(found->scene->uses, after->key)) {
-        if (!ff_array_reserve(&found->rehung, found->rehung.count + 1)) {
-            return false;
-        }
-        found->rehung.items[found->rehung.count++] = after;
+        return ff_leaves_add(&found->rehung, after);
     }
     return true;
 }

@@ -31,6 +31,8 @@ ff_entry_kind ff_section_kind(const char *key);
 
 typedef FF_ARRAY(const ff_leaf *) ff_leaves;
 
+// False if there is no memory.
+bool ff_leaves_add(ff_leaves *leaves, const ff_leaf *leaf);
 // Into the document's order.
 void ff_sort_entries(ff_leaves *leaves);
 // Adds the entries of one kind, in that order. False if there is no memory.

@@ -67,10 +67,19 @@ static ff_scene *replay(ff_reading *reading, const ff_request_parts *stream, con
     return scene;
 }
 
-// Takes `scene` over, which may be NULL after a failure, and gives its nodes the ids that they have
-// had in the stream.
-static ff_scene *keep_ids(ff_reading *reading, const ff_request_parts *stream, ff_scene *scene) {
-    if (scene && scene != stream->scene && !ff_keep_ids(&scene, stream->scene)) {
+// Takes `scene` over, which follows the stream's or is NULL after a failure. Its nodes keep the ids
+// that they have had in the stream, and its strays their warnings.
+static ff_scene *carry_on(ff_reading *reading, const ff_request_parts *stream, ff_scene *scene) {
+    for (size_t at = 0; at < stream->strays.count; at++) {
+        ff_strays_recall(&reading->strays, &stream->strays.items[at]);
+    }
+    if (!scene || scene == stream->scene) {
+        return scene;
+    }
+    if (scene->lineage == stream->scene->lineage) {
+        ff_strays_find(&reading->strays, stream->scene, scene);
+    }
+    if (!ff_keep_ids(&scene, stream->scene)) {
         ff_error_set(reading->reader.error, FF_ERR_OUT_OF_MEMORY, "out of memory");
         ff_scene_release(&scene);
     }
@@ -129,7 +138,7 @@ static ff_request *apply_update(ff_reading *reading, const ff_request_parts *str
     ff_scene *base = update_base(reading, stream, change);
     ff_scene *scene = forget ? ff_scene_retain(base) : replay(reading, stream, base);
     if (!replaces_scene(stream, change)) {
-        scene = keep_ids(reading, stream, scene);
+        scene = carry_on(reading, stream, scene);
     }
     ff_request *request =
         finish(reading, json, (history){base, scene, forget ? NULL : stream->settings});
@@ -157,7 +166,7 @@ ff_request *ff_request_rebase(const ff_request *stream, const ff_scene *stored,
     ff_reading reading;
     ff_reading_start(&reading, sources, error);
     ff_scene *scene = ff_read(&reading.reader, &ff_stream_type, parts->json, &reading.outline)
-                          ? keep_ids(&reading, parts, replay(&reading, parts, stored))
+                          ? carry_on(&reading, parts, replay(&reading, parts, stored))
                           : NULL;
     ff_request *request =
         scene ? finish(&reading, parts->json, (history){stored, scene, parts->settings}) : NULL;

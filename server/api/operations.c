@@ -89,6 +89,11 @@ void ff_write_receipt(ff_buffer *out, const char *name, const ff_scene_receipt *
     ff_json_string(&json, "name", name);
     ff_json_string(&json, "revision", receipt->revision.text);
     ff_json_bool(&json, "created", receipt->created);
+    ff_json_begin_array(&json, "warnings");
+    for (size_t at = 0; at < receipt->warnings.count; at++) {
+        ff_json_string(&json, NULL, receipt->warnings.items[at]);
+    }
+    ff_json_end_array(&json);
     ff_json_end_object(&json);
 }
 

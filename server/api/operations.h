@@ -50,7 +50,7 @@ bool ff_plan_submit(ff_api *api, ff_plan *plan, ff_job_desc desc, ff_job **job, 
 // Writes to the store. Afterwards, on the loop, tell the streams with ff_watcher_notice.
 bool ff_change_scene(ff_api *api, ff_scene_verb verb, const ff_scene_change *change,
                      ff_scene_receipt *receipt, ff_error *error);
-// Appends {"name", "revision", "created"}.
+// Appends {"name", "revision", "created", "warnings"}.
 void ff_write_receipt(ff_buffer *out, const char *name, const ff_scene_receipt *receipt);
 
 // Parses and frees JSON that was written to the buffer.

@@ -93,6 +93,9 @@ static bool change_own(ff_rpc *rpc, const cJSON *json, ff_scene_receipt *receipt
                              : ff_scene_patch(own->scene, json, &sources, &rpc->error);
     receipt->created = !own;
     return rpc->version.scene &&
+           (verb_of(rpc) == FF_SCENE_PUT ||
+            ff_scene_warn_of_patch(own->scene, rpc->version.scene, &receipt->warnings,
+                                   &rpc->error)) &&
            ff_hex_random(receipt->revision.text, FF_REVISION_LENGTH, &rpc->error);
 }
 

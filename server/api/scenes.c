@@ -1,5 +1,6 @@
 // The routes of /v1/scenes/{name}.
 #include "server/api/call.h"
+#include "server/api/warnings.h"
 #include "server/api/watcher.h"
 
 static bool read_scene(ff_call *call) {
@@ -27,13 +28,17 @@ static bool apply(ff_call *call, ff_scene_verb verb, const cJSON *json) {
     const ff_head *head = &call->exchange->head;
     ff_scene_change change = {call->arguments[0], json, ff_head_header(head, "If-Match"),
                               ff_head_header(head, "If-None-Match")};
-    ff_scene_receipt receipt = {0};
-    if (!ff_change_scene(call->api, verb, &change, &receipt, &call->error)) {
+    ff_scene_receipt *receipt = FF_NEW(&call->arena, ff_scene_receipt, 1);
+    call->state = receipt;
+    if (!receipt) {
+        return ff_fail_memory(&call->error);
+    }
+    if (!ff_change_scene(call->api, verb, &change, receipt, &call->error)) {
         return false;
     }
-    call->status = verb == FF_SCENE_DELETE ? 204 : receipt.created ? 201 : 200;
-    memcpy(call->tag, receipt.revision.text, sizeof receipt.revision.text);
-    ff_write_receipt(&call->reply, change.name, &receipt);
+    call->status = verb == FF_SCENE_DELETE ? 204 : receipt->created ? 201 : 200;
+    memcpy(call->tag, receipt->revision.text, sizeof receipt->revision.text);
+    ff_write_receipt(&call->reply, change.name, receipt);
     return true;
 }
 
@@ -55,6 +60,12 @@ static bool delete_scene(ff_call *call) {
 }
 
 static void announce(ff_call *call) {
+    const ff_patch_warnings *warnings = &((const ff_scene_receipt *)call->state)->warnings;
+    const char *texts[FF_MOST_PATCH_WARNINGS];
+    for (size_t at = 0; at < warnings->count; at++) {
+        texts[at] = warnings->items[at];
+    }
+    ff_add_warning_headers(call->exchange, NULL, (ff_names){texts, warnings->count});
     ff_watcher_notice(call->api, call->arguments[0]);
     ff_call_reply(call);
 }

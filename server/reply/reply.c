@@ -204,8 +204,24 @@ static bool build_zip_entries(const ff_reply_desc *desc, const ff_finished_view 
     return true;
 }
 
-bool ff_reply_build(const ff_reply_desc *desc, const ff_finished_view *view, ff_reply_part *part,
-                    ff_error *error) {
+// The request's own warnings come first, since they may explain the worker's.
+static bool add_warnings(const ff_request *request, ff_finished_view *view, ff_reply_part *part) {
+    const char *own[FF_MOST_REQUEST_WARNINGS];
+    size_t count = ff_request_warnings(request, view->index, own);
+    if (count == 0) {
+        return true;
+    }
+    ff_names reported = view->report->warnings;
+    ff_buffer_append(&part->warnings, own, count * sizeof *own);
+    ff_buffer_append(&part->warnings, reported.items, reported.count * sizeof *own);
+    part->report = *view->report;
+    part->report.warnings = (ff_names){(const char **)part->warnings.data, count + reported.count};
+    view->report = &part->report;
+    return !part->warnings.failed;
+}
+
+static bool build_part(const ff_reply_desc *desc, const ff_finished_view *view, ff_reply_part *part,
+                       ff_error *error) {
     ff_encoded_planes planes;
     if (!encode_planes(desc->request, view, part, &planes, error)) {
         return false;
@@ -231,6 +247,13 @@ bool ff_reply_build(const ff_reply_desc *desc, const ff_finished_view *view, ff_
     return true;
 }
 
+bool ff_reply_build(const ff_reply_desc *desc, const ff_finished_view *view, ff_reply_part *part,
+                    ff_error *error) {
+    ff_finished_view warned = *view;
+    return (add_warnings(desc->request, &warned, part) || ff_fail_memory(error)) &&
+           build_part(desc, &warned, part, error);
+}
+
 size_t ff_reply_part_size(const ff_reply_part *part) {
     size_t size = part->header.size + part->zip_headers.size;
     for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
@@ -245,6 +268,7 @@ void ff_reply_part_free(ff_reply_part *part) {
     }
     ff_buffer_free(&part->header);
     ff_buffer_free(&part->zip_headers);
+    ff_buffer_free(&part->warnings);
 }
 
 bool ff_reply_index_add(ff_reply_index *index, const ff_reply_part *part) {

@@ -32,6 +32,8 @@ typedef struct {
     ff_buffer encoded[FF_OUTPUT_COUNT];
     ff_buffer header;
     ff_buffer zip_headers;
+    ff_report report;   // the worker's, if the request adds warnings to it
+    ff_buffer warnings; // that report's list
     char warning[FF_ENCODE_WARNING_SIZE];
     ff_zip_entry entries[FF_OUTPUT_COUNT + 1];
     size_t entry_count;

@@ -184,6 +184,10 @@ static bool patch(held_scene *held, const ff_scene_change *change, ff_scene_rece
         return false;
     }
     held->state.patch_seconds += ff_monotonic_seconds() - start;
+    if (!ff_scene_warn_of_patch(held->state.scene, scene, &receipt->warnings, error)) {
+        ff_scene_release(&scene);
+        return false;
+    }
     ff_buffer record = {0};
     ff_scene_log_patch(&record, &receipt->revision, change->json);
     bool stored = record.failed

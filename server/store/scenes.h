@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     ff_revision revision;
     bool created;
+    ff_patch_warnings warnings;
 } ff_scene_receipt;
 
 bool ff_store_put_scene(ff_store *store, const ff_scene_change *change, ff_scene_receipt *receipt,
