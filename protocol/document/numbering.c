@@ -39,7 +39,7 @@ static bool needs_id(const ff_leaf *node) {
 static bool put_counted(ff_scene *scene, ff_trie **trie, const ff_leaf *leaf) {
     const ff_leaf *old = ff_trie_find(*trie, leaf->key);
     scene->memory += ff_leaf_memory(leaf) - (old ? ff_leaf_memory(old) : 0);
-    return ff_trie_put(trie, leaf);
+    return ff_trie_put(trie, leaf, scene->meter);
 }
 
 static bool remove_counted(ff_scene *scene, ff_trie **trie, ff_key key) {
@@ -390,7 +390,7 @@ static bool share_id(void *context, const ff_leaf *before, const ff_leaf *holder
 static bool note_added(void *added, const ff_leaf *before, const ff_leaf *after) {
     return before || after->key.sort != FF_ENTRY_NODE ||
            ff_trie_find(*(ff_trie **)added, after->key) ||
-           ff_trie_put(added, &(ff_leaf){.key = after->key});
+           ff_trie_put(added, &(ff_leaf){.key = after->key}, NULL);
 }
 
 bool ff_share_ids(ff_scene **scene, const ff_scene *patched, ff_trie **added) {

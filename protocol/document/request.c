@@ -150,7 +150,8 @@ ff_request_parts *ff_reading_finish(ff_reading *reading, const ff_scene *scene) 
         ff_pack_views(reading, request)) {
         summary->scene = request->scene;
         scene_bytes += FF_MAX(request->scene->memory, scene->memory) - scene->memory;
-        summary->memory = scene_bytes + bytes_beside_scene(request);
+        summary->own_memory = bytes_beside_scene(request);
+        summary->memory = scene_bytes + summary->own_memory;
         return request;
     }
     ff_request_release(&summary);

@@ -13,7 +13,9 @@ typedef struct {
     uint32_t window;                        // of a stream
     const char *scene_name;                 // NULL for an inline scene
     const ff_scene *scene;                  // with the request's patch, but no view's
-    size_t memory; // about the bytes that it holds, without the scene that it names or updates
+    size_t memory;     // about the bytes that it holds, without the scene that it names or updates
+    size_t own_memory; // the same without any scene
+    const ff_scene *draft; // what a stream keeps of its patches; or NULL
 } ff_request;
 
 // All that return a request return a new reference, or NULL with a pointer into `json` or

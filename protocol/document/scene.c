@@ -24,9 +24,11 @@ bool ff_next_use(ff_bytes uses, size_t *cursor, ff_key *key) {
 ff_scene *ff_scene_fork(const ff_scene *scene) {
     static atomic_uint_fast64_t lineages;
     ff_scene *copy = calloc(1, sizeof *copy);
-    if (!copy) {
+    if (!copy || !(copy->meter = scene ? scene->meter : calloc(1, sizeof *copy->meter))) {
+        free(copy);
         return NULL;
     }
+    ff_meter_add(copy->meter, sizeof *copy);
     atomic_init(&copy->references, 1);
     if (!scene) {
         copy->lineage = atomic_fetch_add(&lineages, 1) + 1;
@@ -62,6 +64,7 @@ void ff_scene_release(ff_scene **scene) {
         ff_trie_release(old->uses);
         ff_trie_release(old->numbering.holders);
         ff_trie_release(old->numbering.promised);
+        ff_meter_subtract(old->meter, sizeof *old);
         free(old);
     }
 }
@@ -80,6 +83,10 @@ size_t ff_scene_size(const ff_scene *scene) {
 
 size_t ff_scene_memory(const ff_scene *scene) {
     return scene->memory;
+}
+
+const ff_meter *ff_scene_meter(const ff_scene *scene) {
+    return scene->meter;
 }
 
 bool ff_scene_uses_asset(const ff_scene *scene, const char *id) {

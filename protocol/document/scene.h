@@ -2,6 +2,7 @@
 // scene shares all that did not change with the scene that it came from.
 #pragma once
 
+#include "protocol/document/meter.h"
 #include "protocol/document/sources.h"
 #include "protocol/json/parse.h"
 #include "protocol/json/writer.h"
@@ -49,6 +50,8 @@ size_t ff_scene_count(const ff_scene *scene, ff_entry_kind kind);
 size_t ff_scene_size(const ff_scene *scene);
 // About the bytes that it holds, whether or not another scene shares them.
 size_t ff_scene_memory(const ff_scene *scene);
+// What all the scenes of its lineage hold together. It lasts at least as long as the scene.
+const ff_meter *ff_scene_meter(const ff_scene *scene);
 bool ff_scene_uses_asset(const ff_scene *scene, const char *id);
 
 // `record` is for ff_record_read_entry, or empty if the entry is gone. It lasts as long as the

@@ -8,6 +8,7 @@
 struct ff_scene {
     atomic_uint references;
     uint64_t lineage;
+    ff_meter *meter; // the lineage's
     // The settings' text is the document's top level, with each map that it has left empty.
     ff_trie *entries;
     ff_trie *uses; // how often each node, material and asset is referred to, if at all

@@ -22,7 +22,7 @@ static bool count_uses(ff_scene *scene, ff_bytes uses, int change) {
     for (size_t cursor = 0; ff_next_use(uses, &cursor, &key);) {
         const ff_leaf *old = ff_trie_find(scene->uses, key);
         ff_leaf counted = {.key = key, .number = (old ? old->number : 0) + (uint64_t)change};
-        if (counted.number ? !ff_trie_put(&scene->uses, &counted)
+        if (counted.number ? !ff_trie_put(&scene->uses, &counted, scene->meter)
                            : !ff_trie_remove(&scene->uses, key)) {
             return false;
         }
@@ -51,7 +51,8 @@ static bool swap_leaf(editor *edit, ff_key key, const ff_leaf *old, const ff_lea
         (!going->uses.size || memcmp(going->uses.data, coming->uses.data, going->uses.size) == 0);
     return ((same_uses ||
              (count_uses(scene, coming->uses, 1) && count_uses(scene, going->uses, -1))) &&
-            (leaf ? ff_trie_put(&scene->entries, leaf) : ff_trie_remove(&scene->entries, key))) ||
+            (leaf ? ff_trie_put(&scene->entries, leaf, scene->meter)
+                  : ff_trie_remove(&scene->entries, key))) ||
            ff_fail_memory(edit->error);
 }
 

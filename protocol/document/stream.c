@@ -24,6 +24,15 @@ static cJSON *remember(const cJSON *json) {
     return kept;
 }
 
+static size_t memory_of(const cJSON *json) {
+    size_t bytes = sizeof *json + (json->string ? strlen(json->string) : 0) +
+                   (json->valuestring ? strlen(json->valuestring) : 0);
+    FF_JSON_EACH(member, json) {
+        bytes += memory_of(member);
+    }
+    return bytes;
+}
+
 static ff_request *finish(ff_reading *reading, const cJSON *json, history past) {
     ff_error *error = reading->reader.error;
     const cJSON *patch = reading->outline.patch;
@@ -41,7 +50,10 @@ static ff_request *finish(ff_reading *reading, const cJSON *json, history past) 
     if (!parts->json || (patch && !parts->settings)) {
         ff_error_set(error, FF_ERR_OUT_OF_MEMORY, "out of memory");
         ff_request_release(&request);
+        return NULL;
     }
+    request->own_memory += sizeof *parts + memory_of(parts->json);
+    request->draft = parts->settings;
     return request;
 }
 

@@ -39,6 +39,16 @@ ff_trie *ff_trie_retain(ff_trie *trie) {
     return trie;
 }
 
+static size_t block_size(const ff_leaf *leaf) {
+    return sizeof *leaf + strlen(leaf->key.name) + 1 + leaf->text_size + 1 + leaf->record.size +
+           leaf->uses.size;
+}
+
+static void free_block(ff_trie *trie) {
+    ff_meter_subtract(trie->meter, trie->is_leaf ? block_size((ff_leaf *)trie) : sizeof(branch));
+    free(trie);
+}
+
 void ff_trie_release(ff_trie *trie) {
     if (!trie || atomic_fetch_sub_explicit(&trie->references, 1, memory_order_acq_rel) > 1) {
         return;
@@ -46,7 +56,7 @@ void ff_trie_release(ff_trie *trie) {
     for (unsigned index = 0; !trie->is_leaf && index < WIDTH; index++) {
         ff_trie_release(((branch *)trie)->children[index]);
     }
-    free(trie);
+    free_block(trie);
 }
 
 const ff_leaf *ff_trie_find(const ff_trie *trie, ff_key key) {
@@ -57,7 +67,7 @@ const ff_leaf *ff_trie_find(const ff_trie *trie, ff_key key) {
 }
 
 // Makes what is at `link` a branch that nobody else has.
-static branch *own_branch(ff_trie **link, size_t depth) {
+static branch *own_branch(ff_trie **link, size_t depth, ff_meter *meter) {
     ff_trie *old = *link;
     if (!old->is_leaf && atomic_load_explicit(&old->references, memory_order_acquire) == 1) {
         return (branch *)old;
@@ -67,6 +77,8 @@ static branch *own_branch(ff_trie **link, size_t depth) {
         return NULL;
     }
     atomic_init(&made->head.references, 1);
+    made->head.meter = meter;
+    ff_meter_add(meter, sizeof *made);
     if (old->is_leaf) {
         made->children[digit(&((ff_leaf *)old)->key, depth)] = old;
     } else {
@@ -88,16 +100,11 @@ static const void *place(uint8_t **next, const void *data, size_t size) {
     return placed;
 }
 
-static size_t block_size(const ff_leaf *leaf) {
-    return sizeof *leaf + strlen(leaf->key.name) + 1 + leaf->text_size + 1 + leaf->record.size +
-           leaf->uses.size;
-}
-
 size_t ff_leaf_memory(const ff_leaf *leaf) {
     return block_size(leaf) + sizeof(branch);
 }
 
-static ff_trie *copy_leaf(const ff_leaf *leaf) {
+static ff_trie *copy_leaf(const ff_leaf *leaf, ff_meter *meter) {
     size_t name_size = strlen(leaf->key.name) + 1;
     ff_leaf *copy = malloc(block_size(leaf));
     if (!copy) {
@@ -106,6 +113,8 @@ static ff_trie *copy_leaf(const ff_leaf *leaf) {
     *copy = *leaf;
     atomic_init(&copy->head.references, 1);
     copy->head.is_leaf = true;
+    copy->head.meter = meter;
+    ff_meter_add(meter, block_size(leaf));
     uint8_t *next = (uint8_t *)(copy + 1);
     copy->key.name = place(&next, leaf->key.name, name_size);
     copy->text = place(&next, leaf->text, leaf->text_size);
@@ -115,15 +124,15 @@ static ff_trie *copy_leaf(const ff_leaf *leaf) {
     return &copy->head;
 }
 
-bool ff_trie_put(ff_trie **trie, const ff_leaf *leaf) {
+bool ff_trie_put(ff_trie **trie, const ff_leaf *leaf, ff_meter *meter) {
     for (size_t depth = 0; *trie && !((*trie)->is_leaf && has_key(*trie, &leaf->key)); depth++) {
-        branch *owned = own_branch(trie, depth);
+        branch *owned = own_branch(trie, depth, meter);
         if (!owned) {
             return false;
         }
         trie = &owned->children[digit(&leaf->key, depth)];
     }
-    ff_trie *copy = copy_leaf(leaf);
+    ff_trie *copy = copy_leaf(leaf, meter);
     if (copy) {
         ff_trie_release(*trie);
         *trie = copy;
@@ -138,7 +147,7 @@ static bool remove_below(ff_trie **link, const ff_key *key, size_t depth) {
         *link = NULL;
         return true;
     }
-    branch *owned = own_branch(link, depth);
+    branch *owned = own_branch(link, depth, (*link)->meter);
     if (!owned || !remove_below(&owned->children[digit(key, depth)], key, depth + 1)) {
         return false;
     }
@@ -151,7 +160,7 @@ static bool remove_below(ff_trie **link, const ff_key *key, size_t depth) {
         last = child ? child : last;
     }
     *link = last;
-    free(owned);
+    free_block(&owned->head);
     return true;
 }
 

@@ -5,10 +5,12 @@
 #include <stdatomic.h>
 
 #include "protocol/base/buffer.h"
+#include "protocol/document/meter.h"
 
 typedef struct {
     atomic_uint references;
     bool is_leaf;
+    ff_meter *meter; // counts this block, or is NULL
 } ff_trie;
 
 // A key is a sort of thing and a name.
@@ -47,8 +49,9 @@ ff_trie *ff_trie_retain(ff_trie *trie);
 void ff_trie_release(ff_trie *trie);
 
 const ff_leaf *ff_trie_find(const ff_trie *trie, ff_key key);
-// Adds or replaces with a copy of `leaf`. These two return false if there is no memory.
-bool ff_trie_put(ff_trie **trie, const ff_leaf *leaf);
+// Adds or replaces with a copy of `leaf`, which `meter` counts. These two return false if there is
+// no memory.
+bool ff_trie_put(ff_trie **trie, const ff_leaf *leaf, ff_meter *meter);
 bool ff_trie_remove(ff_trie **trie, ff_key key);
 
 // One of the two may be NULL. Return false to stop.

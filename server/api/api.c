@@ -79,6 +79,7 @@ static void on_closer_closed(uv_handle_t *closer) {
     if (api->on_closed) {
         api->on_closed(api->closed_context);
     }
+    ff_ledger_free(&api->ledger);
     free(api->traffic);
     free(api);
 }

@@ -13,6 +13,8 @@ typedef struct ff_api ff_api;
     X(uploads, 256, "uploads that are arriving or being imported")                                 \
     X(unsent_bytes, 512 << 20,                                                                     \
       "bytes of scenes, descriptions and files that clients have not read")                        \
+    X(ephemeral_bytes, 1 << 30,                                                                    \
+      "memory that the ephemeral scenes and streams of all WebSockets keep")                       \
     X(batch_calls, 256, "calls in one JSON-RPC batch")                                             \
     X(socket_renders, 32, "running render calls on one WebSocket; further ones wait")              \
     X(socket_streams, 16, "streams on one WebSocket")                                              \

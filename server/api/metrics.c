@@ -105,6 +105,8 @@ static void write_front(ff_buffer *out, const ff_api *api) {
     gauge(out, "uploads", api->upload_count, "uploads that are arriving or being imported");
     gauge(out, "buffered_bytes", stats.buffered_bytes, "request bodies and messages in memory");
     gauge(out, "unsent_bytes", ff_unsent_bytes(api), "other replies than frames, not yet read");
+    gauge(out, "ephemeral_bytes", ff_ledger_bytes(&api->ledger),
+          "ephemeral scenes and streams in memory");
     counter(out, "received_bytes_total", stats.received_bytes, "bytes read from clients");
     counter(out, "sent_bytes_total", stats.sent_bytes, "bytes written to clients");
     counter(out, "log_lines_dropped_total", ff_log_dropped_lines(), "log lines that found no room");

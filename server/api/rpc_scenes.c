@@ -116,6 +116,7 @@ static bool change(ff_rpc *rpc) {
 
 static void drop(const ff_session *session, ff_scene_version *version) {
     if (version) {
+        ff_ledger_strike(&session->api->ledger, (ff_holding){version->scene});
         ff_dispose_scene(session->api->loop, &version->scene);
         free(version);
     }
@@ -129,16 +130,27 @@ void ff_session_drop_scenes(ff_session *session) {
     ff_map_free(&session->scenes);
 }
 
+// The call is left with the version that it replaces.
 static bool keep_own(ff_rpc *rpc) {
-    ff_scene_version *old = find_own(rpc);
-    ff_scene_version *kept = malloc(sizeof *kept);
-    if (!kept || !ff_map_put(&rpc->session->scenes, FF_KEY(name_of(rpc)), kept)) {
-        free(kept);
-        return ff_fail_memory(&rpc->error);
+    ff_session *session = rpc->session;
+    ff_api *api = session->api;
+    ff_scene_version *kept = find_own(rpc);
+    ff_holding coming = {rpc->version.scene};
+    if (!ff_ledger_replace(&api->ledger, coming, (ff_holding){kept ? kept->scene : NULL},
+                           api->desc.api_limits.ephemeral_bytes, &rpc->error)) {
+        return false;
     }
+    if (!kept) {
+        kept = calloc(1, sizeof *kept);
+        if (!kept || !ff_map_put(&session->scenes, FF_KEY(name_of(rpc)), kept)) {
+            free(kept);
+            ff_ledger_strike(&api->ledger, coming);
+            return ff_fail_memory(&rpc->error);
+        }
+    }
+    ff_scene_version old = *kept;
     *kept = rpc->version;
-    rpc->version.scene = NULL;
-    drop(rpc->session, old);
+    rpc->version = old;
     return true;
 }
 

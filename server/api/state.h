@@ -4,6 +4,7 @@
 #include <sys/queue.h>
 
 #include "server/api/api.h"
+#include "server/api/ledger.h"
 #include "server/api/pool.h"
 
 enum { FF_DEVICE_NAME_SIZE = sizeof((ff_worker_status *)0)->renderer };
@@ -18,6 +19,7 @@ struct ff_api {
     struct ff_traffic *traffic;
     uv_timer_t *watcher;
     LIST_HEAD(, ff_session) sessions;
+    ff_ledger ledger;
     uint64_t call_count, session_count, stream_count, upload_count;
     uint64_t batched_bytes;           // of answers that wait for the rest of their batch
     char device[FF_DEVICE_NAME_SIZE]; // the first worker's renderer, once one is known

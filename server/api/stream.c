@@ -28,10 +28,16 @@ static void send_error(const ff_stream *stream, const ff_error *error, uint32_t 
     }
 }
 
+static void drop_state(const ff_stream *stream, ff_request **request) {
+    ff_api *api = stream->session->api;
+    ff_ledger_strike(&api->ledger, (ff_holding){.request = *request});
+    ff_dispose_request(api->loop, request);
+}
+
 static void on_piece(void *context, ff_piece *piece) {
     ff_stream *stream = context;
     if (stream->drawing) {
-        ff_dispose_request(stream->session->api->loop, &stream->shown);
+        drop_state(stream, &stream->shown);
         stream->shown = stream->drawing;
         stream->drawing = NULL;
     }
@@ -42,7 +48,7 @@ static void on_piece(void *context, ff_piece *piece) {
 static void on_end(void *context, const ff_error *error, uint32_t view) {
     ff_stream *stream = context;
     stream->job = NULL;
-    ff_dispose_request(stream->session->api->loop, &stream->drawing);
+    drop_state(stream, &stream->drawing);
     if (error) {
         send_error(stream, error, view);
     }
@@ -82,6 +88,7 @@ static void draw(ff_stream *stream) {
     stream->seq++;
     if (stream->job) {
         stream->drawing = ff_request_retain(stream->plan.request);
+        ff_ledger_repeat(&stream->session->api->ledger, (ff_holding){.request = stream->drawing});
     } else {
         send_error(stream, &error, 0);
     }
@@ -94,16 +101,23 @@ static void borrow_state(ff_rpc *rpc) {
     rpc->problem = stream->problem;
 }
 
-static void return_state(ff_rpc *rpc) {
+static bool return_state(ff_rpc *rpc) {
     ff_stream *stream = rpc->stream;
+    ff_api *api = rpc->session->api;
     ff_plan old = stream->plan;
+    if (!ff_ledger_replace(&api->ledger, (ff_holding){.request = rpc->plan.request},
+                           (ff_holding){.request = old.request},
+                           api->desc.api_limits.ephemeral_bytes, &rpc->error)) {
+        return false;
+    }
     stream->plan = rpc->plan;
     rpc->plan = old;
     stream->problem = rpc->problem;
     stream->unsent = true;
     if (stream->plan.request->scene_name) {
-        ff_watcher_wake(rpc->session->api);
+        ff_watcher_wake(api);
     }
+    return true;
 }
 
 // Moves the call's plan to its scene's latest revision, or notes the problem with that.
@@ -144,10 +158,13 @@ static bool refresh(ff_rpc *rpc) {
 
 // Draws at once, or a scene that never stops changing would never be drawn.
 static bool commit_refresh(ff_rpc *rpc) {
-    if (strcmp(rpc->plan.revision.text, rpc->stream->plan.revision.text) != 0) {
-        return_state(rpc);
+    ff_stream *stream = rpc->stream;
+    if (strcmp(rpc->plan.revision.text, stream->plan.revision.text) != 0 && !return_state(rpc)) {
+        stream->plan.revision = rpc->plan.revision;
+        stream->problem = rpc->error;
+        stream->unsent = true;
     }
-    draw(rpc->stream);
+    draw(stream);
     return true;
 }
 
@@ -168,9 +185,9 @@ void ff_stream_advance(ff_stream *stream) {
 void ff_stream_destroy(ff_stream *stream) {
     ff_api *api = stream->session->api;
     ff_job_cancel(&stream->job);
-    ff_dispose_request(api->loop, &stream->plan.request);
-    ff_dispose_request(api->loop, &stream->drawing);
-    ff_dispose_request(api->loop, &stream->shown);
+    drop_state(stream, &stream->plan.request);
+    drop_state(stream, &stream->drawing);
+    drop_state(stream, &stream->shown);
     LIST_REMOVE(stream, link);
     stream->session->stream_count--;
     api->stream_count--;
@@ -218,11 +235,16 @@ static bool start(ff_rpc *rpc) {
     if (!rpc->stream) {
         return ff_fail_memory(&rpc->error);
     }
-    *rpc->stream = (ff_stream){session, ++session->last_stream, .heavy = rpc->heavy};
+    *rpc->stream = (ff_stream){session, session->last_stream + 1, .heavy = rpc->heavy};
+    if (!return_state(rpc)) {
+        free(rpc->stream);
+        rpc->stream = NULL;
+        return false;
+    }
+    session->last_stream++;
     LIST_INSERT_HEAD(&session->streams, rpc->stream, link);
     session->stream_count++;
     session->api->stream_count++;
-    return_state(rpc);
     ff_buffer_printf(&rpc->answer, "{\"stream\":%u}", rpc->stream->number);
     return true;
 }
@@ -254,7 +276,9 @@ static bool plan_update(ff_rpc *rpc) {
 }
 
 static bool update(ff_rpc *rpc) {
-    return_state(rpc);
+    if (!return_state(rpc)) {
+        return false;
+    }
     ff_buffer_printf(&rpc->answer, "{\"update\":%" PRIu64 "}", ++rpc->stream->updates);
     return true;
 }

@@ -170,7 +170,8 @@ static void play(ff_bytes line) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     ff_api api = {.desc = {.access.read_token = "secret",
                            .limits = FF_DEFAULT_LIMITS,
-                           .api_limits = {.batch_calls = 8,
+                           .api_limits = {.ephemeral_bytes = 1 << 16,
+                                          .batch_calls = 8,
                                           .socket_renders = 2,
                                           .socket_streams = 2,
                                           .socket_scenes = 2}}};
@@ -184,5 +185,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     client.on_close(client.context);
     run_tasks();
     require(api.session_count == 0 && api.stream_count == 0 && job_count == 0);
+    require(api.ledger.entries.count == 0 && api.ledger.bytes == 0);
+    ff_ledger_free(&api.ledger);
     return 0;
 }

@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import resource
 import shutil
 import time
 from pathlib import Path
@@ -125,3 +126,8 @@ class Theatre(Daemon):
 
     def wait_until_idle(self):
         until(lambda: metric(self, "queued_views") == metric(self, "frame_bytes") == 0)
+
+
+def cap_memory(pid, more):
+    cap = memory_bytes(pid, "VmData") + more
+    resource.prlimit(pid, resource.RLIMIT_DATA, (cap, cap))

@@ -1,6 +1,5 @@
 """What waiting requests and unread replies may hold, and refusals when little memory is left."""
 
-import resource
 import socket
 import struct
 import zlib
@@ -9,7 +8,7 @@ from pathlib import Path
 import pytest
 from gltf_kit import Model
 from harness import Daemon, assert_busy
-from puppet import Theatre, job, memory_bytes, metric, until, view, worker_pids
+from puppet import Theatre, cap_memory, job, metric, until, view, worker_pids
 from sockets import Connection, Socket, head, rpc
 
 INSETS = [{"viewport": [0, 0, 1, 1]}] * 64
@@ -96,11 +95,6 @@ def test_answers_that_wait_for_the_rest_of_their_batch_are_unsent_bytes(tmp_path
             assert metric(daemon, "unsent_bytes") > 100000
         until(lambda: metric(daemon, "unsent_bytes") == 0)
         daemon.go()
-
-
-def cap_memory(pid, more):
-    cap = memory_bytes(pid, "VmData") + more
-    resource.prlimit(pid, resource.RLIMIT_DATA, (cap, cap))
 
 
 @pytest.fixture(scope="module")
