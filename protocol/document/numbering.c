@@ -92,6 +92,28 @@ static bool give(ff_scene *scene, const char *name, uint32_t id) {
                               &(ff_leaf){.key = ff_key_of(FF_ENTRY_NODE, name), .number = id});
 }
 
+static bool is_reserved(const ff_scene *scene, uint32_t id) {
+    return ff_trie_find(scene->numbering.reserved, ID_KEY(id)) != NULL;
+}
+
+static bool reserve(ff_scene *scene, uint32_t id) {
+    scene->numbering.has_history = true;
+    return is_reserved(scene, id) || put_counted(scene, &scene->numbering.reserved,
+                                                 &(ff_leaf){.key = ID_KEY(id), .number = id});
+}
+
+static bool reserve_too(void *scene, const ff_leaf *before, const ff_leaf *leaf) {
+    return before || reserve(scene, (uint32_t)leaf->number);
+}
+
+bool ff_reserve_ids(ff_scene *scene, ff_uint32s ids) {
+    bool reserved = true;
+    for (size_t at = 0; reserved && at < ids.count; at++) {
+        reserved = reserve(scene, ids.items[at]);
+    }
+    return reserved;
+}
+
 static void add_given_ids(ff_id_set *set, const ff_leaf *leaf) {
     if (leaf->ids.own) {
         ff_id_set_add(set, leaf->ids.own);
@@ -121,8 +143,9 @@ static bool add_used_id(void *set, const ff_leaf *before, const ff_leaf *leaf) {
 }
 
 static bool add_held_id(void *set, const ff_leaf *before, const ff_leaf *holder) {
-    (void)before;
-    ff_id_set_add(set, (uint32_t)holder->number);
+    if (!before) {
+        ff_id_set_add(set, (uint32_t)holder->number);
+    }
     return true;
 }
 
@@ -153,6 +176,7 @@ static bool renew_range(ff_scene *scene, const ff_scene *before) {
     ff_id_set set = {0};
     ff_trie_diff(NULL, scene->entries, add_used_id, &set);
     ff_trie_diff(NULL, numbering->holders, add_held_id, &set);
+    ff_trie_diff(NULL, numbering->reserved, add_held_id, &set);
     ff_trie_diff(NULL, before ? before->numbering.holders : NULL, add_held_id, &set);
     ff_arena arena = {0};
     ff_uint32s used;
@@ -245,6 +269,7 @@ static bool give_lowest(ff_scene *scene, const ff_leaves *nodes, ff_uint32s take
 bool ff_number_document(ff_scene *scene) {
     ff_id_set set = {0};
     ff_trie_diff(NULL, scene->entries, add_used_id, &set);
+    ff_trie_diff(NULL, scene->numbering.reserved, add_held_id, &set);
     ff_arena arena = {0};
     ff_uint32s taken;
     ff_leaves nodes = {0};
@@ -315,7 +340,7 @@ static bool number_unknown(changes *found) {
     for (size_t at = 0; at < nodes->count; at++) {
         const ff_leaf *node = nodes->items[at];
         uint32_t id = node->ids.automatic;
-        if (!id || find_holder(scene, id)) {
+        if (!id || find_holder(scene, id) || is_reserved(scene, id)) {
             nodes->items[left++] = node;
         } else if (give(scene, node->key.name, id)) {
             exclude_from_range(scene, id);
@@ -335,6 +360,7 @@ bool ff_number_changes(ff_scene *scene, const ff_scene *before) {
     changes found = {scene, before};
     ff_trie *entries = ff_trie_retain(scene->entries); // keeps the visited leaves alive
     bool numbered = ff_trie_diff(before->entries, entries, note_change, &found);
+    ff_trie_diff(before->numbering.reserved, scene->numbering.reserved, add_held_id, &found.given);
     ff_arena arena = {0};
     ff_uint32s given;
     numbered = ff_id_set_finish(&found.given, &arena, &given) && numbered &&
@@ -371,8 +397,12 @@ bool ff_keep_ids(ff_scene **scene, const ff_scene *before) {
     }
     replace_trie(made, &made->numbering.holders, before->numbering.holders);
     replace_trie(made, &made->numbering.promised, before->numbering.promised);
-    made->numbering = before->numbering;
-    return replace_if(ff_number_changes(made, before), scene, made);
+    made->numbering.next = before->numbering.next;
+    made->numbering.end = before->numbering.end;
+    bool kept =
+        ff_trie_diff((*scene)->numbering.reserved, before->numbering.reserved, reserve_too, made) &&
+        ff_number_changes(made, before);
+    return replace_if(kept, scene, made);
 }
 
 static bool share_id(void *context, const ff_leaf *before, const ff_leaf *holder) {
@@ -399,7 +429,7 @@ bool ff_share_ids(ff_scene **scene, const ff_scene *patched, ff_trie **added) {
     if (!ff_trie_diff((*scene)->entries, patched->entries, note_added, added)) {
         return false;
     }
-    if (old->next == now->next && old->end == now->end) {
+    if (old->next == now->next && old->end == now->end && old->reserved == now->reserved) {
         return true;
     }
     ff_scene *made = ff_scene_fork(*scene);
@@ -408,6 +438,7 @@ bool ff_share_ids(ff_scene **scene, const ff_scene *patched, ff_trie **added) {
     }
     made->numbering.next = now->next;
     made->numbering.end = now->end;
+    replace_trie(made, &made->numbering.reserved, now->reserved);
     return replace_if(ff_trie_diff(old->holders, now->holders, share_id, made), scene, made);
 }
 
@@ -429,6 +460,22 @@ bool ff_scene_ids_have_history(const ff_scene *scene) {
     return scene->numbering.has_history;
 }
 
+bool ff_scene_ids_needed_sources(const ff_scene *before, const ff_scene *after) {
+    return before->numbering.reserved != after->numbering.reserved;
+}
+
+static void write_reserved(const ff_scene *scene, ff_json_writer *json) {
+    ff_id_set set = {0};
+    ff_trie_diff(NULL, scene->numbering.reserved, add_held_id, &set);
+    ff_arena arena = {0};
+    ff_uint32s ids;
+    json->buffer->failed |= !ff_id_set_finish(&set, &arena, &ids);
+    for (size_t at = 0; at < ids.count; at++) {
+        ff_json_integer(json, NULL, ids.items[at]);
+    }
+    ff_arena_free(&arena);
+}
+
 void ff_scene_write_ids(const ff_scene *scene, ff_json_writer *json) {
     ff_leaves nodes = {0};
     json->buffer->failed |= !ff_list_entries(scene->entries, FF_ENTRY_NODE, &nodes);
@@ -438,6 +485,7 @@ void ff_scene_write_ids(const ff_scene *scene, ff_json_writer *json) {
     for (size_t at = 0; at < nodes.count; at++) {
         ff_json_integer(json, NULL, nodes.items[at]->ids.automatic);
     }
+    write_reserved(scene, json);
     ff_json_end_array(json);
     free(nodes.items);
 }
@@ -468,7 +516,12 @@ bool ff_number_as_written(ff_scene *scene, const cJSON *ids, ff_error *error) {
         stored = !fitting || !id || give(scene, nodes.items[at]->key.name, (uint32_t)id);
     }
     free(nodes.items);
+    while (stored && fitting && item) {
+        uint64_t id;
+        fitting = take_number(&item, UINT32_MAX, &id);
+        stored = !fitting || reserve(scene, (uint32_t)id);
+    }
     return (stored || ff_fail_memory(error)) &&
-           ((fitting && !item) ||
+           (fitting ||
             ff_fail(error, FF_ERR_INVALID_VALUE, "its list of ids does not fit its nodes"));
 }

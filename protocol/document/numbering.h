@@ -1,6 +1,6 @@
 // The automatic ids of a scene's nodes. A document numbers its nodes in name order, with the
-// lowest ids that it does not give itself. From then on each node keeps its id, unless a patch
-// gives that very id to something else. Ids follow from the document and its patches alone.
+// lowest ids that neither it nor its models give. From then on each node keeps its id, unless a
+// patch gives that very id to something else.
 #pragma once
 
 #include "protocol/document/scene.h"
@@ -9,12 +9,15 @@
 typedef struct {
     ff_trie *holders;   // by id in decimal; the text is the name of the node that has it
     ff_trie *promised;  // by the name of a node that some view adds; the number is its id
+    ff_trie *reserved;  // by id in decimal: those in the files of any model that the scene has had
     uint64_t next, end; // new nodes take their ids from this range, in which none is in use
     bool has_history;   // reading its document afresh may give other ids
 } ff_numbering;
 
 // These change a scene that nobody else has yet, and return false if there is no memory.
 
+// Keeps automatic ids clear of those in a model's file. One of the next three must follow.
+bool ff_reserve_ids(ff_scene *scene, ff_uint32s ids);
 // Numbers a scene that has just been read.
 bool ff_number_document(ff_scene *scene);
 // The same with the list that ff_scene_write_ids made, which may also fail by not fitting.

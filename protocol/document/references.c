@@ -180,6 +180,11 @@ bool ff_check_animation_index(ff_reader *reader, const char *id, uint32_t index)
                    asset->facts.animations.count, index);
 }
 
+ff_uint32s ff_check_model_ids(const ff_check *check, const char *id) {
+    const known_asset *asset = ff_map_get(&check->assets, FF_KEY(id));
+    return asset ? asset->facts.ids : (ff_uint32s){0};
+}
+
 bool ff_fail_no_entry(ff_error *error, const ff_trie *entries, ff_entry_kind kind,
                       const char *name) {
     ff_nearest nearest = {.wanted = name};

@@ -39,6 +39,8 @@ typedef enum {
 // Fails unless the model has something of that name, or that many animations.
 bool ff_check_model_name(ff_reader *reader, const char *id, ff_model_list list, const char *name);
 bool ff_check_animation_index(ff_reader *reader, const char *id, uint32_t index);
+// Of a model that the check has met; none if assets go unchecked.
+ff_uint32s ff_check_model_ids(const ff_check *check, const char *id);
 
 // "no node is named …", with the nearest name among `entries`.
 bool ff_fail_no_entry(ff_error *error, const ff_trie *entries, ff_entry_kind kind,

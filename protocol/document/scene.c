@@ -40,6 +40,7 @@ ff_scene *ff_scene_fork(const ff_scene *scene) {
     copy->numbering = scene->numbering;
     ff_trie_retain(copy->numbering.holders);
     ff_trie_retain(copy->numbering.promised);
+    ff_trie_retain(copy->numbering.reserved);
     memcpy(copy->counts, scene->counts, sizeof copy->counts);
     copy->instances = scene->instances;
     copy->size = scene->size;
@@ -64,6 +65,7 @@ void ff_scene_release(ff_scene **scene) {
         ff_trie_release(old->uses);
         ff_trie_release(old->numbering.holders);
         ff_trie_release(old->numbering.promised);
+        ff_trie_release(old->numbering.reserved);
         ff_meter_subtract(old->meter, sizeof *old);
         free(old);
     }

@@ -39,8 +39,10 @@ void ff_scene_release(ff_scene **scene);
 void ff_scene_write(const ff_scene *scene, ff_json_writer *json, const char *key);
 // Whether patches may have left it with other automatic ids than its document alone would get.
 bool ff_scene_ids_have_history(const ff_scene *scene);
+// Whether a patch has brought a model with new ids, and so needs `sources` to be applied again.
+bool ff_scene_ids_needed_sources(const ff_scene *before, const ff_scene *after);
 // A list: the first and the end of the range that new nodes take their ids from, then each node's
-// automatic id or 0, in the document's order.
+// automatic id or 0, in the document's order, then the ids of the models that it has had.
 void ff_scene_write_ids(const ff_scene *scene, ff_json_writer *json);
 
 // Never 0. A scene shares it with its patched descendants, and with no other scene.

@@ -62,7 +62,7 @@ static bool check_total(editor *edit, uint64_t count, uint64_t limit, const char
 }
 
 // The node takes the automatic id that the leaf has.
-static void note_ids(ff_node *node, ff_node_ids *ids) {
+static bool note_ids(editor *edit, ff_node *node, ff_node_ids *ids) {
     node->automatic_id = ids->automatic;
     ids->own = node->id.given ? node->id.value : 0;
     ids->has_content = node->content != FF_CONTENT_NONE;
@@ -73,6 +73,12 @@ static void note_ids(ff_node *node, ff_node_ids *ids) {
     for (size_t at = 0; at < node->parts.count; at++) {
         ids->gives_more |= node->parts.items[at].id.given;
     }
+    if (!node->asset || ff_scene_uses_asset(edit->scene, node->asset)) {
+        return true;
+    }
+    ff_uint32s in_model = ff_check_model_ids(edit->check, node->asset);
+    edit->check->work += in_model.count * sizeof(ff_leaf);
+    return ff_reserve_ids(edit->scene, in_model) || ff_fail_memory(edit->error);
 }
 
 // Fills the record and the uses.
@@ -98,8 +104,8 @@ static bool read_entry(editor *edit, const cJSON *json, ff_leaf *leaf) {
     if (!ff_read(&reader, type, json, value)) {
         return false;
     }
-    if (leaf->key.sort == FF_ENTRY_NODE) {
-        note_ids(value, &leaf->ids);
+    if (leaf->key.sort == FF_ENTRY_NODE && !note_ids(edit, value, &leaf->ids)) {
+        return false;
     }
     ff_buffer_truncate(&edit->record, 0);
     ff_record_write_entry(&edit->record, &(ff_entry){leaf->key.sort, leaf->key.name, {value}});

@@ -14,6 +14,7 @@ typedef struct {
     ff_names animations;
     ff_names variants;
     ff_names materials;
+    ff_uint32s ids; // that its meshes give, as far as its description lists them
 } ff_asset_facts;
 
 typedef struct {

@@ -41,18 +41,36 @@ static uint32_t count_before(ff_uint32s ids, uint64_t value, uint64_t step) {
     return (uint32_t)(low - first);
 }
 
-// The document was numbered without a look into its models' files. Its nth free id stands for the
-// nth that those leave free too.
+static bool holds(ff_uint32s ids, uint32_t id) {
+    return count_before(ids, (uint64_t)id + 1, 0) > count_before(ids, id, 0);
+}
+
+// A scene passes over the ids that its models' descriptions list. Those leave out large ids, and
+// the descriptions of earlier versions have none.
+static bool meets_models_ids(const ff_graph *graph, const given_ids *given) {
+    size_t count = given->taken.count > given->written.count ? graph->by_name.count : 0;
+    for (size_t at = 0; at < count; at++) {
+        const ff_graph_node *node = graph->by_name.items[at];
+        uint32_t id = node->entry->node->automatic_id;
+        if (node->figure && !node->state.id_owner && holds(given->taken, id) &&
+            !holds(given->written, id)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The nth id that the document leaves free becomes the nth that the models leave free too.
 static uint32_t avoid_models_ids(const given_ids *given, uint32_t id) {
     uint32_t rank = id - count_before(given->written, id, 0);
-    return given->taken.count == given->written.count ? id
-                                                      : rank + count_before(given->taken, rank, 1);
+    return rank + count_before(given->taken, rank, 1);
 }
 
 bool ff_assign_ids(ff_graph *graph, uint32_t *largest_id, uint32_t *largest_class) {
     ff_arena arena = {0};
     given_ids given;
     bool listed = list_given_ids(graph, &arena, &given);
+    bool avoids = listed && meets_models_ids(graph, &given);
     *largest_id = given.taken.count ? given.taken.items[given.taken.count - 1] : 0;
     *largest_class = 0;
     for (size_t at = 0; listed && at < graph->by_name.count; at++) {
@@ -61,8 +79,10 @@ bool ff_assign_ids(ff_graph *graph, uint32_t *largest_id, uint32_t *largest_clas
             continue;
         }
         const ff_graph_node *owner = node->state.id_owner;
-        node->slot.id = owner ? owner->entry->node->id.value
-                              : avoid_models_ids(&given, node->entry->node->automatic_id);
+        uint32_t automatic = node->entry->node->automatic_id;
+        node->slot.id = owner    ? owner->entry->node->id.value
+                        : avoids ? avoid_models_ids(&given, automatic)
+                                 : automatic;
         *largest_id = FF_MAX(*largest_id, node->slot.id);
         *largest_class = FF_MAX(*largest_class, node->state.class_id);
         *largest_class = FF_MAX(*largest_class, node->figure->largest_class);

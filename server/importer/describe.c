@@ -51,6 +51,27 @@ static void write_animations(ff_json_writer *json, const ff_pack *pack) {
     ff_json_end_array(json);
 }
 
+// Automatic ids pass over these. They seldom grow past 16 bits, which keeps the list short.
+static void write_ids(ff_json_writer *json, const ff_pack *pack) {
+    bool given[UINT16_MAX + 1] = {0};
+    for (size_t at = 0; at < pack->meshes.count; at++) {
+        const ff_mesh *mesh = &pack->meshes.items[at];
+        const uint32_t *ids = mesh->element_ids ? mesh->element_ids : mesh->ids;
+        size_t count = mesh->element_ids ? mesh->index_count / ff_topology_corners(mesh->topology)
+                                         : mesh->vertex_count;
+        for (size_t index = 0; ids && index < count; index++) {
+            given[ids[index] <= UINT16_MAX ? ids[index] : 0] = true;
+        }
+    }
+    ff_json_begin_array(json, "ids");
+    for (int64_t id = 1; id <= UINT16_MAX; id++) {
+        if (given[id]) {
+            ff_json_integer(json, NULL, id);
+        }
+    }
+    ff_json_end_array(json);
+}
+
 static int64_t count_triangles(const ff_pack *pack) {
     size_t count = 0;
     for (size_t at = 0; at < pack->nodes.count; at++) {
@@ -95,6 +116,7 @@ bool ff_describe_asset(const ff_pack *pack, ff_buffer *out, ff_error *error) {
     ff_json_strings(&json, "variants", pack->variants.items, pack->variants.count);
     write_materials(&json, pack);
     write_parts(&json, "cameras", pack, true);
+    write_ids(&json, pack);
     ff_json_strings(&json, "warnings", pack->warnings.items, pack->warnings.count);
     ff_json_end_object(&json);
     return !out->failed || ff_fail_memory(error);

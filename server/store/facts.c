@@ -15,15 +15,18 @@ enum { LIST_COUNT = FF_COUNT(list_keys) };
 typedef struct {
     ff_asset_kind kind;
     size_t counts[LIST_COUNT];
+    size_t id_count;
     size_t size;
-    char names[]; // of all lists, each with its NUL
+    char content[]; // the ids, then the names of all lists, each with its NUL
 } packed_facts;
 
 static bool unpack(const packed_facts *packed, ff_arena *arena, ff_asset_facts *facts,
                    ff_error *error) {
     ff_names *lists[LIST_COUNT] = {&facts->parts, &facts->animations, &facts->variants,
                                    &facts->materials};
-    const char *name = ff_arena_copy(arena, packed->names, packed->size);
+    const uint32_t *ids = ff_arena_copy(arena, packed->content, packed->size);
+    const char *name = ids ? (const char *)(ids + packed->id_count) : NULL;
+    facts->ids = (ff_uint32s){ids, packed->id_count};
     for (size_t list = 0; list < LIST_COUNT; list++) {
         const char **items = FF_NEW(arena, const char *, packed->counts[list]);
         if (!name || !items) {
@@ -54,7 +57,14 @@ static bool read_kind(const cJSON *description, ff_asset_kind *kind) {
 static packed_facts *pack(const cJSON *description, ff_asset_kind kind) {
     packed_facts head = {.kind = kind};
     ff_buffer block = {0};
-    ff_buffer_extend(&block, offsetof(packed_facts, names));
+    ff_buffer_extend(&block, offsetof(packed_facts, content));
+    const cJSON *ids = ff_json_member(description, "ids");
+    FF_JSON_EACH(id, ids) {
+        if (id->valueint > 0 && id->valueint <= UINT16_MAX) {
+            ff_buffer_append(&block, &(uint32_t){(uint32_t)id->valueint}, sizeof(uint32_t));
+            head.id_count++;
+        }
+    }
     for (size_t list = 0; list < LIST_COUNT; list++) {
         const cJSON *items = ff_json_member(description, list_keys[list]);
         FF_JSON_EACH(item, items) {
@@ -68,8 +78,8 @@ static packed_facts *pack(const cJSON *description, ff_asset_kind kind) {
         ff_buffer_free(&block);
         return NULL;
     }
-    head.size = block.size - offsetof(packed_facts, names);
-    return memcpy(block.data, &head, offsetof(packed_facts, names));
+    head.size = block.size - offsetof(packed_facts, content);
+    return memcpy(block.data, &head, offsetof(packed_facts, content));
 }
 
 static void empty(ff_facts_cache *cache) {

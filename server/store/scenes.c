@@ -172,6 +172,22 @@ static void compact(held_scene *held) {
     }
 }
 
+// A log is read without a look at any asset, so a patch that needed one becomes a snapshot.
+static bool record_patch(held_scene *held, const cJSON *json, const ff_revision *revision,
+                         const ff_scene *scene, ff_error *error) {
+    ff_directory *directory = &held->store->directory;
+    if (ff_scene_ids_needed_sources(held->state.scene, scene)) {
+        return ff_scene_file_replace(directory, held->name, &held->state, revision, scene, error);
+    }
+    ff_buffer record = {0};
+    ff_scene_log_patch(&record, revision, json);
+    bool stored = record.failed ? ff_fail_memory(error)
+                                : ff_scene_file_append(directory, held->name, &held->state,
+                                                       ff_buffer_bytes(&record), scene, error);
+    ff_buffer_free(&record);
+    return stored;
+}
+
 static bool patch(held_scene *held, const ff_scene_change *change, ff_scene_receipt *receipt,
                   ff_error *error) {
     if (!catch_up(held, error) || !check_match(held, change, error)) {
@@ -184,17 +200,8 @@ static bool patch(held_scene *held, const ff_scene_change *change, ff_scene_rece
         return false;
     }
     held->state.patch_seconds += ff_monotonic_seconds() - start;
-    if (!ff_scene_warn_of_patch(held->state.scene, scene, &receipt->warnings, error)) {
-        ff_scene_release(&scene);
-        return false;
-    }
-    ff_buffer record = {0};
-    ff_scene_log_patch(&record, &receipt->revision, change->json);
-    bool stored = record.failed
-                      ? ff_fail_memory(error)
-                      : ff_scene_file_append(&held->store->directory, held->name, &held->state,
-                                             ff_buffer_bytes(&record), scene, error);
-    ff_buffer_free(&record);
+    bool stored = ff_scene_warn_of_patch(held->state.scene, scene, &receipt->warnings, error) &&
+                  record_patch(held, change->json, &receipt->revision, scene, error);
     ff_scene_release(&scene);
     if (stored && is_compaction_due(&held->state)) {
         compact(held);

@@ -1,5 +1,6 @@
 """A node keeps its automatic id while it exists."""
 
+import json
 import random
 
 import numpy as np
@@ -87,16 +88,63 @@ def test_an_id_that_a_view_gives_is_automatic_in_no_view(ff, giver):
     ]
 
 
-def test_automatic_ids_pass_over_those_in_a_models_file(ff):
+def labelled(ff, *labels):
+    """A node whose model gives those ids to its faces."""
     head = "ply\nformat ascii 1.0\nelement vertex 3\n"
     head += "".join(f"property float {axis}\n" for axis in "xyz")
-    head += "element face 3\nproperty list uchar int vertex_indices\nproperty int object_id\n"
-    faces = "".join(f"3 0 1 2 {label}\n" for label in (0, 1, 4))
-    model = ff.upload("m.ply", f"{head}end_header\n0 0 -2\n1 0 -2\n0 1 -2\n{faces}".encode())
-    scene = {"nodes": cards("bcd")["nodes"] | {"e": card(id=3), "z": {"asset": model["id"]}}}
-    for listed in ids_in_views(ff, scene, {}, {"a": card()}):
-        assert [listed[name] for name in "bcd"] == [2, 5, 6]
-    assert listed["a"] == 8
+    head += f"element face {len(labels)}\nproperty list uchar int vertex_indices\n"
+    head += "property int object_id\nend_header\n0 0 -2\n1 0 -2\n0 1 -2\n"
+    faces = "".join(f"3 0 1 2 {label}\n" for label in labels)
+    model = ff.upload("m.ply", (head + faces).encode())
+    assert model["ids"] == [label for label in labels if 0 < label <= 65535]
+    return {"asset": model["id"], "id": 900}
+
+
+def of_cards(listed):
+    return {name: number for name, number in listed.items() if name != "z"}
+
+
+def test_automatic_ids_pass_over_those_in_a_models_file(ff):
+    scene = {"nodes": cards("bc")["nodes"] | {"e": card(id=3), "z": labelled(ff, 0, 1, 4, 70000)}}
+    first, second = ids_in_views(ff, scene, {}, {"a": card(), "e": None, "z": None})
+    assert [of_cards(first), second] == [{"b": 2, "e": 3, "c": 5}, {"b": 2, "c": 5, "a": 6}]
+
+
+def test_a_model_that_a_view_or_a_stream_adds_moves_only_the_id_that_it_takes(ff):
+    model = {"z": labelled(ff, 1, 4)}
+    for listed in ids_in_views(ff, cards("mn"), {}, model):
+        assert of_cards(listed) == {"m": 3, "n": 2}
+    with Socket(ff) as client:
+        client.call("scene.put", name="s", scene=cards("mn"), ephemeral=True)
+        client.call("stream.start", scene="s", patch={"nodes": model}, **LISTED)
+        assert of_cards(next_ids(client)) == {"m": 3, "n": 2}
+        client.call("scene.patch", name="s", patch=cards("ab"))
+        assert of_cards(next_ids(client)) == {"m": 3, "n": 2, "a": 5, "b": 6}
+
+
+def test_a_stored_scene_remembers_the_ids_of_a_model_that_is_gone(tmp_path):
+    with Daemon(tmp_path, "--workers=1") as daemon:
+        daemon.request("PUT", "/v1/scenes/s", cards("mn")).ok()
+        model = labelled(daemon, 1, 4)
+        for change in ({"z": model}, {"z": None}, {"a": card()}):
+            patch(daemon, change)
+        daemon.request("DELETE", f"/v1/assets/{model['asset']}").ok()
+        assert stored_ids(daemon) == {"m": 3, "n": 2, "a": 5}
+    with Daemon(tmp_path, "--workers=1") as daemon:
+        assert stored_ids(daemon) == {"m": 3, "n": 2, "a": 5}
+
+
+def test_a_model_whose_description_lists_no_ids_still_shares_none(tmp_path):
+    with Daemon(tmp_path, "--workers=1") as daemon:
+        model = labelled(daemon, 0, 1, 4)
+    (file,) = tmp_path.glob("assets/*/description.json")
+    file.write_text(
+        json.dumps({k: v for k, v in json.loads(file.read_text()).items() if k != "ids"})
+    )
+    scene = {"nodes": cards("bcd")["nodes"] | {"e": card(id=3), "z": model}}
+    with Daemon(tmp_path, "--workers=1") as daemon:
+        (listed,) = ids_in_views(daemon, scene, {})
+    assert of_cards(listed) == {"b": 2, "e": 3, "c": 5, "d": 6}
 
 
 def test_a_stream_keeps_ids_through_its_own_patches_and_its_scenes(ff):
