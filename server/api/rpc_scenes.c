@@ -84,18 +84,17 @@ static bool change_own(ff_rpc *rpc, const cJSON *json, ff_scene_receipt *receipt
     if (verb_of(rpc) == FF_SCENE_DELETE) {
         return true;
     }
-    if (verb_of(rpc) == FF_SCENE_PATCH && !ff_scope_may_use(&rpc->scope, own->scene, &rpc->error)) {
+    const ff_scene *before = verb_of(rpc) == FF_SCENE_PATCH ? own->scene : NULL;
+    if (before && !ff_scope_may_use(&rpc->scope, before, &rpc->error)) {
         return false;
     }
     ff_sources sources = ff_scope_sources(&rpc->scope);
-    rpc->version.scene = verb_of(rpc) == FF_SCENE_PUT
-                             ? ff_scene_parse(json, &sources, &rpc->error)
-                             : ff_scene_patch(own->scene, json, &sources, &rpc->error);
+    ff_scene *scene = before ? ff_scene_patch(before, json, &sources, &rpc->error)
+                             : ff_scene_parse(json, &sources, &rpc->error);
+    rpc->version.scene = scene;
     receipt->created = !own;
-    return rpc->version.scene &&
-           (verb_of(rpc) == FF_SCENE_PUT ||
-            ff_scene_warn_of_patch(own->scene, rpc->version.scene, &receipt->warnings,
-                                   &rpc->error)) &&
+    return scene &&
+           (!before || ff_scene_warn_of_patch(before, scene, &receipt->warnings, &rpc->error)) &&
            ff_hex_random(receipt->revision.text, FF_REVISION_LENGTH, &rpc->error);
 }
 
