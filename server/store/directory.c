@@ -98,6 +98,9 @@ static void make_with_parents(const char *path) {
     char partial[PATH_MAX];
     snprintf(partial, sizeof partial, "%s", path);
     for (char *slash = partial; *slash && (slash = strchr(slash + 1, '/'));) {
+        if (!slash[strspn(slash, "/")]) {
+            break;
+        }
         *slash = '\0';
         mkdir(partial, 0777);
         *slash = '/';
@@ -107,7 +110,8 @@ static void make_with_parents(const char *path) {
 static bool open_root(ff_directory *directory, const char *path, ff_error *error) {
     make_with_parents(path);
     char absolute[PATH_MAX];
-    if ((mkdir(path, 0777) != 0 && errno != EEXIST) || !realpath(path, absolute)) {
+    // Other local users would otherwise read what the token guards.
+    if ((mkdir(path, S_IRWXU) != 0 && errno != EEXIST) || !realpath(path, absolute)) {
         return ff_fail_errno(error, "cannot make the data directory %s", path);
     }
     snprintf(directory->pack_folder, sizeof directory->pack_folder, "%s/" FF_PACKS_FOLDER,

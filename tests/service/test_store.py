@@ -208,3 +208,12 @@ def test_a_store_of_format_1_opens_whole(tmp_path):
         for asset in expected["assets"]:
             ff.request("DELETE", f"/v1/assets/{asset}").problem(409)
             assert list((ff.data_dir / "packs").glob(f"{asset}*"))
+
+
+@pytest.mark.parametrize("ending", ["", "/"])
+def test_a_new_data_directory_is_its_owners_alone_and_an_old_one_stays_as_it_is(tmp_path, ending):
+    store = tmp_path / "new/store"
+    for mode in (0o700, 0o775):
+        with Daemon(f"{store}{ending}", "--workers=1"):
+            assert store.stat().st_mode & 0o777 == mode
+        store.chmod(0o775)
