@@ -77,6 +77,7 @@ def test_a_stream_is_charged_for_its_updates_and_outlives_a_refusal(daemon, grow
         client.call("stream.start", scene={}, **DEPTH)
         client.frame()
         assert refusal_of(client.ask("stream.update", **grown)) == 503
+        until(lambda: held(daemon) < 11 * MIB)  # a thread frees what was refused
         assert client.call("stream.update", tag=1) == {"update": 1}
         assert client.frame().header["tag"] == 1
 
@@ -99,7 +100,7 @@ def test_old_revisions_that_stalled_streams_keep_are_counted(daemon):
             client.frame()
             client.call("scene.patch", name="a", patch=ballast(5, letter=letter))
         assert "error" in client.ask("scene.patch", name="a", patch=ballast(5, letter="c"))
-        assert 15 * MIB < held(daemon) <= BUDGET
+        until(lambda: 15 * MIB < held(daemon) <= BUDGET)
 
 
 def test_a_stream_whose_stored_scene_outgrows_the_budget_says_so_and_goes_on(daemon):
