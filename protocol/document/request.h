@@ -13,7 +13,9 @@ typedef struct {
     uint32_t window;                        // of a stream
     const char *scene_name;                 // NULL for an inline scene
     const ff_scene *scene;                  // with the request's patch, but no view's
-    size_t memory; // about the bytes that it holds, without the scene that it names or updates
+    size_t memory;     // about the bytes that it holds, without the scene that it names or updates
+    size_t own_memory; // the same without any scene
+    const ff_scene *draft; // what a stream keeps of its patches; or NULL
 } ff_request;
 
 // All that return a request return a new reference, or NULL with a pointer into `json` or
@@ -32,6 +34,11 @@ ff_view *ff_request_view(const ff_request *request, size_t index, ff_error *erro
 ff_scene *ff_request_scene(const ff_request *request, size_t index, ff_error *error);
 // About the length of that view's patch as JSON: a measure of the work in applying it. 0 if none.
 size_t ff_request_patch_size(const ff_request *request, size_t index);
+// What the request's patch and that view's have to be warned of. The texts last as long as the
+// request. Returns their number.
+enum { FF_MOST_REQUEST_WARNINGS = 2 * FF_MOST_PATCH_WARNINGS };
+size_t ff_request_warnings(const ff_request *request, size_t index,
+                           const char *warnings[FF_MOST_REQUEST_WARNINGS]);
 
 // The parameters of stream.start: a request that may have `window`, and that can be changed.
 ff_request *ff_request_parse_stream(const cJSON *json, const ff_sources *sources, ff_error *error);

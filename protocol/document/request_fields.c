@@ -18,8 +18,9 @@ static const ff_field encoding_fields[] = {
      FF_INTEGER(FF_RANGE(1, 100)), "Of JPEG and WebP; 90 by default"},
     {"lossless", FF_FLAGGED(ff_output_desc, encoding.lossless, has_lossless), &ff_bool_type,
      "Of WebP; off by default"},
-    {"scale", FF_AT(ff_output_desc, encoding.scale), FF_DOUBLE(FF_RANGE(0, 1e15), .above = true),
-     "Units a metre in a 16-bit PNG"},
+    {"scale", FF_FLAGGED(ff_output_desc, encoding.scale, encoding.scale_given),
+     FF_DOUBLE(FF_RANGE(0, 1e15), .above = true),
+     "Units a metre in a 16-bit PNG; 1000 by default. If it is given, what is too far becomes 0"},
     {"frame", FF_AT(ff_output_desc, camera_frame), FF_ENUM(frames),
      "The axes of normal and position; the camera's are OpenCV's"},
 };
@@ -94,6 +95,22 @@ static const ff_field scene_options[] = {
 };
 static const ff_type scene_or_name = {FF_EITHER(ff_scene_outline, scene_options)};
 
+static const ff_field annotations_fields[] = {
+    {"split", FF_AT(ff_annotations, split), &ff_bool_type,
+     "List each instance and each class within an id on its own, with its visible mask"},
+    {"visible_only", FF_AT(ff_annotations, visible_only), &ff_bool_type,
+     "List only what shows, and draw no object alone", .forms = FF_FORM(0, 0)},
+    {"canvas", FF_AT(ff_annotations, canvas), &ff_bool_type,
+     "Measure each silhouette on a canvas three times as wide and high too",
+     .forms = FF_FORM(0, 1)},
+};
+static const ff_type annotations_settings = {FF_STRUCT(ff_annotations, annotations_fields)};
+static const ff_field annotations_options[] = {
+    {NULL, FF_AT(ff_annotations, enabled), &ff_bool_type},
+    {NULL, 0, offsetof(ff_annotations, enabled) + 1, &annotations_settings},
+};
+const ff_type ff_annotations_type = {FF_EITHER(ff_annotations, annotations_options)};
+
 enum { STREAM_FIELDS = 2 }; // the last ones
 
 static const ff_field fields[] = {
@@ -114,7 +131,7 @@ static const ff_field fields[] = {
     {"pick", FF_AT(ff_request_outline, picks),
      FF_LIST_OF(FF_ARRAY_OF(2, &ff_uint32_type), FF_RANGE(0, MOST_PICKS)),
      "Pixels, as [x, y], at which to report what is seen"},
-    {"annotations", FF_AT(ff_request_outline, annotations), &ff_bool_type,
+    {"annotations", FF_AT(ff_request_outline, annotations), &ff_annotations_type,
      "List every object with its pose and its mask without occlusion"},
     {"tag", FF_AT(ff_request_outline, tag), &ff_any_type, "Any JSON; each frame echoes it"},
     {"timeout", FF_AT(ff_request_outline, timeout),

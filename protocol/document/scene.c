@@ -24,9 +24,11 @@ bool ff_next_use(ff_bytes uses, size_t *cursor, ff_key *key) {
 ff_scene *ff_scene_fork(const ff_scene *scene) {
     static atomic_uint_fast64_t lineages;
     ff_scene *copy = calloc(1, sizeof *copy);
-    if (!copy) {
+    if (!copy || !(copy->meter = scene ? scene->meter : calloc(1, sizeof *copy->meter))) {
+        free(copy);
         return NULL;
     }
+    ff_meter_add(copy->meter, sizeof *copy);
     atomic_init(&copy->references, 1);
     if (!scene) {
         copy->lineage = atomic_fetch_add(&lineages, 1) + 1;
@@ -35,6 +37,10 @@ ff_scene *ff_scene_fork(const ff_scene *scene) {
     copy->lineage = scene->lineage;
     copy->entries = ff_trie_retain(scene->entries);
     copy->uses = ff_trie_retain(scene->uses);
+    copy->numbering = scene->numbering;
+    ff_trie_retain(copy->numbering.holders);
+    ff_trie_retain(copy->numbering.promised);
+    ff_trie_retain(copy->numbering.reserved);
     memcpy(copy->counts, scene->counts, sizeof copy->counts);
     copy->instances = scene->instances;
     copy->size = scene->size;
@@ -57,6 +63,10 @@ void ff_scene_release(ff_scene **scene) {
     if (old && atomic_fetch_sub_explicit(&old->references, 1, memory_order_acq_rel) == 1) {
         ff_trie_release(old->entries);
         ff_trie_release(old->uses);
+        ff_trie_release(old->numbering.holders);
+        ff_trie_release(old->numbering.promised);
+        ff_trie_release(old->numbering.reserved);
+        ff_meter_subtract(old->meter, sizeof *old);
         free(old);
     }
 }
@@ -77,8 +87,20 @@ size_t ff_scene_memory(const ff_scene *scene) {
     return scene->memory;
 }
 
+const ff_meter *ff_scene_meter(const ff_scene *scene) {
+    return scene->meter;
+}
+
 bool ff_scene_uses_asset(const ff_scene *scene, const char *id) {
     return ff_trie_find(scene->uses, ff_key_of(FF_SORT_ASSET, id)) != NULL;
+}
+
+bool ff_leaves_add(ff_leaves *leaves, const ff_leaf *leaf) {
+    const ff_leaf **added = ff_array_push(leaves);
+    if (added) {
+        *added = leaf;
+    }
+    return added != NULL;
 }
 
 typedef struct {
@@ -89,14 +111,7 @@ typedef struct {
 static bool list_leaf(void *context, const ff_leaf *before, const ff_leaf *leaf) {
     (void)before;
     const listing *list = context;
-    if (leaf->key.sort != list->kind) {
-        return true;
-    }
-    const ff_leaf **added = ff_array_push(list->leaves);
-    if (added) {
-        *added = leaf;
-    }
-    return added != NULL;
+    return leaf->key.sort != list->kind || ff_leaves_add(list->leaves, leaf);
 }
 
 static int compare_places(const void *a, const void *b) {

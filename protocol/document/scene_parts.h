@@ -1,15 +1,18 @@
 // The inside of a scene, for this folder's files.
 #pragma once
 
+#include "protocol/document/numbering.h"
 #include "protocol/document/references.h"
 #include "protocol/document/scene.h"
 
 struct ff_scene {
     atomic_uint references;
     uint64_t lineage;
+    ff_meter *meter; // the lineage's
     // The settings' text is the document's top level, with each map that it has left empty.
     ff_trie *entries;
     ff_trie *uses; // how often each node, material and asset is referred to, if at all
+    ff_numbering numbering;
     size_t counts[FF_ENTRY_KIND_COUNT];
     uint64_t instances;
     size_t size, memory;
@@ -29,6 +32,8 @@ ff_entry_kind ff_section_kind(const char *key);
 
 typedef FF_ARRAY(const ff_leaf *) ff_leaves;
 
+// False if there is no memory.
+bool ff_leaves_add(ff_leaves *leaves, const ff_leaf *leaf);
 // Into the document's order.
 void ff_sort_entries(ff_leaves *leaves);
 // Adds the entries of one kind, in that order. False if there is no memory.
@@ -36,6 +41,10 @@ bool ff_list_entries(const ff_trie *entries, ff_entry_kind kind, ff_leaves *leav
 
 // Steps through a leaf's uses; `cursor` starts at 0.
 bool ff_next_use(ff_bytes uses, size_t *cursor, ff_key *key);
+
+// NULL for a root.
+const ff_leaf *ff_parent_of(const ff_scene *scene, const ff_leaf *node);
+bool ff_has_same_parent(const ff_leaf *node, const ff_leaf *other);
 
 // A copy to change, or with NULL an empty scene of a new lineage. NULL if there is no memory.
 ff_scene *ff_scene_fork(const ff_scene *scene);

@@ -5,10 +5,12 @@
 #include <stdatomic.h>
 
 #include "protocol/base/buffer.h"
+#include "protocol/document/meter.h"
 
 typedef struct {
     atomic_uint references;
     bool is_leaf;
+    ff_meter *meter; // counts this block, or is NULL
 } ff_trie;
 
 // A key is a sort of thing and a name.
@@ -18,12 +20,20 @@ typedef struct {
     uint8_t sort;
 } ff_key;
 
+// What a node's record says of its ids. Where there is no id, it is 0.
+typedef struct {
+    uint32_t own, automatic;
+    bool has_content;
+    bool gives_more; // its instances, parts or mesh may have ids
+} ff_node_ids;
+
 // Immutable once it is in a trie. One block holds all that it points to.
 typedef struct {
     ff_trie head;
     ff_key key;
     uint64_t number;    // an entry's place in its document, or a count of uses
     uint64_t instances; // of a node
+    ff_node_ids ids;    // likewise
     const char *text;   // JSON
     size_t text_size;
     ff_bytes record;
@@ -39,8 +49,9 @@ ff_trie *ff_trie_retain(ff_trie *trie);
 void ff_trie_release(ff_trie *trie);
 
 const ff_leaf *ff_trie_find(const ff_trie *trie, ff_key key);
-// Adds or replaces with a copy of `leaf`. These two return false if there is no memory.
-bool ff_trie_put(ff_trie **trie, const ff_leaf *leaf);
+// Adds or replaces with a copy of `leaf`, which `meter` counts. These two return false if there is
+// no memory.
+bool ff_trie_put(ff_trie **trie, const ff_leaf *leaf, ff_meter *meter);
 bool ff_trie_remove(ff_trie **trie, ff_key key);
 
 // One of the two may be NULL. Return false to stop.

@@ -3,7 +3,8 @@
 //     CHECKSUM REVISION JSON
 //
 // where the checksum is the XXH64 of the revision, its space and the JSON, in 16 hex digits. The
-// first record is a snapshot of the scene and the others are patches. Any thread; touches no file.
+// first record is a snapshot of the scene and the others are patches. A snapshot's JSON may be
+// followed by a tab and the list of its automatic ids. Any thread; touches no file.
 #pragma once
 
 #include "server/store/scenes.h"
@@ -32,5 +33,6 @@ void ff_scene_state_advance(ff_scene_state *state, ff_bytes record, ff_scene *sc
 void ff_scene_state_rewind(ff_scene_state *state);
 
 // Applies the records in `rest`, the file from `state->size` on. It stops without fault at a torn
-// tail: a crash can leave one, but never a bad snapshot or a sound record after a bad one.
+// tail: a crash can leave a line that is cut short or holds zeros, but never a bad snapshot, a
+// whole line with other bytes than were written, or a sound record after a bad one.
 bool ff_scene_log_replay(ff_scene_state *state, ff_bytes rest, ff_error *error);

@@ -8,8 +8,9 @@ import signal
 import numpy as np
 import pytest
 from commandline import INPUT, PARTIAL, UNREACHABLE, FailingProxy, Shell, brick
+from gltf_kit import Model
 from harness import PATIENCE
-from props import centre, decode_image, panel
+from props import centre, decode_image, lens, panel
 from puppet import until
 from relay import Relay
 
@@ -76,6 +77,34 @@ def test_a_bad_model_is_reported_and_the_rest_go_on(shell):
     assert "error" not in str(shell.json("out/report.json"))
 
 
+def test_every_file_of_a_folder_is_captured_or_reported(shell):
+    model = Model()
+    model.node(model.primitive())
+    shell.write("shelf/avatar.VRM", model.glb())
+    shell.write("shelf/packed.zae", "junk")
+    shell.write("shelf/a.blend", "BLENDER")
+    shell.write("shelf/bare.obj", "mtllib lost.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    views = [{}, {"camera": {"eye": [0, 0, 9], "target": [0, 0, 10]}}]
+    script = {"models": "shelf", "camera": SMALL, "views": views}
+    assert "shelf/a.blend: " in shell.capture(script, status=PARTIAL).err
+    report = shell.json("out/report.json")
+    models = {model["name"]: model for model in report["models"]}
+    assert list(models) == ["a", "avatar", "bare", "packed", "sub/Ünï {x}", "a.blend"]
+    assert [name for name in models if "error" in models[name]] == ["packed", "a.blend"]
+    assert report["other_files"] == ["notes.txt"]
+    lost, empty = models["bare"]["warnings"]
+    assert "lost.mtl" in lost and "empty" in empty and models["a"]["warnings"] == [empty]
+    assert counts(shell.capture(script, "--resume", status=PARTIAL)) == (0, 8)
+    assert shell.json("out/report.json") == report
+
+
+def test_the_report_has_the_scripts_own_warnings(shell):
+    shell.write("poses.csv", "azimuth,mood\n0,1\n")
+    shell.capture({"model": "brick.stl", "poses": "poses.csv", "camera": SMALL})
+    (warning,) = shell.json("out/report.json")["warnings"]
+    assert "poses.csv" in warning and "mood" in warning
+
+
 def test_a_lone_bad_model_is_plain_bad_input(shell):
     assert (
         "x.glb" in shell.capture(SPIN | {"model": shell.write("x.glb", "junk")}, status=INPUT).err
@@ -106,8 +135,8 @@ def test_resume_renders_only_what_is_missing_damaged_or_outdated(shell):
     assert counts(shell.capture(SPIN, "--resume")) == (2, 5)
     assert shell.tree() == whole
     assert counts(shell.capture(SPIN)) == (7, 0)
-    shell.capture(SPIN | {"effects": {"exposure": 2}}, "--shard=0/7")
-    assert counts(shell.capture(SPIN, "--resume")) == (1, 6)
+    shell.capture(SPIN | {"effects": {"exposure": 2}}, "--shard=0/7", "--overwrite")
+    assert counts(shell.capture(SPIN, "--resume", "--overwrite")) == (7, 0)
     shell.write("brick.stl", brick())
     assert counts(shell.capture(SPIN, "--resume")) == (7, 0)
 
@@ -142,6 +171,29 @@ def test_shards_in_any_order_make_what_one_run_makes(shell, layout):
     assert shell.tree() == shell.tree("whole")
 
 
+@pytest.mark.parametrize("subject", [{}, {"model": "brick.stl", "node": {"visible": False}}])
+def test_a_node_that_views_add_has_one_id_in_every_shard(shell, subject):
+    views = [{"patch": {"nodes": {name: panel(2)}}} for name in ("bin", "axe", "joint", "bin")]
+    scene = {"nodes": {"wall": panel(9), "joint": {}}}
+    script = {"scene": scene, "views": views, "camera": lens(), "outputs": {"id": "npy"}} | subject
+    for shard in range(4):
+        shell.capture(script, f"--shard={shard}/4")
+    ids = [centre(shell.array(f"out/00000{frame}.id.npy")) for frame in range(4)]
+    assert len(set(ids)) == 3 and ids[0] == ids[3]
+    shell.capture(script, "-o", "whole")
+    assert shell.tree() == shell.tree("whole")
+    assert shell.json("out/report.json")["models"][0]["warnings"] == []
+
+
+@pytest.mark.parametrize("layout", [{}, {"dataset": "nerf"}])
+def test_a_frame_too_deep_for_a_png_is_named_and_not_written(shell, layout):
+    views = [{"camera": {"eye": [0, 0, z]}} for z in (0, 70)]
+    script = {"scene": {"nodes": {"p": panel(2)}}, "views": views, "camera": lens()} | layout
+    said = shell.capture(script | {"outputs": {"depth": "png"}}, status=INPUT).err
+    assert all(word in said for word in ("frame 1: ", '"scale"', "--overwrite"))
+    assert not [name for name in shell.tree() if "000001" in name]
+
+
 def test_there_may_be_more_shards_than_frames(shell):
     assert counts(shell.capture(SPIN, "--shard=8/9")) == (0, 0)
 
@@ -153,7 +205,7 @@ def test_flow_reaches_across_the_ends_of_shards(shell):
     for shard in range(3):
         shell.capture(script | {"outputs": {"flow": "npy"}}, f"--shard={shard}/3")
     flows = [centre(shell.array(f"out/00000{frame}.flow.npy")) for frame in range(3)]
-    assert flows == pytest.approx(np.array([[-10, 0], [-10, 0], [0, 0]]), abs=1e-3)
+    np.testing.assert_allclose(flows, [[-10, 0], [-10, 0], [np.nan, np.nan]], atol=1e-3)
 
 
 def test_busy_replies_and_dying_nodes_cost_no_frame(shell, ff):

@@ -5,7 +5,7 @@ import pytest
 from backends import ON_BOTH_BACKENDS
 from gltf_kit import SQUARE, Model, upload
 from optics import pose, rotation
-from props import centre, extent, flat, lens, panel
+from props import centre, decode_image, extent, flat, lens, panel
 
 pytestmark = ON_BOTH_BACKENDS
 
@@ -38,7 +38,7 @@ def test_an_output_is_the_same_alone_or_with_all_the_others(ff, camera):
     ]:
         alone = one(ff, STILL_LIFE, chosen, camera)
         for name in chosen:
-            assert np.array_equal(alone[name], together[name]), chosen
+            assert np.array_equal(alone[name], together[name], equal_nan=True), chosen
 
 
 def test_where_nothing_is_hit(ff):
@@ -159,6 +159,56 @@ def test_an_objects_pose_is_that_of_whatever_gave_its_id(ff):
     assert np.allclose(lid["object_to_camera"], to_camera @ pose(np.eye(3), [0, 3, 0]))
 
 
+def test_split_annotations_tell_instances_and_classes_apart(ff):
+    model = Model()
+    for name, x in ("left", -2), ("right", 2):
+        model.node(model.primitive(), name=name, translation=[x, 0, 0])
+    pair = [{"position": [x, 0, 0]} for x in (-1, 1)]
+    nodes = {
+        "bench": {"asset": upload(ff, model)["id"], "position": [0, 3, -8], "id": 1, "class": 4},
+        "row": panel(4, 1, id=2, instances=[pair[0], pair[1] | {"scale": [-1, 1, 1]}]),
+        "cart": {"id": 3, "position": [0, -2, 0]},
+        "wheels": panel(4, 1, parent="cart", instances=pair),
+        "unseen": panel(-1),
+    }
+    nodes["bench"]["parts"] = {"right": {"class": 6}}
+    frame = one(ff, nodes, ["id", "class"], annotations={"split": True, "visible_only": True})
+    objects = frame.header["objects"]
+    labels = [(entry["id"], entry["class"], entry.get("instance")) for entry in objects]
+    assert labels == [(1, 4, None), (1, 6, None), (2, 0, 0), (2, 0, 1), (3, 0, None)]
+    for entry in objects:
+        mine = (frame["id"] == entry["id"]) & (frame["class"] == entry["class"])
+        if "instance" in entry:
+            mine &= (np.arange(41) > 20) == entry["instance"]
+        assert np.array_equal(decode_mask(entry["mask"]), mine) and "full_mask" not in entry
+        assert (entry["pixels"], entry["box"]) == (mine.sum(), extent(mine))
+    to_camera = np.diag([1, -1, -1, 1])
+    assert np.allclose(objects[2]["object_to_camera"], to_camera @ pose(np.eye(3), [-1, 0, -4]))
+    mirrored = to_camera @ pose(np.eye(3), [1, 0, -4], [-1, 1, 1])
+    assert np.allclose(objects[3]["scaled_to_camera"], mirrored)
+
+
+def test_the_canvas_is_a_picture_three_times_as_wide_and_high(ff):
+    nodes = {
+        "corner": panel(2, 1.03, x=-2, y=1.5),
+        "outside": {"shape": "sphere", "position": [4.1, -0.3, -2]},
+        "floor": {"shape": "box", "position": [0, -1.03, 0], "scale": [3.1, 0.1, 9]},
+        "all": panel(20),
+        "behind": panel(-1),
+    }
+    for entry in one(ff, nodes, annotations={"canvas": True}).header["objects"]:
+        alone = one(ff, {"only": nodes[entry["node"]]}, camera=lens(123, 93))["id"] > 0
+        assert entry["canvas_pixels"] == alone.sum() and alone.any() == (entry["node"] != "behind")
+        if alone.any():
+            assert np.add(entry["canvas_box"], [41, 31, 0, 0]).tolist() == extent(alone)
+
+
+def test_a_curved_lens_has_no_canvas(ff):
+    request = {"scene": {}, "camera": lens(type="equirectangular"), "annotations": {"canvas": True}}
+    reply = ff.request("POST", "/v1/render", request)
+    assert reply.status == 422 and b"canvas" in reply.body
+
+
 def test_picks(ff):
     model = Model()
     model.node(model.primitive(SQUARE * [0.2, 0.2, 1]), name="tile")
@@ -192,16 +242,39 @@ def test_flow_follows_a_morph(ff):
     assert np.allclose(centre(flow), [0, -5], atol=1e-3)
 
 
-def test_flow_of_what_vanishes_is_flat_or_follows_the_camera(ff):
+def test_flow_is_nan_where_the_next_view_lacks_the_point(ff):
     step = {"eye": [0.2, 0, 0], "target": [0.2, 0, -1]}
     cases = [
-        (panel(2), {"card": None}, [-2, 0]),
+        (panel(2), {"card": None}, np.nan),
+        (panel(2), {"card": {"visible": False}}, np.nan),
+        (panel(2), {"card": {"shape": "sphere"}}, np.nan),
+        (panel(2, instances=[{}]), {"card": {"instances": []}}, np.nan),
+        (panel(2), {"card": {"material": {"color": "#ff0000"}}}, [-2, 0]),
         (panel(2, [9, 9, 0]), {"card": {"position": [0.5, 0, -2]}}, [3, 0]),
         (panel(2, space="view"), {}, [0, 0]),
-        (panel(2), {"card": {"position": [0, 0, 2]}}, [0, 0]),
+        (panel(2), {"card": {"position": [0, 0, 2]}}, np.nan),
     ]
     for card, patch, expected in cases:
-        assert np.allclose(centre(flow_to(ff, {"card": card}, patch, **step)), expected, atol=1e-3)
+        flow = centre(flow_to(ff, {"card": card}, patch, **step))
+        assert np.allclose(flow, expected, atol=1e-3, equal_nan=True), patch
+
+
+def test_a_part_that_is_hidden_next_has_no_flow(ff):
+    model = Model()
+    model.node(model.primitive(), name="lid")
+    nodes = {"chest": {"asset": upload(ff, model)["id"]}}
+    flow = flow_to(ff, nodes, {"chest": {"parts": {"lid": {"visible": False}}}})
+    assert np.isnan(centre(flow)).all()
+
+
+def test_the_last_views_flow_is_unknown_where_something_is_hit(ff):
+    frame = one(ff, STILL_LIFE, ["flow", "id"])
+    hit = frame["id"] > 0
+    assert 0 < hit.mean() < 1 and np.isnan(frame["flow"][hit]).all()
+    assert not frame["flow"][~hit].any()
+    request = {"scene": {"nodes": STILL_LIFE}, "camera": lens(), "outputs": {"flow": "preview"}}
+    preview = decode_image(ff.frames(request)[0]["flow"])
+    assert (preview[hit] == 0).all() and (preview[~hit] == 255).all()
 
 
 @pytest.mark.parametrize("background", ["transparent", "#336699"])

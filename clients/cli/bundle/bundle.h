@@ -6,7 +6,7 @@
 #include "clients/cli/local/files.h"
 #include "protocol/scene.h"
 
-#define FF_MODEL_EXTENSIONS "glb gltf obj ply stl fbx dae zip"
+#define FF_MODEL_EXTENSIONS "glb gltf vrm obj ply stl fbx dae zae zip"
 
 typedef char ff_asset_id[FF_ASSET_ID_LENGTH + 1];
 
@@ -17,9 +17,17 @@ typedef struct {
     ff_arena arena;
 } ff_bundle;
 
-// `path` may be a folder that holds one model, or a Replica scene. `entry` is borrowed.
-// Close the bundle even on failure.
-bool ff_bundle_open(const char *path, const char *entry, ff_bundle *bundle, ff_error *error);
+// Each may be NULL.
+typedef struct {
+    const char *entry;    // borrowed
+    const char *root;     // files under it may be sent, beside those under the model's folder
+    const char *found_in; // the folder whose listing gave the path, which a link may not leave
+} ff_bundle_desc;
+
+// `path` may be a folder that holds one model, or a Replica scene. Close the bundle even on
+// failure.
+bool ff_bundle_open(const char *path, const ff_bundle_desc *desc, ff_bundle *bundle,
+                    ff_error *error);
 void ff_bundle_close(ff_bundle *bundle);
 // The id that a daemon gives it.
 void ff_bundle_id(const ff_bundle *bundle, ff_asset_id id);
@@ -30,6 +38,8 @@ void ff_sha256_hex(ff_bytes bytes, ff_asset_id hex);
 void ff_hex(const uint8_t *bytes, size_t size, char *hex);
 
 // Adds the models at or below `folder` in name order, as paths that begin with it. A Replica
-// scene is one model. Hidden files and macOS's extras are passed over.
+// scene is one model. Hidden files and macOS's extras are passed over. All else that is not
+// searched goes into `others`, unless that is NULL.
 typedef FF_ARRAY(const char *) ff_paths;
-bool ff_list_models(const char *folder, ff_arena *arena, ff_paths *models, ff_error *error);
+bool ff_list_models(const char *folder, ff_arena *arena, ff_paths *models, ff_paths *others,
+                    ff_error *error);

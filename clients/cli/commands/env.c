@@ -15,6 +15,7 @@ static const ff_flag flags[] = {
     {"skybox", FF_FLAG_PATH, "FOLDER", "Write the cube's faces there, as px.png to nz.png"},
     {"skybox-size", FF_FLAG_INTEGER, "PIXELS", "A face's side (a quarter of the panorama's width)",
      .least = 1, .most = 65536},
+    FF_ROOT_FLAG,
     {0}};
 
 // Frees `route`.
@@ -23,7 +24,7 @@ static bool fetch(ff_remote *remote, ff_buffer *route, const char *path, ff_draf
     ff_answer answer = {0};
     bool ok = ((path && !route->failed) || ff_fail_memory(error)) &&
               ff_remote_call(remote, &(ff_call){"GET", (char *)route->data}, &answer, error) &&
-              ff_drafts_add(drafts, path, ff_buffer_bytes(&answer.body), error);
+              ff_drafts_add(drafts, path, NULL, ff_buffer_bytes(&answer.body), error);
     ff_buffer_free(&answer.body);
     ff_buffer_free(route);
     return ok;

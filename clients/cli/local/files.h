@@ -34,6 +34,8 @@ cJSON *ff_file_read_object(const char *path, ff_error *error);
 
 bool ff_path_is_file(const char *path);
 bool ff_path_is_folder(const char *path);
+// Whether `path` is below `folder` once links are resolved. False if either does not exist.
+bool ff_path_lies_in(const char *path, const char *folder);
 // The last component; it points into `path`.
 const char *ff_path_name(const char *path);
 // What follows the name's last dot; empty if it has none.
@@ -55,6 +57,8 @@ char *ff_path_resolve(ff_arena *arena, const char *folder, const char *written);
 bool ff_make_parents(const char *path, ff_error *error);
 // Makes a new folder for this user alone, under $TMPDIR.
 char *ff_make_scratch_folder(ff_arena *arena, ff_error *error);
+// A file that is not there is no error.
+bool ff_remove_file(const char *path, ff_error *error);
 void ff_remove_tree(const char *folder);
 
 // The path of another of farframe's programs: beside this one, or in ../libexec/farframe.
