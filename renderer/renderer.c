@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "renderer/views/take.h"
+#include "renderer/views/take_steps.h"
 
 // Bytes that the device takes on before the packs' pages are given back.
 enum { SHEDDING_STEP = 4 << 20 };
@@ -17,7 +17,7 @@ struct ff_world {
 struct ff_renderer {
     ff_backend *backend;
     ff_library *library;
-    ff_darkroom darkroom;
+    ff_workspace workspace;
     ff_future future;
     FF_ARRAY(ff_world *) worlds;
     FF_ARRAY(ff_take *) waiting;
@@ -38,7 +38,7 @@ bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff
         return ff_fail_memory(error);
     }
     self->backend = desc->backend;
-    self->darkroom.tiler = ff_tiler_of(self->backend, desc->memory_budget);
+    self->workspace.tiler = ff_tiler_of(self->backend, desc->memory_budget);
     self->library = ff_library_create(
         &(ff_library_desc){desc->pack_folder, desc->memory_budget, forget, self->backend});
     if (!self->library) {
@@ -53,7 +53,7 @@ void ff_renderer_destroy(ff_renderer **renderer) {
     if (!self) {
         return;
     }
-    ff_darkroom_free(&self->darkroom);
+    ff_workspace_free(&self->workspace);
     ff_future_clear(&self->future);
     ff_library_destroy(&self->library);
     free(self->worlds.items);
@@ -147,7 +147,7 @@ static bool start(ff_renderer *renderer, ff_world *world, const ff_view *view, f
     if (!take || !ff_array_reserve(&renderer->waiting, renderer->waiting.count + 1)) {
         return ff_fail_memory(error);
     }
-    *take = (ff_take){&renderer->darkroom, world->scene, view, frame, &renderer->future};
+    *take = (ff_take){&renderer->workspace, world->scene, view, frame, &renderer->future};
     if (!ff_take_begin(take, error)) {
         return false;
     }

@@ -1,9 +1,8 @@
 // What a worker uses: scenes that change entry by entry, and views of them. One thread.
 #pragma once
 
-#include "protocol/pack.h"
-#include "protocol/report.h"
 #include "renderer/backend.h"
+#include "renderer/views/frame.h"
 
 typedef struct ff_renderer ff_renderer;
 typedef struct ff_world ff_world;
@@ -28,15 +27,6 @@ void ff_world_destroy(ff_world **world);
 // references need to hold only when a view is drawn. No frame of this world may be unfinished.
 bool ff_world_put(ff_world *world, ff_entry *entry, ff_error *error);
 void ff_world_remove(ff_world *world, ff_entry_kind kind, const char *name);
-
-// One view's results. The caller zeroes it, sets `planes`, keeps it and the view in place until it
-// is finished, and frees the arena afterwards, also after a failure.
-typedef struct {
-    void *planes[FF_OUTPUT_COUNT]; // room for each of the view's outputs, rows packed
-    ff_arena arena;                // holds the lists and names of what follows
-    ff_report report;
-    FF_LIST(ff_recipe) missing; // if drawing failed for absent or damaged packs: all of them
-} ff_frame;
 
 // Starts a view. A failure, such as a camera on a node that is not there, spoils this frame only.
 bool ff_renderer_draw(ff_renderer *renderer, ff_world *world, const ff_view *view, ff_frame *frame,

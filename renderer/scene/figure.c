@@ -4,9 +4,9 @@
 
 #include "renderer/scene/content.h"
 #include "renderer/scene/deform.h"
+#include "renderer/scene/material_set.h"
 #include "renderer/scene/pose.h"
 #include "renderer/scene/stage.h"
-#include "renderer/scene/wardrobe.h"
 
 typedef struct {
     const ff_node *node;
@@ -19,7 +19,7 @@ typedef struct {
     const ff_node *node;
     ff_figure *figure;
     ff_arena scratch;
-    ff_wardrobe wardrobe;
+    ff_material_set material_set;
     const ff_posed_node *posed;
     ff_affine from_model;
     ff_piece *pieces;
@@ -122,7 +122,7 @@ static bool add_mesh(builder *build, ff_piece_source where, const ff_deformation
         ff_piece *piece = &build->pieces[figure->pieces.count++];
         *piece = (ff_piece){
             .mesh = mesh,
-            .material = ff_wardrobe_choose(&build->wardrobe, mesh, posed->material_part),
+            .material = ff_material_set_choose(&build->material_set, mesh, posed->material_part),
             .part = build->node->content == FF_CONTENT_ASSET && *source->name ? source->name : NULL,
             .to_figure = source->instances.count
                              ? ff_affine_multiply(holder, &source->instances.items[where.instance])
@@ -169,7 +169,7 @@ static bool place_parts(builder *build) {
     double unit = build->node->content == FF_CONTENT_ASSET ? build->node->unit : 1;
     build->from_model = (ff_affine){{{unit, 0, 0, 0}, {0, unit, 0, 0}, {0, 0, unit, 0}}};
     if (build->node->content == FF_CONTENT_IMAGE) {
-        const ff_texture *image = build->wardrobe.replacement->maps[FF_MAP_COLOR].texture;
+        const ff_texture *image = build->material_set.replacement->maps[FF_MAP_COLOR].texture;
         build->from_model.rows[0][0] = (double)image->width / image->height;
     }
     ff_affine *parts = FF_NEW(&build->resource->arena, ff_affine, figure->model->nodes.count);
@@ -199,8 +199,8 @@ static bool build_figure(builder *build, const figure_source *source, ff_error *
     ff_resource *resource = build->resource;
     const ff_resource *model = ff_resource_keep(
         resource, ff_content_open(resource->library, source->node, source->content, error), error);
-    if (!ff_wardrobe_fill(&build->wardrobe, model ? &model->pack : NULL, source->node,
-                          source->materials, resource, &build->scratch, error) ||
+    if (!ff_material_set_fill(&build->material_set, model ? &model->pack : NULL, source->node,
+                              source->materials, resource, &build->scratch, error) ||
         !model) {
         return false;
     }
@@ -237,7 +237,7 @@ ff_resource *ff_figure_obtain(ff_library *library, const ff_node *node, const ff
     figure_source source = {node, materials, ff_content_digest(node)};
     ff_digest key = source.content;
     digest_pose(&key, node);
-    return ff_wardrobe_digest(&key, node, materials, error)
+    return ff_material_set_digest(&key, node, materials, error)
                ? ff_library_obtain(library, key, make_figure, &source, error)
                : NULL;
 }

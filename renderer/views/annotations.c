@@ -3,11 +3,12 @@
 #include <stdlib.h>
 
 #include "renderer/views/excerpt.h"
+#include "renderer/views/expose.h"
 
 typedef struct {
     const ff_take *take;
     const ff_stage *stage;
-    ff_plate plate; // items only
+    ff_framebuffer framebuffer; // items only
     ff_runs runs;
 } annotator;
 
@@ -16,12 +17,13 @@ typedef struct {
     ff_rect box;
 } silhouette;
 
-static silhouette measure_silhouette(const ff_plate *plate, ff_rect area) {
+static silhouette measure_silhouette(const ff_framebuffer *framebuffer, ff_rect area) {
     silhouette found = {0};
     int32_t right = 0;
     ff_rect *box = &found.box;
     for (int32_t y = area.y; y < area.y + area.height; y++) {
-        const uint32_t *row = ff_plate_pixel(plate, FF_LAYER_ITEM, ff_plate_index(plate, 0, y));
+        const uint32_t *row = ff_framebuffer_pixel(framebuffer, FF_LAYER_ITEM,
+                                                   ff_framebuffer_index(framebuffer, 0, y));
         for (int32_t x = area.x; x < area.x + area.width; x++) {
             if (!row[x]) {
                 continue;
@@ -45,11 +47,11 @@ static bool finish_mask(const ff_take *take, ff_runs *runs, ff_uint32s *mask) {
 
 static bool encode_full_mask(annotator *self, ff_object_report *object) {
     uint32_t height = self->take->view->camera.height;
-    const uint32_t *items = self->plate.layers[FF_LAYER_ITEM];
+    const uint32_t *items = self->framebuffer.layers[FF_LAYER_ITEM];
     ff_rect box = object->full_box;
     for (int32_t x = box.x; x < box.x + box.width; x++) {
         for (int32_t y = box.y; y < box.y + box.height; y++) {
-            if (items[ff_plate_index(&self->plate, x, y)] &&
+            if (items[ff_framebuffer_index(&self->framebuffer, x, y)] &&
                 !ff_runs_add(&self->runs, (uint32_t)x * height + (uint32_t)y)) {
                 return false;
             }
@@ -62,12 +64,12 @@ static bool draw_silhouette(annotator *self, const ff_stage *stage, const ff_sig
                             silhouette *found, ff_error *error) {
     const ff_take *take = self->take;
     ff_shot_stats stats = {0};
-    ff_exposure exposure = {stage, &take->view->effects, sight, self->plate, &stats};
+    ff_exposure exposure = {stage, &take->view->effects, sight, self->framebuffer, &stats};
     ff_error later;
-    bool drawn = ff_expose(take->darkroom, &exposure, error);
-    drawn &= ff_tiler_finish(&take->darkroom->tiler, drawn ? error : &later);
-    *found =
-        drawn && !stats.empty ? measure_silhouette(&self->plate, sight->viewport) : (silhouette){0};
+    bool drawn = ff_expose(take->workspace, &exposure, error);
+    drawn &= ff_tiler_finish(&take->workspace->tiler, drawn ? error : &later);
+    *found = drawn && !stats.empty ? measure_silhouette(&self->framebuffer, sight->viewport)
+                                   : (silhouette){0};
     return drawn;
 }
 
@@ -126,7 +128,7 @@ static bool extend_canvas(annotator *self, const ff_stage *stage, int32_t across
     return true;
 }
 
-// The canvas is the picture and its eight neighbours, each drawn on the same plate.
+// The canvas is the picture and its eight neighbours, each drawn on the same framebuffer.
 static bool measure_canvas(annotator *self, const ff_stage *stage, ff_object_report *object,
                            ff_error *error) {
     ff_rect area = self->take->sights->viewport;
@@ -171,7 +173,7 @@ static bool annotate_object(annotator *self, const ff_excerpt *excerpts, size_t 
     done = done && draw_alone(self, items, count, &entry->report, error);
     for (size_t at = 0; at < made; at++) {
         if (items[at].mesh != excerpts[at].item->mesh) {
-            ff_backend *backend = self->take->darkroom->tiler.backend;
+            ff_backend *backend = self->take->workspace->tiler.backend;
             backend->forget(backend, items[at].mesh);
         }
     }
@@ -190,8 +192,8 @@ static bool draw_each_alone(const ff_take *take, ff_legend *legend, ff_error *er
     ff_buffer memory = {0};
     ff_excerpts excerpts = {0};
     bool done = (ff_excerpts_of(self.stage, legend->split, &arena, &excerpts) &&
-                 ff_plate_allocate(&self.plate, FF_BIT(FF_LAYER_ITEM), camera->width,
-                                   camera->height, &memory)) ||
+                 ff_framebuffer_allocate(&self.framebuffer, FF_BIT(FF_LAYER_ITEM), camera->width,
+                                         camera->height, &memory)) ||
                 ff_fail_memory(error);
     for (size_t first = 0, end = 0; done && first < excerpts.count; first = end) {
         while (end < excerpts.count &&
@@ -216,7 +218,8 @@ static bool trace_visible_masks(const ff_take *take, ff_legend *legend) {
     uint32_t place = 0;
     for (int32_t x = 0; x < (int32_t)camera->width; x++) {
         for (int32_t y = 0; y < (int32_t)camera->height; y++, place++) {
-            ff_hit hit = ff_hit_at(&take->plate, layout, ff_plate_index(&take->plate, x, y));
+            ff_hit hit = ff_hit_at(&take->framebuffer, layout,
+                                   ff_framebuffer_index(&take->framebuffer, x, y));
             if (!hit.item) {
                 continue;
             }

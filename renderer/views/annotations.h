@@ -5,5 +5,5 @@
 #include "renderer/views/legend.h"
 
 // Enters the objects in the legend, with what the view's `annotations` ask for. It reads the
-// plate's items, so it comes before ff_write_labels.
+// framebuffer's items, so it comes before ff_write_labels.
 bool ff_annotate(const ff_take *take, ff_legend *legend, ff_error *error);

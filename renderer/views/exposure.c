@@ -1,52 +1,7 @@
 #include "renderer/views/exposure.h"
 
-#include "renderer/views/warp.h"
-
-void ff_darkroom_free(ff_darkroom *darkroom) {
-    ff_chart_free(&darkroom->chart);
-    ff_buffer_free(&darkroom->face_memory);
-    ff_buffer_free(&darkroom->tiler.memory);
-}
-
-static ff_frustum frustum_of(const ff_sight *sight) {
-    const ff_intrinsics *k = &sight->lens.intrinsics;
-    ff_frustum target = {.orthographic = sight->lens.type == FF_LENS_ORTHOGRAPHIC,
-                         .fx = k->fx,
-                         .fy = k->fy,
-                         .cx = k->cx,
-                         .cy = k->cy,
-                         .near = sight->near,
-                         .far = sight->far,
-                         .camera_to_world = sight->to_world};
-    return ff_frustum_part(&target, sight->viewport);
-}
-
-// The uncropped picture, squeezed into as many pixels as the viewport has.
-static ff_frustum uncropped(const ff_sight *sight) {
-    const ff_intrinsics *k = &sight->lens.intrinsics;
-    double across = sight->viewport.width / sight->picture.width;
-    double down = sight->viewport.height / sight->picture.height;
-    ff_frustum whole = frustum_of(sight);
-    whole.fx *= across;
-    whole.fy *= down;
-    whole.cx = (k->cx + 0.5 - sight->picture.x) * across - 0.5;
-    whole.cy = (k->cy + 0.5 - sight->picture.y) * down - 0.5;
-    return whole;
-}
-
-bool ff_expose(ff_darkroom *darkroom, const ff_exposure *exposure, ff_error *error) {
-    const ff_sight *sight = exposure->sight;
-    if (ff_lens_is_curved(&sight->lens)) {
-        return ff_warp(darkroom, exposure, error);
-    }
-    ff_shot shot = {.stage = exposure->stage,
-                    .effects = exposure->effects,
-                    .frustum = frustum_of(sight),
-                    .stats = exposure->stats};
-    if (sight->picture.width > sight->viewport.width ||
-        sight->picture.height > sight->viewport.height) {
-        shot.whole = uncropped(sight);
-    }
-    ff_plate viewport = ff_plate_from(&exposure->plate, sight->viewport.x, sight->viewport.y);
-    return ff_tiler_draw(&darkroom->tiler, &shot, &viewport, error);
+void ff_workspace_free(ff_workspace *workspace) {
+    ff_chart_free(&workspace->chart);
+    ff_buffer_free(&workspace->face_memory);
+    ff_buffer_free(&workspace->tiler.memory);
 }

@@ -1,4 +1,4 @@
-// Draws a stage through a sight, whatever its lens, into the sight's viewport of a plate.
+// What flat and curved lenses are given to draw, and what they keep.
 #pragma once
 
 #include "renderer/views/chart.h"
@@ -10,17 +10,14 @@ typedef struct {
     ff_tiler tiler;
     ff_chart chart; // of the latest curved lens
     ff_buffer face_memory;
-} ff_darkroom;
+} ff_workspace;
 
 typedef struct {
     const ff_stage *stage;
     const ff_effects *effects;
     const ff_sight *sight;
-    ff_plate plate; // of the whole target
+    ff_framebuffer framebuffer; // of the whole target
     ff_shot_stats *stats;
 } ff_exposure;
 
-void ff_darkroom_free(ff_darkroom *darkroom);
-
-// The plate and the stats are filled by the next ff_tiler_finish at the latest.
-bool ff_expose(ff_darkroom *darkroom, const ff_exposure *exposure, ff_error *error);
+void ff_workspace_free(ff_workspace *workspace);

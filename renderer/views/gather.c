@@ -17,15 +17,15 @@ static bool is_cut_off(const ff_gathering *from, ff_vec3 ray, double x, double y
     bool beyond = false;
     for (int32_t row = FF_MAX((int32_t)y - 1, 0); row <= bottom; row++) {
         for (int32_t column = FF_MAX((int32_t)x - 1, 0); column <= right; column++) {
-            beyond |= depths[ff_plate_index(&from->source, column, row)] > farthest;
+            beyond |= depths[ff_framebuffer_index(&from->source, column, row)] > farthest;
         }
     }
     return beyond;
 }
 
 static void filter_color(const ff_gathering *from, double x, double y, size_t target) {
-    const ff_plate *source = &from->source;
-    size_t first = ff_plate_index(source, (int32_t)x, (int32_t)y);
+    const ff_framebuffer *source = &from->source;
+    size_t first = ff_framebuffer_index(source, (int32_t)x, (int32_t)y);
     size_t sources[] = {first, first + 1, first + source->row_pixels,
                         first + source->row_pixels + 1};
     float right = (float)(x - (int32_t)x);
@@ -35,26 +35,26 @@ static void filter_color(const ff_gathering *from, double x, double y, size_t ta
     if (source->layers[FF_LAYER_COLOR]) {
         ff_rgba light = {0};
         for (size_t at = 0; at < FF_COUNT(sources); at++) {
-            light +=
-                ff_color_decode(ff_plate_pixel(source, FF_LAYER_COLOR, sources[at])) * weights[at];
+            light += ff_color_decode(ff_framebuffer_pixel(source, FF_LAYER_COLOR, sources[at])) *
+                     weights[at];
         }
-        ff_color_encode(light, ff_plate_pixel(&from->target, FF_LAYER_COLOR, target));
+        ff_color_encode(light, ff_framebuffer_pixel(&from->target, FF_LAYER_COLOR, target));
     }
     if (source->layers[FF_LAYER_HDR]) {
         ff_vec3 light = {0};
         for (size_t at = 0; at < FF_COUNT(sources); at++) {
-            ff_vec3 one = ff_vec3_of(ff_plate_pixel(source, FF_LAYER_HDR, sources[at]));
+            ff_vec3 one = ff_vec3_of(ff_framebuffer_pixel(source, FF_LAYER_HDR, sources[at]));
             light = ff_add(light, ff_scale(one, weights[at]));
         }
-        ff_vec3_store(light, ff_plate_pixel(&from->target, FF_LAYER_HDR, target));
+        ff_vec3_store(light, ff_framebuffer_pixel(&from->target, FF_LAYER_HDR, target));
     }
 }
 
 static void copy_pixel(const ff_gathering *from, uint32_t layers, size_t source, size_t target) {
     for (; layers; layers &= layers - 1) {
         ff_layer layer = (ff_layer)__builtin_ctz(layers);
-        void *out = ff_plate_pixel(&from->target, layer, target);
-        const void *in = ff_plate_pixel(&from->source, layer, source);
+        void *out = ff_framebuffer_pixel(&from->target, layer, target);
+        const void *in = ff_framebuffer_pixel(&from->source, layer, source);
         if (ff_layer_pixel_size(layer) == sizeof(uint32_t)) {
             memcpy(out, in, sizeof(uint32_t)); // a constant size saves a call
         } else {
@@ -65,10 +65,10 @@ static void copy_pixel(const ff_gathering *from, uint32_t layers, size_t source,
 
 void ff_gather(const ff_gathering *gathering) {
     const ff_frustum *frustum = &gathering->frustum;
-    const ff_plate *source = &gathering->source;
+    const ff_framebuffer *source = &gathering->source;
     ff_probe probe = {gathering->stage, frustum, source, !gathering->effects->wireframe.enabled};
     ff_probe_start(&probe);
-    uint32_t layers = ff_plate_layers(&gathering->target);
+    uint32_t layers = ff_framebuffer_layers(&gathering->target);
     uint32_t filtered = layers & ff_filtered_layers(gathering->effects);
     float *depths = gathering->target.layers[FF_LAYER_DEPTH];
     for (size_t at = 0; at < gathering->face->taps.count; at++) {
@@ -83,7 +83,7 @@ void ff_gather(const ff_gathering *gathering) {
             is_cut_off(gathering, ray, x, y, seen.depth)) {
             continue;
         }
-        size_t target = ff_plate_index(&gathering->target, tap->x, tap->y);
+        size_t target = ff_framebuffer_index(&gathering->target, tap->x, tap->y);
         copy_pixel(gathering, layers & ~filtered & ~FF_BIT(FF_LAYER_DEPTH), seen.index, target);
         if (depths) {
             depths[target] = (float)seen.depth;

@@ -3,17 +3,17 @@
 #pragma once
 
 #include "renderer/views/chart.h"
-#include "renderer/views/plate.h"
+#include "renderer/views/framebuffer.h"
 
 typedef struct {
     const ff_stage *stage;
     const ff_effects *effects;
     const ff_face *face;
-    ff_frustum frustum; // that `source` was drawn through
-    ff_plate source;    // with FF_SURFACE_LAYERS, unless all is filtered and nothing cut
-    ff_plate target;    // from the chart's top-left pixel
-    bool radial;        // depth is the distance
-    bool cut;           // pixels whose distance is past the frustum's `far` are left alone
+    ff_frustum frustum;    // that `source` was drawn through
+    ff_framebuffer source; // with FF_SURFACE_LAYERS, unless all is filtered and nothing cut
+    ff_framebuffer target; // from the chart's top-left pixel
+    bool radial;           // depth is the distance
+    bool cut;              // pixels whose distance is past the frustum's `far` are left alone
 } ff_gathering;
 
 static inline uint32_t ff_filtered_layers(const ff_effects *effects) {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "renderer/views/stance.h"
+#include "renderer/views/camera_pose.h"
 
 // Whether the id is the node's own, or comes from within it.
 static bool is_given_within(const ff_item *item, uint32_t id) {
@@ -73,9 +73,9 @@ static uint32_t primitive_of(ff_hit hit) {
     return source ? source[hit.element] : hit.element;
 }
 
-static size_t run_length(const ff_plate *plate, size_t first, size_t most) {
-    const uint32_t *items = (const uint32_t *)plate->layers[FF_LAYER_ITEM] + first;
-    const uint32_t *elements = plate->layers[FF_LAYER_ELEMENT];
+static size_t run_length(const ff_framebuffer *framebuffer, size_t first, size_t most) {
+    const uint32_t *items = (const uint32_t *)framebuffer->layers[FF_LAYER_ITEM] + first;
+    const uint32_t *elements = framebuffer->layers[FF_LAYER_ELEMENT];
     size_t length = 1;
     while (length < most && items[length] == items[0] &&
            (!elements || elements[first + length] == elements[first])) {
@@ -90,9 +90,9 @@ bool ff_write_labels(const ff_take *take, ff_legend *legend) {
     void *const *planes = take->frame->planes;
     for (int32_t y = 0; y < (int32_t)camera->height; y++) {
         for (uint32_t x = 0, length = 0; x < camera->width; x += length) {
-            size_t first = ff_plate_index(&take->plate, (int32_t)x, y);
-            length = (uint32_t)run_length(&take->plate, first, camera->width - x);
-            ff_hit hit = ff_hit_at(&take->plate, layout, first);
+            size_t first = ff_framebuffer_index(&take->framebuffer, (int32_t)x, y);
+            length = (uint32_t)run_length(&take->framebuffer, first, camera->width - x);
+            ff_hit hit = ff_hit_at(&take->framebuffer, layout, first);
             uint32_t id = hit.item ? ff_hit_id(hit) : 0;
             fill(planes[FF_OUTPUT_ID], first, length, id);
             fill(planes[FF_OUTPUT_CLASS], first, length, hit.item ? hit.item->class_id : 0);

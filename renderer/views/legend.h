@@ -8,12 +8,13 @@
 // What a pixel shows.
 typedef struct {
     const ff_item *item; // NULL: nothing
-    uint32_t element;    // 0 if the plate has none
+    uint32_t element;    // 0 if the framebuffer has none
 } ff_hit;
 
-static inline ff_hit ff_hit_at(const ff_plate *plate, const ff_layout *layout, size_t index) {
-    uint32_t item = ((const uint32_t *)plate->layers[FF_LAYER_ITEM])[index];
-    const uint32_t *elements = plate->layers[FF_LAYER_ELEMENT];
+static inline ff_hit ff_hit_at(const ff_framebuffer *framebuffer, const ff_layout *layout,
+                               size_t index) {
+    uint32_t item = ((const uint32_t *)framebuffer->layers[FF_LAYER_ITEM])[index];
+    const uint32_t *elements = framebuffer->layers[FF_LAYER_ELEMENT];
     return item ? (ff_hit){&layout->items.items[item - 1], elements ? elements[index] : 0}
                 : (ff_hit){0};
 }
@@ -58,7 +59,7 @@ void ff_legend_free(ff_legend *legend);
 // The entry of the item's surfaces with this id, added if it is new. NULL if there is no memory.
 ff_legend_entry *ff_legend_enter(ff_legend *legend, uint32_t id, const ff_item *item);
 
-// Writes the label planes of the whole target, which uses up the plate's items and elements.
+// Writes the label planes of the whole target, which uses up the framebuffer's items and elements.
 // Counts the pixels of each object into `legend`, unless that is NULL. False if there is no memory.
 bool ff_write_labels(const ff_take *take, ff_legend *legend);
 

@@ -16,32 +16,33 @@ bool ff_unprojection(const ff_sight *sight, double pair[2]) {
 
 static bool answer_pick(ff_take *take, const ff_sight *sight, ff_pixel pixel, ff_pick_report *pick,
                         ff_error *error) {
-    const ff_plate *plate = &take->plate;
-    size_t index = ff_plate_index(plate, (int32_t)pixel.x, (int32_t)pixel.y);
-    ff_hit hit = ff_hit_at(plate, ff_live_scene_layout(take->scene), index);
+    const ff_framebuffer *framebuffer = &take->framebuffer;
+    size_t index = ff_framebuffer_index(framebuffer, (int32_t)pixel.x, (int32_t)pixel.y);
+    ff_hit hit = ff_hit_at(framebuffer, ff_live_scene_layout(take->scene), index);
     ff_ray ray;
     *pick = (ff_pick_report){0};
     if (!hit.item || !ff_lens_ray(&sight->lens, pixel.x, pixel.y, &ray)) {
         return true;
     }
-    float depth = *(float *)ff_plate_pixel(plate, FF_LAYER_DEPTH, index);
+    float depth = *(float *)ff_framebuffer_pixel(framebuffer, FF_LAYER_DEPTH, index);
     ff_vec3 point = ff_add(ray.origin, ff_scale(ray.direction, depth));
-    *pick = (ff_pick_report){.hit = true,
-                             .id = ff_hit_id(hit),
-                             .node = hit.item->object->node,
-                             .part = hit.item->part,
-                             .instance = hit.item->object->instance,
-                             .position = ff_affine_point(&sight->to_world, point),
-                             .normal = ff_vec3_of(ff_plate_pixel(plate, FF_LAYER_NORMAL, index)),
-                             .distance = depth * ff_length(ray.direction)};
+    *pick = (ff_pick_report){
+        .hit = true,
+        .id = ff_hit_id(hit),
+        .node = hit.item->object->node,
+        .part = hit.item->part,
+        .instance = hit.item->object->instance,
+        .position = ff_affine_point(&sight->to_world, point),
+        .normal = ff_vec3_of(ff_framebuffer_pixel(framebuffer, FF_LAYER_NORMAL, index)),
+        .distance = depth * ff_length(ray.direction)};
     return ff_take_keep_name(take, &pick->node, error) &&
            ff_take_keep_name(take, &pick->part, error);
 }
 
 static void write_flow(const ff_take *take, ff_follower *follower, int32_t x, int32_t y,
                        ff_vec3 point) {
-    size_t index = ff_plate_index(&take->plate, x, y);
-    ff_hit hit = ff_hit_at(&take->plate, follower->layout, index);
+    size_t index = ff_framebuffer_index(&take->framebuffer, x, y);
+    ff_hit hit = ff_hit_at(&take->framebuffer, follower->layout, index);
     double pixel[2];
     bool followed = hit.item && ff_follow(follower, hit.item, hit.element, point, pixel) &&
                     fabs(pixel[0]) + fabs(pixel[1]) < FLT_MAX;
@@ -54,7 +55,7 @@ static void write_flow(const ff_take *take, ff_follower *follower, int32_t x, in
 static void measure_rays(const ff_take *take, size_t sight_index) {
     const ff_sight *sight = &take->sights[sight_index];
     ff_follower follower = {take->future, ff_live_scene_layout(take->scene), sight, sight_index};
-    const float *depths = take->plate.layers[FF_LAYER_DEPTH];
+    const float *depths = take->framebuffer.layers[FF_LAYER_DEPTH];
     float *positions = take->frame->planes[FF_OUTPUT_POSITION];
     float *distances = take->frame->planes[FF_OUTPUT_DISTANCE];
     bool flow = take->view->outputs & FF_BIT(FF_OUTPUT_FLOW);
@@ -64,7 +65,7 @@ static void measure_rays(const ff_take *take, size_t sight_index) {
     ff_rect area = sight->viewport;
     for (int32_t y = area.y; y < area.y + area.height; y++) {
         for (int32_t x = area.x; x < area.x + area.width; x++) {
-            size_t index = ff_plate_index(&take->plate, x, y);
+            size_t index = ff_framebuffer_index(&take->framebuffer, x, y);
             float depth = depths[index];
             ff_ray ray = {.direction = FF_VEC3(0, 0, 1)};
             bool hit = depth > 0 && (!needs_rays || ff_lens_ray(&sight->lens, x, y, &ray));
@@ -84,12 +85,12 @@ static void measure_rays(const ff_take *take, size_t sight_index) {
 }
 
 static void write_window_depths(const ff_take *take, const ff_sight *sight) {
-    const float *depths = take->plate.layers[FF_LAYER_DEPTH];
+    const float *depths = take->framebuffer.layers[FF_LAYER_DEPTH];
     float *out = take->frame->planes[FF_OUTPUT_WINDOW_DEPTH];
     bool parallel = sight->lens.type == FF_LENS_ORTHOGRAPHIC;
     ff_rect area = sight->viewport;
     for (int32_t y = area.y; y < area.y + area.height; y++) {
-        size_t first = ff_plate_index(&take->plate, area.x, y);
+        size_t first = ff_framebuffer_index(&take->framebuffer, area.x, y);
         for (size_t at = first; at < first + (size_t)area.width; at++) {
             double share = (depths[at] - sight->near) / (sight->far - sight->near);
             share *= parallel ? 1 : sight->far / depths[at];
@@ -101,8 +102,8 @@ static void write_window_depths(const ff_take *take, const ff_sight *sight) {
 static void turn_normals(const ff_take *take, const ff_sight *sight) {
     ff_rect area = sight->viewport;
     for (int32_t y = area.y; y < area.y + area.height; y++) {
-        float *normal =
-            ff_plate_pixel(&take->plate, FF_LAYER_NORMAL, ff_plate_index(&take->plate, area.x, y));
+        float *normal = ff_framebuffer_pixel(&take->framebuffer, FF_LAYER_NORMAL,
+                                             ff_framebuffer_index(&take->framebuffer, area.x, y));
         for (int32_t x = 0; x < area.width; x++, normal += 3) {
             ff_vec3_store(ff_affine_direction(&sight->from_world, ff_vec3_of(normal)), normal);
         }

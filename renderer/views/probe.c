@@ -42,7 +42,7 @@ static void measure_facet(ff_probe *probe, ff_facet *facet) {
 }
 
 static uint32_t number_at(const ff_probe *probe, ff_layer layer, size_t index) {
-    return ((const uint32_t *)probe->plate->layers[layer])[index];
+    return ((const uint32_t *)probe->framebuffer->layers[layer])[index];
 }
 
 // Valid until the next call.
@@ -71,7 +71,7 @@ static bool meets(const ff_probe *probe, const ff_facet *facet, ff_vec3 ray, dou
 // throws no point far off. Lines and points keep the depth that was drawn.
 static double near_miss(const ff_probe *probe, size_t index, double plane_depth) {
     const ff_frustum *frustum = probe->frustum;
-    double drawn = ((const float *)probe->plate->layers[FF_LAYER_DEPTH])[index];
+    double drawn = ((const float *)probe->framebuffer->layers[FF_LAYER_DEPTH])[index];
     double reach = drawn / fmax(fmin(frustum->fx, frustum->fy), 2);
     double depth =
         isnormal(plane_depth) ? FF_CLAMP(plane_depth, drawn - reach, drawn + reach) : drawn;
@@ -79,10 +79,11 @@ static double near_miss(const ff_probe *probe, size_t index, double plane_depth)
 }
 
 ff_sighting ff_probe_cast(ff_probe *probe, ff_vec3 ray, double x, double y) {
-    size_t first = ff_plate_index(probe->plate, (int32_t)x, (int32_t)y);
-    size_t below = first + probe->plate->row_pixels;
+    size_t first = ff_framebuffer_index(probe->framebuffer, (int32_t)x, (int32_t)y);
+    size_t below = first + probe->framebuffer->row_pixels;
     size_t neighbours[NEIGHBOURS] = {first, first + 1, below, below + 1};
-    ff_sighting best = {ff_plate_index(probe->plate, (int32_t)(x + 0.5), (int32_t)(y + 0.5))};
+    ff_sighting best = {
+        ff_framebuffer_index(probe->framebuffer, (int32_t)(x + 0.5), (int32_t)(y + 0.5))};
     uint32_t own_item = number_at(probe, FF_LAYER_ITEM, best.index);
     bool met = false;
     bool doubtful = true; // any triangle that is met wins, however far

@@ -3,7 +3,7 @@
 // triangles are larger than pixels, and within a pixel elsewhere.
 #pragma once
 
-#include "renderer/views/plate.h"
+#include "renderer/views/framebuffer.h"
 
 enum {
     FF_SURFACE_LAYERS = FF_BIT(FF_LAYER_DEPTH) | FF_BIT(FF_LAYER_ITEM) | FF_BIT(FF_LAYER_ELEMENT),
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     const ff_stage *stage;
     const ff_frustum *frustum;
-    const ff_plate *plate;
+    const ff_framebuffer *framebuffer;
     bool filled; // triangles were drawn whole, not as wires
 
     ff_affine to_camera;

@@ -1,6 +1,6 @@
 #include "renderer/views/sight.h"
 
-#include "renderer/views/stance.h"
+#include "renderer/views/camera_pose.h"
 
 static const double DEFAULT_NEAR = 0.01; // metres, and the share of a smaller scene's radius
 // Half the angles that a framed scene spans where the lens does not decide: at most, and for a
@@ -131,19 +131,19 @@ static bool check(const ff_sight *sight, const ff_view *view, ff_error *error) {
 static bool resolve(const ff_camera *given, ff_live_scene *scene, ff_sight *sight,
                     ff_error *error) {
     ff_camera camera = *given;
-    ff_stance stance = {0};
-    if (camera.pose != FF_POSE_ORBIT && !ff_stance_find(&camera, scene, &stance, error)) {
+    ff_camera_pose pose = {0};
+    if (camera.pose != FF_POSE_ORBIT && !ff_camera_pose_find(&camera, scene, &pose, error)) {
         return false;
     }
-    if (stance.model_camera) {
-        adopt_model_camera(&camera, stance.model_camera, stance.unit);
+    if (pose.model_camera) {
+        adopt_model_camera(&camera, pose.model_camera, pose.unit);
     }
     sight->camera = given;
     place_picture(sight, &camera);
     fit_lens(sight, &camera);
     sight->to_world = camera.pose == FF_POSE_ORBIT
-                          ? ff_stance_orbit(&camera, scene, framing_angle(sight))
-                          : stance.to_world;
+                          ? ff_camera_pose_orbit(&camera, scene, framing_angle(sight))
+                          : pose.to_world;
     ff_affine_invert(&sight->to_world, &sight->from_world);
     if (camera.type == FF_LENS_ORTHOGRAPHIC && !camera.view_height.given) {
         frame_in_parallel(sight, scene);

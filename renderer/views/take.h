@@ -2,33 +2,24 @@
 // wherever a layer is an output or can be turned into one in place.
 #pragma once
 
-#include "renderer/renderer.h"
 #include "renderer/views/exposure.h"
 #include "renderer/views/flow.h"
+#include "renderer/views/frame.h"
 
 typedef struct ff_take {
-    ff_darkroom *darkroom;
+    ff_workspace *workspace;
     ff_live_scene *scene;
     const ff_view *view;
     ff_frame *frame;
     const ff_future *future;
 
     const ff_sight *sights;
-    ff_plate plate;
+    ff_framebuffer framebuffer;
     ff_pick_report *picks;
     ff_shot_stats stats;
     bool seen;         // something of the scene shows
     size_t name_bytes; // that the report has copied
 } ff_take;
-
-// Given the first five members and a scene that is up to date, issues the view's shots.
-bool ff_take_begin(ff_take *take, ff_error *error);
-
-// Whether it can be completed after other views of the same scene have been begun.
-bool ff_take_can_wait(const ff_view *view);
-
-// Derives the remaining outputs and the report. Follows ff_tiler_finish.
-bool ff_take_complete(ff_take *take, ff_error *error);
 
 // Replaces a name of the scene's, or NULL, with a copy for the report. Each object and each pick
 // repeats one, so a small request could ask for any amount: there is a limit.

@@ -30,50 +30,53 @@ bool ff_next_tile(ff_rect area, int32_t side, ff_rect *tile) {
     return tile->height > 0;
 }
 
-static bool draw(const ff_tiler *tiler, ff_shot shot, const ff_plate *plate, ff_error *error) {
-    memcpy(shot.layers, plate->layers, sizeof shot.layers);
-    shot.row_pixels = plate->row_pixels;
+static bool draw(const ff_tiler *tiler, ff_shot shot, const ff_framebuffer *framebuffer,
+                 ff_error *error) {
+    memcpy(shot.layers, framebuffer->layers, sizeof shot.layers);
+    shot.row_pixels = framebuffer->row_pixels;
     return tiler->backend->draw(tiler->backend, &shot, error);
 }
 
 // Draws the tile with a margin for the effects, and keeps the middle.
 static bool draw_tile(ff_tiler *tiler, ff_shot shot, ff_rect tile, int32_t margin,
-                      const ff_plate *plate, ff_error *error) {
+                      const ff_framebuffer *framebuffer, ff_error *error) {
     int32_t left = FF_MAX(tile.x - margin, 0);
     int32_t top = FF_MAX(tile.y - margin, 0);
     int32_t right = FF_MIN(tile.x + tile.width + margin, (int32_t)shot.frustum.width);
     int32_t bottom = FF_MIN(tile.y + tile.height + margin, (int32_t)shot.frustum.height);
     shot.frustum = ff_frustum_part(&shot.frustum, (ff_rect){left, top, right - left, bottom - top});
-    ff_plate drawn;
-    if (!ff_plate_allocate(&drawn, ff_plate_layers(plate), shot.frustum.width, shot.frustum.height,
-                           &tiler->memory)) {
+    ff_framebuffer drawn;
+    if (!ff_framebuffer_allocate(&drawn, ff_framebuffer_layers(framebuffer), shot.frustum.width,
+                                 shot.frustum.height, &tiler->memory)) {
         return ff_fail_memory(error);
     }
     if (!draw(tiler, shot, &drawn, error) || !ff_tiler_finish(tiler, error)) {
         return false;
     }
-    ff_plate to = ff_plate_from(plate, tile.x, tile.y);
-    ff_plate from = ff_plate_from(&drawn, tile.x - left, tile.y - top);
-    ff_plate_copy(&to, &from, (uint32_t)tile.width, (uint32_t)tile.height);
+    ff_framebuffer to = ff_framebuffer_from(framebuffer, tile.x, tile.y);
+    ff_framebuffer from = ff_framebuffer_from(&drawn, tile.x - left, tile.y - top);
+    ff_framebuffer_copy(&to, &from, (uint32_t)tile.width, (uint32_t)tile.height);
     return true;
 }
 
-bool ff_tiler_draw(ff_tiler *tiler, const ff_shot *shot, const ff_plate *plate, ff_error *error) {
+bool ff_tiler_draw(ff_tiler *tiler, const ff_shot *shot, const ff_framebuffer *framebuffer,
+                   ff_error *error) {
     const ff_frustum *frustum = &shot->frustum;
     uint32_t side = tiler->backend->describe(tiler->backend).largest_side;
     if (FF_MAX(frustum->width, frustum->height) <= side &&
         (uint64_t)frustum->width * frustum->height <= tiler->most_pixels) {
-        return draw(tiler, *shot, plate, error);
+        return draw(tiler, *shot, framebuffer, error);
     }
     side = FF_MIN(side, (uint32_t)sqrt((double)tiler->most_pixels)) / 8 * 8;
-    uint32_t margin = FF_MIN(ff_effects_reach(shot->effects, ff_plate_layers(plate)), side / 4);
+    uint32_t margin =
+        FF_MIN(ff_effects_reach(shot->effects, ff_framebuffer_layers(framebuffer)), side / 4);
     ff_shot part = *shot;
     part.whole = shot->whole.width ? shot->whole : *frustum;
     ff_rect area = {0, 0, (int32_t)frustum->width, (int32_t)frustum->height};
     bool drawn = true;
     bool empty = true;
     for (ff_rect tile = {0}; drawn && ff_next_tile(area, (int32_t)(side - 2 * margin), &tile);) {
-        drawn = draw_tile(tiler, part, tile, (int32_t)margin, plate, error);
+        drawn = draw_tile(tiler, part, tile, (int32_t)margin, framebuffer, error);
         empty &= shot->stats->empty;
     }
     shot->stats->empty = empty;

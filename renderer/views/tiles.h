@@ -1,7 +1,7 @@
 // Draws a shot of any size: in one piece if the device and the memory budget allow, else in tiles.
 #pragma once
 
-#include "renderer/views/plate.h"
+#include "renderer/views/framebuffer.h"
 
 // Release `memory` with ff_buffer_free.
 typedef struct {
@@ -12,8 +12,10 @@ typedef struct {
 
 ff_tiler ff_tiler_of(ff_backend *backend, uint64_t memory_budget);
 
-// As the back end's `draw`, but into `plate` rather than the shot's layers. The shot has `stats`.
-bool ff_tiler_draw(ff_tiler *tiler, const ff_shot *shot, const ff_plate *plate, ff_error *error);
+// As the back end's `draw`, but into `framebuffer` rather than the shot's layers. The shot has
+// `stats`.
+bool ff_tiler_draw(ff_tiler *tiler, const ff_shot *shot, const ff_framebuffer *framebuffer,
+                   ff_error *error);
 
 // Completes every shot that was started.
 bool ff_tiler_finish(const ff_tiler *tiler, ff_error *error);

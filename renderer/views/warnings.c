@@ -1,5 +1,7 @@
 #include "renderer/views/warnings.h"
 
+#include "renderer/views/expose.h"
+
 enum { MOST_WARNINGS = 100 };
 
 static bool has_plain_background(const ff_view *view) {
@@ -12,8 +14,8 @@ static bool look_at_depths(ff_take *take, ff_error *error) {
     ff_buffer memory = {0};
     ff_shot_stats stats = {0};
     ff_exposure exposure = {.effects = &view->effects, .stats = &stats};
-    bool drawn = ff_plate_allocate(&exposure.plate, FF_BIT(FF_LAYER_DEPTH), view->camera.width,
-                                   view->camera.height, &memory) ||
+    bool drawn = ff_framebuffer_allocate(&exposure.framebuffer, FF_BIT(FF_LAYER_DEPTH),
+                                         view->camera.width, view->camera.height, &memory) ||
                  ff_fail_memory(error);
     take->seen = false;
     for (size_t at = 0; drawn && !take->seen && at < ff_view_sight_count(view); at++) {
@@ -21,8 +23,8 @@ static bool look_at_depths(ff_take *take, ff_error *error) {
         exposure.sight = &take->sights[at];
         exposure.stage = ff_live_scene_stage(take->scene, &viewer, error);
         ff_error later;
-        drawn = exposure.stage && ff_expose(take->darkroom, &exposure, error);
-        drawn &= ff_tiler_finish(&take->darkroom->tiler, drawn ? error : &later);
+        drawn = exposure.stage && ff_expose(take->workspace, &exposure, error);
+        drawn &= ff_tiler_finish(&take->workspace->tiler, drawn ? error : &later);
         take->seen = !stats.empty;
     }
     ff_buffer_free(&memory);
@@ -31,14 +33,14 @@ static bool look_at_depths(ff_take *take, ff_error *error) {
 
 bool ff_check_emptiness(ff_take *take, ff_error *error) {
     const ff_view *view = take->view;
-    uint32_t layers = ff_plate_layers(&take->plate);
+    uint32_t layers = ff_framebuffer_layers(&take->framebuffer);
     bool only_color = layers == FF_BIT(FF_LAYER_COLOR);
     if (!(layers & FF_BIT(FF_LAYER_COLOR)) || !has_plain_background(view) ||
         (take->seen && !only_color)) {
         return true;
     }
-    if (!ff_plate_is_blank(&take->plate, view->camera.width, view->camera.height,
-                           &view->effects.background)) {
+    if (!ff_framebuffer_is_blank(&take->framebuffer, view->camera.width, view->camera.height,
+                                 &view->effects.background)) {
         // A node out of view can still cast its shadow on the ground.
         take->seen |= ff_live_scene_layout(take->scene)->items.count > 0;
         return true;
@@ -61,7 +63,8 @@ static const char *describe_emptiness(const ff_take *take, const ff_layout *layo
     const ff_view *view = take->view;
     bool has_nodes =
         layout->items.count || (layout->flat.count && (view->outputs & FF_BIT(FF_OUTPUT_COLOR)));
-    if ((ff_plate_layers(&take->plate) & FF_COLOR_LAYERS) && !has_plain_background(view)) {
+    if ((ff_framebuffer_layers(&take->framebuffer) & FF_COLOR_LAYERS) &&
+        !has_plain_background(view)) {
         return has_nodes ? "the picture has only its background: " NOTHING_SHOWS : NULL;
     }
     return has_nodes ? "the picture is empty: " NOTHING_SHOWS

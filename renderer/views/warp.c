@@ -6,14 +6,14 @@
 #include "renderer/views/gather.h"
 #include "renderer/views/probe.h"
 
-enum { KEPT_BYTES = 32 << 20 }; // of a face's plate, from one view to the next
+enum { KEPT_BYTES = 32 << 20 }; // of a face's framebuffer, from one view to the next
 
 // One tile of the picture.
 typedef struct {
-    ff_darkroom *darkroom;
+    ff_workspace *workspace;
     const ff_exposure *exposure;
     ff_effects effects;
-    ff_plate target;
+    ff_framebuffer target;
     uint32_t layers; // of the faces
     bool cut;        // part of the stage lies past a wide lens's `far`
     bool seen;
@@ -21,7 +21,7 @@ typedef struct {
 
 static bool gather_face(warper *self, const ff_stage *stage, const ff_face *face, ff_error *error) {
     const ff_sight *sight = self->exposure->sight;
-    ff_darkroom *darkroom = self->darkroom;
+    ff_workspace *workspace = self->workspace;
     // A margin gives the effects the same neighbours on both sides of a seam.
     int32_t margin = (int32_t)ff_effects_reach(&self->effects, self->layers);
     ff_rect padded = {-margin, -margin, (int32_t)face->frustum.width + 2 * margin,
@@ -38,13 +38,13 @@ static bool gather_face(warper *self, const ff_stage *stage, const ff_face *face
     frustum->near = sight->near;
     frustum->far = sight->far;
     frustum->camera_to_world = ff_affine_multiply(&sight->to_world, &frustum->camera_to_world);
-    if (!ff_plate_allocate(&gathering.source, self->layers, frustum->width, frustum->height,
-                           &darkroom->face_memory)) {
+    if (!ff_framebuffer_allocate(&gathering.source, self->layers, frustum->width, frustum->height,
+                                 &workspace->face_memory)) {
         return ff_fail_memory(error);
     }
     ff_shot shot = {stage, &self->effects, *frustum, .stats = self->exposure->stats};
-    if (!ff_tiler_draw(&darkroom->tiler, &shot, &gathering.source, error) ||
-        !ff_tiler_finish(&darkroom->tiler, error)) {
+    if (!ff_tiler_draw(&workspace->tiler, &shot, &gathering.source, error) ||
+        !ff_tiler_finish(&workspace->tiler, error)) {
         return false;
     }
     self->seen |= !shot.stats->empty;
@@ -54,7 +54,7 @@ static bool gather_face(warper *self, const ff_stage *stage, const ff_face *face
 
 static bool gather_faces(warper *self, const ff_stage *stage, ff_error *error) {
     for (int at = 0; at < FF_CUBE_FACES; at++) {
-        const ff_face *face = &self->darkroom->chart.faces[at];
+        const ff_face *face = &self->workspace->chart.faces[at];
         if (face->taps.count > 0 && !gather_face(self, stage, face, error)) {
             return false;
         }
@@ -100,7 +100,7 @@ static bool reaches_past_far(const ff_exposure *exposure) {
 
 static bool gather_tile(warper *self, ff_rect tile, ff_arena *arena, ff_error *error) {
     const ff_exposure *exposure = self->exposure;
-    ff_chart *chart = &self->darkroom->chart;
+    ff_chart *chart = &self->workspace->chart;
     ff_stage stage = *exposure->stage;
     if (!ff_chart_draw_up(chart, &exposure->sight->lens, tile) ||
         !magnify_strokes(&stage, (float)chart->magnification, arena)) {
@@ -112,11 +112,11 @@ static bool gather_tile(warper *self, ff_rect tile, ff_arena *arena, ff_error *e
     if (self->effects.background.kind == FF_BACKGROUND_IMAGE) {
         self->effects.background.kind = FF_BACKGROUND_TRANSPARENT;
     }
-    self->target = ff_plate_from(&exposure->plate, tile.x, tile.y);
-    self->layers = ff_plate_layers(&self->target);
+    self->target = ff_framebuffer_from(&exposure->framebuffer, tile.x, tile.y);
+    self->layers = ff_framebuffer_layers(&self->target);
     if (self->cut || chart->has_gaps) {
-        ff_plate_blank(&self->target, (uint32_t)tile.width, (uint32_t)tile.height,
-                       &self->effects.background);
+        ff_framebuffer_blank(&self->target, (uint32_t)tile.width, (uint32_t)tile.height,
+                             &self->effects.background);
     }
     if (self->cut || (self->layers & ~ff_filtered_layers(&self->effects))) {
         self->layers |= FF_SURFACE_LAYERS;
@@ -132,7 +132,7 @@ static bool gather_tile(warper *self, ff_rect tile, ff_arena *arena, ff_error *e
 
 // A background image lies flat behind the picture, whatever the lens.
 static void underlay_image(const ff_exposure *exposure) {
-    const ff_plate *plate = &exposure->plate;
+    const ff_framebuffer *framebuffer = &exposure->framebuffer;
     ff_region picture = exposure->sight->picture;
     ff_rect area = exposure->sight->viewport;
     ff_sampler image =
@@ -140,8 +140,8 @@ static void underlay_image(const ff_exposure *exposure) {
                       (double[]){1 / picture.width, 1 / picture.height}, false);
     for (int32_t y = area.y; y < area.y + area.height; y++) {
         for (int32_t x = area.x; x < area.x + area.width; x++) {
-            size_t index = ff_plate_index(plate, x, y);
-            uint8_t *color = ff_plate_pixel(plate, FF_LAYER_COLOR, index);
+            size_t index = ff_framebuffer_index(framebuffer, x, y);
+            uint8_t *color = ff_framebuffer_pixel(framebuffer, FF_LAYER_COLOR, index);
             if (color[FF_ALPHA] == UINT8_MAX) {
                 continue;
             }
@@ -149,16 +149,17 @@ static void underlay_image(const ff_exposure *exposure) {
             ff_rgba back = ff_sample(&image, (x + 0.5 - picture.x) / picture.width,
                                      (y + 0.5 - picture.y) / picture.height);
             ff_color_encode(ff_color_over(front, back), color);
-            for (int channel = 0; plate->layers[FF_LAYER_HDR] && channel < FF_ALPHA; channel++) {
-                float *radiance = ff_plate_pixel(plate, FF_LAYER_HDR, index);
+            for (int channel = 0; framebuffer->layers[FF_LAYER_HDR] && channel < FF_ALPHA;
+                 channel++) {
+                float *radiance = ff_framebuffer_pixel(framebuffer, FF_LAYER_HDR, index);
                 radiance[channel] += back[channel] * (1 - front[FF_ALPHA]);
             }
         }
     }
 }
 
-bool ff_warp(ff_darkroom *darkroom, const ff_exposure *exposure, ff_error *error) {
-    warper self = {darkroom, exposure, .cut = reaches_past_far(exposure)};
+bool ff_warp(ff_workspace *workspace, const ff_exposure *exposure, ff_error *error) {
+    warper self = {workspace, exposure, .cut = reaches_past_far(exposure)};
     bool drawn = true;
     ff_rect tile = {0};
     while (drawn && ff_next_tile(exposure->sight->viewport, FF_LARGEST_CHART_SIDE, &tile)) {
@@ -166,12 +167,12 @@ bool ff_warp(ff_darkroom *darkroom, const ff_exposure *exposure, ff_error *error
         drawn = gather_tile(&self, tile, &arena, error);
         ff_arena_free(&arena);
     }
-    if (darkroom->face_memory.capacity > KEPT_BYTES) {
-        ff_buffer_free(&darkroom->face_memory);
+    if (workspace->face_memory.capacity > KEPT_BYTES) {
+        ff_buffer_free(&workspace->face_memory);
     }
     exposure->stats->empty = !self.seen;
     if (drawn && exposure->effects->background.kind == FF_BACKGROUND_IMAGE &&
-        exposure->plate.layers[FF_LAYER_COLOR]) {
+        exposure->framebuffer.layers[FF_LAYER_COLOR]) {
         underlay_image(exposure);
     }
     return drawn;

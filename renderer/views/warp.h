@@ -3,6 +3,6 @@
 
 #include "renderer/views/exposure.h"
 
-// As ff_expose, but all is done when it returns. For a background image, the plate has colour if
-// it has HDR.
-bool ff_warp(ff_darkroom *darkroom, const ff_exposure *exposure, ff_error *error);
+// As ff_expose, but all is done when it returns. For a background image, the framebuffer has colour
+// if it has HDR.
+bool ff_warp(ff_workspace *workspace, const ff_exposure *exposure, ff_error *error);

@@ -8,7 +8,7 @@
 #include "server/system/io.h"
 #include "server/wire/block.h"
 #include "server/worker/backends.h"
-#include "server/worker/batch.h"
+#include "server/worker/started_views.h"
 
 typedef struct {
     uint8_t *memory;
@@ -29,7 +29,7 @@ typedef struct {
     double threads_read_at;
     double thread_seconds; // of the slice, until then
     uint64_t view_offset;
-    ff_batch batch;
+    ff_started_views pending;
 } worker;
 
 static bool fail_protocol(ff_error *error) {
@@ -54,7 +54,7 @@ static bool flush(worker *self, ff_error *error) {
 }
 
 static bool report_views(worker *self, ff_error *error) {
-    return ff_batch_finish(&self->batch, self->renderer, &self->outbox, error) &&
+    return ff_started_views_finish(&self->pending, self->renderer, &self->outbox, error) &&
            flush(self, error);
 }
 
@@ -120,7 +120,7 @@ static bool begin_view(worker *self, const ff_message *message, ff_error *error)
     if (!ff_progress_claim((ff_progress *)self->block.memory, ff_monotonic_seconds())) {
         return true;
     }
-    return ff_batch_open(&self->batch) || fail_protocol(error);
+    return ff_started_views_open(&self->pending) || fail_protocol(error);
 }
 
 static ff_device_usage measure_usage(const worker *self) {
@@ -129,7 +129,7 @@ static ff_device_usage measure_usage(const worker *self) {
 }
 
 static bool end_slice(worker *self, ff_error *error) {
-    if (!ff_batch_finish(&self->batch, self->renderer, &self->outbox, error)) {
+    if (!ff_started_views_finish(&self->pending, self->renderer, &self->outbox, error)) {
         return false;
     }
     read_threads(self);
@@ -177,7 +177,7 @@ static bool change_world(worker *self, ff_world *world, const ff_message *messag
 }
 
 static bool take_view(worker *self, ff_world *world, const ff_message *message, ff_error *error) {
-    if (!self->batch.open) {
+    if (!self->pending.open) {
         return true;
     }
     ff_view *view = ff_record_read_view(message->payload, error);
@@ -185,15 +185,15 @@ static bool take_view(worker *self, ff_world *world, const ff_message *message, 
         return false;
     }
     if (message->kind == FF_MESSAGE_FLOW_TARGET) {
-        ff_batch_set_flow_target(&self->batch, self->renderer, world, view);
+        ff_started_views_set_flow_target(&self->pending, self->renderer, world, view);
         return true;
     }
     if (self->view_offset + ff_lay_out_planes(view).size > self->block.size) {
         free(view);
         return fail_protocol(error);
     }
-    ff_batch_draw(&self->batch, self->renderer, world, view,
-                  self->block.memory + self->view_offset);
+    ff_started_views_draw(&self->pending, self->renderer, world, view,
+                          self->block.memory + self->view_offset);
     return true;
 }
 
@@ -260,10 +260,10 @@ static bool run(worker *self, ff_error *error) {
 
 static void stop(worker *self) {
     ff_error ignored;
-    if (self->batch.count > 0) {
+    if (self->pending.count > 0) {
         ff_renderer_finish(self->renderer, &ignored);
     }
-    ff_batch_free(&self->batch);
+    ff_started_views_free(&self->pending);
     for (size_t slot = 0; slot < FF_WORLD_SLOTS; slot++) {
         ff_world_destroy(&self->worlds[slot]);
     }

@@ -1,7 +1,7 @@
 // The rasteriser's own parts: from triangles and single fragments to pixels.
 #pragma once
 
-#include "renderer/cpu/raster/raster.h"
+#include "renderer/cpu/raster/state.h"
 
 // Each function is [0] + x * [1] + y * [2].
 typedef struct {

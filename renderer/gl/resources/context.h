@@ -35,7 +35,7 @@ typedef struct {
     ff_map samplers;
     ff_map residents;
     FF_ARRAY(struct ff_pooled_image) images;
-    FF_ARRAY(struct ff_framebuffer) framebuffers;
+    FF_ARRAY(struct ff_gl_framebuffer) framebuffers;
     uint64_t image_round;
 } ff_gl;
 

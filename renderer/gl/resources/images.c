@@ -12,7 +12,7 @@ struct ff_pooled_image {
     bool lent;
 };
 
-struct ff_framebuffer {
+struct ff_gl_framebuffer {
     GLuint textures[FF_MAX_ATTACHMENTS + 1]; // the last is the depth
     GLuint name;
 };
@@ -133,9 +133,9 @@ static GLuint create_framebuffer(const GLuint textures[FF_MAX_ATTACHMENTS + 1]) 
     return name;
 }
 
-static GLuint find_framebuffer(ff_gl *gl, struct ff_framebuffer wanted) {
+static GLuint find_framebuffer(ff_gl *gl, struct ff_gl_framebuffer wanted) {
     for (size_t at = 0; at < gl->framebuffers.count; at++) {
-        const struct ff_framebuffer *known = &gl->framebuffers.items[at];
+        const struct ff_gl_framebuffer *known = &gl->framebuffers.items[at];
         if (memcmp(known->textures, wanted.textures, sizeof wanted.textures) == 0) {
             return known->name;
         }
@@ -143,7 +143,7 @@ static GLuint find_framebuffer(ff_gl *gl, struct ff_framebuffer wanted) {
     if (gl->framebuffers.count == MOST_FRAMEBUFFERS) {
         delete_framebuffer(gl, gl->image_round % MOST_FRAMEBUFFERS);
     }
-    struct ff_framebuffer *added = ff_array_push(&gl->framebuffers);
+    struct ff_gl_framebuffer *added = ff_array_push(&gl->framebuffers);
     if (!ff_gl_require(gl, added)) {
         return 0;
     }
@@ -154,7 +154,7 @@ static GLuint find_framebuffer(ff_gl *gl, struct ff_framebuffer wanted) {
 }
 
 void ff_gl_bind_target(ff_gl *gl, const ff_target *target) {
-    struct ff_framebuffer wanted = {.textures[FF_MAX_ATTACHMENTS] = target->depth.texture};
+    struct ff_gl_framebuffer wanted = {.textures[FF_MAX_ATTACHMENTS] = target->depth.texture};
     const ff_image *any = &target->depth;
     for (size_t at = 0; at < FF_MAX_ATTACHMENTS; at++) {
         wanted.textures[at] = target->colors[at].texture;
@@ -171,7 +171,7 @@ void ff_gl_clear_image(ff_gl *gl, const ff_image *image) {
         return;
     }
     // Through a framebuffer: llvmpipe's glClearTexImage is several times slower.
-    GLuint name = find_framebuffer(gl, (struct ff_framebuffer){.textures = {image->texture}});
+    GLuint name = find_framebuffer(gl, (struct ff_gl_framebuffer){.textures = {image->texture}});
     if (is_integer(image->format)) {
         glClearNamedFramebufferuiv(name, GL_COLOR, 0, integer_zeros);
     } else {

@@ -11,18 +11,18 @@ typedef struct {
     const ff_material **own;        // the model's own after patches, by index
     const ff_material **for_parts;  // by the index of the node's override; NULL if it has none
     const ff_part *parts;
-} ff_wardrobe;
+} ff_material_set;
 
-// Adds all that decides a wardrobe, apart from the model. Fails on an unknown material name.
-bool ff_wardrobe_digest(ff_digest *digest, const ff_node *node, const ff_map *materials,
-                        ff_error *error);
+// Adds all that decides a set, apart from the model. Fails on an unknown material name.
+bool ff_material_set_digest(ff_digest *digest, const ff_node *node, const ff_map *materials,
+                            ff_error *error);
 
 // `owner` keeps the materials alive; the lists live in `scratch`. With `model` NULL, this only
 // opens the textures, so that those which are missing are noted.
-bool ff_wardrobe_fill(ff_wardrobe *wardrobe, const ff_pack *model, const ff_node *node,
-                      const ff_map *materials, ff_resource *owner, ff_arena *scratch,
-                      ff_error *error);
+bool ff_material_set_fill(ff_material_set *material_set, const ff_pack *model, const ff_node *node,
+                          const ff_map *materials, ff_resource *owner, ff_arena *scratch,
+                          ff_error *error);
 
 // `part` is the override whose material applies, or NULL.
-const ff_material *ff_wardrobe_choose(const ff_wardrobe *wardrobe, const ff_mesh *mesh,
-                                      const ff_part *part);
+const ff_material *ff_material_set_choose(const ff_material_set *material_set, const ff_mesh *mesh,
+                                          const ff_part *part);

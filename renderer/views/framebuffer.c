@@ -1,20 +1,20 @@
-#include "renderer/views/plate.h"
+#include "renderer/views/framebuffer.h"
 
 #include <stdalign.h>
 #include <string.h>
 
 #include "renderer/paint/color.h"
 
-uint32_t ff_plate_layers(const ff_plate *plate) {
+uint32_t ff_framebuffer_layers(const ff_framebuffer *framebuffer) {
     uint32_t layers = 0;
     for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
-        layers |= plate->layers[layer] ? FF_BIT(layer) : 0;
+        layers |= framebuffer->layers[layer] ? FF_BIT(layer) : 0;
     }
     return layers;
 }
 
-bool ff_plate_allocate(ff_plate *plate, uint32_t layers, uint32_t width, uint32_t height,
-                       ff_buffer *memory) {
+bool ff_framebuffer_allocate(ff_framebuffer *framebuffer, uint32_t layers, uint32_t width,
+                             uint32_t height, ff_buffer *memory) {
     size_t offsets[FF_LAYER_COUNT + 1] = {0};
     for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
         size_t size = layers & FF_BIT(layer) ? ff_layer_pixel_size(layer) * width * height : 0;
@@ -26,42 +26,45 @@ bool ff_plate_allocate(ff_plate *plate, uint32_t layers, uint32_t width, uint32_
         ff_buffer_free(memory);
         return false;
     }
-    plate->row_pixels = width;
+    framebuffer->row_pixels = width;
     for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
-        plate->layers[layer] = layers & FF_BIT(layer) ? start + offsets[layer] : NULL;
+        framebuffer->layers[layer] = layers & FF_BIT(layer) ? start + offsets[layer] : NULL;
     }
     return true;
 }
 
-ff_plate ff_plate_from(const ff_plate *plate, int32_t x, int32_t y) {
-    ff_plate part = *plate;
+ff_framebuffer ff_framebuffer_from(const ff_framebuffer *framebuffer, int32_t x, int32_t y) {
+    ff_framebuffer part = *framebuffer;
     for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
-        if (plate->layers[layer]) {
-            part.layers[layer] = ff_plate_pixel(plate, layer, ff_plate_index(plate, x, y));
+        if (framebuffer->layers[layer]) {
+            part.layers[layer] =
+                ff_framebuffer_pixel(framebuffer, layer, ff_framebuffer_index(framebuffer, x, y));
         }
     }
     return part;
 }
 
-void ff_plate_copy(const ff_plate *to, const ff_plate *from, uint32_t width, uint32_t height) {
+void ff_framebuffer_copy(const ff_framebuffer *to, const ff_framebuffer *from, uint32_t width,
+                         uint32_t height) {
     for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
         for (int32_t y = 0; to->layers[layer] && y < (int32_t)height; y++) {
-            memcpy(ff_plate_pixel(to, layer, ff_plate_index(to, 0, y)),
-                   ff_plate_pixel(from, layer, ff_plate_index(from, 0, y)),
+            memcpy(ff_framebuffer_pixel(to, layer, ff_framebuffer_index(to, 0, y)),
+                   ff_framebuffer_pixel(from, layer, ff_framebuffer_index(from, 0, y)),
                    width * ff_layer_pixel_size(layer));
         }
     }
 }
 
-static void fill(const ff_plate *plate, ff_layer layer, const void *value, uint32_t width,
-                 uint32_t height) {
+static void fill(const ff_framebuffer *framebuffer, ff_layer layer, const void *value,
+                 uint32_t width, uint32_t height) {
     size_t size = ff_layer_pixel_size(layer);
-    uint8_t *first_row = plate->layers[layer];
+    uint8_t *first_row = framebuffer->layers[layer];
     for (size_t x = 0; x < width; x++) {
         memcpy(first_row + x * size, value, size);
     }
     for (int32_t y = 1; y < (int32_t)height; y++) {
-        memcpy(ff_plate_pixel(plate, layer, ff_plate_index(plate, 0, y)), first_row, width * size);
+        memcpy(ff_framebuffer_pixel(framebuffer, layer, ff_framebuffer_index(framebuffer, 0, y)),
+               first_row, width * size);
     }
 }
 
@@ -70,13 +73,14 @@ static ff_rgba light_of(const ff_background *background) {
                                                    : (ff_rgba){0};
 }
 
-bool ff_plate_is_blank(const ff_plate *plate, uint32_t width, uint32_t height,
-                       const ff_background *background) {
+bool ff_framebuffer_is_blank(const ff_framebuffer *framebuffer, uint32_t width, uint32_t height,
+                             const ff_background *background) {
     uint8_t blank[4];
     ff_color_encode(light_of(background), blank);
     for (uint32_t y = 0; y < height; y++) {
         // A row is all one pixel if it equals itself moved by a pixel.
-        const uint8_t *row = ff_plate_pixel(plate, FF_LAYER_COLOR, (size_t)y * plate->row_pixels);
+        const uint8_t *row =
+            ff_framebuffer_pixel(framebuffer, FF_LAYER_COLOR, (size_t)y * framebuffer->row_pixels);
         if (memcmp(row, blank, sizeof blank) != 0 ||
             memcmp(row, row + sizeof blank, (width - 1) * sizeof blank) != 0) {
             return false;
@@ -85,16 +89,16 @@ bool ff_plate_is_blank(const ff_plate *plate, uint32_t width, uint32_t height,
     return true;
 }
 
-void ff_plate_blank(const ff_plate *plate, uint32_t width, uint32_t height,
-                    const ff_background *background) {
+void ff_framebuffer_blank(const ff_framebuffer *framebuffer, uint32_t width, uint32_t height,
+                          const ff_background *background) {
     static const float zeros[3] = {0};
     ff_rgba light = light_of(background);
     uint8_t bytes[4];
     ff_color_encode(light, bytes);
     const void *values[FF_LAYER_COUNT] = {[FF_LAYER_COLOR] = bytes, [FF_LAYER_HDR] = &light};
     for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
-        if (plate->layers[layer]) {
-            fill(plate, layer, values[layer] ? values[layer] : zeros, width, height);
+        if (framebuffer->layers[layer]) {
+            fill(framebuffer, layer, values[layer] ? values[layer] : zeros, width, height);
         }
     }
 }

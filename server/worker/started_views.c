@@ -1,32 +1,32 @@
-#include "server/worker/batch.h"
+#include "server/worker/started_views.h"
 
 #include <stdlib.h>
 
 #include "protocol/record/record.h"
 #include "server/wire/block.h"
 
-bool ff_batch_open(ff_batch *batch) {
-    if (batch->open || batch->count == FF_MAX_SLICE_VIEWS) {
+bool ff_started_views_open(ff_started_views *pending) {
+    if (pending->open || pending->count == FF_MAX_SLICE_VIEWS) {
         return false;
     }
-    batch->open = &batch->views[batch->count];
-    *batch->open = (ff_started_view){0};
+    pending->open = &pending->views[pending->count];
+    *pending->open = (ff_started_view){0};
     return true;
 }
 
-void ff_batch_set_flow_target(ff_batch *batch, ff_renderer *renderer, ff_world *world,
-                              ff_view *view) {
-    ff_started_view *open = batch->open;
+void ff_started_views_set_flow_target(ff_started_views *pending, ff_renderer *renderer,
+                                      ff_world *world, ff_view *view) {
+    ff_started_view *open = pending->open;
     open->failed = !ff_renderer_set_flow_target(renderer, world, view, &open->frame, &open->error);
     open->flow_target_failed = open->failed;
     free(view);
 }
 
-void ff_batch_draw(ff_batch *batch, ff_renderer *renderer, ff_world *world, ff_view *view,
-                   uint8_t *planes) {
-    ff_started_view *open = batch->open;
-    batch->open = NULL;
-    batch->count++;
+void ff_started_views_draw(ff_started_views *pending, ff_renderer *renderer, ff_world *world,
+                           ff_view *view, uint8_t *planes) {
+    ff_started_view *open = pending->open;
+    pending->open = NULL;
+    pending->count++;
     open->view = view;
     ff_plane_layout layout = ff_lay_out_planes(view);
     for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
@@ -60,16 +60,17 @@ static void free_view(ff_started_view *started) {
     free(started->view);
 }
 
-bool ff_batch_finish(ff_batch *batch, ff_renderer *renderer, ff_buffer *messages, ff_error *error) {
-    if (batch->count == 0) {
+bool ff_started_views_finish(ff_started_views *pending, ff_renderer *renderer, ff_buffer *messages,
+                             ff_error *error) {
+    if (pending->count == 0) {
         return true;
     }
     bool finished = ff_renderer_finish(renderer, error);
     if (ff_renderer_describe(renderer).context_lost) {
         return ff_fail(error, FF_ERR_RENDERER_CRASHED, "the OpenGL context was lost");
     }
-    for (size_t index = 0; index < batch->count; index++) {
-        ff_started_view *started = &batch->views[index];
+    for (size_t index = 0; index < pending->count; index++) {
+        ff_started_view *started = &pending->views[index];
         if (!finished && !started->failed) {
             started->failed = true;
             started->error = *error;
@@ -77,18 +78,18 @@ bool ff_batch_finish(ff_batch *batch, ff_renderer *renderer, ff_buffer *messages
         write_outcome(started, messages);
         free_view(started);
     }
-    batch->count = 0;
-    if (batch->open) {
-        batch->views[0] = *batch->open;
-        batch->open = &batch->views[0];
+    pending->count = 0;
+    if (pending->open) {
+        pending->views[0] = *pending->open;
+        pending->open = &pending->views[0];
     }
     return true;
 }
 
-void ff_batch_free(ff_batch *batch) {
-    for (size_t index = 0; index < batch->count + (batch->open != NULL); index++) {
-        free_view(&batch->views[index]);
+void ff_started_views_free(ff_started_views *pending) {
+    for (size_t index = 0; index < pending->count + (pending->open != NULL); index++) {
+        free_view(&pending->views[index]);
     }
-    batch->count = 0;
-    batch->open = NULL;
+    pending->count = 0;
+    pending->open = NULL;
 }

@@ -1,4 +1,4 @@
-#include "renderer/views/vast.h"
+#include "renderer/views/large_triangles.h"
 
 #include "renderer/scene/id_set.h"
 #include "renderer/views/legend.h"
@@ -26,7 +26,7 @@ static triangle place_triangle(ff_hit hit, const ff_sight *sight) {
                       fmax(ff_length(first), ff_length(second))};
 }
 
-static bool has_vast_triangle(const ff_item *item, const ff_sight *sight) {
+static bool has_large_triangle(const ff_item *item, const ff_sight *sight) {
     if (item->mesh->topology != FF_TRIANGLES) {
         return false;
     }
@@ -39,13 +39,13 @@ static bool has_vast_triangle(const ff_item *item, const ff_sight *sight) {
     return false;
 }
 
-bool ff_sees_vast_triangle(const ff_layout *layout, const ff_sight *sight) {
+bool ff_sees_large_triangle(const ff_layout *layout, const ff_sight *sight) {
     // A curved lens casts every pixel's ray in doubles anyway.
     for (size_t at = 0; !ff_lens_is_curved(&sight->lens) && at < layout->broad.count; at++) {
         const ff_graph_node *node = layout->broad.items[at];
         const ff_item *items = &layout->items.items[node->slot.first_item];
         for (size_t index = 0; index < ff_node_copies(node) * node->figure->pieces.count; index++) {
-            if (has_vast_triangle(&items[index], sight)) {
+            if (has_large_triangle(&items[index], sight)) {
                 return true;
             }
         }
@@ -53,15 +53,16 @@ bool ff_sees_vast_triangle(const ff_layout *layout, const ff_sight *sight) {
     return false;
 }
 
-void ff_refine_depths(const ff_layout *layout, const ff_sight *sight, const ff_plate *plate) {
-    float *depths = plate->layers[FF_LAYER_DEPTH];
+void ff_refine_depths(const ff_layout *layout, const ff_sight *sight,
+                      const ff_framebuffer *framebuffer) {
+    float *depths = framebuffer->layers[FF_LAYER_DEPTH];
     ff_rect area = sight->viewport;
     ff_hit latest = {0};
     triangle shape = {0};
     for (int32_t y = area.y; y < area.y + area.height; y++) {
         for (int32_t x = area.x; x < area.x + area.width; x++) {
-            size_t index = ff_plate_index(plate, x, y);
-            ff_hit hit = ff_hit_at(plate, layout, index);
+            size_t index = ff_framebuffer_index(framebuffer, x, y);
+            ff_hit hit = ff_hit_at(framebuffer, layout, index);
             ff_ray ray;
             if (!hit.item || !ff_object_node(hit.item->object)->slot.broad ||
                 hit.item->mesh->topology != FF_TRIANGLES ||

@@ -17,19 +17,20 @@ typedef struct {
     ff_started_view views[FF_MAX_SLICE_VIEWS];
     size_t count;
     ff_started_view *open; // the one after those, between its BEGIN_VIEW and its DRAW; or NULL
-} ff_batch;
+} ff_started_views;
 
-// False if the batch is full.
-bool ff_batch_open(ff_batch *batch);
+// False if there is no room.
+bool ff_started_views_open(ff_started_views *pending);
 
 // These two take the view over. A failure is kept for the open view's report.
-void ff_batch_set_flow_target(ff_batch *batch, ff_renderer *renderer, ff_world *world,
-                              ff_view *view);
-void ff_batch_draw(ff_batch *batch, ff_renderer *renderer, ff_world *world, ff_view *view,
-                   uint8_t *planes);
+void ff_started_views_set_flow_target(ff_started_views *pending, ff_renderer *renderer,
+                                      ff_world *world, ff_view *view);
+void ff_started_views_draw(ff_started_views *pending, ff_renderer *renderer, ff_world *world,
+                           ff_view *view, uint8_t *planes);
 
 // Completes the views that were drawn and appends a message for each. Fails, with none, if the
 // context has been lost.
-bool ff_batch_finish(ff_batch *batch, ff_renderer *renderer, ff_buffer *messages, ff_error *error);
+bool ff_started_views_finish(ff_started_views *pending, ff_renderer *renderer, ff_buffer *messages,
+                             ff_error *error);
 
-void ff_batch_free(ff_batch *batch);
+void ff_started_views_free(ff_started_views *pending);

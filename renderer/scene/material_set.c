@@ -1,4 +1,4 @@
-#include "renderer/scene/wardrobe.h"
+#include "renderer/scene/material_set.h"
 
 #include <stdlib.h>
 
@@ -27,8 +27,8 @@ static void digest_maybe(ff_digest *digest, ff_maybe_double number) {
     ff_digest_bytes(digest, &number.value, number.given ? sizeof number.value : 0);
 }
 
-bool ff_wardrobe_digest(ff_digest *digest, const ff_node *node, const ff_map *materials,
-                        ff_error *error) {
+bool ff_material_set_digest(ff_digest *digest, const ff_node *node, const ff_map *materials,
+                            ff_error *error) {
     for (size_t at = 0; at < node->parts.count; at++) {
         if (!digest_reference(digest, node->parts.items[at].material, materials, error)) {
             ff_error_prefix(error, "%s", node->parts.items[at].name);
@@ -79,15 +79,15 @@ static bool describe_image(ff_material *material, const char *image, ff_resource
 }
 
 // Text and images keep their texture and stay unlit; the node's material only tints them.
-static bool dress_picture(ff_wardrobe *wardrobe, const ff_node *node, const ff_material_desc *tint,
-                          ff_resource *owner, ff_error *error) {
+static bool dress_picture(ff_material_set *material_set, const ff_node *node,
+                          const ff_material_desc *tint, ff_resource *owner, ff_error *error) {
     ff_material material = ff_material_default();
     if (node->content == FF_CONTENT_IMAGE) {
         if (!describe_image(&material, node->image, owner, error)) {
             return false;
         }
-    } else if (wardrobe->model->materials.count > 0) {
-        material = wardrobe->model->materials.items[0];
+    } else if (material_set->model->materials.count > 0) {
+        material = material_set->model->materials.items[0];
         // Four texels of the next finer level make a pixel's mean, with less blur than two levels.
         material.maps[FF_MAP_COLOR].sampling.sharpen = 1;
     }
@@ -99,8 +99,8 @@ static bool dress_picture(ff_wardrobe *wardrobe, const ff_node *node, const ff_m
             material.surface.alpha_mode = tint->surface.alpha_mode;
         }
     }
-    wardrobe->replacement = ff_material_share(&material, owner, error);
-    return wardrobe->replacement != NULL;
+    material_set->replacement = ff_material_share(&material, owner, error);
+    return material_set->replacement != NULL;
 }
 
 static int compare_patch(const void *name, const void *patch) {
@@ -162,11 +162,11 @@ static bool check_patch_names(const ff_pack *model, const ff_node *node, ff_aren
     return true;
 }
 
-static bool find_variant(ff_wardrobe *wardrobe, const char *name, ff_error *error) {
-    ff_names variants = wardrobe->model->variants;
+static bool find_variant(ff_material_set *material_set, const char *name, ff_error *error) {
+    ff_names variants = material_set->model->variants;
     for (uint32_t at = 0; at < variants.count; at++) {
         if (strcmp(variants.items[at], name) == 0) {
-            wardrobe->variant = at;
+            material_set->variant = at;
             return true;
         }
     }
@@ -174,68 +174,69 @@ static bool find_variant(ff_wardrobe *wardrobe, const char *name, ff_error *erro
     return ff_fail_within(error, "variant");
 }
 
-static bool dress_model(ff_wardrobe *wardrobe, const ff_node *node, ff_resource *owner,
+static bool dress_model(ff_material_set *material_set, const ff_node *node, ff_resource *owner,
                         ff_arena *scratch, ff_error *error) {
-    const ff_pack *model = wardrobe->model;
+    const ff_pack *model = material_set->model;
     if (!check_patch_names(model, node, scratch, error) ||
-        (node->variant && !find_variant(wardrobe, node->variant, error))) {
+        (node->variant && !find_variant(material_set, node->variant, error))) {
         return false;
     }
-    if (model->materials.count == 0 && !wardrobe->replacement) {
+    if (model->materials.count == 0 && !material_set->replacement) {
         ff_material plain = ff_material_default();
-        wardrobe->replacement = ff_material_share(&plain, owner, error);
-        return wardrobe->replacement != NULL;
+        material_set->replacement = ff_material_share(&plain, owner, error);
+        return material_set->replacement != NULL;
     }
-    wardrobe->own = FF_NEW(scratch, const ff_material *, model->materials.count);
-    if (!wardrobe->own) {
+    material_set->own = FF_NEW(scratch, const ff_material *, model->materials.count);
+    if (!material_set->own) {
         return ff_fail_memory(error);
     }
-    for (size_t at = 0; !wardrobe->replacement && at < model->materials.count; at++) {
-        wardrobe->own[at] = patch_own(&model->materials.items[at], node, owner, error);
-        if (!wardrobe->own[at]) {
+    for (size_t at = 0; !material_set->replacement && at < model->materials.count; at++) {
+        material_set->own[at] = patch_own(&model->materials.items[at], node, owner, error);
+        if (!material_set->own[at]) {
             return false;
         }
     }
     return true;
 }
 
-bool ff_wardrobe_fill(ff_wardrobe *wardrobe, const ff_pack *model, const ff_node *node,
-                      const ff_map *materials, ff_resource *owner, ff_arena *scratch,
-                      ff_error *error) {
-    *wardrobe = (ff_wardrobe){.model = model, .variant = FF_NO_INDEX, .parts = node->parts.items};
+bool ff_material_set_fill(ff_material_set *material_set, const ff_pack *model, const ff_node *node,
+                          const ff_map *materials, ff_resource *owner, ff_arena *scratch,
+                          ff_error *error) {
+    *material_set =
+        (ff_material_set){.model = model, .variant = FF_NO_INDEX, .parts = node->parts.items};
     const ff_material_desc *desc = resolve(node->material, materials);
     if (node->content == FF_CONTENT_TEXT || node->content == FF_CONTENT_IMAGE) {
-        return model && dress_picture(wardrobe, node, desc, owner, error);
+        return model && dress_picture(material_set, node, desc, owner, error);
     }
-    wardrobe->for_parts = FF_NEW(scratch, const ff_material *, node->parts.count);
-    if (!wardrobe->for_parts) {
+    material_set->for_parts = FF_NEW(scratch, const ff_material *, node->parts.count);
+    if (!material_set->for_parts) {
         return ff_fail_memory(error);
     }
-    bool complete = share_described(desc, owner, &wardrobe->replacement, error);
+    bool complete = share_described(desc, owner, &material_set->replacement, error);
     for (size_t at = 0; at < node->parts.count; at++) {
         complete &= share_described(resolve(node->parts.items[at].material, materials), owner,
-                                    &wardrobe->for_parts[at], error);
+                                    &material_set->for_parts[at], error);
     }
     for (size_t at = 0; at < node->material_patch.count; at++) {
         ff_material unused;
         complete &=
             ff_material_describe(&unused, &node->material_patch.items[at].patch, owner, error);
     }
-    return complete && model && dress_model(wardrobe, node, owner, scratch, error);
+    return complete && model && dress_model(material_set, node, owner, scratch, error);
 }
 
-const ff_material *ff_wardrobe_choose(const ff_wardrobe *wardrobe, const ff_mesh *mesh,
-                                      const ff_part *part) {
+const ff_material *ff_material_set_choose(const ff_material_set *material_set, const ff_mesh *mesh,
+                                          const ff_part *part) {
     if (part) {
-        return wardrobe->for_parts[part - wardrobe->parts];
+        return material_set->for_parts[part - material_set->parts];
     }
-    if (wardrobe->replacement) {
-        return wardrobe->replacement;
+    if (material_set->replacement) {
+        return material_set->replacement;
     }
     for (size_t at = 0; at < mesh->variants.count; at++) {
-        if (mesh->variants.items[at].variant == wardrobe->variant) {
-            return wardrobe->own[mesh->variants.items[at].material];
+        if (mesh->variants.items[at].variant == material_set->variant) {
+            return material_set->own[mesh->variants.items[at].material];
         }
     }
-    return wardrobe->own[mesh->material];
+    return material_set->own[mesh->material];
 }

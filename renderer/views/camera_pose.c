@@ -1,4 +1,4 @@
-#include "renderer/views/stance.h"
+#include "renderer/views/camera_pose.h"
 
 static const double FRAMING_MARGIN = 1.05;
 // Directions count as parallel when the sine of their angle is less than this.
@@ -36,7 +36,7 @@ bool ff_make_rigid(const ff_affine *frame, ff_affine *rigid) {
                 rigid);
 }
 
-ff_affine ff_stance_orbit(const ff_camera *camera, ff_live_scene *scene, double half_angle) {
+ff_affine ff_camera_pose_orbit(const ff_camera *camera, ff_live_scene *scene, double half_angle) {
     const ff_orbit *orbit = &camera->orbit;
     ff_vec3 target = orbit->target.value;
     double distance = orbit->distance.value;
@@ -91,23 +91,23 @@ static bool fail_no_camera(const ff_pack *model, const char *part, ff_error *err
     return ff_fail_within(error, "part");
 }
 
-static bool enter_model(const ff_graph_node *node, const char *part, ff_stance *stance,
+static bool enter_model(const ff_graph_node *node, const char *part, ff_camera_pose *pose,
                         ff_error *error) {
     static const ff_pack no_model = {0};
     const ff_pack *model = node->figure ? node->figure->model : &no_model;
     for (size_t at = 0; at < model->nodes.count; at++) {
         const ff_model_node *source = &model->nodes.items[at];
         if (source->camera != FF_NO_INDEX && strcmp(source->name, part) == 0) {
-            stance->to_world = ff_affine_multiply(&stance->to_world, &node->figure->parts[at]);
-            stance->model_camera = &model->cameras.items[source->camera];
-            stance->unit = node->entry->node->unit;
+            pose->to_world = ff_affine_multiply(&pose->to_world, &node->figure->parts[at]);
+            pose->model_camera = &model->cameras.items[source->camera];
+            pose->unit = node->entry->node->unit;
             return true;
         }
     }
     return fail_no_camera(model, part, error);
 }
 
-static bool ride(const ff_camera *camera, const ff_live_scene *scene, ff_stance *stance,
+static bool ride(const ff_camera *camera, const ff_live_scene *scene, ff_camera_pose *pose,
                  ff_error *error) {
     const ff_graph_node *node = ff_graph_find(ff_live_scene_graph(scene), camera->node);
     if (!node) {
@@ -120,26 +120,26 @@ static bool ride(const ff_camera *camera, const ff_live_scene *scene, ff_stance 
                      camera->node);
         return ff_fail_within(error, "node");
     }
-    stance->to_world = node->state.transform;
-    return !camera->part || enter_model(node, camera->part, stance, error);
+    pose->to_world = node->state.transform;
+    return !camera->part || enter_model(node, camera->part, pose, error);
 }
 
-bool ff_stance_find(const ff_camera *camera, const ff_live_scene *scene, ff_stance *stance,
-                    ff_error *error) {
-    *stance = (ff_stance){.to_world = camera->matrix};
+bool ff_camera_pose_find(const ff_camera *camera, const ff_live_scene *scene, ff_camera_pose *pose,
+                         ff_error *error) {
+    *pose = (ff_camera_pose){.to_world = camera->matrix};
     if (camera->pose == FF_POSE_LOOK_AT) {
-        stance->to_world = look_at(camera, scene);
+        pose->to_world = look_at(camera, scene);
         return true;
     }
-    if (camera->pose == FF_POSE_NODE && !ride(camera, scene, stance, error)) {
+    if (camera->pose == FF_POSE_NODE && !ride(camera, scene, pose, error)) {
         return false;
     }
     bool inverted = camera->pose != FF_POSE_WORLD_TO_CAMERA ||
-                    ff_affine_invert(&camera->matrix, &stance->to_world);
-    if (stance->model_camera || camera->axes == FF_AXES_OPENGL) {
-        stance->to_world = ff_swap_camera_axes(&stance->to_world);
+                    ff_affine_invert(&camera->matrix, &pose->to_world);
+    if (pose->model_camera || camera->axes == FF_AXES_OPENGL) {
+        pose->to_world = ff_swap_camera_axes(&pose->to_world);
     }
-    return (inverted && ff_make_rigid(&stance->to_world, &stance->to_world)) ||
+    return (inverted && ff_make_rigid(&pose->to_world, &pose->to_world)) ||
            ff_fail(error, FF_ERR_INVALID_VALUE,
                    "the camera has no direction: its node's scale or its matrix is singular");
 }
