@@ -117,7 +117,8 @@ void ff_put_fragments(ff_raster *raster, const ff_fragments *fragments) {
         list->places[list->count] = fragments->places[at];
         list->numbers[list->count] = fragments->numbers[at];
         list->depths[list->count] = fragments->depths[at];
-        list->count += fragments->depths[at] >=
-                       raster->target.depths[index_of(&raster->target, fragments->places[at])];
+        list->count +=
+            fragments->depths[at] >=
+            raster->target.depths[ff_index_of_place(&raster->target, fragments->places[at])];
     }
 }

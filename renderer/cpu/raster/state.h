@@ -39,5 +39,10 @@ typedef struct {
     int32_t numbers[2 * FF_LANES];
 } ff_raster;
 
+FF_INLINE size_t ff_index_of_place(const ff_surfaces *target, int32_t place) {
+    return (size_t)(place >> FF_PLACE_BITS) * (size_t)target->stride +
+           (size_t)(place & FF_PLACE_MASK);
+}
+
 // Writes those of a list's fragments to the target that are the nearest.
 void ff_raster_write(const ff_surfaces *target, const ff_fragments *list);
