@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "renderer/prepare/projection.h"
+#include "renderer/prepare/volume.h"
+
 // With more changes than this, it is cheaper to draw all again than to find what they touch.
 enum { MOST_BOXES = 1024 };
 
@@ -149,4 +152,47 @@ ff_changes ff_changes_since(const ff_change_log *log, uint64_t *seen) {
     }
     *seen = total;
     return changes;
+}
+
+// Widens `bounds`, whose x and y are texels, by a box in the light's frame.
+static void add_texels(const ff_frustum *map, const ff_box *seen, ff_box *bounds) {
+    const double nearest = map->orthographic ? 1 : fmax(seen->min.z, map->near);
+    const double farthest = map->orthographic ? 1 : fmax(seen->max.z, map->near);
+    ff_vec3 low = FF_VEC3(map->cx, map->cy, 0);
+    ff_vec3 high = low;
+    for (int axis = 0; axis < 2; axis++) {
+        low.at[axis] +=
+            map->fx * seen->min.at[axis] / (seen->min.at[axis] < 0 ? nearest : farthest);
+        high.at[axis] +=
+            map->fx * seen->max.at[axis] / (seen->max.at[axis] > 0 ? nearest : farthest);
+    }
+    ff_box_add_box(bounds, &(ff_box){low, high});
+}
+
+bool ff_changed_texels(const ff_changes *changes, const ff_frustum *map, ff_rect *texels) {
+    if (changes->boxes.count == 0) {
+        return false;
+    }
+    const double margin = 2 + changes->widest / 2;
+    ff_affine to_light = ff_rigid_inverse(&map->camera_to_world);
+    ff_volume volume = ff_volume_of(map, margin);
+    volume = ff_volume_before(&volume, &to_light, 0);
+    ff_box bounds = FF_EMPTY_BOX;
+    for (size_t at = 0; at < changes->boxes.count; at++) {
+        const ff_box *box = &changes->boxes.items[at];
+        if (!ff_volume_excludes(&volume, box->min, box->max)) {
+            ff_box seen = ff_box_transform(box, &to_light);
+            add_texels(map, &seen, &bounds);
+        }
+    }
+    double left = fmax(floor(bounds.min.x - margin), 0);
+    double top = fmax(floor(bounds.min.y - margin), 0);
+    double right = fmin(ceil(bounds.max.x + margin), map->width - 1.0);
+    double bottom = fmin(ceil(bounds.max.y + margin), map->height - 1.0);
+    if (!(left <= right && top <= bottom)) {
+        return false;
+    }
+    *texels = (ff_rect){(int32_t)left, (int32_t)top, (int32_t)(right - left) + 1,
+                        (int32_t)(bottom - top) + 1};
+    return true;
 }

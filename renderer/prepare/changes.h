@@ -32,6 +32,9 @@ typedef struct {
 // What has changed since the last call with this `seen`, which starts as 0.
 ff_changes ff_changes_since(const ff_change_log *log, uint64_t *seen);
 
+// Around the texels of a map that the changes' boxes may cover. False if there are none.
+bool ff_changed_texels(const ff_changes *changes, const ff_frustum *map, ff_rect *texels);
+
 static inline bool ff_changes_any(const ff_changes *changes) {
     return changes->everywhere || changes->boxes.count > 0;
 }

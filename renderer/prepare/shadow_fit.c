@@ -242,30 +242,3 @@ ff_frustum ff_shadow_frustum(const ff_shadow_fit *fit, uint32_t map) {
     }
     return frustum;
 }
-
-bool ff_shadow_texels_of(const ff_frustum *map, const ff_box *box, float widest, ff_rect *texels) {
-    ff_affine to_light = ff_rigid_inverse(&map->camera_to_world);
-    ff_box seen = ff_box_transform(box, &to_light);
-    if (!map->orthographic && (seen.max.z < map->near || seen.min.z > map->far)) {
-        return false;
-    }
-    const double nearest = map->orthographic ? 1 : fmax(seen.min.z, map->near);
-    const double farthest = map->orthographic ? 1 : seen.max.z;
-    const double centre[2] = {map->cx, map->cy};
-    const double last[2] = {map->width - 1.0, map->height - 1.0};
-    double margin = 2 + widest / 2;
-    double low[2];
-    double high[2];
-    for (int axis = 0; axis < 2; axis++) {
-        double from = seen.min.at[axis] / (seen.min.at[axis] < 0 ? nearest : farthest);
-        double to = seen.max.at[axis] / (seen.max.at[axis] > 0 ? nearest : farthest);
-        low[axis] = fmax(floor(from * map->fx + centre[axis] - margin), 0);
-        high[axis] = fmin(ceil(to * map->fx + centre[axis] + margin), last[axis]);
-        if (!(low[axis] <= high[axis])) {
-            return false;
-        }
-    }
-    *texels = (ff_rect){(int32_t)low[0], (int32_t)low[1], (int32_t)(high[0] - low[0]) + 1,
-                        (int32_t)(high[1] - low[1]) + 1};
-    return true;
-}

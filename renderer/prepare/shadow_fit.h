@@ -1,7 +1,6 @@
 // Chooses what the shadow maps of a light cover.
 #pragma once
 
-#include "protocol/view.h"
 #include "renderer/prepare/casters.h"
 
 enum { FF_SHADOW_KINDS = FF_SHADOW_CUBE + 1, FF_SHADOW_MARGIN = 4 };
@@ -38,6 +37,3 @@ ff_shadow_fit ff_fit_parallel(ff_vec3 direction, const ff_box *box, const ff_box
                               uint32_t side);
 
 ff_frustum ff_shadow_frustum(const ff_shadow_fit *fit, uint32_t map);
-// The texels of a map that what is in a box may cover, with points and lines up to `widest` texels.
-// False if there are none.
-bool ff_shadow_texels_of(const ff_frustum *map, const ff_box *box, float widest, ff_rect *texels);

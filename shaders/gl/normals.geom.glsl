@@ -20,7 +20,7 @@ void draw_line(vec3 position, vec3 normal) {
 void main() {
     if (in_material(FF_VERTEX_NORMALS)) {
         for (int corner = 0; corner < 3; corner++) {
-            draw_line(v_position[corner], v_normal[corner]);
+            draw_line(v_position[corner], unit(v_normal[corner]));
         }
     } else {
         draw_line((v_position[0] + v_position[1] + v_position[2]) / 3.0,

@@ -34,8 +34,7 @@ void main() {
     vec3 sizes = max(abs(cofactors[0]), max(abs(cofactors[1]), abs(cofactors[2])));
     cofactors *= 1.0 / max(max(sizes.x, sizes.y), max(sizes.z, 1e-37)); // or their squares may overflow
     float handedness = dot(rows[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
-    vec3 normal = a_normal * cofactors;
-    v_normal = normal * (handedness * inversesqrt(max(dot(normal, normal), 1e-37)));
+    v_normal = a_normal * cofactors * handedness;
     v_tangent = vec4(a_tangent.xyz * rows, a_tangent.w * handedness);
     v_scale = sqrt((dot(rows[0], rows[0]) + dot(rows[1], rows[1]) + dot(rows[2], rows[2])) / 3.0);
     v_uv0 = a_uv0;

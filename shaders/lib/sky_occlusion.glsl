@@ -44,7 +44,10 @@ real sky_passes(int index, vec3 position, vec3 normal, vec2 aim) {
     real reach = select(gap > 0.0, gap, max(place.z - PATCH(index).middle, 0.0));
     vec2 aside = aim * (reach * (PATCH(index).radius / PATCH(index).texel_depth));
     real gap_aside = gap_before(index, place + vec3(aside, dot(aside, slope_on_sky(index, normal))));
-    mask under_floor = gap > 0.0 && dot(PATCH(index).to_light, vec3(VIEW.floor_plane)) < 0.0;
+    // The maps cannot tell the floor from what is very close to it.
+    real height = abs(dot(position, vec3(VIEW.floor_plane)) + VIEW.floor_plane.w);
+    mask on_floor = height * PATCH(index).texel_depth < SKY_DEPTH_STEP * PATCH(index).texel_size;
+    mask under_floor = (gap > 0.0 || on_floor) && dot(PATCH(index).to_light, vec3(VIEW.floor_plane)) < 0.0;
     return select(gap_aside <= 0.5 * reach && !under_floor, real(1.0), real(0.0));
 }
 

@@ -20,7 +20,7 @@ static bool find_heights(void *context, size_t above, ff_tools *tools) {
     const ff_frustum *frustum = above ? &pass->fit->above : &pass->fit->below;
     const int channel = (int)above;
     if (!ff_draw_depth_map(
-            tools, pass->geometry, frustum, FF_CONTACT_LEAST_OPACITY,
+            tools, (ff_cull_query){pass->geometry, frustum}, FF_CONTACT_LEAST_OPACITY,
             &(ff_surfaces){pass->depths.channels[channel], NULL, pass->depths.stride},
             &pass->triangles)) {
         return false;

@@ -5,8 +5,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "renderer/prepare/projection.h"
-
 enum { PAGE_TEXELS = FF_PAGE_SIDE * FF_PAGE_SIDE };
 // Those kept between shots, 64 MiB. Past that, the longest unused go until the fewer are left.
 enum { MOST_PAGES = 4096, FEWER_PAGES = MOST_PAGES * 7 / 8 };
@@ -117,22 +115,19 @@ static page *claim(ff_shadow_pages *self, const page_key *key, bool *ours) {
     return found;
 }
 
-static bool is_changed(const ff_shadow_pages *self, page *own, const ff_frustum *frustum) {
-    const ff_prepared *prepared = &self->geometry->prepared;
-    ff_changes changes = ff_changes_since(&prepared->changes, &own->changes_seen);
-    if (!own->drawn || changes.everywhere || changes.boxes.count == 0) {
-        return !own->drawn || changes.everywhere;
+// Around the texels that are out of date, in whole vectors; all zero if there are none.
+static ff_area find_changed(const ff_shadow_pages *self, page *own, const ff_frustum *frustum) {
+    ff_changes changes = ff_changes_since(&self->geometry->prepared.changes, &own->changes_seen);
+    if (!own->drawn || changes.everywhere) {
+        return (ff_area){0, 0, FF_PAGE_SIDE, FF_PAGE_SIDE};
     }
-    ff_volume seen = ff_volume_of(frustum, 2 + changes.widest / 2);
-    ff_affine to_light = ff_rigid_inverse(&frustum->camera_to_world);
-    ff_volume volume = ff_volume_before(&seen, &to_light, 0);
-    for (const ff_box *box = changes.boxes.items; box < changes.boxes.items + changes.boxes.count;
-         box++) {
-        if (!ff_volume_excludes(&volume, box->min, box->max)) {
-            return true;
-        }
+    ff_rect texels;
+    if (!ff_changed_texels(&changes, frustum, &texels)) {
+        return (ff_area){0};
     }
-    return false;
+    return (ff_area){texels.x & -FF_LANES, texels.y,
+                     (int32_t)whole_vectors((uint32_t)(texels.x + texels.width)),
+                     texels.y + texels.height};
 }
 
 static const float *find_page(void *pages, void *tools, int shadow, int32_t index) {
@@ -145,9 +140,11 @@ static const float *find_page(void *pages, void *tools, int shadow, int32_t inde
     page *found = claim(self, &key, &ours);
     if (ours) {
         ff_tools **spare = &((ff_tools *)tools)->spare;
-        if (is_changed(self, found, &frustum)) {
+        ff_cull_query view = {self->geometry, &frustum,
+                              .area = find_changed(self, found, &frustum)};
+        if (view.area.right) {
             found->drawn = ff_tools_obtain(spare) &&
-                           ff_draw_depth_map(*spare, self->geometry, &frustum, self->least_opacity,
+                           ff_draw_depth_map(*spare, view, self->least_opacity,
                                              &(ff_surfaces){found->texels, NULL, FF_PAGE_SIDE},
                                              &self->triangles);
         }

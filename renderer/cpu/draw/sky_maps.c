@@ -22,7 +22,8 @@ static bool draw_map(void *context, size_t index, ff_tools *tools) {
     }
     const int32_t stride = ff_stride_for(FF_SKY_MAP_SIDE);
     if (!ff_array_reserve(&tools->canvas, (size_t)stride * FF_SKY_MAP_SIDE) ||
-        !ff_draw_depth_map(tools, pass->geometry, frustum, ff_sky_least_opacity((uint32_t)index),
+        !ff_draw_depth_map(tools, (ff_cull_query){pass->geometry, frustum},
+                           ff_sky_least_opacity((uint32_t)index),
                            &(ff_surfaces){tools->canvas.items, NULL, stride}, &pass->triangles)) {
         return false;
     }

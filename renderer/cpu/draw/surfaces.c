@@ -125,17 +125,18 @@ bool ff_find_surfaces(ff_workshop *workshop, ff_bins *bins, const ff_surface_que
                         &(surface_pass){query, bins, under, target});
 }
 
-bool ff_draw_depth_map(ff_tools *tools, const ff_geometry *geometry, const ff_frustum *frustum,
-                       float least_opacity, const ff_surfaces *map, _Atomic uint64_t *triangles) {
+bool ff_draw_depth_map(ff_tools *tools, ff_cull_query view, float least_opacity,
+                       const ff_surfaces *map, _Atomic uint64_t *triangles) {
     ff_surface_query query = {&tools->visible, FF_BUCKETS_ALL, .casting = true,
                               .least_alpha = least_opacity};
-    ff_tiling tiling = choose_tiling(frustum, 1);
+    ff_tiling tiling = choose_tiling(view.frustum, 1);
+    view.casters = true;
     surface_pass pass = {&query, &tools->bins, NULL, map};
-    bool fine =
-        ff_find_visible(&tools->visible, &(ff_cull_query){geometry, frustum, .casters = true}) &&
-        ff_bins_fill(&tools->bins, &tools->visible, &tiling, query.buckets);
+    bool fine = ff_find_visible(&tools->visible, &view) &&
+                ff_bins_fill(&tools->bins, &tools->visible, &tiling, query.buckets);
     for (size_t tile = 0; fine && tile < (size_t)tiling.count; tile++) {
-        fine = find_in_tile(&pass, tile, ff_tile_area(&tiling, tile), tools);
+        fine = find_in_tile(&pass, tile, view.area.right ? view.area : ff_tile_area(&tiling, tile),
+                            tools);
     }
     *triangles += tools->visible.triangles;
     return fine;

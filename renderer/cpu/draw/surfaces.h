@@ -29,9 +29,11 @@ void ff_give_surfaces_back(ff_pool *pool, ff_surfaces *surfaces);
 bool ff_find_surfaces(ff_workshop *workshop, ff_bins *bins, const ff_surface_query *query,
                       const ff_surfaces *under, const ff_surfaces *target);
 
-// Draws a depth map of what casts shadows, on the calling thread, and adds to `triangles`.
-bool ff_draw_depth_map(ff_tools *tools, const ff_geometry *geometry, const ff_frustum *frustum,
-                       float least_opacity, const ff_surfaces *map, _Atomic uint64_t *triangles);
+// Draws a depth map of what casts shadows, on the calling thread, and adds to `triangles`. If the
+// view has an area, that lies within one tile and holds whole vectors, and the rest is left as it
+// is.
+bool ff_draw_depth_map(ff_tools *tools, ff_cull_query view, float least_opacity,
+                       const ff_surfaces *map, _Atomic uint64_t *triangles);
 
 // Sets the tools' list to a fragment for each pixel of a canvas's tile, in the canvas's order.
 bool ff_list_surfaces(ff_tools *tools, const ff_surfaces *surfaces, ff_area area, bool *any);

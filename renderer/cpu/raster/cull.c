@@ -13,6 +13,7 @@ static const float DEPTH_SLACK = 2e-6F; // as a share of the depth
 typedef struct {
     ff_visible *visible;
     const ff_raster_camera *camera;
+    ff_area area;
     const ff_seen *seen;
     const ff_cluster_tree *tree;
     float margin; // pixels
@@ -88,12 +89,14 @@ FF_INLINE projected_boxes project_boxes(const search *self, const ff_boxes *boxe
     out.nearest += magnitude(out.nearest) * DEPTH_SLACK;
     const float focal[2] = {camera->fx, camera->fy};
     const float middle[2] = {camera->cx, camera->cy};
-    const float sides[2] = {(float)camera->width, (float)camera->height};
+    const float starts[2] = {(float)self->area.left, (float)self->area.top};
+    const float ends[2] = {(float)self->area.right, (float)self->area.bottom};
     FF_UNROLL for (int axis = 0; axis < 2; axis++) {
         float margin = self->margin + fabsf(middle[axis]) * 1e-6F;
-        out.low[axis] = most(-floored(margin - middle[axis] - out.low[axis] * focal[axis]), all(0));
+        out.low[axis] =
+            most(-floored(margin - middle[axis] - out.low[axis] * focal[axis]), all(starts[axis]));
         out.high[axis] = least(floored(out.high[axis] * focal[axis] + (middle[axis] + margin)) + 1,
-                               all(sides[axis]));
+                               all(ends[axis]));
         out.shown &= out.low[axis] < out.high[axis];
     }
     return out;
@@ -155,6 +158,12 @@ static bool descend(const search *self, uint32_t level, uint32_t vector) {
     return true;
 }
 
+static ff_area area_of(const ff_cull_query *query) {
+    return query->area.right
+               ? query->area
+               : (ff_area){0, 0, (int32_t)query->frustum->width, (int32_t)query->frustum->height};
+}
+
 static bool add_item(ff_visible *visible, const ff_cull_query *query,
                      const ff_raster_camera *camera, uint32_t index) {
     const ff_prepared *prepared = visible->prepared;
@@ -170,6 +179,7 @@ static bool add_item(ff_visible *visible, const ff_cull_query *query,
     ff_affine_store(&to_camera, seen->to_camera);
     search self = {visible,
                    camera,
+                   area_of(query),
                    seen,
                    query->geometry->trees.items[batch_index],
                    .margin = query->margin + SNAP_PIXELS,
@@ -220,7 +230,11 @@ bool ff_find_visible(ff_visible *visible, const ff_cull_query *query) {
                             visible->pieces,
                             visible->order,
                             .items = visible->items};
-    if (!ff_prepared_find(visible->prepared, query->frustum, 1 + query->margin, query->casters,
+    const ff_area area = area_of(query);
+    const ff_frustum part =
+        ff_frustum_part(query->frustum, (ff_rect){area.left, area.top, area.right - area.left,
+                                                  area.bottom - area.top});
+    if (!ff_prepared_find(visible->prepared, &part, 1 + query->margin, query->casters,
                           &visible->items) ||
         !ff_array_reserve(&visible->seen, visible->items.count + 1) ||
         !ff_array_reserve(&visible->pieces, 1)) {

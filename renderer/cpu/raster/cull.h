@@ -55,6 +55,7 @@ typedef struct {
     const ff_frustum *frustum;
     float margin; // pixels by which what is drawn may lie off its triangles
     bool casters; // only what casts shadows, whichever way it faces
+    ff_area area; // of the picture, to which it keeps; empty: all of it
 } ff_cull_query;
 
 // False if there is no memory. Several threads may call it at once.

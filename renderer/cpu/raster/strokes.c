@@ -2,6 +2,7 @@
 // pixels high in each column that it crosses, or wide in each row if it is steep.
 #include "renderer/cpu/lanes/compact.h"
 #include "renderer/cpu/raster/scan.h"
+#include "renderer/prepare/polygon.h"
 
 enum { HELD = 256 };
 // Raised wires come forward by this many pixels of their face's slope beyond their width, and by
@@ -83,31 +84,40 @@ static double snapped(double place) {
     return rint(place * FF_SUBPIXELS) / FF_SUBPIXELS;
 }
 
+// The first column, along an axis, that is past an end of a line. OpenGL's rule is that a line has
+// a pixel if it leaves the diamond within it.
+static double column_past(ff_vec3 end, int along, bool forwards) {
+    const double places[2] = {snapped(end.at[along]), snapped(end.at[!along])};
+    const double centre = rint(places[0]);
+    if (fabs(places[0] - centre) + fabs(places[1] - rint(places[1])) < 0.5) {
+        return forwards ? centre : centre + 1;
+    }
+    return ceil(places[0]);
+}
+
 // Its ends are in the camera's space. Its depth is raised by `raise`.
 static void draw_line(pen *self, ff_vec3 from, ff_vec3 to, float width, double raise) {
     const ff_raster_camera *camera = &self->raster->camera;
-    // From the farther end, so that an edge is the same for both of its triangles.
-    ff_vec3 ends[2] = {from.z >= to.z ? from : to, from.z >= to.z ? to : from};
-    if (!(ends[0].z >= camera->near)) {
+    ff_vec3 *nearer = from.z < to.z ? &from : &to;
+    const ff_vec3 farther = from.z < to.z ? to : from;
+    if (!(farther.z >= camera->near)) {
         return;
     }
-    if (ends[1].z < camera->near) {
-        double kept = (ends[0].z - camera->near) / (ends[0].z - ends[1].z);
-        ends[1] = ff_add(ends[0], ff_scale(ff_subtract(ends[1], ends[0]), kept));
-        ends[1].z = camera->near;
+    if (nearer->z < camera->near) {
+        *nearer =
+            ff_edge_crossing(farther, farther.z - camera->near, *nearer, nearer->z - camera->near);
+        nearer->z = camera->near;
     }
-    ff_vec3 start = to_picture(camera, ends[0]);
-    ff_vec3 end = to_picture(camera, ends[1]);
-    int along = fabs(end.y - start.y) > fabs(end.x - start.x);
-    if (end.at[along] < start.at[along]) {
-        ff_vec3 other = start;
-        start = end;
-        end = other;
-    }
-    ff_vec3 step = ff_scale(ff_subtract(end, start), 1 / (end.at[along] - start.at[along]));
+    from = to_picture(camera, from);
+    to = to_picture(camera, to);
+    const int along = fabs(to.y - from.y) > fabs(to.x - from.x);
+    const bool forwards = to.at[along] > from.at[along];
+    const ff_vec3 start = forwards ? from : to;
+    const ff_vec3 end = forwards ? to : from;
+    const ff_vec3 step = ff_scale(ff_subtract(end, start), 1 / (end.at[along] - start.at[along]));
     const ff_area *tile = &self->raster->tile;
-    double first = fmax(ceil(snapped(start.at[along])), along ? tile->top : tile->left);
-    double past = fmin(ceil(snapped(end.at[along])), along ? tile->bottom : tile->right);
+    double first = fmax(column_past(start, along, forwards), along ? tile->top : tile->left);
+    double past = fmin(column_past(end, along, forwards), along ? tile->bottom : tile->right);
     const int32_t pixels = (int32_t)FF_MAX(lrintf(width), 1);
     for (int32_t at = first < past ? (int32_t)first : 0; first < past && at < past; at++) {
         ff_vec3 point = ff_add(start, ff_scale(step, at - start.at[along]));

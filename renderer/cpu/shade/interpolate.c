@@ -14,7 +14,7 @@ typedef struct {
     float for_normals[3][4];
     float color[4];
     float mirror; // -1 if it is mirrored, else 1
-    bool two_sided, normals, shadows;
+    bool on_faces, two_sided, normals, shadows;
     uint32_t tangents; // a bit for each that is needed
 } item_facts;
 
@@ -51,6 +51,7 @@ static void find_facts(const ff_interpolation_source *source, const ff_seen *see
     const ff_mesh *mesh = facts->mesh = seen->batch->key.mesh;
     bool lit = group->kind == FF_SHADE_COLOR && !(group->features & FF_UNLIT);
     facts->mirror = seen->batch->key.mirrored ? -1 : 1;
+    facts->on_faces = mesh->topology == FF_TRIANGLES && !source->wires;
     facts->two_sided = group->features & FF_TWO_SIDED;
     facts->normals = lit || group->kind == FF_SHADE_RELIEF || group->kind == FF_SHADE_NORMAL;
     facts->shadows = lit && (source->view_features & FF_SHADOWS);
@@ -129,19 +130,51 @@ FF_INLINE void meet_triangle(vectors first, const vectors edges[2], vectors ray,
     where->shares[1] -= excess;
 }
 
-// The point of a line that is nearest to the ray in the picture.
-FF_INLINE void meet_line(vectors first, vectors edge, vectors ray, location *where) {
+// The point of a line that is nearest to the ray in the picture, as the share of its end. Returns
+// the square of how far off it is.
+FF_INLINE floats meet_line(vectors first, vectors edge, vectors ray, const float step[2],
+                           location *where) {
+    floats direction[2];
     floats gap = all(0);
     floats rate = all(0);
     FF_UNROLL for (int axis = 0; axis < 2; axis++) {
-        const floats direction = edge.at[axis] * first.at[2] - first.at[axis] * edge.at[2];
-        gap += direction * (ray.at[axis] * first.at[2] - first.at[axis]);
-        rate += direction * (edge.at[axis] - ray.at[axis] * edge.at[2]);
-        where->across[axis] = where->down[axis] = all(0);
+        direction[axis] = edge.at[axis] * first.at[2] - first.at[axis] * edge.at[2];
+        gap += direction[axis] * (ray.at[axis] * first.at[2] - first.at[axis]);
+        rate += direction[axis] * (edge.at[axis] - ray.at[axis] * edge.at[2]);
     }
     where->shares[0] = between(gap / rate, 0, 1);
-    where->shares[1] = all(0);
+    const vectors point = sum(first, scaled(edge, where->shares[0]));
+    const floats scale = only(rate != 0, point.at[2] / rate);
+    where->across[0] = direction[0] * scale * step[0];
+    where->down[0] = direction[1] * scale * step[1];
+    where->shares[1] = where->across[1] = where->down[1] = all(0);
     where->winding = all(1);
+    const vectors off = difference(scaled(point, 1 / point.at[2]), ray);
+    return dot(off, off);
+}
+
+// The same for the nearest of a triangle's edges.
+static void meet_wires(vectors first, const vectors edges[2], vectors ray, const float step[2],
+                       location *where) {
+    // Each runs from the shares [0] to those plus [1].
+    static const float WIRES[3][2][2] = {{{0, 0}, {1, 0}}, {{0, 0}, {0, 1}}, {{1, 0}, {-1, 1}}};
+    floats nearest = all(INFINITY);
+    for (int wire = 0; wire < 3; wire++) {
+        const float *start = WIRES[wire][0];
+        const float *way = WIRES[wire][1];
+        location own;
+        const floats off =
+            meet_line(sum(first, scaled(edges[0], all(start[0]))),
+                      combined(edges[0], all(way[0]), edges[1], all(way[1])), ray, step, &own);
+        const ints nearer = wire ? off < nearest : all_ints(-1);
+        nearest = least(off, nearest);
+        for (int at = 0; at < 2; at++) {
+            where->shares[at] =
+                choose(nearer, start[at] + way[at] * own.shares[0], where->shares[at]);
+            where->across[at] = choose(nearer, way[at] * own.across[0], where->across[at]);
+            where->down[at] = choose(nearer, way[at] * own.down[0], where->down[at]);
+        }
+    }
 }
 
 FF_INLINE void locate(const ff_raster_camera *camera, const item_facts *facts,
@@ -167,7 +200,12 @@ FF_INLINE void locate(const ff_raster_camera *camera, const item_facts *facts,
     if (mesh->topology == FF_TRIANGLES) {
         meet_triangle(first, edges, ray, step, where);
     } else {
-        meet_line(first, edges[0], ray, where);
+        meet_line(first, edges[0], ray, step, where);
+    }
+    if (mesh->topology == FF_TRIANGLES && !facts->on_faces) {
+        location on_wires = *where;
+        meet_wires(first, (vectors[2]){edges[0], edges[1]}, ray, step, &on_wires);
+        *where = on_wires;
     }
 }
 
@@ -184,12 +222,12 @@ FF_INLINE floats change_of(const vectors edges[2], const location *where) {
 }
 
 FF_INLINE void write_normals(const item_facts *facts, const location *where, floats side,
-                             bool flat_is_seen, ff_pixel_group *group, uint32_t at) {
+                             ff_pixel_group *group, uint32_t at) {
     const ff_mesh *mesh = facts->mesh;
     vectors face = where->plane;
     if (facts->shadows || !mesh->normals) {
-        face =
-            flat_is_seen ? scaled(unit(face), where->winding) : scaled(unit(where->ray), all(-1));
+        face = facts->on_faces ? scaled(unit(face), where->winding)
+                               : scaled(unit(where->ray), all(-1));
         store_vectors(facts->shadows ? group->face : group->normal, at, face);
     }
     if (!mesh->normals) {
@@ -272,7 +310,9 @@ FF_INLINE void write_tangents(const ff_prepared_material *material, const item_f
             store(to[3] + at, signed_by(side * facts->mirror, handedness));
         } else {
             const ff_sampling *sampling = tangent_sampling(material, tangent);
-            derive_tangent(sampling, where, steps[sampling->uv_set], side, to, at);
+            // A line has no second direction to derive one from.
+            derive_tangent(sampling, where, steps[sampling->uv_set],
+                           facts->on_faces ? side : all(0), to, at);
         }
     }
 }
@@ -340,8 +380,7 @@ void ff_interpolate(const ff_interpolation_source *source, const ff_seen *seen,
         locate(&source->camera, &facts, pixel, &where);
         const floats side = facts.two_sided ? where.winding * facts.mirror : all(1);
         if (facts.normals) {
-            write_normals(&facts, &where, side, mesh->topology == FF_TRIANGLES && !source->wires,
-                          group, at);
+            write_normals(&facts, &where, side, group, at);
         }
         floats steps[FF_UV_SETS][2][2];
         for (uint32_t left = uv_sets; left; left &= left - 1) {

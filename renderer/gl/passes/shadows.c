@@ -41,23 +41,6 @@ static uint32_t even_bits(uint64_t value) {
     return result;
 }
 
-// Around all texels that the changes may touch. False if there are none.
-static bool find_changed(const ff_frustum *map, const ff_changes *changes, ff_rect *changed) {
-    int32_t low[2] = {INT32_MAX, INT32_MAX};
-    int32_t high[2] = {0, 0};
-    for (size_t at = 0; at < changes->boxes.count; at++) {
-        ff_rect texels;
-        if (ff_shadow_texels_of(map, &changes->boxes.items[at], changes->widest, &texels)) {
-            low[0] = FF_MIN(low[0], texels.x);
-            low[1] = FF_MIN(low[1], texels.y);
-            high[0] = FF_MAX(high[0], texels.x + texels.width);
-            high[1] = FF_MAX(high[1], texels.y + texels.height);
-        }
-    }
-    *changed = (ff_rect){low[0], low[1], high[0] - low[0], high[1] - low[1]};
-    return changed->width > 0;
-}
-
 static void update_map(const ff_gl_shadows *shadows, ff_gl_casters *casters,
                        const ff_changes *changes, const ff_gl_map *wanted, ff_gl_map *held) {
     ff_rect changed;
@@ -65,7 +48,7 @@ static void update_map(const ff_gl_shadows *shadows, ff_gl_casters *casters,
         !ff_frustum_equals(&wanted->frustum, &held->frustum)) {
         *held = *wanted;
         ff_gl_draw_caster_map(casters, held, NULL, shadows->solid_alpha, &shadows->atlas);
-    } else if (find_changed(&held->frustum, changes, &changed)) {
+    } else if (ff_changed_texels(changes, &held->frustum, &changed)) {
         ff_gl_draw_caster_map(casters, held, &changed, shadows->solid_alpha, &shadows->atlas);
     }
 }

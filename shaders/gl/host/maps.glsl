@@ -57,6 +57,12 @@ float finest_alpha() {
     return textureLod(u_map0, map_uv(FF_MAP_COLOR), 0.0).a;
 }
 
+#ifdef WIRES
+#define ON_FACE false
+#else
+#define ON_FACE !in_material(FF_POINTS_OR_LINES)
+#endif
+
 // 1 on the front, -1 on the back.
 float facing() {
     return in_material(FF_TWO_SIDED) && !gl_FrontFacing ? -1.0 : 1.0;
@@ -65,6 +71,9 @@ float facing() {
 vec4 find_tangent(vec3 position, int slot) {
     if (in_material(FF_VERTEX_TANGENTS)) {
         return vec4(v_tangent.xyz, sign(v_tangent.w)) * facing();
+    }
+    if (!ON_FACE) {
+        return vec4(0.0); // a line has no second direction to derive one from
     }
     vec2 across = dFdx(map_uv(slot));
     vec2 down = dFdy(map_uv(slot));

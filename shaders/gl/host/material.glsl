@@ -17,12 +17,6 @@ struct Point {
     vec4 plain;  // as base_color takes it
 };
 
-#ifdef WIRES
-#define ON_FACE false
-#else
-#define ON_FACE !in_material(FF_POINTS_OR_LINES)
-#endif
-
 // A device rounds corners, so a sliver's pixel may lie far outside it.
 vec4 vertex_color() {
     if (!ON_FACE) {
