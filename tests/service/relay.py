@@ -1,4 +1,4 @@
-"""A loopback proxy for clients' tests: it can speak TLS, play a busy daemon and cut replies."""
+"""A loopback proxy for clients' tests: it can speak TLS, play a busy daemon, and cut or lose replies."""
 
 import asyncio
 import contextlib
@@ -6,6 +6,9 @@ import json
 import ssl
 import subprocess
 import threading
+
+WRITES = (b"PUT ", b"PATCH ", b"DELETE ")
+BAD_GATEWAY = b"HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n"
 
 
 def make_certificate(folder):
@@ -31,9 +34,10 @@ class Relay:
 
     def __init__(self, daemon, certificate=None):
         self.sent = bytearray()
-        self.refusals = 0  # how many more POSTs get a 503
+        self.refusals = 0  # how many more requests other than GETs get a 503
+        self.in_place_of_receipts = None  # sent in place of a write's reply, before a hang-up
         self.allowance = float("inf")  # how many more bytes of replies pass
-        self._port, self._tls = daemon.port, None
+        self._port, self._tls, self._has_write = daemon.port, None, False
         if certificate:
             self._tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
             self._tls.load_cert_chain(certificate)
@@ -71,7 +75,8 @@ class Relay:
         refused = False
         while data := await from_client.read(1 << 16):
             self.sent += data
-            if self.refusals and data.startswith(b"POST "):
+            self._has_write |= data.startswith(WRITES)
+            if self.refusals and data.startswith((b"POST ", *WRITES)):
                 self.refusals, refused = self.refusals - 1, True
                 to_client.write(busy_reply())
             if not refused:
@@ -80,6 +85,10 @@ class Relay:
 
     async def _pass_down(self, from_daemon, to_client):
         while self.allowance and (data := await from_daemon.read(min(1 << 16, self.allowance))):
+            if self._has_write and self.in_place_of_receipts is not None:
+                self._has_write = False
+                to_client.write(self.in_place_of_receipts)
+                break
             self.allowance -= len(data)
             to_client.write(data)
             await to_client.drain()

@@ -15,7 +15,7 @@ from harness import BIN, PATIENCE, Daemon, Service
 from model_kit import radiance
 from props import centre, decode_image, panel
 from puppet import until
-from relay import Relay, make_certificate
+from relay import BAD_GATEWAY, Relay, make_certificate
 
 TOKEN, READ_TOKEN = "a token+with/signs", "the-read-token"
 
@@ -195,6 +195,29 @@ def test_a_busy_server_is_tried_again_as_often_as_allowed(shell, ff):
         assert "the queue is full" in shell.run(*render, "--retries=1", status=UNREACHABLE).err
         relay.refusals = 2
         shell.run(*render, "--retries=2")
+
+
+@pytest.mark.parametrize("loss", [b"", BAD_GATEWAY], ids=["hang-up", "502"])
+def test_a_write_is_sent_again_only_if_it_was_refused(shell, ff, loss):
+    shell.write("scene.json", {"nodes": {"brick": {"asset": "brick.stl"}}})
+    shell.run("scene", "put", "once", "scene.json")
+    with Relay(ff) as relay:
+        relay.refusals = 1
+        shell.run("scene", "put", "once", "scene.json", "-s", relay.url)
+        relay.in_place_of_receipts = loss
+        for action, *file in (["put", "scene.json"], ["patch", "scene.json"], ["delete"]):
+            relay.sent.clear()
+            lost = shell.run("scene", action, "once", *file, "-s", relay.url, status=UNREACHABLE)
+            assert "may have been made" in lost.err
+            assert relay.sent.count(b"/v1/scenes/once ") == 1
+
+
+def test_a_patchs_warnings_are_shown(shell):
+    shell.run("scene", "put", "typo", shell.write("scene.json", {"nodes": {"chair": panel(2)}}))
+    patch = shell.write("patch.json", {"nodes": {"chiar": {"scale": 2}}})
+    patched = shell.run("scene", "patch", "typo", patch, "--quiet")
+    assert '"chiar"' in patched.err and '"chair"' in patched.err
+    assert len(patched.out.split()) == 1
 
 
 def test_a_port_with_no_server_is_named(shell):

@@ -78,6 +78,12 @@ def test_an_array_is_saved_as_what_its_name_says(client, tmp_path, name):
     )
 
 
+def test_a_surface_nearer_than_half_a_millimetre_is_not_saved_as_nothing(client, tmp_path):
+    frame = client.render({"nodes": {"film": panel(3e-4)}}, camera=lens(near=1e-4), outputs="depth")
+    frame.save("depth", tmp_path / "a.png")
+    assert np.all(decode_image((tmp_path / "a.png").read_bytes()) == 1)
+
+
 @pytest.mark.parametrize(
     "name, came_as, file, cause",
     [
@@ -166,6 +172,26 @@ def test_a_busy_daemon_is_asked_again(ff):
         with pytest.raises(farframe.Problem, match="the queue is full"):
             client.render(WALL)
         assert relay.refusals == 0
+
+
+def test_a_write_is_sent_again_only_if_it_was_refused(ff):
+    with Relay(ff) as relay, farframe.Client(relay.url) as client:
+        relay.refusals = 1
+        client.put_scene("once", WALL)
+        relay.in_place_of_receipts = b""
+        for write in (client.put_scene, client.patch_scene, lambda n, _: client.delete_scene(n)):
+            relay.sent.clear()
+            with pytest.raises(ConnectionError, match="may have been made"):
+                write("once", WALL)
+            assert relay.sent.count(b"/v1/scenes/once ") == 1
+
+
+def test_a_patchs_warnings_are_raised(client):
+    client.put_scene("typo", {"nodes": {"chair": panel(2)}})
+    with pytest.warns(farframe.FarframeWarning, match='"chiar".*"chair"'):
+        client.patch_scene("typo", {"nodes": {"chiar": {"scale": 2}}})
+    with client.socket() as socket, pytest.warns(farframe.FarframeWarning, match='"cahir"'):
+        socket.call("scene.patch", name="typo", patch={"nodes": {"cahir": {"scale": 2}}})
 
 
 def test_a_known_asset_is_not_sent_again(ff, tmp_path):

@@ -70,17 +70,24 @@ static bool show_answer(const ff_call *call, const ff_answer *answer, ff_trees *
                         ff_error *error) {
     const char *revision = answer->etag + strspn(answer->etag, "W/") + 1;
     int length = *answer->etag ? (int)strcspn(revision, "\"") : 0;
+    if (strcmp(call->method, "DELETE") == 0) {
+        return true;
+    }
+    cJSON *json = ff_tree_adopt(trees, ff_json_parse(ff_buffer_bytes(&answer->body), NULL, error));
+    if (!json) {
+        return false;
+    }
     if (strcmp(call->method, "GET") != 0) {
-        if (length) {
-            ff_print("%.*s", length, revision);
+        FF_JSON_EACH(warning, ff_json_member(json, "warnings")) {
+            ff_warn(NULL, ff_tree_get_text(warning, "", ""));
         }
+        ff_print("%.*s", length, revision);
         return true;
     }
     if (length && strstr(call->path, "/scenes/")) {
         ff_note("revision %.*s", length, revision);
     }
-    cJSON *json = ff_tree_adopt(trees, ff_json_parse(ff_buffer_bytes(&answer->body), NULL, error));
-    return json && ff_write_json("-", NULL, json, error);
+    return ff_write_json("-", NULL, json, error);
 }
 
 static const char *method_of(const char *action) {

@@ -265,6 +265,11 @@ static bool is_loopback(const char *url) {
            (strncmp(host, "127.", strlen("127.")) == 0 && strspn(host, "0123456789.") == length);
 }
 
+// Whether to send it a second time could undo what another client has done in between.
+static bool is_write(const ff_call *call) {
+    return strcmp(call->method, "GET") != 0 && strcmp(call->method, "POST") != 0;
+}
+
 static void configure(transfer *t, const char *url, struct curl_slist *headers, char *reason) {
     CURL *curl = t->remote->curl;
     curl_easy_reset(curl); // keeps the connection
@@ -283,6 +288,8 @@ static void configure(transfer *t, const char *url, struct curl_slist *headers, 
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPIDLE, (long)KEEP_ALIVE_SECONDS);
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPINTVL, (long)KEEP_ALIVE_SECONDS);
     curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, (long)TRANSFER_BUFFER_SIZE);
+    // libcurl sends a request again by itself if a connection that it has reused gives no reply.
+    curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, (long)is_write(t->call));
     if (t->call->body.data) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, t->call->body.data);
         curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)t->call->body.size);
@@ -362,6 +369,18 @@ static bool judge(transfer *t, CURLcode result, const char *base, const char *re
                    result == CURLE_PEER_FAILED_VERIFICATION ? "; see --ca-file" : "");
 }
 
+// A 408, a 429 and a 503 are refusals. After any other passing failure the outcome is unknown.
+static void forbid_second_write(const transfer *t) {
+    long status = status_of(t->remote->curl);
+    long sent = 0;
+    curl_easy_getinfo(t->remote->curl, CURLINFO_REQUEST_SIZE, &sent);
+    if (t->answer->may_retry && sent > 0 && status != 408 && status != 429 && status != 503) {
+        t->answer->may_retry = false;
+        ff_error cause = *t->error;
+        ff_error_set(t->error, cause.code, "%s; the change may have been made", cause.detail);
+    }
+}
+
 bool ff_remote_attempt(ff_remote *remote, const ff_call *call, ff_answer *answer, ff_error *error) {
     *answer = (ff_answer){0};
     const char *base = ff_check_interrupt(error) ? ff_remote_url(remote, error) : NULL;
@@ -378,6 +397,9 @@ bool ff_remote_attempt(ff_remote *remote, const ff_call *call, ff_answer *answer
         double start = ff_now();
         configure(&t, url, headers, reason);
         ok = judge(&t, curl_easy_perform(remote->curl), base, reason);
+        if (is_write(call)) {
+            forbid_second_write(&t);
+        }
         curl_easy_setopt(remote->curl, CURLOPT_ERRORBUFFER, NULL);
         if (remote->verbose) {
             ff_say("http", "%s %s: %ld in %.0f ms", call->method, call->path,

@@ -52,7 +52,7 @@ typedef struct {
     ff_buffer body;
     char etag[FF_ETAG_SIZE]; // as the header has it; may be empty
     double retry_after;      // seconds; 0 if the server named none
-    bool may_retry;          // a failure that could pass: a busy server, or a lost connection
+    bool may_retry;          // the failure could pass, and no write would be made twice
 } ff_answer;
 
 // One attempt. Any status but 2xx is a failure.

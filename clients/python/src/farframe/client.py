@@ -203,6 +203,8 @@ class Client:
     def _write(self, method: str, name: str, body: bytes | None, revision: str | None) -> str:
         headers = _JSON if revision is None else _JSON | {"If-Match": f'"{revision}"'}
         response = self._transport.send(method, _path("scenes", name), body, headers=headers)
+        if response.content:
+            warn(*response.json().get("warnings", ()))
         return response.headers.get("ETag", "").strip('"')
 
     def _list(self, collection: str) -> Iterator[Document]:

@@ -24,7 +24,7 @@ class Problem(Exception):
 
 
 class FarframeWarning(UserWarning):
-    """An upload or a picture lacks something, such as a texture."""
+    """An upload or a picture lacks something, such as a texture, or a patch looks mistyped."""
 
 
 def warn(*texts: str) -> None:

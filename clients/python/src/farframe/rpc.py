@@ -104,6 +104,7 @@ class Socket:
         self.forget(address)
         if "error" in letter:
             raise Problem(letter["error"]["data"])
+        warn(*(letter["result"] or {}).get("warnings", ()))
         return frames, letter["result"]
 
     def _deliver(self, address: Address, letter: Letter) -> None:

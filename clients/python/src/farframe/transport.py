@@ -17,6 +17,8 @@ import websocket
 from .problem import Problem
 
 _BUSY = 503
+_WRITES = ("PUT", "PATCH", "DELETE")
+_LOST = (urllib3.exceptions.ProtocolError, urllib3.exceptions.ReadTimeoutError)
 _LOOPBACK = ["localhost", "127.0.0.1", "::1"]  # never reached through a proxy
 _FAILURES = (
     requests.RequestException,
@@ -32,6 +34,16 @@ def _problem(response: requests.Response) -> Problem:
         return Problem(response.json())
     detail = f"{response.reason}, from something other than farframe, such as a proxy"
     return Problem({"status": response.status_code, "code": "http_error", "detail": detail})
+
+
+class _Retry(urllib3.Retry):
+    """Never repeats a write that got no answer: it could undo what another client did since."""
+
+    def increment(self, method: str | None = None, *places: Any, **outcome: Any) -> Any:
+        error = outcome.get("error")
+        if method in _WRITES and isinstance(error, _LOST):
+            raise ConnectionError(f"{error}; the change may have been made") from error
+        return super().increment(method, *places, **outcome)
 
 
 class Transport:
@@ -52,12 +64,12 @@ class Transport:
         self._session.headers["Accept-Encoding"] = "identity"
         self._session.auth = self._authorize  # as a header, it would lose to a .netrc
         # One more try after a failed read covers a kept connection that was just being closed.
-        retry = urllib3.Retry(
+        retry = _Retry(
             total=retries,
             connect=0,
             read=1,
             other=0,
-            allowed_methods=("GET", "POST", "PUT", "PATCH", "DELETE"),
+            allowed_methods=("GET", "POST", *_WRITES),
             status_forcelist=[_BUSY],
             backoff_factor=0.2,
             raise_on_status=False,
