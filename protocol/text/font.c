@@ -37,7 +37,8 @@ bool ff_font_open(ff_bytes file, ff_font *font, ff_error *error) {
                        "the font is damaged, or is not a TrueType, OpenType or WOFF font");
     }
     if (!FT_IS_SCALABLE(font->face) || font->face->units_per_EM == 0) {
-        return ff_fail(error, FF_ERR_BAD_ASSET, "the font has no outlines, or they are cut short");
+        return ff_fail(error, FF_ERR_BAD_ASSET,
+                       "the font has bitmaps in place of outlines, or its outlines are cut short");
     }
     hb_face_t *face = hb_ft_face_create(font->face, NULL);
     font->shaper = hb_font_create(face);

@@ -88,12 +88,10 @@ static bool set_run(typesetter *setter, text_line *line, int first, int count, i
         return false;
     }
     for (unsigned i = 0; i < shaped; i++) {
-        layout->glyphs.items[layout->glyphs.count++] = (ff_placed_glyph){
-            glyphs[i].codepoint, line->width + places[i].x_offset, baseline + places[i].y_offset};
+        layout->glyphs.items[layout->glyphs.count++] =
+            (ff_placed_glyph){glyphs[i].codepoint, line->characters[glyphs[i].cluster],
+                              line->width + places[i].x_offset, baseline + places[i].y_offset};
         line->width += places[i].x_advance;
-        if (glyphs[i].codepoint == 0 && layout->missing == 0) {
-            layout->missing = line->characters[glyphs[i].cluster];
-        }
     }
     return true;
 }

@@ -6,13 +6,13 @@
 // In font units, x to the right and y up, from the layout box's top-left corner.
 typedef struct {
     uint32_t glyph;
+    uint32_t character; // the first that it stands for
     int64_t x, y;
 } ff_placed_glyph;
 
 typedef struct {
     FF_ARRAY(ff_placed_glyph) glyphs;
     int64_t width, height;
-    uint32_t missing; // the first character that the font lacks, or 0
 } ff_text_layout;
 
 // Lines start at the left, or at the right if they read that way. Release `layout->glyphs.items`

@@ -14,7 +14,7 @@ typedef struct {
     ff_mesh mesh;
     ff_model_node node;
     float positions[CORNERS][3];
-    const char *warning;
+    const char *warnings[2];
 } text_model;
 
 static void make_material(text_model *model) {
@@ -53,6 +53,27 @@ static bool make_mesh(text_model *model, const ff_box *extent, ff_vec3 size, ff_
     return true;
 }
 
+// Names the first character of each fault, and returns the number of warnings.
+static size_t add_warnings(text_model *model, const ff_font *font, const ff_text_layout *layout,
+                           ff_arena *arena) {
+    const char *missing = NULL;
+    const char *blank = NULL;
+    for (size_t i = 0; i < layout->glyphs.count; i++) {
+        const ff_placed_glyph *placed = &layout->glyphs.items[i];
+        if (!missing && placed->glyph == 0) {
+            missing = ff_arena_printf(arena, "the font has no glyph for U+%04X", placed->character);
+        } else if (!blank && ff_glyph_is_undrawable(font, placed)) {
+            blank = ff_arena_printf(arena,
+                                    "U+%04X is left blank: the font has no outline for it, and of "
+                                    "colour glyphs only COLRv0 is drawn",
+                                    placed->character);
+        }
+    }
+    model->warnings[0] = missing ? missing : blank;
+    model->warnings[1] = blank;
+    return (missing != NULL) + (blank != NULL);
+}
+
 static bool make_model(const ff_font *font, const ff_text_layout *layout, ff_arena *arena,
                        ff_pack *pack, ff_error *error) {
     text_model *model = FF_NEW(arena, text_model, 1);
@@ -79,16 +100,12 @@ static bool make_model(const ff_font *font, const ff_text_layout *layout, ff_are
     }
     make_material(model);
     model->node.mesh_count = 1;
-    if (layout->missing) {
-        model->warning =
-            ff_arena_printf(arena, "the font has no glyph for U+%04X", layout->missing);
-    }
     *pack = (ff_pack){.kind = FF_ASSET_MODEL,
                       .textures = {&model->texture, 1},
                       .materials = {&model->material, 1},
                       .meshes = {&model->mesh, 1},
                       .nodes = {&model->node, 1},
-                      .warnings = {&model->warning, model->warning ? 1 : 0}};
+                      .warnings = {model->warnings, add_warnings(model, font, layout, arena)}};
     return true;
 }
 

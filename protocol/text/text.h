@@ -14,6 +14,7 @@ bool ff_font_check(ff_bytes font, ff_error *error);
 // Makes a model of one node and one mesh: a quad that faces +Z, centred on the origin, whose
 // `bounds` are the layout box at an em height of 1; the quad reaches a little past them, so that no
 // ink is cut off. Its material is unlit, white and blended, and
-// its FF_MAP_COLOR is white with the coverage in alpha. Text with no extent has no mesh.
-// `text` is UTF-8 and may hold several lines. Everything in `pack` lives in `arena`.
+// its FF_MAP_COLOR is white or in the glyphs' colours, with the coverage in alpha. Text with no
+// extent has no mesh. `text` is UTF-8 and may hold several lines. Everything in `pack` lives in
+// `arena`.
 bool ff_text_set(ff_bytes font, const char *text, ff_arena *arena, ff_pack *pack, ff_error *error);

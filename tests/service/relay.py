@@ -1,4 +1,4 @@
-"""A loopback proxy for clients' tests: it can speak TLS, play a busy daemon, and cut or lose replies."""
+"""A loopback proxy for clients' tests: it speaks TLS, plays a busy daemon, and cuts replies."""
 
 import asyncio
 import contextlib
