@@ -169,18 +169,24 @@ static bool take_gap(ff_scene *scene, ff_uint32s used, uint64_t first, uint64_t 
     return false;
 }
 
-// Ids rise, so that a removed node's is not seen again soon. They start again where they would
-// outgrow a PNG, so that nodes may come and go for ever. Other views still show those of `before`.
-static bool renew_range(ff_scene *scene, const ff_scene *before) {
-    ff_numbering *numbering = &scene->numbering;
+// Other views still show the ids of `before`, which may be NULL.
+static bool list_taken(const ff_scene *scene, const ff_scene *before, ff_arena *arena,
+                       ff_uint32s *taken) {
     ff_id_set set = {0};
     ff_trie_diff(NULL, scene->entries, add_used_id, &set);
-    ff_trie_diff(NULL, numbering->holders, add_held_id, &set);
-    ff_trie_diff(NULL, numbering->reserved, add_held_id, &set);
+    ff_trie_diff(NULL, scene->numbering.holders, add_held_id, &set);
+    ff_trie_diff(NULL, scene->numbering.reserved, add_held_id, &set);
     ff_trie_diff(NULL, before ? before->numbering.holders : NULL, add_held_id, &set);
+    return ff_id_set_finish(&set, arena, taken);
+}
+
+// Ids rise, so that a removed node's is not seen again soon. They start again where they would
+// outgrow a PNG, so that nodes may come and go for ever.
+static bool renew_range(ff_scene *scene, const ff_scene *before) {
+    ff_numbering *numbering = &scene->numbering;
     ff_arena arena = {0};
     ff_uint32s used;
-    bool renewed = ff_id_set_finish(&set, &arena, &used) &&
+    bool renewed = list_taken(scene, before, &arena, &used) &&
                    (take_gap(scene, used, FF_MAX(numbering->end, 1), narrow_end) ||
                     take_gap(scene, used, 1, narrow_end) || take_gap(scene, used, 1, wide_end));
     ff_arena_free(&arena);
@@ -252,7 +258,7 @@ static bool give_lowest(ff_scene *scene, const ff_leaves *nodes, ff_uint32s take
     for (size_t at = 0; given && at < nodes->count; at++) {
         const ff_leaf *node = nodes->items[at];
         bool inherits;
-        if (needs_id(node)) {
+        if (needs_id(node) && !node->ids.automatic) {
             given = find_inheritance(scene, node, &known, &inherits) &&
                     (inherits ? ff_leaves_add(&heirs, node)
                               : give(scene, node->key.name, latest = next_free(latest, &taken)));
@@ -266,17 +272,39 @@ static bool give_lowest(ff_scene *scene, const ff_leaves *nodes, ff_uint32s take
     return given;
 }
 
+static int compare_ids(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+// Nodes that come later take ids above these, as they would in the scene that was copied.
+static bool give_wanted(ff_scene *scene, ff_leaves *nodes, ff_uint32s taken) {
+    for (size_t at = 0; at < nodes->count; at++) {
+        const ff_leaf *node = nodes->items[at];
+        uint32_t id = needs_id(node) ? node->ids.wanted : 0;
+        if (!id || find_holder(scene, id) ||
+            (taken.count && bsearch(&id, taken.items, taken.count, sizeof id, compare_ids))) {
+            continue;
+        }
+        if (!give(scene, node->key.name, id)) {
+            return false;
+        }
+        nodes->items[at] = find_node(scene, find_holder(scene, id)->text);
+        scene->numbering.end = FF_MAX(scene->numbering.end, (uint64_t)id + 1);
+    }
+    return true;
+}
+
 bool ff_number_document(ff_scene *scene) {
-    ff_id_set set = {0};
-    ff_trie_diff(NULL, scene->entries, add_used_id, &set);
-    ff_trie_diff(NULL, scene->numbering.reserved, add_held_id, &set);
     ff_arena arena = {0};
     ff_uint32s taken;
     ff_leaves nodes = {0};
-    bool numbered = ff_id_set_finish(&set, &arena, &taken) &&
+    bool numbered = list_taken(scene, NULL, &arena, &taken) &&
                     ff_list_entries(scene->entries, FF_ENTRY_NODE, &nodes);
     sort_by_name(&nodes);
-    numbered = numbered && give_lowest(scene, &nodes, taken) && renew_range(scene, NULL);
+    numbered = numbered && give_wanted(scene, &nodes, taken) &&
+               (!scene->numbering.holders || list_taken(scene, NULL, &arena, &taken)) &&
+               give_lowest(scene, &nodes, taken) && renew_range(scene, NULL);
     free(nodes.items);
     ff_arena_free(&arena);
     return numbered;
@@ -306,6 +334,7 @@ static bool note_change(void *context, const ff_leaf *old, const ff_leaf *node) 
         add_given_ids(&found->given, node);
     }
     scene->numbering.has_history |= relabelled || old->ids.has_content != node->ids.has_content ||
+                                    old->ids.wanted != node->ids.wanted ||
                                     !ff_has_same_parent(old, node);
     if (!old && !remove_counted(scene, &scene->numbering.promised, node->key)) {
         return false;

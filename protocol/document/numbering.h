@@ -1,6 +1,6 @@
-// The automatic ids of a scene's nodes. A document numbers its nodes in name order, with the
-// lowest ids that neither it nor its models give. From then on each node keeps its id, unless a
-// patch gives that very id to something else.
+// The automatic ids of a scene's nodes. A document numbers its nodes in name order, with the ids
+// that they ask for or else the lowest that neither it nor its models give. From then on each node
+// keeps its id, unless a patch gives that very id to something else.
 #pragma once
 
 #include "protocol/document/scene.h"

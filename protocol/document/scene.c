@@ -132,18 +132,39 @@ bool ff_list_entries(const ff_trie *entries, ff_entry_kind kind, ff_leaves *leav
     return listed;
 }
 
-static void write_map(const ff_scene *scene, ff_json_writer *json, ff_entry_kind kind) {
+static void write_numbered_node(const ff_leaf *leaf, ff_json_writer *json) {
+    cJSON *node = cJSON_Parse(leaf->text);
+    json->buffer->failed |= !node;
+    ff_json_begin_object(json, leaf->key.name);
+    FF_JSON_EACH(member, node) {
+        if (strcmp(member->string, "automatic_id") != 0) {
+            ff_json_value(json, member->string, member);
+        }
+    }
+    ff_json_integer(json, "automatic_id", leaf->ids.automatic);
+    ff_json_end_object(json);
+    cJSON_Delete(node);
+}
+
+static void write_map(const ff_scene *scene, ff_json_writer *json, ff_entry_kind kind,
+                      bool numbered) {
     ff_leaves leaves = {0};
     json->buffer->failed |= !ff_list_entries(scene->entries, kind, &leaves);
     ff_json_begin_object(json, ff_sections[kind].key);
     for (size_t index = 0; index < leaves.count; index++) {
-        ff_json_raw(json, leaves.items[index]->key.name, leaves.items[index]->text);
+        const ff_leaf *leaf = leaves.items[index];
+        if (numbered && leaf->ids.automatic) {
+            write_numbered_node(leaf, json);
+        } else {
+            ff_json_raw(json, leaf->key.name, leaf->text);
+        }
     }
     ff_json_end_object(json);
     free(leaves.items);
 }
 
-void ff_scene_write(const ff_scene *scene, ff_json_writer *json, const char *key) {
+static void write_scene(const ff_scene *scene, ff_json_writer *json, const char *key,
+                        bool numbered) {
     cJSON *top = cJSON_Parse(ff_trie_find(scene->entries, ff_key_of(FF_ENTRY_SETTINGS, ""))->text);
     json->buffer->failed |= !top;
     ff_json_begin_object(json, key);
@@ -152,11 +173,19 @@ void ff_scene_write(const ff_scene *scene, ff_json_writer *json, const char *key
         if (kind == FF_ENTRY_SETTINGS || cJSON_IsNull(member)) {
             ff_json_value(json, member->string, member);
         } else {
-            write_map(scene, json, kind);
+            write_map(scene, json, kind, numbered);
         }
     }
     ff_json_end_object(json);
     cJSON_Delete(top);
+}
+
+void ff_scene_write(const ff_scene *scene, ff_json_writer *json, const char *key) {
+    write_scene(scene, json, key, false);
+}
+
+void ff_scene_write_numbered(const ff_scene *scene, ff_json_writer *json, const char *key) {
+    write_scene(scene, json, key, true);
 }
 
 typedef struct {

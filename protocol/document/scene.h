@@ -37,6 +37,8 @@ void ff_scene_release(ff_scene **scene);
 
 // The document as it was written, with members in their order.
 void ff_scene_write(const ff_scene *scene, ff_json_writer *json, const char *key);
+// The same with each node's `automatic_id`, so that a scene read from it has the same ids.
+void ff_scene_write_numbered(const ff_scene *scene, ff_json_writer *json, const char *key);
 // Whether patches may have left it with other automatic ids than its document alone would get.
 bool ff_scene_ids_have_history(const ff_scene *scene);
 // Whether a patch has brought a model with new ids, and so needs `sources` to be applied again.

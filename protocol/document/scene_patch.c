@@ -63,6 +63,7 @@ static bool check_total(editor *edit, uint64_t count, uint64_t limit, const char
 
 // The node takes the automatic id that the leaf has.
 static bool note_ids(editor *edit, ff_node *node, ff_node_ids *ids) {
+    ids->wanted = node->automatic_id;
     node->automatic_id = ids->automatic;
     ids->own = node->id.given ? node->id.value : 0;
     ids->has_content = node->content != FF_CONTENT_NONE;

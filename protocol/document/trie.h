@@ -23,6 +23,7 @@ typedef struct {
 // What a node's record says of its ids. Where there is no id, it is 0.
 typedef struct {
     uint32_t own, automatic;
+    uint32_t wanted; // its text's `automatic_id`
     bool has_content;
     bool gives_more; // its instances, parts or mesh may have ids
 } ff_node_ids;

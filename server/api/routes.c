@@ -44,6 +44,9 @@ const ff_route ff_routes[] = {
 
     {"GET", "/v1/scenes", "listScenes", FF_ROLE_READ, ff_handle_list_scenes,
      "List the stored scenes", .query = &ff_page_query, .reply = {JSON, "ScenePage"}},
+    {"GET", "/v1/scenes/{name}/numbered", "getNumberedScene", FF_ROLE_READ,
+     ff_handle_get_numbered_scene, "A stored scene with each node's automatic id",
+     FF_ROUTE_CONDITIONAL, .reply = {JSON, "Scene"}},
     {"GET", "/v1/scenes/{name}", "getScene", FF_ROLE_READ, ff_handle_get_scene,
      "A stored scene as it was written", FF_ROUTE_CONDITIONAL, .reply = {JSON, "Scene"}},
     {"PUT", "/v1/scenes/{name}", "putScene", FF_ROLE_WRITE, ff_handle_write_scene,

@@ -50,6 +50,7 @@ void ff_handle_delete_asset(ff_call *call);
 void ff_handle_baked_picture(ff_call *call);
 void ff_handle_list_scenes(ff_call *call);
 void ff_handle_get_scene(ff_call *call);
+void ff_handle_get_numbered_scene(ff_call *call);
 void ff_handle_write_scene(ff_call *call);
 void ff_handle_delete_scene(ff_call *call);
 void ff_handle_render(ff_call *call);

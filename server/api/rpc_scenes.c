@@ -7,7 +7,7 @@
 
 typedef struct {
     ff_scene_change change;
-    bool ephemeral;
+    bool ephemeral, numbered;
 } scene_params;
 
 // clang-format off
@@ -18,7 +18,8 @@ typedef struct {
     COMMON_FIELDS, {"if_match", FF_AT(scene_params, change.if_match), &ff_text_type}
 // clang-format on
 
-static const ff_field get_fields[] = {COMMON_FIELDS};
+static const ff_field get_fields[] = {COMMON_FIELDS,
+                                      {"numbered", FF_AT(scene_params, numbered), &ff_bool_type}};
 static const ff_field delete_fields[] = {WRITE_FIELDS};
 static const ff_field put_fields[] = {
     WRITE_FIELDS, {"scene", FF_AT(scene_params, change.json), &ff_any_type, .required = true}};
@@ -169,6 +170,12 @@ static bool commit_change(ff_rpc *rpc) {
     return true;
 }
 
+// Numbering reads every node's JSON.
+static bool prepare_get(ff_rpc *rpc) {
+    rpc->lane = ((const scene_params *)rpc->arguments)->numbered ? FF_LANE_BULK : rpc->lane;
+    return check_name(rpc);
+}
+
 static bool get(ff_rpc *rpc) {
     ff_scene *scene = ff_scope_may_block(&rpc->scope, &rpc->error)
                           ? ff_scope_find_scene(&rpc->scope, name_of(rpc), &rpc->error)
@@ -180,7 +187,8 @@ static bool get(ff_rpc *rpc) {
     ff_json_begin_object(&json, NULL);
     ff_json_string(&json, "name", name_of(rpc));
     ff_json_string(&json, "revision", rpc->scope.revision.text);
-    ff_scene_write(scene, &json, "scene");
+    const scene_params *params = rpc->arguments;
+    (params->numbered ? ff_scene_write_numbered : ff_scene_write)(scene, &json, "scene");
     ff_json_end_object(&json);
     ff_scene_release(&scene);
     return true;
@@ -196,5 +204,5 @@ const ff_method ff_scene_patch_method = {"scene.patch", PARAMS(patch_fields), pr
                                          change, commit_change};
 const ff_method ff_scene_delete_method = {"scene.delete", PARAMS(delete_fields), prepare_change,
                                           change, commit_change};
-const ff_method ff_scene_get_method = {"scene.get", PARAMS(get_fields), check_name, get,
+const ff_method ff_scene_get_method = {"scene.get", PARAMS(get_fields), prepare_get, get,
                                        check_room};

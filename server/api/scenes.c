@@ -3,7 +3,8 @@
 #include "server/api/warnings.h"
 #include "server/api/watcher.h"
 
-static bool read_scene(ff_call *call) {
+static bool read_as(ff_call *call,
+                    void (*write)(const ff_scene *, ff_json_writer *, const char *)) {
     const ff_head *head = &call->exchange->head;
     ff_scope scope = {.api = call->api};
     ff_scene *scene = ff_scope_find_scene(&scope, call->arguments[0], &call->error);
@@ -13,15 +14,27 @@ static bool read_scene(ff_call *call) {
     memcpy(call->tag, scope.revision.text, sizeof scope.revision.text);
     bool wanted = !ff_head_header(head, "If-Match") || ff_head_has_tag(head, "If-Match", call->tag);
     if (wanted && !ff_call_is_cached(call)) {
-        ff_scene_write(scene, &(ff_json_writer){&call->reply}, NULL);
+        write(scene, &(ff_json_writer){&call->reply}, NULL);
     }
     ff_scene_release(&scene);
     return wanted || ff_fail(&call->error, FF_ERR_STALE_REVISION,
                              "If-Match does not name the current revision, \"%s\"", call->tag);
 }
 
+static bool read_scene(ff_call *call) {
+    return read_as(call, ff_scene_write);
+}
+
 void ff_handle_get_scene(ff_call *call) {
     ff_call_run(call, FF_LANE_QUICK, read_scene, ff_call_reply);
+}
+
+static bool read_numbered_scene(ff_call *call) {
+    return read_as(call, ff_scene_write_numbered);
+}
+
+void ff_handle_get_numbered_scene(ff_call *call) {
+    ff_call_run(call, FF_LANE_BULK, read_numbered_scene, ff_call_reply);
 }
 
 static bool apply(ff_call *call, ff_scene_verb verb, const cJSON *json) {

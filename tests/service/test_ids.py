@@ -5,6 +5,7 @@ import random
 
 import numpy as np
 import pytest
+from commandline import Shell
 from harness import Daemon
 from props import lens, panel
 from puppet import metric
@@ -227,3 +228,38 @@ def test_the_id_plane_shows_the_kept_id(ff):
     views = [{}, {"patch": {"nodes": {"a": panel(9)}}}]
     request = {"scene": {"nodes": {"m": panel(2)}}, "camera": lens(), "outputs": {"id": "raw"}}
     assert all(np.all(frame["id"] == 1) for frame in ff.frames(request | {"views": views}))
+
+
+def test_a_document_gives_nodes_the_free_ids_that_they_ask_for(ff):
+    nodes = {name: card(automatic_id=7) for name in "bc"} | {"a": card(), "d": card(automatic_id=2)}
+    scene = {"nodes": nodes | {"e": card(id=2), "f": card(automatic_id=1)}}
+    first, second = ids_in_views(ff, scene, {}, {"b": {"automatic_id": 9}, "g": card(parent="b")})
+    assert first == {"a": 3, "b": 7, "c": 4, "d": 5, "e": 2, "f": 1}
+    assert second == first | {"g": 8}
+
+
+def test_copies_and_captures_of_a_patched_scene_have_its_ids(ff, tmp_path):
+    ff.request("PUT", "/v1/scenes/patched", cards("kmn")).ok()
+    patch(ff, {"a": card(automatic_id=50), "k": None}, "patched")
+    kept = stored_ids(ff, "patched")
+    assert kept == {"m": 2, "n": 3, "a": 4}
+    numbered = {"nodes": {name: card(automatic_id=number) for name, number in kept.items()}}
+    with Socket(ff) as client:
+        assert client.call("scene.get", name="patched", numbered=True)["scene"] == numbered
+    shell = Shell(tmp_path, ff)
+    copy = shell.run("scene", "get", "patched", "--numbered").stdout
+    shell.run("scene", "put", "copy", "-", stdin=copy)
+    assert json.loads(copy) == numbered and stored_ids(ff, "copy") == kept
+    script = {"scene": "patched", "camera": lens(5, 5), "annotations": True}
+    shell.capture(script | {"files": {"metadata": "frame.json"}})
+    assert {entry["node"]: entry["id"] for entry in shell.json("out/frame.json")["objects"]} == kept
+
+
+def test_a_patch_to_the_id_that_a_node_asks_for_does_not_show_after_folding(tmp_path):
+    with Daemon(tmp_path, "--workers=1") as daemon:
+        daemon.request("PUT", "/v1/scenes/s", cards("m")).ok()
+        for letter in "abcdefgh":
+            patch(daemon, {"m": {"automatic_id": 9, "group": letter * 100_000}})
+        assert metric(daemon, "scene_compactions_total") > 0
+    with Daemon(tmp_path, "--workers=1") as daemon:
+        assert stored_ids(daemon) == {"m": 1}

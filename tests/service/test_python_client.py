@@ -186,6 +186,13 @@ def test_a_write_is_sent_again_only_if_it_was_refused(ff):
             assert relay.sent.count(b"/v1/scenes/once ") == 1
 
 
+def test_a_scene_can_be_read_with_its_automatic_ids(client):
+    client.put_scene("numbered", {"nodes": {"m": panel(2)}})
+    revision = client.patch_scene("numbered", {"nodes": {"a": panel(3)}})
+    nodes = {"m": panel(2, automatic_id=1), "a": panel(3, automatic_id=2)}
+    assert client.scene("numbered", numbered=True) == ({"nodes": nodes}, revision)
+
+
 def test_a_patchs_warnings_are_raised(client):
     client.put_scene("typo", {"nodes": {"chair": panel(2)}})
     with pytest.warns(farframe.FarframeWarning, match='"chiar".*"chair"'):

@@ -47,6 +47,7 @@ static cJSON *fetch_scene(setup *s, const char *name) {
     ff_buffer path = {0};
     ff_buffer_append_text(&path, "/v1/scenes/");
     ff_append_escaped(&path, name);
+    ff_buffer_append_text(&path, "/numbered");
     cJSON *scene =
         !path.failed || ff_fail_memory(s->error)
             ? ff_remote_call_json(s->remote, &(ff_call){"GET", (char *)path.data}, s->error)

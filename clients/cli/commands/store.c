@@ -106,6 +106,9 @@ static bool act_on_item(ff_remote *remote, const ff_arguments *arguments, const 
     ff_buffer path = {0};
     ff_buffer_printf(&path, "/v1/%s/", collection);
     ff_append_escaped(&path, ff_operand(arguments, 1));
+    if (ff_flag_is_on(arguments, "numbered") && strcmp(ff_operand(arguments, 0), "get") == 0) {
+        ff_buffer_append_text(&path, "/numbered");
+    }
     ff_call call = {method_of(ff_operand(arguments, 0)), (char *)path.data};
     const char *revision = ff_flag_text(arguments, "if-match");
     if (revision) {
@@ -187,6 +190,8 @@ const ff_command ff_asset_command = {
 
 static const ff_flag scene_flags[] = {
     {"if-match", FF_FLAG_TEXT, "REVISION", "Change the scene only if it is still at this revision"},
+    {"numbered", FF_FLAG_SWITCH, NULL,
+     "With get, add each node's automatic_id, so a copy keeps it"},
     FF_ROOT_FLAG,
     {0}};
 

@@ -181,8 +181,10 @@ class Client:
     def delete_asset(self, identifier: str) -> None:
         self._transport.send("DELETE", _path("assets", identifier))
 
-    def scene(self, name: str) -> StoredScene:
-        response = self._transport.send("GET", _path("scenes", name))
+    def scene(self, name: str, *, numbered: bool = False) -> StoredScene:
+        """With `numbered`, each node has its `automatic_id`, so that a copy keeps the ids."""
+        path = _path("scenes", name) + ("/numbered" if numbered else "")
+        response = self._transport.send("GET", path)
         return StoredScene(response.json(), response.headers["ETag"].strip('"'))
 
     def scenes(self) -> Iterator[str]:
