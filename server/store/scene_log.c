@@ -31,8 +31,8 @@ static void end_record(ff_buffer *record) {
 void ff_scene_log_snapshot(ff_buffer *record, const ff_revision *revision, const ff_scene *scene) {
     begin_record(record, revision);
     ff_scene_write(scene, &(ff_json_writer){record}, NULL);
+    ff_buffer_append_text(record, "\t");
     if (ff_scene_ids_have_history(scene)) {
-        ff_buffer_append_text(record, "\t");
         ff_scene_write_ids(scene, &(ff_json_writer){record});
     }
     end_record(record);
@@ -48,6 +48,7 @@ void ff_scene_state_advance(ff_scene_state *state, ff_bytes record, ff_scene *sc
     if (state->size == 0) {
         memcpy(state->head, record.data, FF_RECORD_HEAD);
         state->snapshot_size = record.size;
+        state->renumbers = !memchr(record.data, '\t', record.size);
     }
     state->size += record.size;
     memcpy(state->revision.text, record.data + REVISION_AT, FF_REVISION_LENGTH);
@@ -102,14 +103,28 @@ static ff_scene *read_snapshot(ff_bytes text, ff_error *error) {
     const uint8_t *tab = memchr(text.data, '\t', text.size);
     size_t size = tab ? (size_t)(tab - text.data) : text.size;
     cJSON *json = ff_json_parse((ff_bytes){text.data, size}, NULL, error);
-    cJSON *ids = json && tab ? ff_json_parse((ff_bytes){tab, text.size - size}, NULL, error) : NULL;
-    ff_scene *scene = json && (ids || !tab) ? ff_scene_restore(json, ids, error) : NULL;
+    bool has_ids = text.size - size > strlen("\t\n");
+    cJSON *ids =
+        json && has_ids ? ff_json_parse((ff_bytes){tab, text.size - size}, NULL, error) : NULL;
+    ff_scene *scene = json && (ids || !has_ids) ? ff_scene_restore(json, ids, error) : NULL;
     cJSON_Delete(ids);
     cJSON_Delete(json);
     return scene;
 }
 
-static ff_scene *apply(ff_scene_state *state, ff_bytes record, ff_error *error) {
+// Takes `scene` over.
+static ff_scene *number_afresh(ff_scene *scene, ff_error *error) {
+    ff_buffer text = {0};
+    ff_scene_write(scene, &(ff_json_writer){&text}, NULL);
+    ff_scene_release(&scene);
+    scene =
+        !text.failed || ff_fail_memory(error) ? read_snapshot(ff_buffer_bytes(&text), error) : NULL;
+    ff_buffer_free(&text);
+    return scene;
+}
+
+// `rest` follows the record. Where patches renumber, only the last needs to.
+static ff_scene *apply(ff_scene_state *state, ff_bytes record, ff_bytes rest, ff_error *error) {
     ff_bytes text = {record.data + FF_RECORD_HEAD, record.size - FF_RECORD_HEAD};
     if (state->size == 0) {
         bool known = state->scene && memcmp(record.data + REVISION_AT, state->revision.text,
@@ -120,6 +135,10 @@ static ff_scene *apply(ff_scene_state *state, ff_bytes record, ff_error *error) 
     cJSON *json = ff_json_parse(text, NULL, error);
     ff_scene *scene = json ? ff_scene_patch(state->scene, json, NULL, error) : NULL;
     cJSON_Delete(json);
+    if (scene && state->renumbers && ff_scene_ids_have_history(scene) &&
+        !is_record(take_line(&rest))) {
+        scene = number_afresh(scene, error);
+    }
     state->patch_seconds += ff_monotonic_seconds() - start;
     return scene;
 }
@@ -128,7 +147,7 @@ bool ff_scene_log_replay(ff_scene_state *state, ff_bytes rest, ff_error *error) 
     ff_bytes tail = rest;
     for (ff_bytes line = take_line(&rest); is_record(line); line = take_line(&rest)) {
         tail = rest;
-        ff_scene *scene = apply(state, line, error);
+        ff_scene *scene = apply(state, line, rest, error);
         if (!scene) {
             return error->code == FF_ERR_OUT_OF_MEMORY
                        ? false

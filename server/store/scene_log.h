@@ -3,8 +3,8 @@
 //     CHECKSUM REVISION JSON
 //
 // where the checksum is the XXH64 of the revision, its space and the JSON, in 16 hex digits. The
-// first record is a snapshot of the scene and the others are patches. A snapshot's JSON may be
-// followed by a tab and the list of its automatic ids. Any thread; touches no file.
+// first record is a snapshot of the scene and the others are patches. A snapshot's JSON is followed
+// by a tab, and perhaps the list of its automatic ids. Any thread; touches no file.
 #pragma once
 
 #include "server/store/scenes.h"
@@ -21,6 +21,7 @@ typedef struct {
     double patch_seconds; // that the patches took to apply
     size_t retry_size;    // at which a compaction that failed is tried again
     bool name_is_durable; // the folder has been flushed since the file got its name
+    bool renumbers; // the snapshot has no tab, so each patch numbers the nodes afresh, as in 1.0.0
 } ff_scene_state;
 
 // Each fills an empty buffer with one record.

@@ -172,11 +172,12 @@ static void compact(held_scene *held) {
     }
 }
 
-// A log is read without a look at any asset, so a patch that needed one becomes a snapshot.
+// A log is read without a look at any asset, so a patch that needed one becomes a snapshot. So does
+// one that the log would renumber.
 static bool record_patch(held_scene *held, const cJSON *json, const ff_revision *revision,
                          const ff_scene *scene, ff_error *error) {
     ff_directory *directory = &held->store->directory;
-    if (ff_scene_ids_needed_sources(held->state.scene, scene)) {
+    if (held->state.renumbers || ff_scene_ids_needed_sources(held->state.scene, scene)) {
         return ff_scene_file_replace(directory, held->name, &held->state, revision, scene, error);
     }
     ff_buffer record = {0};

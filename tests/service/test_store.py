@@ -210,6 +210,20 @@ def test_a_store_of_format_1_opens_whole(tmp_path):
             assert list((ff.data_dir / "packs").glob(f"{asset}*"))
 
 
+def test_a_scene_that_was_patched_in_format_1_has_the_ids_that_it_had(tmp_path):
+    def ids(ff):
+        request = {"scene": "hall", "camera": lens(), "outputs": {}, "annotations": True}
+        return {entry["id"]: entry["node"] for entry in ff.frames(request)[0].header["objects"]}
+
+    had = {1: "bälle", 2: "line", 3: "bälle", 5: "sign", 9: "pane"}  # as 1.0.0 renders it
+    with start(shutil.copytree(STORES / "1", tmp_path / "store")) as ff:
+        assert ids(ff) == had
+        ff.request("PATCH", "/v1/scenes/hall", {"nodes": {"a": panel(9)}}).ok()
+        assert ids(ff) == had | {6: "a"}
+    with start(tmp_path / "store") as ff:
+        assert ids(ff) == had | {6: "a"}
+
+
 @pytest.mark.parametrize("ending", ["", "/"])
 def test_a_new_data_directory_is_its_owners_alone_and_an_old_one_stays_as_it_is(tmp_path, ending):
     store = tmp_path / "new/store"
