@@ -38,3 +38,18 @@ function(ff_join_lanes target entry)
     target_sources(${target} PRIVATE "${object}")
   endforeach()
 endfunction()
+
+# ff_lanes_unit_tests(LIBRARY...): as ff_unit_tests, but makes test-FOLDER-4 and so on, each of which
+# links the libraries of its own width. It is skipped on a processor that lacks that width.
+function(ff_lanes_unit_tests)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  set(skipped 77)
+  foreach(width IN LISTS FF_LANE_WIDTHS)
+    set(name ${folder}-${width})
+    add_library(skip-${name} OBJECT "${PROJECT_SOURCE_DIR}/tests/unit/skip_absent_lanes.c")
+    target_compile_definitions(skip-${name} PRIVATE FF_LANES=${width} FF_SKIPPED=${skipped})
+    list(TRANSFORM ARGN APPEND _${width} OUTPUT_VARIABLE libraries)
+    ff_named_unit_tests(${name} skip-${name} ff_cpu ${libraries})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${skipped})
+  endforeach()
+endfunction()

@@ -37,16 +37,22 @@ endfunction()
 # test_NAME.c defines `void ff_test_NAME(TCase *)`, which adds its tests.
 function(ff_unit_tests)
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  ff_named_unit_tests(${folder} ${ARGN})
+endfunction()
+
+# ff_named_unit_tests(NAME LIBRARY...): the same as test-NAME.
+function(ff_named_unit_tests name)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
   file(GLOB sources CONFIGURE_DEPENDS *.c *.cc)
   file(GLOB cases RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS test_*.c)
   list(TRANSFORM cases REPLACE "^test_(.*)\\.c$" "X(\\1)")
   list(JOIN cases " " cases)
   file(CONFIGURE OUTPUT cases.h CONTENT "#define FF_SUITE \"${folder}\"\n#define FF_CASES(X) ${cases}\n")
-  add_executable(test-${folder} ${sources} "${PROJECT_SOURCE_DIR}/tests/unit/main.c")
-  target_include_directories(test-${folder} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-  target_link_libraries(test-${folder} PRIVATE ${ARGN} deps::check)
-  set_target_properties(test-${folder} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-  add_test(NAME ${folder} COMMAND test-${folder})
+  add_executable(test-${name} ${sources} "${PROJECT_SOURCE_DIR}/tests/unit/main.c")
+  target_include_directories(test-${name} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+  target_link_libraries(test-${name} PRIVATE ${ARGN} deps::check)
+  set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  add_test(NAME ${name} COMMAND test-${name})
 endfunction()
 
 # ff_embed(TARGET SYMBOL ROOT FILE...): gives TARGET the table `const ff_embedded SYMBOL[]` of

@@ -12,6 +12,9 @@ FF_CASES(FF_DECLARE_CASE)
 // Asserts that a call which takes `&error` succeeds, and shows the error if it does not.
 #define ff_assert_ok(call, error) ck_assert_msg(call, "%s (%s)", (error).detail, (error).pointer)
 
+// For inner loops: ck_assert_msg makes a system call even when it passes.
+#define ff_assert_often(condition, ...) ((condition) ? (void)0 : ck_abort_msg(__VA_ARGS__))
+
 // A 64-bit linear congruential generator; its high bits are the good ones.
 static inline uint32_t ff_random(uint64_t *state) {
     *state = *state * 6364136223846793005ULL + 1442695040888963407ULL;

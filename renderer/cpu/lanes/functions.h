@@ -15,7 +15,7 @@ FF_INLINE floats logarithm2(floats value) {
     return series * ratio + to_floats(exponent);
 }
 
-// Good to 0.005, and exact at powers of two.
+// Good to 0.008, and exact at powers of two.
 FF_INLINE floats rough_logarithm2(floats value) {
     const floats rest = (floats)(((ints)value & 0x7FFFFF) | 0x3F800000) - 1;
     return to_floats(((ints)value >> 23) - 127) + rest + rest * (1 - rest) * 0.346F;

@@ -1,0 +1,1 @@
+ff_lanes_unit_tests(ff_raster)
