@@ -1,4 +1,4 @@
-"""Where alpha is coverage, a texture's clear texels lend no colour to their neighbours."""
+"""Where alpha is coverage, clear texels lend no colour, and a cut-out lasts at any distance."""
 
 import numpy as np
 import pytest
@@ -69,3 +69,19 @@ def test_an_opaque_material_keeps_the_colour_of_clear_texels(ff, space):
     node |= {"space": space, "material": fence(ff, MAGNIFIED, "opaque")}
     color = ff.draw({"nodes": {"fence": node}}, lens(), "color")["color"]
     assert color[15, [7, 28]].tolist() == [RED, [0, 255, 0, 255]]
+
+
+@pytest.mark.parametrize("distance", [3, 6, 12])
+@pytest.mark.parametrize("share", [0.125, 0.75])
+def test_a_cut_out_keeps_its_coverage_in_every_output(ff, share, distance):
+    solid = np.random.default_rng(0).random((128, 1)) < share
+    texels = np.where(np.repeat(solid, 4, 0), RED, CLEAR_GREEN)[None].repeat(512, 0)
+    material = flat("#ffffff", texture=ff.upload("", encode_image(texels))["id"], alpha_mode="mask")
+    node = panel(distance, 2, material=material, angles=[0, 0, 20])
+    camera = lens(200, 200, fov_y=60)
+    frame = ff.draw({"nodes": {"fence": node}}, camera, "color", "depth", "id")
+    whole = ff.draw({"nodes": {"wall": node | {"material": flat("#ffffff")}}}, camera, "id")
+    seen = frame["id"] > 0
+    assert seen.sum() / (whole["id"] > 0).sum() == pytest.approx(solid.mean(), abs=0.05)
+    assert np.array_equal(seen, frame["depth"] > 0)
+    assert np.array_equal(seen, frame["color"][..., 3] > 0)
