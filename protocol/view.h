@@ -1,6 +1,8 @@
 // One view of a render request as plain structs: checked, with defaults filled in.
 #pragma once
 
+#include <math.h>
+
 #include "protocol/scene.h"
 
 typedef enum {
@@ -177,6 +179,11 @@ static inline ff_output_layout ff_output_describe(ff_output output) {
     static const ff_output_layout layouts[] = {FF_OUTPUTS(FF_OUTPUT_ROW)};
 #undef FF_OUTPUT_ROW
     return layouts[output];
+}
+
+// In the `position` output, three zeros stand for nothing hit. A surface at the origin has x = -0.
+static inline bool ff_position_is_hit(const float position[3]) {
+    return position[0] != 0 || position[1] != 0 || position[2] != 0 || signbit(position[0]);
 }
 
 static inline size_t ff_sample_size(ff_sample_type type) {

@@ -75,7 +75,9 @@ static void measure_rays(const ff_take *take, size_t sight_index) {
             }
             if (positions) {
                 point = hit && in_world ? ff_affine_point(&sight->to_world, point) : point;
-                ff_vec3_store(point, &positions[3 * index]);
+                float *position = &positions[3 * index];
+                ff_vec3_store(point, position);
+                position[0] = hit && !ff_position_is_hit(position) ? -0.0F : position[0];
             }
             if (distances) {
                 distances[index] = (float)(depth * ff_length(ray.direction));

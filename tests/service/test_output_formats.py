@@ -108,6 +108,30 @@ def test_ply_is_a_coloured_cloud_of_the_pixels_that_were_hit(ff, raw):
     assert_allclose(bounds, [cloud["xyz"].min(axis=0), cloud["xyz"].max(axis=0)], rtol=1e-6)
 
 
+@pytest.mark.parametrize("kind", ["perspective", "orthographic", "fisheye", "equirectangular"])
+@pytest.mark.parametrize("frame", ["world", "camera"])
+def test_the_cloud_has_no_point_for_a_pixel_that_hit_nothing(ff, kind, frame):
+    camera = {"width": 16, "height": 12, "type": kind, "viewport": [1, 1, 12, 10]}
+    if kind == "fisheye":
+        camera["intrinsics"] = {"fx": 2, "fy": 2, "cx": 5.5, "cy": 4.5}
+    request = {"scene": {"nodes": {"ball": {"shape": "sphere"}}}, "camera": camera}
+    outputs = {"position": {"format": "ply", "frame": frame}}
+    cloud = ff.request("POST", "/v1/render", request | {"outputs": outputs}).ok().body
+    hits = np.count_nonzero(ff.draw(request["scene"], camera, "id")["id"])
+    assert hits and f"element vertex {hits}\n".encode() in cloud
+
+
+def test_a_surface_at_the_origin_is_in_the_cloud_and_the_preview(ff):
+    camera = {"width": 1, "height": 1, "eye": [0, 0, 2], "target": [0, 0, 0]}
+    request = {"scene": {"nodes": {"wall": {"shape": "quad"}}}, "camera": camera}
+    position, cloud, preview = (
+        ff.request("POST", "/v1/render", request | {"outputs": {"position": name}}).ok().body
+        for name in ("raw", "ply", "preview")
+    )
+    assert not np.frombuffer(position, "<f4").any()
+    assert b"element vertex 1\n" in cloud and decode_image(preview).any()
+
+
 @pytest.mark.parametrize(
     "output, name", [("depth", "jpeg"), ("normal", "png"), ("color", "ply"), ("id", "png")]
 )

@@ -106,10 +106,6 @@ static bool encode_preview(const ff_encode_job *job, ff_buffer *out, ff_error *e
     return done;
 }
 
-static bool is_hit(const float *position) {
-    return position[0] != 0 || position[1] != 0 || position[2] != 0;
-}
-
 static bool encode_ply(const ff_encode_job *job, ff_buffer *out, ff_error *error) {
     enum { POSITION_SIZE = 3 * sizeof(float), POINT_SIZE = POSITION_SIZE + 3 };
     static const uint8_t white[3] = {255, 255, 255};
@@ -117,7 +113,7 @@ static bool encode_ply(const ff_encode_job *job, ff_buffer *out, ff_error *error
     size_t count = (size_t)job->width * job->height;
     size_t hits = 0;
     for (size_t i = 0; i < count; i++) {
-        hits += is_hit(positions + 3 * i);
+        hits += ff_position_is_hit(positions + 3 * i);
     }
     ff_buffer_printf(out,
                      "ply\nformat binary_little_endian 1.0\nelement vertex %zu\n"
@@ -129,7 +125,7 @@ static bool encode_ply(const ff_encode_job *job, ff_buffer *out, ff_error *error
         return ff_fail_memory(error);
     }
     for (size_t i = 0; i < count; i++) {
-        if (is_hit(positions + 3 * i)) {
+        if (ff_position_is_hit(positions + 3 * i)) {
             memcpy(point, positions + 3 * i, POSITION_SIZE);
             memcpy(point + POSITION_SIZE, job->color ? job->color + 4 * i : white, sizeof white);
             point += POINT_SIZE;

@@ -14,10 +14,6 @@ static uint8_t to_byte(float value) {
     return (uint8_t)(saturate(value) * 255 + 0.5F); // NOLINT(bugprone-incorrect-roundings)
 }
 
-static bool is_hit(const float *vector) {
-    return vector[0] != 0 || vector[1] != 0 || vector[2] != 0;
-}
-
 // From pale yellow through red to deep blue, getting darker all the way.
 static void paint_ramp(float place, uint8_t *rgb) {
     static const float stops[][3] = {{1.00F, 0.96F, 0.70F}, {0.99F, 0.70F, 0.25F},
@@ -59,7 +55,8 @@ static void paint_depths(const float *samples, size_t count, bool window, uint8_
 
 static void paint_normals(const float *samples, size_t count, uint8_t *rgb) {
     for (size_t i = 0; i < 3 * count; i += 3) {
-        for (int axis = 0; axis < 3 && is_hit(samples + i); axis++) {
+        bool is_hit = samples[i] != 0 || samples[i + 1] != 0 || samples[i + 2] != 0;
+        for (int axis = 0; axis < 3 && is_hit; axis++) {
             rgb[i + axis] = to_byte(0.5F + 0.5F * samples[i + axis]);
         }
     }
@@ -69,7 +66,7 @@ static void paint_normals(const float *samples, size_t count, uint8_t *rgb) {
 static void paint_positions(const float *samples, size_t count, uint8_t *rgb) {
     ff_box box = FF_EMPTY_BOX;
     for (size_t i = 0; i < 3 * count; i += 3) {
-        if (is_hit(samples + i)) {
+        if (ff_position_is_hit(samples + i)) {
             ff_box_add_point(&box, ff_vec3_of(samples + i));
         }
     }
@@ -77,7 +74,7 @@ static void paint_positions(const float *samples, size_t count, uint8_t *rgb) {
     ff_vec3 size = ff_subtract(box.max, box.min);
     double side = fmax(fmax(size.x, size.y), fmax(size.z, FLT_MIN));
     for (size_t i = 0; i < 3 * count; i += 3) {
-        for (int axis = 0; axis < 3 && is_hit(samples + i); axis++) {
+        for (int axis = 0; axis < 3 && ff_position_is_hit(samples + i); axis++) {
             rgb[i + axis] = to_byte((float)(0.5 + (samples[i + axis] - centre.at[axis]) / side));
         }
     }
