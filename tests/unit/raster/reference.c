@@ -175,7 +175,7 @@ size_t assert_matches_reference(const ff_item *item, const ff_frustum *frustum) 
     draw(&drawn, &stage, frustum, EVERY_FRAGMENT, (int[2]){7, 6});
     const size_t pixels = (size_t)frustum->width * frustum->height;
     const uint32_t elements = item->mesh->index_count / ff_topology_corners(item->mesh->topology);
-    float *depths = malloc(elements * pixels * sizeof *depths);
+    float *depths = calloc(elements * pixels, sizeof *depths);
     for (size_t at = 0; at < elements * pixels; at++) {
         depths[at] = NAN;
     }

@@ -70,6 +70,45 @@ START_TEST(any_tiles_give_the_nearest_of_all_fragments) {
 }
 END_TEST
 
+static bool holds(ff_area area, int32_t place) {
+    return column_of(place) >= area.left && column_of(place) < area.right &&
+           row_of(place) >= area.top && row_of(place) < area.bottom;
+}
+
+START_TEST(culling_to_an_area_keeps_all_that_shows_there) {
+    uint64_t seed = _i;
+    ff_arena arena = {0};
+    const ff_frustum frustum = frustum_of(WIDTH, HEIGHT, _i % 2);
+    const ff_material material = {.surface = FF_DEFAULT_SURFACE};
+    const ff_object object = {0};
+    const ff_mesh mesh = scattered_mesh(SCATTERS[0], &frustum, &FF_IDENTITY, &seed, &arena);
+    const ff_item item = item_of(&mesh, &material, &object, FF_IDENTITY);
+    const ff_stage stage = stage_of(&item, 1);
+    drawing whole;
+    draw(&whole, &stage, &frustum, EVERY_FRAGMENT, (int[2]){6, 6});
+    const ff_area area = {37, 151, 120, 230};
+    ff_visible part = {0};
+    ck_assert(ff_find_visible(&part, &(ff_cull_query){&whole.geometry, &frustum, .area = area}));
+    ck_assert_uint_lt(part.pieces.count, whole.visible.pieces.count);
+    ff_area *kept = FF_NEW(&arena, ff_area, mesh.clusters.count);
+    for (size_t at = 1; at < part.pieces.count; at++) {
+        const ff_piece_of_item *piece = &part.pieces.items[at];
+        kept[piece->cluster] = (ff_area){piece->left, piece->top, piece->right, piece->bottom};
+    }
+    for (size_t at = 0; at < whole.list.count; at++) {
+        int32_t place = whole.list.places[at];
+        uint32_t cluster =
+            whole.visible.pieces.items[whole.list.numbers[at] >> FF_NUMBER_BITS].cluster;
+        ff_assert_often(holds(kept[cluster], place) == holds(area, place), "cluster %u at (%d, %d)",
+                        cluster, column_of(place), row_of(place));
+    }
+    ff_visible_free(&part);
+    drawing_free(&whole);
+    ff_arena_free(&arena);
+}
+END_TEST
+
 void ff_test_tiles(TCase *tests) {
+    tcase_add_loop_test(tests, culling_to_an_area_keeps_all_that_shows_there, 0, 2);
     tcase_add_loop_test(tests, any_tiles_give_the_nearest_of_all_fragments, 0, 4);
 }
