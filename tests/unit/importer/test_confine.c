@@ -114,6 +114,7 @@ START_TEST(without_seccomp_confinement_fails) {
 END_TEST
 
 void ff_test_confine(TCase *tests) {
+    tcase_set_tags(tests, "seccomp");
     tcase_add_loop_test(tests, a_confined_process_keeps_its_promise, 0, FF_COUNT(promises));
     tcase_add_test(tests, without_seccomp_confinement_fails);
 }
