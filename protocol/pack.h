@@ -5,6 +5,7 @@
 
 #include "protocol/base/arena.h"
 #include "protocol/base/buffer.h"
+#include "protocol/pack/strips.h"
 #include "protocol/scene.h"
 
 // Part of every pack's file name. Raise it when the layout or an importer's result changes.
@@ -76,17 +77,27 @@ static inline size_t ff_texel_size(ff_texel_format format) {
     return format == FF_TEXELS_RGBA16F ? 8 : 4;
 }
 
-// Rows are packed and the top one comes first. Level n is max(1, side >> n) on each side.
+// The top row comes first, and rows are packed unless they are `in_strips`. Level n is max(1, side
+// >> n) on each side.
 typedef struct ff_texture {
     ff_texel_format format;
     uint32_t width, height;
     uint32_t level_count;
     uint8_t least_alpha; // over level 0; 255 if the texture is opaque
+    bool in_strips;      // as the 8-bit levels of an opened pack are, and no others
     const void *levels[FF_MAX_LEVELS];
     // The same for a use in which alpha is coverage: its clear texels lend no colour when it is
     // filtered. NULL if this one serves.
     const struct ff_texture *for_coverage;
 } ff_texture;
+
+static inline const void *ff_texel_at(const ff_texture *texture, uint32_t level, size_t x,
+                                      size_t y) {
+    size_t place = texture->in_strips
+                       ? ff_place_in_strips(FF_MAX(texture->height >> level, 1), x, y)
+                       : y * FF_MAX(texture->width >> level, 1) + x;
+    return (const char *)texture->levels[level] + place * ff_texel_size(texture->format);
+}
 
 static inline const ff_texture *ff_texture_for_coverage(const ff_texture *texture) {
     return texture && texture->for_coverage ? texture->for_coverage : texture;

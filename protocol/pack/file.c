@@ -71,11 +71,23 @@ static void visit_texels(void *context, void *item) {
     CHECK(texture->width && texture->height && longest <= LONGEST_SIDE, "texture size");
     CHECK(texture->level_count - 1 < FF_MAX_LEVELS && longest >> (texture->level_count - 1),
           "level count");
+    const bool bytes = texture->format != FF_TEXELS_RGBA16F;
+    if (!w->stream.writing) {
+        texture->in_strips = bytes;
+    }
     for (uint32_t level = 0; level < texture->level_count && !w->stream.failed; level++) {
-        uint64_t texels =
-            (uint64_t)FF_MAX(1, texture->width >> level) * FF_MAX(1, texture->height >> level);
-        ff_pack_stream_array(&w->stream, &texture->levels[level], texels,
-                             ff_texel_size(texture->format));
+        const size_t width = FF_MAX(1, texture->width >> level);
+        const size_t height = FF_MAX(1, texture->height >> level);
+        if (texture->in_strips) {
+            ff_pack_stream_array(&w->stream, &texture->levels[level],
+                                 ff_strip_count(width) * ff_strip_texels(height),
+                                 ff_texel_size(texture->format));
+        } else if (bytes) {
+            ff_pack_stream_strips(&w->stream, texture->levels[level], width, height);
+        } else {
+            ff_pack_stream_array(&w->stream, &texture->levels[level], width * height,
+                                 ff_texel_size(texture->format));
+        }
         CHECK(texture->levels[level], "level");
     }
 }

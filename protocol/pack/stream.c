@@ -1,12 +1,13 @@
 #include "protocol/pack/stream.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "protocol/base/utf8.h"
 
 enum {
-    ALIGNMENT = 16,
+    ALIGNMENT = 32,
     SEND_SIZE = 1 << 18,
     // No struct is this many times larger in memory than in the directory.
     GREATEST_EXPANSION = 8,
@@ -169,16 +170,18 @@ void ff_pack_stream_name(ff_pack_stream *stream, const char **name) {
     }
 }
 
-static uint64_t send_array(ff_pack_stream *stream, array_key array) {
+// Sets its offset. True if its bytes are to follow, and false if they have been sent before.
+static bool start_array(ff_pack_stream *stream, array_key array, uint64_t *offset) {
     static const uint8_t padding[ALIGNMENT];
-    uintptr_t offset = (uintptr_t)ff_map_get(&stream->arrays, &array, sizeof array);
-    if (!offset) {
-        send_bytes(stream, padding, -stream->written % ALIGNMENT);
-        offset = stream->written;
-        send_bytes(stream, array.items, array.size);
-        require_memory(stream, ff_map_put(&stream->arrays, &array, sizeof array, (void *)offset));
+    *offset = (uintptr_t)ff_map_get(&stream->arrays, &array, sizeof array);
+    if (*offset) {
+        return false;
     }
-    return offset;
+    send_bytes(stream, padding, -stream->written % ALIGNMENT);
+    *offset = stream->written;
+    require_memory(stream,
+                   ff_map_put(&stream->arrays, &array, sizeof array, (void *)(uintptr_t)*offset));
+    return true;
 }
 
 void ff_pack_stream_array(ff_pack_stream *stream, void *items_address, uint64_t count,
@@ -189,7 +192,10 @@ void ff_pack_stream_array(ff_pack_stream *stream, void *items_address, uint64_t 
                                 "count")) {
         return;
     }
-    uint64_t offset = stream->writing && array.items && count ? send_array(stream, array) : 0;
+    uint64_t offset = 0;
+    if (stream->writing && array.items && count && start_array(stream, array, &offset)) {
+        send_bytes(stream, array.items, array.size);
+    }
     ff_pack_stream_value(stream, &offset, sizeof offset);
     if (!stream->writing && offset &&
         ff_pack_stream_require(stream,
@@ -199,6 +205,24 @@ void ff_pack_stream_array(ff_pack_stream *stream, void *items_address, uint64_t 
         array.items = stream->data.data + offset;
         memcpy(items_address, &array.items, sizeof array.items);
     }
+}
+
+void ff_pack_stream_strips(ff_pack_stream *stream, const void *rows, size_t width, size_t height) {
+    enum { AT_ONCE = 16 };
+    const size_t count = ff_strip_count(width);
+    const size_t size = ff_strip_texels(height) * ff_texel_size(FF_TEXELS_RGBA8);
+    uint64_t offset = 0;
+    if (rows && start_array(stream, (array_key){rows, count * size}, &offset)) {
+        void *strips = malloc(AT_ONCE * size);
+        require_memory(stream, strips != NULL);
+        for (size_t first = 0; strips && first < count; first += AT_ONCE) {
+            const size_t taken = FF_MIN(count - first, AT_ONCE);
+            ff_rows_to_strips(rows, width, height, first, taken, strips);
+            send_bytes(stream, strips, taken * size);
+        }
+        free(strips);
+    }
+    ff_pack_stream_value(stream, &offset, sizeof offset);
 }
 
 void ff_pack_stream_floats(ff_pack_stream *stream, const float **items, uint64_t count) {

@@ -1,6 +1,6 @@
 // The pack file, and one set of operations that both writes and reads it. Private to ff_pack.
 //
-//     "FFPACK" 0 0, uint64 version | arrays, each aligned to 16 | directory |
+//     "FFPACK" 0 0, uint64 version | arrays, each aligned to 32 | directory |
 //     uint64 offset of the directory | uint64 XXH3 of all that precedes
 //
 // The directory holds the structs' members one after another, with no padding. An array appears
@@ -47,6 +47,8 @@ void ff_pack_stream_array(ff_pack_stream *stream, void *items_address, uint64_t 
                           size_t item_size);
 // The same for floats, which must be finite.
 void ff_pack_stream_floats(ff_pack_stream *stream, const float **items, uint64_t count);
+// Only for writing: an array of strips, made from a level of 8-bit texels in packed rows.
+void ff_pack_stream_strips(ff_pack_stream *stream, const void *rows, size_t width, size_t height);
 // Structs, which `visit` describes; they are rebuilt in the arena.
 void ff_pack_stream_structs(ff_pack_stream *stream, void *items_address, size_t *count,
                             size_t item_size, void (*visit)(void *context, void *item),

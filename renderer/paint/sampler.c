@@ -20,11 +20,10 @@ ff_sampler ff_sampler_of(const ff_texture *texture, const ff_sampling *sampling,
     while (level + 1 < texture->level_count && shrink >= 1U << level) {
         level++;
     }
-    ff_sampler sampler = {.texels = texture->levels[level],
+    ff_sampler sampler = {texture, level,
                           .size = {(int32_t)FF_MAX(texture->width >> level, 1),
                                    (int32_t)FF_MAX(texture->height >> level, 1)},
-                          .wrap = {sampling->wrap[0], sampling->wrap[1]},
-                          .opaque = opaque};
+                          .wrap = {sampling->wrap[0], sampling->wrap[1]}, .opaque = opaque};
     for (int axis = 0; axis < 2; axis++) {
         double span = footprint[axis] * sampler.size[axis];
         bool nearest = span <= 1 && sampling->magnify == FF_FILTER_NEAREST;
@@ -64,9 +63,10 @@ ff_rgba ff_sample(const ff_sampler *sampler, double u, double v) {
     find_taps(sampler, 1, v, &rows);
     ff_rgba sum = {0};
     for (int row = 0; row < rows.count; row++) {
-        const uint8_t *line = sampler->texels + (size_t)rows.places[row] * sampler->size[0] * 4;
         for (int column = 0; column < columns.count; column++) {
-            const uint8_t *texel = line + (size_t)columns.places[column] * 4;
+            const uint8_t *texel =
+                ff_texel_at(sampler->texture, sampler->level, (size_t)columns.places[column],
+                            (size_t)rows.places[row]);
             ff_rgba light =
                 sampler->opaque ? ff_color_decode_opaque(texel) : ff_color_decode(texel);
             sum += light * (rows.weights[row] * columns.weights[column]);

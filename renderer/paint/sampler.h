@@ -6,7 +6,8 @@
 #include "renderer/paint/color.h"
 
 typedef struct {
-    const uint8_t *texels;
+    const ff_texture *texture;
+    uint32_t level;
     int32_t size[2];
     double span[2]; // of the footprint, in texels; 0 picks the nearest one
     uint8_t wrap[2];

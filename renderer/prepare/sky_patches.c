@@ -21,14 +21,14 @@ typedef struct {
     ff_sky_patch patch;
 } region;
 
-static ff_vec3 read_texel(const ff_stage_environment *environment, size_t index) {
+static ff_vec3 read_texel(const ff_stage_environment *environment, size_t x, size_t y) {
     ff_vec3 light;
     for (size_t channel = 0; channel < 3; channel++) {
         if (environment->rgbp) {
-            const uint8_t *texel = (const uint8_t *)environment->atlas->levels[0] + 4 * index;
+            const uint8_t *texel = ff_texel_at(environment->atlas, 0, x, y);
             light.at[channel] = pow(texel[channel] / 255.0 * (8 - 7 * texel[3] / 255.0), 2);
         } else {
-            const uint16_t *texel = (const uint16_t *)environment->atlas->levels[0] + 4 * index;
+            const uint16_t *texel = ff_texel_at(environment->atlas, 0, x, y);
             light.at[channel] = fmax(ff_half_to_float(texel[channel]), 0);
         }
     }
@@ -48,8 +48,7 @@ static ff_vec3 read_cell(const ff_stage_environment *environment, int column, in
     ff_vec3 sum = {{0, 0, 0}};
     for (size_t y = top; y < bottom; y++) {
         for (size_t x = left; x < right; x++) {
-            sum = ff_add(sum,
-                         read_texel(environment, FF_MIN(y, atlas->height - 1) * atlas->width + x));
+            sum = ff_add(sum, read_texel(environment, x, FF_MIN(y, atlas->height - 1)));
         }
     }
     return ff_scale(sum, 1.0 / (double)((right - left) * (bottom - top)));

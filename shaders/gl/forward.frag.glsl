@@ -20,7 +20,8 @@ void main() {
     peel();
     find_lamps(point.position.z);
     Site site = Site(point.position, point.face, bulge, v_setup);
-    vec4 color = shade(Fragment(gl_FragCoord.xy, site, point.normal, point.plain, v_scale));
+    vec4 color = shade(Fragment(gl_FragCoord.xy, site, point.normal, point.plain, v_scale,
+                                shading_normal(point.normal), direction_to_eye(point.position)));
     if (in_material(FF_UNLIT)) {
         write_unlit(color.rgb, color.a);
     } else {

@@ -9,6 +9,8 @@ struct Fragment {
     vec3 normal; // smooth, of the side that is seen
     vec4 plain;  // as base_color takes it
     real scale;  // of the mesh into metres
+    vec3 bent;   // shading_normal(normal)
+    vec3 to_eye; // direction_to_eye(site.position)
 };
 
 vec4 read_dielectric(INOUT(vec2) finish) {
@@ -58,10 +60,10 @@ void read_anisotropy(INOUT(Surface) surface, vec3 normal) {
     surface.anisotropy = select(found, min(abs(stretch.z), 1.0), real(0.0));
 }
 
-void read_layers(INOUT(Surface) surface, vec3 to_eye, vec3 normal, vec3 color) {
-    read_base(surface.base, to_eye, shading_normal(normal), color);
+void read_layers(INOUT(Surface) surface, IN(Fragment) fragment, vec3 color) {
+    read_base(surface.base, fragment.to_eye, fragment.bent, color);
     if (in_material(FF_ANISOTROPY)) {
-        read_anisotropy(surface, normal);
+        read_anisotropy(surface, fragment.normal);
     }
     if (in_material(FF_SHEEN)) {
         surface.sheen = MATERIAL.sheen_color * vec3(map_factor(FF_MAP_SHEEN_COLOR));
@@ -70,14 +72,14 @@ void read_layers(INOUT(Surface) surface, vec3 to_eye, vec3 normal, vec3 color) {
     if (in_material(FF_CLEARCOAT)) {
         real roughness = MATERIAL.clearcoat_roughness * map_factor(FF_MAP_CLEARCOAT_ROUGHNESS).y;
         surface.clearcoat = min(MATERIAL.clearcoat * map_factor(FF_MAP_CLEARCOAT).x, 1.0);
-        make_pbr(surface.coat, to_eye, bent_normal(normal, FF_MAP_CLEARCOAT_NORMAL, MATERIAL.clearcoat_normal_scale),
+        make_pbr(surface.coat, fragment.to_eye, bent_normal(fragment.normal, FF_MAP_CLEARCOAT_NORMAL, MATERIAL.clearcoat_normal_scale),
                  vec3(0.0), vec2(0.0, roughness), core_dielectric(1.0), vec3(0.0));
     }
 }
 
-void read_phong(INOUT(Phong) phong, vec3 to_eye, IN(Fragment) fragment, vec3 color) {
-    phong.normal = shading_normal(fragment.normal);
-    phong.to_eye = to_eye;
+void read_phong(INOUT(Phong) phong, IN(Fragment) fragment, vec3 color) {
+    phong.normal = fragment.bent;
+    phong.to_eye = fragment.to_eye;
     phong.ambient = MATERIAL.phong_ambient *
                     (has_map(FF_MAP_AMBIENT) ? vec3(fragment.plain) * vec3(map_texel(FF_MAP_AMBIENT)) : color);
     phong.diffuse = MATERIAL.phong_diffuse * color;
@@ -114,13 +116,12 @@ vec3 light_through(IN(Pbr) surface, IN(Fragment) fragment) {
 }
 
 vec3 lit_radiance(IN(Fragment) fragment, vec3 color) {
-    vec3 to_eye = direction_to_eye(fragment.site.position);
     vec3 own = emission();
     Surface surface;
     if (in_material(FF_PHONG)) {
-        read_phong(surface.phong, to_eye, fragment, color);
+        read_phong(surface.phong, fragment, color);
     } else {
-        read_layers(surface, to_eye, fragment.normal, color);
+        read_layers(surface, fragment, color);
         if (in_material(FF_TRANSMISSION)) {
             own += surface.base.diffuse * transmission() * through_sheen(surface) * light_through(surface.base, fragment);
             surface.base.diffuse *= 1.0 - transmission();

@@ -159,6 +159,9 @@ bool ff_list_surfaces(ff_tools *tools, const ff_surfaces *surfaces, ff_area area
             found |= numbers;
             store_ints(to.numbers + at, numbers);
             if (x < area.right) {
+                // The next tile's rows lie too far apart for the processor to foresee them.
+                __builtin_prefetch(from.numbers + row + x + FF_TILE_WIDTH);
+                __builtin_prefetch(from.depths + row + x + FF_TILE_WIDTH);
                 store_ints(to.places + at, lane_numbers() + (y << FF_PLACE_BITS | x));
                 store(to.depths + at, load(from.depths + row + x));
             }

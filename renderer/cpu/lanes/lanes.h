@@ -242,14 +242,17 @@ FF_INLINE ints choose_ints(ints mask, ints if_set, ints otherwise) {
     return (ints)choose(mask, (floats)if_set, (floats)otherwise);
 }
 
-FF_INLINE ints byte_of(ints value, int byte) {
+// Each byte of `order` picks one of the sixteen in its four lanes, or is 128 or more for zero.
+FF_INLINE ints shuffled_bytes(ints value, ints order) {
 #ifdef __x86_64__
-    if (byte == 1 || byte == 2) {
-        const ints order = (lane_numbers() & 3) * 4 + (byte | (int32_t)0x80808000);
-        return (ints)X86(shuffle_epi8)((x86_ints)value, (x86_ints)order);
-    }
+    return (ints)X86(shuffle_epi8)((x86_ints)value, (x86_ints)order);
+#else
+    return (ints)vqtbl1q_u8((uint8x16_t)value, (uint8x16_t)order);
 #endif
-    return shifted_right(value, 8 * byte) & 0xFF;
+}
+
+FF_INLINE ints byte_of(ints value, int byte) {
+    return shuffled_bytes(value, (lane_numbers() & 3) * 4 + (byte | (int32_t)0x80808000));
 }
 
 // NaN becomes `low`.

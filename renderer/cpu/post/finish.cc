@@ -76,7 +76,8 @@ struct Colors {
     vec4 lit, unlit, mapped;
 };
 
-struct Finisher : ViewHost<UINT32_MAX> {
+template <uint32_t POSSIBLE = UINT32_MAX> struct Finisher : ViewHost<POSSIBLE> {
+    USING_VIEW_HOST(ViewHost<POSSIBLE>);
     const ff_finish finish;
     const ff_area area;
     int32_t x = 0, y = 0; // of the vector that it works on
@@ -86,7 +87,7 @@ struct Finisher : ViewHost<UINT32_MAX> {
 #include "shaders/lib/display.glsl"
 
     Finisher(const ff_finish *given, ff_area where)
-        : ViewHost{*given->lighting}, finish(*given), area(where) {
+        : ViewHost<POSSIBLE>{*given->lighting}, finish(*given), area(where) {
     }
 
     template <typename Function> void for_each(Function function) {
@@ -148,10 +149,11 @@ struct Finisher : ViewHost<UINT32_MAX> {
         return vec4(vec3(texel) * texel.w, texel.w);
     }
 
-    void write_bytes(ints bytes, real value) {
+    void write_bytes(ints bytes) {
         store_first(pixel_in(finish.color, x, y, 4), bytes, area.right - x);
         if (finish.values.channels[0]) {
-            store(ff_plane_at(&finish.values, 0, x, y), value.lanes);
+            store(ff_plane_at(&finish.values, 0, x, y),
+                  Smoother().value_of(from_bytes(bytes)).lanes);
         }
     }
 
@@ -167,10 +169,8 @@ struct Finisher : ViewHost<UINT32_MAX> {
         }
         if (finish.color.pixels) {
             real ink = in_view(FF_INK) ? real(load(ff_plane_at(&finish.ink, 0, x, y))) : real(0);
-            ints bytes = to_bytes(
-                finished(colors.mapped, lit_share(colors.lit, colors.unlit), glow, ink, behind));
-            write_bytes(bytes, finish.values.channels[0] ? Smoother().value_of(from_bytes(bytes))
-                                                         : real(0));
+            write_bytes(to_bytes(
+                finished(colors.mapped, lit_share(colors.lit, colors.unlit), glow, ink, behind)));
         }
     }
 
@@ -185,6 +185,33 @@ struct Finisher : ViewHost<UINT32_MAX> {
     }
 };
 
+// The usual case, in short loops of which the processor overlaps several turns: one sample of lit
+// colour, over a plain background.
+__attribute__((flatten, noinline)) void finish_plainly(const ff_finish *finish, ff_canvas canvas,
+                                                       ff_area area) {
+    Finisher<~(FF_GLOW | FF_INK)> self(finish, area);
+    const ints bare = self.bare_bytes();
+    const int32_t count = (area.right - area.left + FF_LANES - 1) / FF_LANES;
+    for (self.y = area.top; self.y < area.bottom; self.y++) {
+        vec4 colors[FF_TILE_WIDTH / FF_LANES];
+        unsigned covered = 0;
+        for (int32_t at = 0; at < count && !canvas.blank; at++) {
+            self.x = area.left + at * FF_LANES;
+            vec4 lit = self.read_canvas(canvas, 0, 0);
+            if (some(lit.w > 0)) {
+                colors[at] = self.mapped(lit, vec4(0), vec3(0));
+                covered |= 1U << at;
+            }
+        }
+        for (int32_t at = 0; at < count; at++) {
+            self.x = area.left + at * FF_LANES;
+            self.write_bytes(covered >> at & 1 ? to_bytes(self.finished(colors[at], 0, vec3(0), 0,
+                                                                        self.VIEW.background))
+                                               : bare);
+        }
+    }
+}
+
 } // namespace
 } // namespace ff_shading
 
@@ -192,12 +219,16 @@ using namespace ff_shading;
 
 __attribute__((flatten)) bool ff_add_canvas(const ff_finish *finish, const ff_canvas *canvas,
                                             ff_area area) {
-    Finisher self(finish, area);
+    if (canvas->samples == 1 && !canvas->unlit && finish->color.pixels && !finish->hdr.pixels &&
+        !finish->background && !(finish->lighting->features & (FF_GLOW | FF_INK))) {
+        finish_plainly(finish, *canvas, area);
+        return false;
+    }
+    Finisher<> self(finish, area);
     const ff_canvas own = *canvas;
     const bool glows = self.in_view(FF_GLOW);
     const bool last = finish->round + 1 == finish->rounds;
     const ints bare = self.bare_bytes();
-    const real bare_value = Smoother().value_of(from_bytes(bare));
     bool bright = false;
     self.for_each([&] {
         Colors colors = self.mean_of(own, !glows && self.finish.color.pixels);
@@ -211,7 +242,7 @@ __attribute__((flatten)) bool ff_add_canvas(const ff_finish *finish, const ff_ca
             store(ff_plane_at(&self.finish.glow, 1, self.x, self.y), glow.y.lanes);
             store(ff_plane_at(&self.finish.glow, 2, self.x, self.y), glow.z.lanes);
         } else if (last && self.finish.rounds == 1 && self.is_bare(colors, vec3(0))) {
-            self.write_bytes(bare, bare_value);
+            self.write_bytes(bare);
         } else if (last) {
             self.write(colors, vec3(0));
         }
@@ -220,9 +251,8 @@ __attribute__((flatten)) bool ff_add_canvas(const ff_finish *finish, const ff_ca
 }
 
 __attribute__((flatten)) void ff_finish_glowing(const ff_finish *finish, ff_area area) {
-    Finisher self(finish, area);
+    Finisher<> self(finish, area);
     const ints bare = self.bare_bytes();
-    const real bare_value = Smoother().value_of(from_bytes(bare));
     self.for_each([&] {
         const ff_planes &planes = self.finish.glow;
         vec3 glow(real(load(ff_plane_at(&planes, 0, self.x, self.y))),
@@ -232,7 +262,7 @@ __attribute__((flatten)) void ff_finish_glowing(const ff_finish *finish, ff_area
                          self.finish.unlit.channels[0] ? read_row(self.finish.unlit, self.x, self.y)
                                                        : vec4(0)};
         if (self.is_bare(colors, glow)) {
-            self.write_bytes(bare, bare_value);
+            self.write_bytes(bare);
         } else {
             colors.mapped = self.mapped(colors.lit, colors.unlit, glow);
             self.write(colors, glow);
@@ -242,7 +272,7 @@ __attribute__((flatten)) void ff_finish_glowing(const ff_finish *finish, ff_area
 
 __attribute__((flatten)) void ff_write_backdrop(const ff_finish *finish, const ff_canvas *canvas,
                                                 ff_area area, const ff_destination *to) {
-    Finisher self(finish, area);
+    Finisher<> self(finish, area);
     self.for_each([&] {
         Colors colors = self.mean_of(*canvas, false);
         write_halves(pixel_in(*to, self.x, self.y, 8),

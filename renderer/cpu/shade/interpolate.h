@@ -1,8 +1,7 @@
 // Works out an item's attributes at some of its fragments, from the vertices of their triangles.
 #pragma once
 
-#include "renderer/cpu/raster/cull.h"
-#include "renderer/cpu/shade/maps.h"
+#include "renderer/cpu/shade/corners.h"
 
 // Where in its pixel a fragment is shaded, by the bits of its samples.
 typedef struct {
@@ -15,20 +14,16 @@ typedef struct {
 typedef struct {
     int32_t places[FF_GROUP_ROOM], elements[FF_GROUP_ROOM];
     float depths[FF_GROUP_ROOM];
+    ff_corners corners; // of the last item's
 } ff_group_fragments;
 
 typedef struct {
-    const ff_visible *visible;
     const ff_sample_pattern *pattern;
     ff_raster_camera camera; // of the pixels' centres
-    const ff_prepared_material *material;
-    uint32_t uv_sets;
-    uint32_t view_features;
-    bool wires; // the fragments lie on lines
+    ff_item_facts facts;
 } ff_interpolation_source;
 
 // For the fragments from `first` to the group's count, all of which are of one item. It may write a
 // vector beyond them.
-void ff_interpolate(const ff_interpolation_source *source, const ff_seen *seen,
-                    ff_group_fragments *fragments, uint32_t first, ff_pixel_group *group,
-                    ff_coordinates coordinates[FF_UV_SETS]);
+void ff_interpolate(const ff_interpolation_source *source, ff_group_fragments *fragments,
+                    uint32_t first, ff_pixel_group *group, ff_coordinates coordinates[FF_UV_SETS]);

@@ -94,52 +94,52 @@ void ff_map_reader_start(ff_map_reader *reader, const ff_prepared_material *mate
 }
 
 // u, v and the level.
-FF_INLINE void find_place(const ff_map_read *read, const ff_coordinates *from, uint32_t first,
-                          floats place[3]) {
+static void find_places(const ff_map_read *read, const ff_coordinates *from, size_t count,
+                        floats (*restrict places)[3]) {
     const ff_texture_layout *layout = &read->sampler.layout;
+    const float(*rows)[3] = layout->sampling.matrix;
+    const bool turned = rows[0][1] != 0 || rows[1][0] != 0;
     const float sides[2] = {(float)layout->width, (float)layout->height};
-    floats across = all(0);
-    floats down = all(0);
-    FF_UNROLL for (int axis = 0; axis < 2; axis++) {
-        const float *row = layout->sampling.matrix[axis];
-        place[axis] =
-            load(from->at[0] + first) * row[0] + (load(from->at[1] + first) * row[1] + row[2]);
-        const floats x =
-            (load(from->across[0] + first) * row[0] + load(from->across[1] + first) * row[1]) *
-            sides[axis];
-        const floats y =
-            (load(from->down[0] + first) * row[0] + load(from->down[1] + first) * row[1]) *
-            sides[axis];
-        across += x * x;
-        down += y * y;
+    for (size_t vector = 0, at = 0; vector < count; vector++, at += FF_LANES) {
+        floats across = all(0);
+        floats down = all(0);
+        FF_UNROLL for (int axis = 0; axis < 2; axis++) {
+            const float own = rows[axis][axis];
+            const float other = rows[axis][!axis];
+            floats place = load(from->at[axis] + at) * own + rows[axis][2];
+            floats x = load(from->across[axis] + at) * (own * sides[axis]);
+            floats y = load(from->down[axis] + at) * (own * sides[axis]);
+            if (turned) {
+                place += load(from->at[!axis] + at) * other;
+                x += load(from->across[!axis] + at) * (other * sides[axis]);
+                y += load(from->down[!axis] + at) * (other * sides[axis]);
+            }
+            places[vector][axis] = place;
+            across += x * x;
+            down += y * y;
+        }
+        places[vector][2] =
+            read->finest ? all(0)
+                         : 0.5F * rough_logarithm2(between(most(across, down), 1e-9F, 1e12F));
     }
-    place[2] =
-        read->finest ? all(0) : 0.5F * rough_logarithm2(between(most(across, down), 1e-9F, 1e12F));
 }
 
 // All texels are asked for before the first is needed.
 void ff_read_maps(ff_map_reader *reader, const ff_coordinates coordinates[FF_UV_SETS],
                   ff_pixel_group *group) {
-    const uint32_t count = whole_vectors(group->count) / FF_LANES;
-    for (uint32_t vector = 0; vector < count; vector++) {
-        for (uint32_t at = 0; at < reader->count; at++) {
-            const ff_map_read *read = &reader->reads[at];
-            ff_footprint *footprint = &reader->footprints[read->shared][vector];
-            if (read->shared == at) {
-                floats place[3];
-                find_place(read, &coordinates[read->sampler.layout.sampling.uv_set],
-                           vector * FF_LANES, place);
-                ff_find_footprint(&read->sampler.layout, place, footprint);
-            }
-            ff_prefetch_texels(&read->sampler, footprint);
+    const size_t count = whole_vectors(group->count) / FF_LANES;
+    for (uint32_t at = 0; at < reader->count; at++) {
+        const ff_map_read *read = &reader->reads[at];
+        if (read->shared == at) {
+            floats places[FF_GROUP_ROOM / FF_LANES][3];
+            find_places(read, &coordinates[read->sampler.layout.sampling.uv_set], count, places);
+            ff_find_footprints(&read->sampler.layout, places, count, reader->footprints[at]);
         }
+        ff_prefetch_texels(&read->sampler, reader->footprints[read->shared], count);
     }
     for (const ff_map_read *read = reader->reads; read < reader->reads + reader->count; read++) {
-        for (uint32_t vector = 0; vector < count; vector++) {
-            float *values = read->finest ? group->finest_alpha : group->texels[read->slot][0];
-            ff_filter_texels(&read->sampler, &reader->footprints[read->shared][vector],
-                             read->channels, values + vector * FF_LANES,
-                             read->finest ? 0 : FF_GROUP_ROOM);
-        }
+        ff_filter_texels(&read->sampler, reader->footprints[read->shared], count, read->channels,
+                         read->finest ? group->finest_alpha : group->texels[read->slot][0],
+                         read->finest ? 0 : FF_GROUP_ROOM);
     }
 }

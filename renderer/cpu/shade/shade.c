@@ -36,6 +36,7 @@ typedef struct {
     const ff_fragments *list;
     float *values;
     size_t stride;
+    ff_item_setting setting;
     ff_interpolation_source source;
 } shading;
 
@@ -152,10 +153,21 @@ FF_INLINE void scatter(const shading *self, int first_channel, int channels, int
     const size_t stride = self->stride;
     float *values = self->values + (size_t)first_channel * stride;
     const uint32_t count = group->count;
-    for (uint32_t at = 0; at < count; at++) {
-        FF_UNROLL for (int channel = 0; channel < channels; channel++) {
-            values[(size_t)channel * stride + (size_t)indices[at]] =
-                group->result[first_result + channel][at];
+    for (uint32_t at = 0; at < count;) {
+        if (at + FF_LANES <= count &&
+            !bits_of(load_ints(indices + at) != lane_numbers() + indices[at])) {
+            FF_UNROLL for (int channel = 0; channel < channels; channel++) {
+                store(values + (size_t)channel * stride + indices[at],
+                      load(group->result[first_result + channel] + at));
+            }
+            at += FF_LANES;
+            continue;
+        }
+        for (const uint32_t end = FF_MIN(at + FF_LANES, count); at < end; at++) {
+            FF_UNROLL for (int channel = 0; channel < channels; channel++) {
+                values[(size_t)channel * stride + (size_t)indices[at]] =
+                    group->result[first_result + channel][at];
+            }
         }
     }
 }
@@ -196,15 +208,15 @@ static void start_item(shading *self, const ff_seen *seen) {
         &visible->prepared->batches.materials.items[seen->batch->key.material];
     ff_pixel_group *group = &self->shader->group;
     bool alone = self->request->lighting->features & FF_OBJECT_LIGHTS;
-    if (material == self->source.material && seen->batch->features == group->features && !alone) {
+    if (material == self->setting.material && seen->batch->features == group->features && !alone) {
         return;
     }
     finish_group(self);
     group->material = &material->record;
     group->features = seen->batch->features;
     ff_map_reader_start(&self->shader->reader, material, group);
-    self->source.material = material;
-    self->source.uv_sets = self->shader->reader.uv_sets;
+    self->setting.material = material;
+    self->setting.uv_sets = self->shader->reader.uv_sets;
     if (alone) {
         const ff_object *object = visible->prepared->stage->items.items[seen->item].object;
         ff_affine to_camera = ff_affine_multiply(&visible->to_camera, &object->to_world);
@@ -220,6 +232,7 @@ static void add_item(shading *self, uint32_t index) {
     const int32_t *elements = shader->elements.items;
     const ff_seen *seen = &self->request->visible->seen.items[index];
     start_item(self, seen);
+    ff_find_item_facts(&self->setting, seen, group, &self->source.facts);
     uint32_t first = group->count;
     uint32_t count = first;
     for (uint32_t next = shader->chains.items[index].first; next;) {
@@ -235,7 +248,7 @@ static void add_item(shading *self, uint32_t index) {
             count += taken;
             if (count == FF_GROUP_PIXELS) {
                 group->count = count;
-                ff_interpolate(&self->source, seen, to, first, group, shader->coordinates);
+                ff_interpolate(&self->source, to, first, group, shader->coordinates);
                 finish_group(self);
                 first = count = 0;
             }
@@ -243,7 +256,7 @@ static void add_item(shading *self, uint32_t index) {
     }
     group->count = count;
     if (count > first) {
-        ff_interpolate(&self->source, seen, to, first, group, shader->coordinates);
+        ff_interpolate(&self->source, to, first, group, shader->coordinates);
     }
     shader->chains.items[index] = (chain){0};
 }
@@ -255,14 +268,14 @@ bool ff_shade(ff_shader *shader, const ff_shading_request *request, const ff_fra
     }
     identify(shader, request->visible, list);
     find_runs(shader, list->count);
-    shading self = {shader,
-                    request,
-                    list,
-                    values,
-                    stride,
-                    {request->visible, request->pattern,
-                     ff_raster_camera_of(&request->visible->frustum, 0, 0),
-                     .view_features = request->lighting->features, .wires = request->wires}};
+    shading self = {
+        shader,
+        request,
+        list,
+        values,
+        stride,
+        {request->visible, .view_features = request->lighting->features, .wires = request->wires},
+        {request->pattern, ff_raster_camera_of(&request->visible->frustum, 0, 0)}};
     shader->group.kind = request->kind;
     shader->group.least_alpha = request->least_alpha;
     for (size_t at = 0; at < shader->used.count; at++) {

@@ -155,6 +155,12 @@ template <uint32_t IN_VIEW, uint32_t IN_MATERIAL> struct Shader : ViewHost<IN_VI
         return result;
     }
 
+    void write3(ff_group_values *values, const vec3 &value) {
+        store(values[0] + cursor, value.x.lanes);
+        store(values[1] + cursor, value.y.lanes);
+        store(values[2] + cursor, value.z.lanes);
+    }
+
     vec2 pixel_here() {
         return vec2(read(group->pixel[0]), read(group->pixel[1]));
     }
@@ -163,6 +169,8 @@ template <uint32_t IN_VIEW, uint32_t IN_MATERIAL> struct Shader : ViewHost<IN_VI
         Fragment fragment;
         fragment.pixel = pixel_here();
         fragment.normal = read3(group->normal);
+        fragment.bent = read3(group->bent);
+        fragment.to_eye = read3(group->to_eye);
         fragment.plain = read4(group->plain);
         fragment.scale = read(group->scale);
         fragment.site.position = position_at(fragment.pixel, read(group->z));
@@ -199,16 +207,21 @@ __attribute__((flatten, noinline)) void shade_each(const ff_local_lighting &loca
     Shader<IN_VIEW, IN_MATERIAL> shader(local, group.material, group.features);
     shader.group = &group;
     shader.maps = group.maps;
-    for (; shader.cursor < group.count; shader.cursor += FF_LANES) {
+    // Each of these waits for roots and divisions, which overlap only in a short loop.
+    for (; COLOR && !shader.in_material(FF_UNLIT) && shader.cursor < group.count;
+         shader.cursor += FF_LANES) {
+        shader.write3(group.bent, shader.shading_normal(shader.read3(group.normal)));
+        shader.write3(group.to_eye, shader.direction_to_eye(shader.position_at(
+                                        shader.pixel_here(), shader.read(group.z))));
+    }
+    for (shader.cursor = 0; shader.cursor < group.count; shader.cursor += FF_LANES) {
         vec4 value;
         if constexpr (COLOR) {
             value = shader.color_here();
         } else {
             value = shader.data_here();
         }
-        store(group.result[0] + shader.cursor, value.x.lanes);
-        store(group.result[1] + shader.cursor, value.y.lanes);
-        store(group.result[2] + shader.cursor, value.z.lanes);
+        shader.write3(group.result, vec3(value));
         store(group.result[3] + shader.cursor, value.w.lanes);
     }
 }

@@ -39,7 +39,7 @@ typedef struct {
     uint8_t texels_of[FF_MAP_COUNT]; // slots with the same map share its texels
     ff_group_values texels[FF_MAP_COUNT][4];
 
-    ff_group_values result[4];
+    ff_group_values bent[3], to_eye[3], result[4]; // set by ff_shade_group
 } ff_pixel_group;
 
 void ff_shade_group(const ff_local_lighting *local, ff_pixel_group *group);

@@ -3,28 +3,31 @@
 
 #include "protocol/surface.h"
 #include "renderer/cpu/lanes/gather.h"
+#include "renderer/cpu/lanes/shorts.h"
 
 struct ff_texture;
 
 // Where a texture's texels lie, and how it is sampled. Equal ones have equal footprints.
 typedef struct {
     int32_t width, height, last_level;
+    int32_t halves;     // in packed rows; else it holds bytes, in strips
     int32_t starts[16]; // of the levels, in texels from level 0
     ff_sampling sampling;
 } ff_texture_layout;
 
 typedef struct {
     const void *texels;
-    bool halves, srgb; // else it holds linear bytes
+    bool srgb;
     ff_texture_layout layout;
 } ff_sampler;
 
+enum { FF_WHOLE_WEIGHT = 1 << 14 }; // what a footprint's weights add up to
+
 // The four texels around each lane's place in one level.
 typedef struct {
-    lane_array rows[2]; // the first of two in each
-    ints step;          // to the second
-    floats weights[4];
-    bool adjacent; // every step is 1
+    lane_array first;
+    ints right, down;       // from that to the others; only for halves
+    short_pairs weights[2]; // of each row's two
 } ff_level_footprint;
 
 typedef struct {
@@ -34,18 +37,19 @@ typedef struct {
 
 enum { FF_RED = 1, FF_GREEN = 2, FF_BLUE = 4, FF_ALPHA = 8, FF_RGB = 7, FF_RGBA = 15 };
 
-// The texture's levels lie in one block of memory, as a pack's do.
+// The texture's levels lie in one block of memory, and bytes in strips, as an opened pack's do.
 void ff_sampler_start(ff_sampler *sampler, const struct ff_texture *texture,
                       const ff_sampling *sampling);
 
-// `place` is u, v and the level, before the sampling's `sharpen`. Any numbers will do.
-void ff_find_footprint(const ff_texture_layout *layout, const floats place[3],
-                       ff_footprint *footprint);
+// For `count` vectors. A place is u, v and the level, before the sampling's `sharpen`. Any numbers
+// will do.
+void ff_find_footprints(const ff_texture_layout *layout, const floats places[][3], size_t count,
+                        ff_footprint *footprints);
 // Asks for the texels, which mostly come from main memory.
-void ff_prefetch_texels(const ff_sampler *sampler, const ff_footprint *footprint);
+void ff_prefetch_texels(const ff_sampler *sampler, const ff_footprint *footprints, size_t count);
 // Sets these channels of `values`, which lie `stride` floats apart, to linear values.
-void ff_filter_texels(const ff_sampler *sampler, const ff_footprint *footprint, unsigned channels,
-                      float *values, size_t stride);
+void ff_filter_texels(const ff_sampler *sampler, const ff_footprint *footprints, size_t count,
+                      unsigned channels, float *values, size_t stride);
 // All three at once, for all channels.
 void ff_sample(const ff_sampler *sampler, const floats place[3], floats values[4]);
 

@@ -28,7 +28,8 @@ void ff_gl_declare_streams(GLuint vertex_array) {
     }
 }
 
-static void upload_mesh(resident *copy, const void *source) {
+static void upload_mesh(ff_gl *gl, resident *copy, const void *source) {
+    (void)gl;
     const ff_mesh *mesh = source;
     const float *streams[FF_STREAM_COUNT] = {mesh->positions, mesh->normals, mesh->tangents,
                                              mesh->uvs[0],    mesh->uvs[1],  mesh->colors};
@@ -55,7 +56,20 @@ static void upload_mesh(resident *copy, const void *source) {
     }
 }
 
-static void upload_texture(resident *copy, const void *source) {
+static void upload_strips(ff_gl *gl, GLuint texture, uint32_t level, uint32_t width,
+                          uint32_t height, const void *strips) {
+    enum { BAND_ROWS = 64 };
+    void *rows = malloc((size_t)BAND_ROWS * width * ff_texel_size(FF_TEXELS_RGBA8));
+    for (uint32_t y = 0; y < height && ff_gl_require(gl, rows); y += BAND_ROWS) {
+        uint32_t count = FF_MIN(height - y, BAND_ROWS);
+        ff_strips_to_rows(strips, width, height, y, count, rows);
+        glTextureSubImage2D(texture, (GLint)level, 0, (GLint)y, (GLsizei)width, (GLsizei)count,
+                            GL_RGBA, GL_UNSIGNED_BYTE, rows);
+    }
+    free(rows);
+}
+
+static void upload_texture(ff_gl *gl, resident *copy, const void *source) {
     static const GLenum formats[] = {[FF_TEXELS_RGBA8] = GL_RGBA8,
                                      [FF_TEXELS_SRGBA8] = GL_SRGB8_ALPHA8,
                                      [FF_TEXELS_RGBA16F] = GL_RGBA16F};
@@ -67,9 +81,13 @@ static void upload_texture(resident *copy, const void *source) {
     for (uint32_t level = 0; level < texture->level_count; level++) {
         uint32_t width = FF_MAX(texture->width >> level, 1);
         uint32_t height = FF_MAX(texture->height >> level, 1);
-        glTextureSubImage2D(copy->texture, (GLint)level, 0, 0, (GLsizei)width, (GLsizei)height,
-                            GL_RGBA, half ? GL_HALF_FLOAT : GL_UNSIGNED_BYTE,
-                            texture->levels[level]);
+        if (texture->in_strips) {
+            upload_strips(gl, copy->texture, level, width, height, texture->levels[level]);
+        } else {
+            glTextureSubImage2D(copy->texture, (GLint)level, 0, 0, (GLsizei)width, (GLsizei)height,
+                                GL_RGBA, half ? GL_HALF_FLOAT : GL_UNSIGNED_BYTE,
+                                texture->levels[level]);
+        }
         copy->bytes += (uint64_t)width * height * (half ? 8 : 4);
     }
 }
@@ -83,7 +101,7 @@ static void release(ff_gl *gl, resident *copy) {
 }
 
 static const resident *find(ff_gl *gl, const void *source,
-                            void (*upload)(resident *, const void *)) {
+                            void (*upload)(ff_gl *, resident *, const void *)) {
     resident *copy = ff_map_get(&gl->residents, &source, sizeof source);
     if (copy) {
         return copy;
@@ -92,7 +110,7 @@ static const resident *find(ff_gl *gl, const void *source,
     if (!ff_gl_require(gl, copy)) {
         return NULL;
     }
-    upload(copy, source);
+    upload(gl, copy, source);
     gl->objects++;
     gl->resident_bytes += copy->bytes;
     // A copy that the device could not hold must not be kept and drawn as if it were whole.

@@ -7,8 +7,8 @@
 #include "renderer/cpu/texture/sampler.h"
 #include "tests/unit/unit.h"
 
-enum { FORMATS = 3 };
-static const uint32_t SIZES[][2] = {{16, 16}, {37, 10}, {2, 2}, {1, 9}, {1, 1}};
+enum { FORMATS = 3, MOST_TEXELS = 512 };
+static const uint32_t SIZES[][2] = {{16, 16}, {37, 10}, {14, 3}, {2, 2}, {1, 9}, {1, 1}};
 
 static uint32_t side_of(uint32_t side, int level) {
     return FF_MAX(side >> level, 1);
@@ -19,17 +19,26 @@ static ff_texture noise(ff_texel_format format, const uint32_t size[2], uint64_t
     ff_texture texture = {format, size[0], size[1]};
     size_t starts[FF_MAX_LEVELS + 1] = {0};
     int levels = 0;
+    texture.in_strips = format != FF_TEXELS_RGBA16F;
     for (; (size[0] | size[1]) >> levels; levels++) {
+        const size_t width = side_of(size[0], levels);
+        const size_t height = side_of(size[1], levels);
         starts[levels + 1] =
-            starts[levels] + (size_t)side_of(size[0], levels) * side_of(size[1], levels);
+            starts[levels] +
+            (texture.in_strips ? ff_strip_count(width) * ff_strip_texels(height) : width * height);
     }
     uint8_t *texels = malloc(FF_MAX(starts[levels], 1) * ff_texel_size(format));
-    for (size_t at = 0; at < 4 * starts[levels]; at++) {
-        if (format == FF_TEXELS_RGBA16F) {
-            ((uint16_t *)texels)[at] = ff_float_to_half((float)ff_random_between(seed, 0, 1));
-        } else {
-            texels[at] = (uint8_t)ff_random(seed);
+    for (size_t at = 0; !texture.in_strips && at < 4 * starts[levels]; at++) {
+        ((uint16_t *)texels)[at] = ff_float_to_half((float)ff_random_between(seed, 0, 1));
+    }
+    for (int level = 0; texture.in_strips && level < levels; level++) {
+        uint32_t rows[MOST_TEXELS];
+        for (size_t at = 0; at < MOST_TEXELS; at++) {
+            rows[at] = (uint32_t)ff_random(seed);
         }
+        const size_t width = side_of(size[0], level);
+        ff_rows_to_strips(rows, width, side_of(size[1], level), 0, ff_strip_count(width),
+                          texels + 4 * starts[level]);
     }
     texture.level_count = (uint32_t)levels;
     for (int level = 0; level < FF_MAX(levels, 1); level++) {
@@ -57,11 +66,11 @@ static double texel_at(const probe *from, int level, int x, int y) {
     const ff_texture *texture = from->texture;
     int width = (int)side_of(texture->width, level);
     int row = wrap(y, (int)side_of(texture->height, level), from->sampling.wrap[1]);
-    int at = 4 * (row * width + wrap(x, width, from->sampling.wrap[0])) + from->channel;
+    const void *texel = ff_texel_at(texture, level, wrap(x, width, from->sampling.wrap[0]), row);
     if (texture->format == FF_TEXELS_RGBA16F) {
-        return ff_half_to_float(((const uint16_t *)texture->levels[level])[at]);
+        return ff_half_to_float(((const uint16_t *)texel)[from->channel]);
     }
-    float value = (float)((const uint8_t *)texture->levels[level])[at] / 255;
+    float value = (float)((const uint8_t *)texel)[from->channel] / 255;
     return texture->format == FF_TEXELS_SRGBA8 && from->channel < 3 ? ff_srgb_to_linear(value)
                                                                     : value;
 }
@@ -115,8 +124,8 @@ static ff_sampling random_sampling(uint64_t *seed) {
 
 static void assert_filtered(const ff_texture *texture, ff_sampling sampling, const floats place[3],
                             const floats values[4]) {
-    // Half a level of sRGB, where the curve is steepest.
-    const double bound = texture->format == FF_TEXELS_SRGBA8 ? 0.0045 : 1e-5;
+    // Half a level of sRGB, where the curve is steepest. Weights have 14 bits.
+    const double bound = texture->format == FF_TEXELS_SRGBA8 ? 0.0045 : 2e-4;
     for (int at = 0; at < 4 * FF_LANES; at++) {
         const int lane = at / 4;
         const probe from = {texture, sampling, place[0][lane], place[1][lane], at % 4};
@@ -134,7 +143,6 @@ START_TEST(any_sampling_gives_what_a_scalar_filter_does) {
         const ff_sampling sampling = random_sampling(&seed);
         ff_sampler sampler;
         ff_sampler_start(&sampler, &texture, &sampling);
-        // Away from the borders and the small levels, neighbours are read together.
         const double reach = round % 2 ? 3 : 0.3;
         floats place[3];
         place[0] = random_places(&seed, 0.5 - reach, 0.5 + reach);
@@ -166,8 +174,13 @@ END_TEST
 
 START_TEST(srgb_texels_are_decoded_to_within_half_a_level) {
     for (int code = 0; code < 256; code++) {
-        const uint8_t texel[4] = {code, code, code, code};
-        const ff_texture texture = {FF_TEXELS_SRGBA8, 1, 1, 1, .levels = {texel}};
+        uint32_t strip[2 * FF_STRIP_ROW];
+        const ff_texture texture = {FF_TEXELS_SRGBA8,
+                                    1,
+                                    1,
+                                    1,
+                                    .in_strips = true,
+                                    .levels = {memset(strip, code, sizeof strip)}};
         ff_sampler sampler;
         ff_sampler_start(&sampler, &texture, &FF_DEFAULT_SAMPLING);
         floats values[4];
@@ -206,7 +219,7 @@ END_TEST
 void ff_test_sampler(TCase *tests) {
     tcase_add_loop_test(tests, any_sampling_gives_what_a_scalar_filter_does, 0,
                         FORMATS * FF_COUNT(SIZES));
-    tcase_add_loop_test(tests, the_quick_way_for_halves_gives_the_same, 0, 3);
+    tcase_add_loop_test(tests, the_quick_way_for_halves_gives_the_same, 0, 4);
     tcase_add_test(tests, srgb_texels_are_decoded_to_within_half_a_level);
     tcase_add_loop_test(tests, any_numbers_give_a_mix_of_texels, 0, FORMATS * FF_COUNT(SIZES));
 }

@@ -75,6 +75,10 @@ START_TEST(a_pack_comes_back_as_it_was_written) {
     ck_assert_ptr_eq(opened->targets.items->positions, opened->positions);
     ck_assert_ptr_null(opened->normals);
     ck_assert_ptr_eq(pack.materials.items->maps[FF_MAP_NORMAL].texture, pack.textures.items);
+    for (size_t at = 0; at < 4; at++) {
+        ck_assert_mem_eq(ff_texel_at(pack.textures.items, 0, at % 2, at / 2),
+                         ff_texel_at(&texture, 0, at % 2, at / 2), 4);
+    }
     ck_assert_mem_eq(pack.textures.items->levels[1], texture.levels[1], 4);
     ck_assert_mem_eq(pack.textures.items->for_coverage->levels[1], ((uint8_t[]){1, 2, 3, 1}), 4);
     ck_assert_str_eq(pack.variants.items[0], "crème");

@@ -66,7 +66,31 @@ START_TEST(half_floats_keep_their_range) {
 }
 END_TEST
 
+START_TEST(strips_hold_each_texel_with_its_neighbours_and_give_the_rows_back) {
+    enum { HEIGHT = 3, MOST = 256 };
+    const size_t width = (size_t)_i;
+    uint32_t rows[MOST];
+    uint32_t strips[MOST];
+    uint32_t back[MOST];
+    for (uint32_t at = 0; at < MOST; at++) {
+        rows[at] = at;
+    }
+    ff_rows_to_strips(rows, width, HEIGHT, 0, ff_strip_count(width), strips);
+    for (size_t at = 0; at < width * HEIGHT; at++) {
+        const size_t x = at % width;
+        const size_t y = at / width;
+        const uint32_t *own = strips + ff_place_in_strips(HEIGHT, x, y);
+        ck_assert_uint_eq(own[0], at);
+        ck_assert_uint_eq(own[FF_STRIP_ROW + 1], (y + 1) % HEIGHT * width + (x + 1) % width);
+    }
+    ff_strips_to_rows(strips, width, HEIGHT, 1, HEIGHT - 1, back);
+    ck_assert_mem_eq(back, rows + width, (HEIGHT - 1) * width * sizeof *rows);
+}
+END_TEST
+
 void ff_test_mips(TCase *tests) {
+    tcase_add_loop_test(tests, strips_hold_each_texel_with_its_neighbours_and_give_the_rows_back, 1,
+                        23);
     tcase_add_loop_test(tests, the_last_level_is_the_mean_at_any_size, 0, FF_COUNT(sizes));
     tcase_add_test(tests, a_plain_srgb_texture_keeps_its_bytes);
     tcase_add_test(tests, srgb_is_averaged_as_light_but_not_its_alpha);
