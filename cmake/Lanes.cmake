@@ -8,6 +8,13 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(FF_LANE_FLAGS_16 ${FF_LANE_FLAGS_8} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
 endif()
 
+# clang-tidy reads a file once for each of its commands, so it is told of one width.
+function(ff_lint_one_width target width)
+  if(NOT width EQUAL 4)
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
+endfunction()
+
 # ff_lanes_library(NAME [WIDE LIBRARY...] [PLAIN LIBRARY...] [OPTIONS FLAG...]): makes NAME_4 and so
 # on, each of which links the WIDE libraries of its own width.
 function(ff_lanes_library name)
@@ -15,6 +22,7 @@ function(ff_lanes_library name)
   foreach(width IN LISTS FF_LANE_WIDTHS)
     list(TRANSFORM arg_WIDE APPEND _${width} OUTPUT_VARIABLE wide)
     ff_library(${name}_${width} ${wide} ${arg_PLAIN})
+    ff_lint_one_width(${name}_${width} ${width})
     target_compile_definitions(${name}_${width} PUBLIC FF_LANES=${width})
     target_compile_options(${name}_${width} PUBLIC ${FF_LANE_FLAGS_${width}} PRIVATE ${arg_OPTIONS}
                            "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
@@ -50,6 +58,7 @@ function(ff_lanes_unit_tests)
     target_compile_definitions(skip-${name} PRIVATE FF_LANES=${width} FF_SKIPPED=${skipped})
     list(TRANSFORM ARGN APPEND _${width} OUTPUT_VARIABLE libraries)
     ff_named_unit_tests(${name} skip-${name} ff_cpu ${libraries})
+    ff_lint_one_width(test-${name} ${width})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${skipped})
   endforeach()
 endfunction()
