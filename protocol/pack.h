@@ -9,7 +9,7 @@
 #include "protocol/scene.h"
 
 // Part of every pack's file name. Raise it when the layout or an importer's result changes.
-enum { FF_PACK_VERSION = 2 };
+enum { FF_PACK_VERSION = 3 };
 
 #define FF_NO_INDEX UINT32_MAX
 
@@ -84,7 +84,7 @@ typedef struct ff_texture {
     uint32_t width, height;
     uint32_t level_count;
     uint8_t least_alpha; // over level 0; 255 if the texture is opaque
-    bool in_strips;      // as the 8-bit levels of an opened pack are, and no others
+    bool in_strips;      // as the 8-bit levels of an opened pack are
     const void *levels[FF_MAX_LEVELS];
     // The same for a use in which alpha is coverage: its clear texels lend no colour when it is
     // filtered. NULL if this one serves.
@@ -201,6 +201,10 @@ bool ff_mesh_prepare(ff_mesh *mesh, ff_arena *arena, ff_error *error);
 // Given the format, the size and level 0, adds the other levels and `least_alpha`. sRGB texels
 // are averaged as light.
 bool ff_texture_prepare(ff_texture *texture, ff_arena *arena, ff_error *error);
+
+// Makes a prepared 8-bit texture, and its `for_coverage`, like those of an opened pack: in strips,
+// with all levels in one block.
+bool ff_texture_lay_in_strips(ff_texture *texture, ff_arena *arena, ff_error *error);
 
 // Gives a prepared colour texture its `for_coverage`, if it needs one. Alpha stays straight; levels
 // are weighted by it, and a fully clear texel has the colour of its nearest covered neighbour.

@@ -218,3 +218,26 @@ bool ff_texture_add_coverage(ff_texture *texture, ff_arena *arena, ff_error *err
     texture->for_coverage = twin;
     return true;
 }
+
+bool ff_texture_lay_in_strips(ff_texture *texture, ff_arena *arena, ff_error *error) {
+    for (; texture; texture = (ff_texture *)texture->for_coverage) {
+        size_t starts[FF_MAX_LEVELS + 1] = {0};
+        for (uint32_t level = 0; level < texture->level_count; level++) {
+            starts[level + 1] =
+                starts[level] + ff_strip_count(FF_MAX(texture->width >> level, 1)) *
+                                    ff_strip_texels(FF_MAX(texture->height >> level, 1));
+        }
+        uint32_t *strips = FF_NEW(arena, uint32_t, starts[texture->level_count]);
+        if (!strips) {
+            return ff_fail_memory(error);
+        }
+        for (uint32_t level = 0; level < texture->level_count; level++) {
+            const size_t width = FF_MAX(texture->width >> level, 1);
+            ff_rows_to_strips(texture->levels[level], width, FF_MAX(texture->height >> level, 1), 0,
+                              ff_strip_count(width), strips + starts[level]);
+            texture->levels[level] = strips + starts[level];
+        }
+        texture->in_strips = true;
+    }
+    return true;
+}

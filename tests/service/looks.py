@@ -61,6 +61,7 @@ LOOKS = {
     "unlit": ball(model="unlit"),
     "coated": ball(clearcoat=1, sheen_color=[0.5, 0.5, 1], iridescence=1),
     "brushed": ball(metallic=1, anisotropy=0.8),
+    "text": {"patch": {"nodes": {"sign": {"text": "Hello,\nworld", "position": [-1, 0.5, 1.2]}}}},
     "lines": strokes("lines", line_width=3),
     "points": strokes("points", point_size=7),
     "orthographic": {"camera": {"type": "orthographic", "view_height": 4}},

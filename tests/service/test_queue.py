@@ -97,6 +97,11 @@ def test_a_steady_load_maps_no_more_memory(one_worker):
     assert metric(one_worker, "shared_bytes") <= 4 * 128 * 128 * 8
 
 
+def names_in(frame):
+    """The puppet gives its scene's nodes as warnings, beside the daemon's own about patches."""
+    return {text for text in frame.header["warnings"] if not text.startswith("a patch added")}
+
+
 def test_workers_see_each_views_own_scene_whatever_came_before(tmp_path):
     dice, names = random.Random(5), "abcdefgh"
 
@@ -114,7 +119,7 @@ def test_workers_see_each_views_own_scene_whatever_came_before(tmp_path):
             ff.request("PATCH", f"/v1/scenes/{name}", patch).ok()
             patches, expected = zip(*(change(stored[name]) for _ in range(dice.randint(1, 9))))
             frames = ff.frames(job(*({"patch": patch} for patch in patches), scene=name))
-            assert tuple(set(frame.header["warnings"]) for frame in frames) == expected
+            assert tuple(names_in(frame) for frame in frames) == expected
 
 
 def test_a_large_scene_and_its_patches_reach_the_worker_whole(one_worker):

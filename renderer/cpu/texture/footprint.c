@@ -1,12 +1,15 @@
 // Finds the texels that a sample reads, and their weights.
 #include "renderer/cpu/texture/sampler.h"
 
+#include <assert.h>
+
 #include "protocol/pack.h"
 
 _Static_assert(FF_COUNT(((ff_texture_layout *)0)->starts) == FF_MAX_LEVELS,
                "a start for each level");
 
 void ff_sampler_start(ff_sampler *sampler, const ff_texture *texture, const ff_sampling *sampling) {
+    assert(texture->in_strips == (texture->format != FF_TEXELS_RGBA16F));
     uint32_t levels = sampling->mips == FF_MIPS_NONE ? 1 : texture->level_count;
     *sampler = (ff_sampler){texture->levels[0],
                             texture->format == FF_TEXELS_SRGBA8,
