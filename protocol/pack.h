@@ -203,7 +203,7 @@ bool ff_mesh_prepare(ff_mesh *mesh, ff_arena *arena, ff_error *error);
 bool ff_texture_prepare(ff_texture *texture, ff_arena *arena, ff_error *error);
 
 // Makes a prepared 8-bit texture, and its `for_coverage`, like those of an opened pack: in strips,
-// with all levels in one block.
+// with all levels in one block. All of it then lives in `arena`.
 bool ff_texture_lay_in_strips(ff_texture *texture, ff_arena *arena, ff_error *error);
 
 // Gives a prepared colour texture its `for_coverage`, if it needs one. Alpha stays straight; levels

@@ -238,6 +238,12 @@ bool ff_texture_lay_in_strips(ff_texture *texture, ff_arena *arena, ff_error *er
             texture->levels[level] = strips + starts[level];
         }
         texture->in_strips = true;
+        if (texture->for_coverage) {
+            texture->for_coverage = ff_arena_copy(arena, texture->for_coverage, sizeof *texture);
+            if (!texture->for_coverage) {
+                return ff_fail_memory(error);
+            }
+        }
     }
     return true;
 }

@@ -188,7 +188,8 @@ bool ff_text_rasterise(const ff_font *font, const ff_text_layout *layout, ff_are
                             .width = (uint32_t)(size.x * density),
                             .height = (uint32_t)(size.y * density)};
     size_t count = (size_t)texture->width * texture->height;
-    uint8_t *texels = ff_arena_array(arena, count, 4);
+    ff_arena rows = {.budget = arena->budget};
+    uint8_t *texels = ff_arena_array(&rows, count, 4);
     if (!texels) {
         return ff_fail_memory(error);
     }
@@ -197,6 +198,9 @@ bool ff_text_rasterise(const ff_font *font, const ff_text_layout *layout, ff_are
     }
     texture->levels[0] = texels;
     bool is_coloured = draw_glyphs(font, layout, extent->min, density, texture);
-    return ff_texture_prepare(texture, arena, error) &&
-           (!is_coloured || ff_texture_add_coverage(texture, arena, error));
+    bool made = ff_texture_prepare(texture, &rows, error) &&
+                (!is_coloured || ff_texture_add_coverage(texture, &rows, error)) &&
+                ff_texture_lay_in_strips(texture, arena, error);
+    ff_arena_free(&rows);
+    return made;
 }

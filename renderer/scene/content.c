@@ -139,13 +139,7 @@ static bool make_inline_mesh(ff_resource *resource, const void *source, ff_error
 
 static bool make_text(ff_resource *resource, const void *text, ff_error *error) {
     resource->lingers = true;
-    const ff_pack *pack = &resource->pack;
-    bool made = ff_text_set(ff_text_default_font(), text, &resource->arena, &resource->pack, error);
-    for (size_t at = 0; made && at < pack->textures.count; at++) {
-        made = ff_texture_lay_in_strips((ff_texture *)&pack->textures.items[at], &resource->arena,
-                                        error);
-    }
-    return made;
+    return ff_text_set(ff_text_default_font(), text, &resource->arena, &resource->pack, error);
 }
 
 static ff_resource *open_shape(ff_library *library, ff_shape shape, ff_error *error) {

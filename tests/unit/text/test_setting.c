@@ -62,12 +62,12 @@ END_TEST
 START_TEST(ink_covers_its_true_area_and_stays_off_the_edge) {
     ff_pack pack = set("\u25a0");
     const ff_texture *texture = pack.textures.items;
-    const uint8_t *texels = texture->levels[0];
     size_t count = (size_t)texture->width * texture->height;
     double ink = 0;
     for (size_t i = 0; i < count; i++) {
         bool edge = i < texture->width || i % texture->width == 0;
-        ink += edge && texels[4 * i + 3] ? INFINITY : texels[4 * i + 3] / 255.0;
+        const uint8_t *texel = ff_texel_at(texture, 0, i % texture->width, i / texture->width);
+        ink += edge && texel[3] ? INFINITY : texel[3] / 255.0;
     }
     const ff_mesh *mesh = pack.meshes.items;
     ff_vec3 size = ff_subtract(ff_vec3_of(mesh->positions + 9), ff_vec3_of(mesh->positions));
