@@ -86,7 +86,8 @@ struct vec4 {
     }
     explicit vec4(real each) : x(each), y(each), z(each), w(each) {
     }
-    explicit vec4(const floats (&values)[4]) : x(values[0]), y(values[1]), z(values[2]), w(values[3]) {
+    explicit vec4(const floats (&values)[4])
+        : x(values[0]), y(values[1]), z(values[2]), w(values[3]) {
     }
 };
 
