@@ -54,7 +54,10 @@ FF_INLINE vec4 sampled(const ff_sampler &sampler, const vec2 &uv, real level) {
 // The view's features beyond POSSIBLE are known to be off, and their code is left out.
 template <uint32_t POSSIBLE> struct ViewHost {
     const ff_lighting &lighting;
-    const uint32_t view_features = lighting.features & POSSIBLE;
+    const uint32_t view_features;
+
+    ViewHost(const ff_lighting &given) : lighting(given), view_features(given.features & POSSIBLE) {
+    }
 
     bool in_view(uint32_t feature) {
         return (view_features & feature & POSSIBLE) != 0;
