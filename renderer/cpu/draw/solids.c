@@ -18,6 +18,13 @@ FF_INLINE size_t canvas_index(ff_area area, int32_t x, int32_t y) {
     return (size_t)((y - area.top) * FF_TILE_WIDTH + x - area.left);
 }
 
+FF_INLINE void read_numbers(const ff_round *round, int32_t x, int32_t y,
+                            ints numbers[FF_SAMPLE_RUN]) {
+    FF_UNROLL for (int sample = 0; sample < FF_SAMPLE_RUN; sample++) {
+        numbers[sample] = load_ints(round->solids[sample].numbers + surface_index(round, x, y));
+    }
+}
+
 // Each triangle of a pixel gets one fragment, in the place of the first sample that shows it.
 static bool list_four(ff_tools *tools, const ff_round *round, ff_area area, bool *any) {
     ff_fragments *list = &tools->list;
@@ -32,10 +39,7 @@ static bool list_four(ff_tools *tools, const ff_round *round, ff_area area, bool
     for (int32_t y = area.top; y < area.bottom; y++) {
         for (int32_t x = area.left; x < area.right; x += FF_LANES) {
             ints numbers[FF_SAMPLE_RUN];
-            FF_UNROLL for (int sample = 0; sample < FF_SAMPLE_RUN; sample++) {
-                numbers[sample] =
-                    load_ints(round->solids[sample].numbers + surface_index(round, x, y));
-            }
+            read_numbers(round, x, y, numbers);
             FF_UNROLL for (int sample = 0; sample < FF_SAMPLE_RUN; sample++) {
                 const ints own = numbers[sample];
                 if (!bits_of(own != 0)) {
@@ -69,10 +73,7 @@ static void spread_four(const ff_round *round, ff_area area, const ff_canvas *ca
     for (int32_t y = area.top; y < area.bottom; y++) {
         for (int32_t x = area.left; x < area.right; x += FF_LANES) {
             ints numbers[FF_SAMPLE_RUN];
-            FF_UNROLL for (int sample = 0; sample < FF_SAMPLE_RUN; sample++) {
-                numbers[sample] =
-                    load_ints(round->solids[sample].numbers + surface_index(round, x, y));
-            }
+            read_numbers(round, x, y, numbers);
             float *values = canvas->values + canvas_index(area, x, y);
             for (size_t channel = 0;
                  bits_of((numbers[0] | numbers[1] | numbers[2]) != 0) && channel < channels;

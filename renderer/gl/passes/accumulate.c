@@ -29,13 +29,7 @@ static void add(ff_gl *gl, const ff_gl_color *term, const ff_target *mean, uint3
     if (!ff_gl_use_program(gl, "screen", "accumulate", &defines)) {
         return;
     }
-    glUniform1f(0, 1.0F / (float)count);
-    if (index > 0) {
-        glEnable(GL_BLEND);
-        glBlendFunc(GL_ONE, GL_ONE);
-    }
-    ff_gl_draw_screen(gl);
-    glDisable(GL_BLEND);
+    ff_gl_add_screen_to_mean(gl, index, count);
 }
 
 void ff_gl_accumulate(ff_gl *gl, const ff_gl_color *color, uint32_t sample,

@@ -10,13 +10,7 @@ void ff_gl_draw_ink(const ff_gl_viewport *viewport, ff_gl_draw_list *visible, ui
     ff_gl_draw_relief(viewport, visible, FF_BUCKETS_ALL, relief);
     ff_gl_bind_image(0, &relief);
     if (ff_gl_start_screen(gl, "outline", NULL, ink)) {
-        glUniform1f(0, 1.0F / (float)samples);
-        if (sample > 0) {
-            glEnable(GL_BLEND);
-            glBlendFunc(GL_ONE, GL_ONE);
-        }
-        ff_gl_draw_screen(gl);
-        glDisable(GL_BLEND);
+        ff_gl_add_screen_to_mean(gl, sample, samples);
     }
     ff_gl_return_image(gl, &relief);
 }

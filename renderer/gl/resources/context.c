@@ -59,3 +59,13 @@ void ff_gl_draw_screen(const ff_gl *gl) {
     glBindVertexArray(gl->no_vertices);
     glDrawArrays(GL_TRIANGLES, 0, 3);
 }
+
+void ff_gl_add_screen_to_mean(const ff_gl *gl, uint32_t index, uint32_t count) {
+    glUniform1f(0, 1.0F / (float)count);
+    if (index > 0) {
+        glEnable(GL_BLEND);
+        glBlendFunc(GL_ONE, GL_ONE);
+    }
+    ff_gl_draw_screen(gl);
+    glDisable(GL_BLEND);
+}

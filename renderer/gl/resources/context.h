@@ -64,3 +64,5 @@ void ff_gl_delete_buffer(ff_gl *gl, GLuint *buffer);
 
 // Covers the viewport with shaders/gl/screen.vert.glsl's triangle.
 void ff_gl_draw_screen(const ff_gl *gl);
+// The same for one of `count` samples, into their mean. Uniform 0 is set to its share.
+void ff_gl_add_screen_to_mean(const ff_gl *gl, uint32_t index, uint32_t count);
