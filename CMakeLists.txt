@@ -4,6 +4,7 @@ project(farframe VERSION 1.0.0 DESCRIPTION "A remote render service" LANGUAGES C
 option(FARFRAME_TESTS "Build the C tests" ON)
 option(FARFRAME_FUZZ "Build the fuzz targets with libFuzzer; needs Clang" OFF)
 set(FARFRAME_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(FARFRAME_LANES "" CACHE STRING "Widths of vector to build for, such as 8; empty for all")
 
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)

@@ -7,10 +7,14 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(FF_LANE_FLAGS_8 -mavx2 -mfma -mf16c -mbmi -mpopcnt)
   set(FF_LANE_FLAGS_16 ${FF_LANE_FLAGS_8} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
 endif()
+if(FARFRAME_LANES)
+  set(FF_LANE_WIDTHS ${FARFRAME_LANES})
+endif()
 
 # clang-tidy reads a file once for each of its commands, so it is told of one width.
 function(ff_lint_one_width target width)
-  if(NOT width EQUAL 4)
+  list(GET FF_LANE_WIDTHS 0 first)
+  if(NOT width EQUAL first)
     set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endif()
 endfunction()
@@ -44,6 +48,7 @@ function(ff_join_lanes target entry)
       DEPENDS ${libraries}
       VERBATIM)
     target_sources(${target} PRIVATE "${object}")
+    target_link_options(${target} INTERFACE LINKER:--undefined=${entry}_${width})
   endforeach()
 endfunction()
 

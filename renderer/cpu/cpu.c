@@ -1,9 +1,10 @@
 #include "renderer/cpu/cpu.h"
 
-// ff_cpu_start of renderer/cpu/draw, as it is compiled for each width.
+// ff_cpu_start of renderer/cpu/draw, as it is compiled for each width; NULL if the build leaves
+// that width out.
 typedef bool start_function(const ff_cpu_desc *desc, const char *instructions, ff_backend **backend,
                             ff_error *error);
-start_function ff_cpu_start_4, ff_cpu_start_8, ff_cpu_start_16;
+__attribute__((weak)) start_function ff_cpu_start_4, ff_cpu_start_8, ff_cpu_start_16;
 
 typedef struct {
     uint32_t lanes;
@@ -28,7 +29,7 @@ bool ff_cpu_create(const ff_cpu_desc *desc, ff_backend **backend, ff_error *erro
     *backend = NULL;
     const width *lacking = NULL;
     for (const width *at = widths; at < widths + sizeof widths / sizeof *widths; at++) {
-        if (desc->lanes && desc->lanes != at->lanes) {
+        if (!at->start || (desc->lanes && desc->lanes != at->lanes)) {
             continue;
         }
         if (at->present) {
@@ -41,6 +42,5 @@ bool ff_cpu_create(const ff_cpu_desc *desc, ff_backend **backend, ff_error *erro
                        "drawing %u lanes wide needs %s, which this processor lacks", lacking->lanes,
                        lacking->instructions);
     }
-    return ff_fail(error, FF_ERR_UNSUPPORTED, "this kind of processor has no vectors of %u lanes",
-                   desc->lanes);
+    return ff_fail(error, FF_ERR_UNSUPPORTED, "this build has no vectors of %u lanes", desc->lanes);
 }
