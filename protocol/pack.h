@@ -9,7 +9,7 @@
 #include "protocol/scene.h"
 
 // Part of every pack's file name. Raise it when the layout or an importer's result changes.
-enum { FF_PACK_VERSION = 3 };
+enum { FF_PACK_VERSION = 4 };
 
 #define FF_NO_INDEX UINT32_MAX
 
@@ -26,9 +26,11 @@ typedef struct {
     float cone_apex[3], cone_axis[3], cone_cutoff;
 } ff_cluster;
 
-// Offsets to add, three floats a vertex; each may be NULL.
+// Offsets to add; each may be NULL.
 typedef struct {
-    const float *positions, *normals, *tangents;
+    const float *positions, *normals, *tangents; // 3 a vertex
+    const float *uvs[2];                         // 2
+    const float *colors;                         // 4
 } ff_morph_target;
 
 typedef struct {
@@ -112,6 +114,7 @@ typedef struct {
     const char *name;
     ff_surface surface;
     ff_texture_use maps[FF_MAP_COUNT];
+    const char *former_name; // see ff_model_node
 } ff_material;
 
 // Nodes come after their parents, and all belong to the scene that is drawn, unless `hidden`.
@@ -128,6 +131,9 @@ typedef struct {
     uint32_t skin, light, camera; // or FF_NO_INDEX
     ff_floats weights;            // of its meshes' morph targets; no mesh has more
     FF_LIST(ff_affine) instances; // applied before the node's own transform
+    bool invisible;               // with all below it, until an animation or a part shows it
+    // What an earlier importer called it, and a stored scene still may. Else NULL or empty.
+    const char *former_name;
 } ff_model_node;
 
 typedef struct {
@@ -135,7 +141,13 @@ typedef struct {
     FF_LIST(ff_affine) inverse_bind; // one a joint
 } ff_skin;
 
-typedef enum { FF_PATH_POSITION, FF_PATH_ROTATION, FF_PATH_SCALE, FF_PATH_WEIGHTS } ff_path;
+typedef enum {
+    FF_PATH_POSITION,
+    FF_PATH_ROTATION,
+    FF_PATH_SCALE,
+    FF_PATH_WEIGHTS,
+    FF_PATH_VISIBILITY // 0 hides
+} ff_path;
 typedef enum { FF_KEYS_LINEAR, FF_KEYS_STEP, FF_KEYS_CUBIC } ff_interpolation;
 
 typedef struct {
@@ -148,14 +160,35 @@ typedef struct {
 
 // How many of `values` belong to each of `times`.
 static inline size_t ff_channel_key_size(const ff_channel *channel, const ff_model_node *node) {
-    size_t width = channel->path == FF_PATH_ROTATION ? 4 : 3;
+    size_t width = channel->path == FF_PATH_ROTATION     ? 4
+                   : channel->path == FF_PATH_VISIBILITY ? 1
+                                                         : 3;
     return (channel->path == FF_PATH_WEIGHTS ? node->weights.count : width) *
            (channel->interpolation == FF_KEYS_CUBIC ? 3 : 1);
 }
 
+typedef enum {
+    FF_PROPERTY_SURFACE,      // floats of a material's ff_surface, from the byte offset `place`
+    FF_PROPERTY_MAP_OFFSET,   // of a material's map, whose slot is `place`
+    FF_PROPERTY_MAP_SCALE,    // this also takes the map's rotation away
+    FF_PROPERTY_MAP_ROTATION, // radians; it adds to the rotation, so it follows a scale
+    FF_PROPERTY_LIGHT,        // floats of an ff_model_light, from the byte offset `place`
+    FF_PROPERTY_CAMERA        // a double of an ff_model_camera, likewise
+} ff_property;
+
+// Animates what is not a node.
+typedef struct {
+    ff_property property;
+    uint32_t owner; // the material, light or camera
+    uint32_t place;
+    float least, most; // values are clamped to these
+    ff_channel keys;   // up to four numbers a value; its node and path are 0
+} ff_property_channel;
+
 typedef struct {
     const char *name;
     FF_LIST(ff_channel) channels;
+    FF_LIST(ff_property_channel) properties; // applied in order
 } ff_animation;
 
 // At its node's origin, shining along -Z.

@@ -130,6 +130,7 @@ static void visit_material(void *context, void *item) {
     walk *w = context;
     ff_material *material = item;
     NAME(material->name);
+    NAME(material->former_name);
     VALUE(material->surface);
     const ff_surface *surface = &material->surface;
     float words[sizeof *surface / sizeof(float)]; // its small integers are finite floats too
@@ -145,16 +146,19 @@ static void visit_material(void *context, void *item) {
 
 typedef struct {
     walk *walk;
-    uint64_t float_count;
+    uint64_t vertex_count;
 } target_walk;
 
 static void visit_target(void *context, void *item) {
     const target_walk *outer = context;
     walk *w = outer->walk;
     ff_morph_target *target = item;
-    FLOATS(target->positions, outer->float_count);
-    FLOATS(target->normals, outer->float_count);
-    FLOATS(target->tangents, outer->float_count);
+    FLOATS(target->positions, 3 * outer->vertex_count);
+    FLOATS(target->normals, 3 * outer->vertex_count);
+    FLOATS(target->tangents, 3 * outer->vertex_count);
+    FLOATS(target->uvs[0], 2 * outer->vertex_count);
+    FLOATS(target->uvs[1], 2 * outer->vertex_count);
+    FLOATS(target->colors, 4 * outer->vertex_count);
 }
 
 static void visit_mapping(void *context, void *item) {
@@ -254,7 +258,7 @@ static void visit_mesh(void *context, void *item) {
     CHECK(all_below(mesh->indices, mesh->index_count, vertices), "vertex index");
     visit_influences(w, mesh);
     ff_pack_stream_structs(&w->stream, &mesh->targets.items, &mesh->targets.count,
-                           sizeof(ff_morph_target), visit_target, &(target_walk){w, 3 * vertices});
+                           sizeof(ff_morph_target), visit_target, &(target_walk){w, vertices});
     STRUCTS(mesh->variants, visit_mapping);
     visit_clusters(w, mesh);
 }
@@ -306,9 +310,11 @@ static void visit_node(void *context, void *item) {
     walk *w = context;
     ff_model_node *node = item;
     NAME(node->name);
+    NAME(node->former_name);
     VALUE(node->parent);
     CHECK(is_optional_index(node->parent, (size_t)(node - w->pack->nodes.items)), "parent");
     FLAG(node->hidden);
+    FLAG(node->invisible);
     FLAG(node->has_matrix);
     FINITE(node->matrix);
     FINITE(node->position);
@@ -324,28 +330,78 @@ static void visit_node(void *context, void *item) {
     check_node_content(w, node);
 }
 
-static void visit_channel(void *context, void *item) {
-    walk *w = context;
-    ff_channel *channel = item;
+// Returns how many values belong to each time; 0 on failure.
+static size_t visit_keys(walk *w, ff_channel *channel) {
     VALUE(channel->node);
     VALUE(channel->path);
     VALUE(channel->interpolation);
     LIST(FLOATS, channel->times);
     LIST(FLOATS, channel->values);
-    if (!REQUIRE(channel->node < w->pack->nodes.count && channel->path <= FF_PATH_WEIGHTS &&
-                     channel->interpolation <= FF_KEYS_CUBIC && channel->times.count,
+    if (!REQUIRE(channel->path <= FF_PATH_VISIBILITY && channel->interpolation <= FF_KEYS_CUBIC &&
+                     channel->times.count && channel->values.count % channel->times.count == 0,
                  "channel")) {
-        return;
+        return 0;
     }
-    size_t width = ff_channel_key_size(channel, &w->pack->nodes.items[channel->node]);
-    CHECK(channel->values.count % channel->times.count == 0 &&
-              channel->values.count / channel->times.count == width,
-          "key count");
     bool ascending = true;
     for (size_t at = 1; at < channel->times.count; at++) {
         ascending &= channel->times.items[at - 1] <= channel->times.items[at];
     }
     CHECK(ascending, "key time");
+    return channel->values.count / channel->times.count;
+}
+
+static void visit_channel(void *context, void *item) {
+    walk *w = context;
+    ff_channel *channel = item;
+    size_t key_size = visit_keys(w, channel);
+    CHECK(channel->node < w->pack->nodes.count, "channel");
+    CHECK(key_size == ff_channel_key_size(channel, &w->pack->nodes.items[channel->node]),
+          "key count");
+}
+
+static bool lies_within(size_t place, size_t count, size_t item_size, size_t start, size_t end) {
+    return place % item_size == 0 && place >= start && place + count * item_size <= end;
+}
+
+// A channel must not reach the members that choose between cases.
+static bool property_is_sound(const ff_pack *pack, const ff_property_channel *channel,
+                              size_t width) {
+    bool has_material = channel->owner < pack->materials.count;
+    switch (channel->property) {
+    case FF_PROPERTY_SURFACE:
+        return has_material &&
+               lies_within(channel->place, width, sizeof(float), offsetof(ff_surface, alpha_cutoff),
+                           offsetof(ff_surface, highlight));
+    case FF_PROPERTY_MAP_OFFSET:
+    case FF_PROPERTY_MAP_SCALE:
+    case FF_PROPERTY_MAP_ROTATION:
+        return has_material && channel->place < FF_MAP_COUNT;
+    case FF_PROPERTY_LIGHT:
+        return channel->owner < pack->lights.count &&
+               lies_within(channel->place, width, sizeof(float), offsetof(ff_model_light, color),
+                           offsetof(ff_model_light, outer_angle) + sizeof(float));
+    case FF_PROPERTY_CAMERA:
+        return channel->owner < pack->cameras.count &&
+               lies_within(channel->place, width, sizeof(double), offsetof(ff_model_camera, fov_y),
+                           sizeof(ff_model_camera));
+    }
+    return false;
+}
+
+static void visit_property(void *context, void *item) {
+    walk *w = context;
+    ff_property_channel *channel = item;
+    VALUE(channel->property);
+    VALUE(channel->owner);
+    VALUE(channel->place);
+    VALUE(channel->least);
+    VALUE(channel->most);
+    size_t key_size = visit_keys(w, &channel->keys);
+    size_t parts = channel->keys.interpolation == FF_KEYS_CUBIC ? 3 : 1;
+    CHECK(key_size % parts == 0 && key_size <= 4 * parts &&
+              channel->keys.path == FF_PATH_POSITION && isfinite(channel->least) &&
+              isfinite(channel->most) && property_is_sound(w->pack, channel, key_size / parts),
+          "animated property");
 }
 
 static void visit_animation(void *context, void *item) {
@@ -353,6 +409,7 @@ static void visit_animation(void *context, void *item) {
     ff_animation *animation = item;
     NAME(animation->name);
     STRUCTS(animation->channels, visit_channel);
+    STRUCTS(animation->properties, visit_property);
 }
 
 static bool visit_pack(walk *w, ff_pack *pack) {

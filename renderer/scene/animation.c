@@ -1,8 +1,29 @@
 #include "renderer/scene/animation.h"
 
+#include <string.h>
+
 // A cubic key holds three values.
 enum { IN_TANGENT, VALUE, OUT_TANGENT, CUBIC_VALUES };
 enum { QUATERNION = 4 };
+
+const ff_animation *ff_find_animation(const ff_pack *model, const ff_animation_desc *desc,
+                                      ff_error *error) {
+    for (size_t at = 0; at < model->animations.count; at++) {
+        const ff_animation *animation = &model->animations.items[at];
+        if (desc->name ? strcmp(animation->name, desc->name) == 0 : at == desc->index) {
+            return animation;
+        }
+    }
+    if (desc->name) {
+        ff_error_set(error, FF_ERR_UNKNOWN_REFERENCE, "the model has no animation \"%s\"",
+                     desc->name);
+    } else {
+        ff_error_set(error, FF_ERR_UNKNOWN_REFERENCE, "the model has no animation %u; it has %zu",
+                     desc->index, model->animations.count);
+    }
+    ff_error_prefix(error, "animation");
+    return NULL;
+}
 
 static size_t values_per_key(const ff_channel *channel) {
     return channel->interpolation == FF_KEYS_CUBIC ? CUBIC_VALUES : 1;

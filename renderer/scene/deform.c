@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-// Copies of the arrays that move. `normals` and `tangents` may be NULL.
+// Copies of the arrays that change. All but `positions` may be NULL.
 typedef struct {
-    float *positions, *normals, *tangents;
+    float *positions, *normals, *tangents, *uvs[2], *colors;
 } vertices;
 
 static bool is_skinned(const ff_deformation *deformation, const ff_mesh *mesh) {
@@ -20,11 +20,11 @@ bool ff_deformation_changes(const ff_deformation *deformation, const ff_mesh *me
     return is_skinned(deformation, mesh);
 }
 
-static void add_offsets(float *values, size_t stride, const float *offsets, float weight,
-                        size_t count) {
+static void add_offsets(float *values, size_t stride, const float *offsets, size_t width,
+                        float weight, size_t count) {
     for (size_t vertex = 0; values && offsets && vertex < count; vertex++) {
-        for (size_t axis = 0; axis < 3; axis++) {
-            values[vertex * stride + axis] += weight * offsets[vertex * 3 + axis];
+        for (size_t axis = 0; axis < width; axis++) {
+            values[vertex * stride + axis] += weight * offsets[vertex * width + axis];
         }
     }
 }
@@ -34,11 +34,41 @@ static void morph(const ff_mesh *mesh, ff_floats weights, const vertices *moved)
         const ff_morph_target *target = &mesh->targets.items[at];
         float weight = weights.items[at];
         if (weight != 0) {
-            add_offsets(moved->positions, 3, target->positions, weight, mesh->vertex_count);
-            add_offsets(moved->normals, 3, target->normals, weight, mesh->vertex_count);
-            add_offsets(moved->tangents, 4, target->tangents, weight, mesh->vertex_count);
+            add_offsets(moved->positions, 3, target->positions, 3, weight, mesh->vertex_count);
+            add_offsets(moved->normals, 3, target->normals, 3, weight, mesh->vertex_count);
+            add_offsets(moved->tangents, 4, target->tangents, 3, weight, mesh->vertex_count);
+            add_offsets(moved->uvs[0], 2, target->uvs[0], 2, weight, mesh->vertex_count);
+            add_offsets(moved->uvs[1], 2, target->uvs[1], 2, weight, mesh->vertex_count);
+            add_offsets(moved->colors, 4, target->colors, 4, weight, mesh->vertex_count);
         }
     }
+    for (size_t at = 0; moved->colors && at < 4 * (size_t)mesh->vertex_count; at++) {
+        moved->colors[at] = fminf(fmaxf(moved->colors[at], 0), 1);
+    }
+}
+
+// Gives `mesh` its own texture coordinates and colours, where a target changes them.
+static bool copy_paint(ff_mesh *mesh, ff_arena *arena, vertices *moved) {
+    size_t component = mesh->vertex_count * sizeof(float);
+    for (size_t at = 0; at < mesh->targets.count; at++) {
+        const ff_morph_target *target = &mesh->targets.items[at];
+        for (int set = 0; set < 2; set++) {
+            if (target->uvs[set] && mesh->uvs[set] && !moved->uvs[set]) {
+                mesh->uvs[set] = moved->uvs[set] =
+                    ff_arena_copy(arena, mesh->uvs[set], 2 * component);
+                if (!moved->uvs[set]) {
+                    return false;
+                }
+            }
+        }
+        if (target->colors && mesh->colors && !moved->colors) {
+            mesh->colors = moved->colors = ff_arena_copy(arena, mesh->colors, 4 * component);
+            if (!moved->colors) {
+                return false;
+            }
+        }
+    }
+    return true;
 }
 
 // Weights are made to sum to 1. A vertex without any follows the first joint.
@@ -140,11 +170,11 @@ bool ff_mesh_deform(const ff_mesh *mesh, const ff_deformation *deformation, ff_a
         .positions = ff_arena_copy(arena, mesh->positions, 3 * component),
         .normals = mesh->normals ? ff_arena_copy(arena, mesh->normals, 3 * component) : NULL,
         .tangents = mesh->tangents ? ff_arena_copy(arena, mesh->tangents, 4 * component) : NULL};
+    *deformed = *mesh;
     if (!moved.positions || (mesh->normals && !moved.normals) ||
-        (mesh->tangents && !moved.tangents)) {
+        (mesh->tangents && !moved.tangents) || !copy_paint(deformed, arena, &moved)) {
         return ff_fail_memory(error);
     }
-    *deformed = *mesh;
     morph(mesh, deformation->weights, &moved);
     if (is_skinned(deformation, mesh)) {
         deformed->origin = ff_affine_point(&deformation->joints.items[0], mesh->origin);

@@ -6,6 +6,7 @@
 #include "renderer/scene/deform.h"
 #include "renderer/scene/material_set.h"
 #include "renderer/scene/pose.h"
+#include "renderer/scene/properties.h"
 #include "renderer/scene/stage.h"
 
 typedef struct {
@@ -199,13 +200,15 @@ static bool build_figure(builder *build, const figure_source *source, ff_error *
     ff_resource *resource = build->resource;
     const ff_resource *model = ff_resource_keep(
         resource, ff_content_open(resource->library, source->node, source->content, error), error);
-    if (!ff_material_set_fill(&build->material_set, model ? &model->pack : NULL, source->node,
-                              source->materials, resource, &build->scratch, error) ||
-        !model) {
+    const ff_pack *animated = model ? ff_animate_properties(&model->pack, source->node->animation,
+                                                            &resource->arena, error)
+                                    : NULL;
+    if (!ff_material_set_fill(&build->material_set, animated, source->node, source->materials,
+                              resource, &build->scratch, error) ||
+        !animated) {
         return false;
     }
-    *build->figure =
-        (ff_figure){.model = &model->pack, .bounds = FF_EMPTY_BOX, .mesh_ids = model->ids};
+    *build->figure = (ff_figure){.model = animated, .bounds = FF_EMPTY_BOX, .mesh_ids = model->ids};
     build->posed = ff_model_pose(&model->pack, source->node, &build->scratch, error);
     if (!build->posed || !allocate(build, error)) {
         return false;

@@ -11,25 +11,6 @@ ff_affine ff_placement_matrix(const ff_placement *placement) {
                : ff_affine_compose(placement->position, placement->rotation, placement->scale);
 }
 
-static const ff_animation *find_animation(const ff_pack *model, const ff_animation_desc *desc,
-                                          ff_error *error) {
-    for (size_t at = 0; at < model->animations.count; at++) {
-        const ff_animation *animation = &model->animations.items[at];
-        if (desc->name ? strcmp(animation->name, desc->name) == 0 : at == desc->index) {
-            return animation;
-        }
-    }
-    if (desc->name) {
-        ff_error_set(error, FF_ERR_UNKNOWN_REFERENCE, "the model has no animation \"%s\"",
-                     desc->name);
-    } else {
-        ff_error_set(error, FF_ERR_UNKNOWN_REFERENCE, "the model has no animation %u; it has %zu",
-                     desc->index, model->animations.count);
-    }
-    ff_error_prefix(error, "animation");
-    return NULL;
-}
-
 static bool animate_weights(const ff_channel *channel, double time, ff_posed_node *posed,
                             ff_arena *arena) {
     size_t count = ff_channel_width(channel);
@@ -48,14 +29,18 @@ static bool animate_weights(const ff_channel *channel, double time, ff_posed_nod
 
 static bool animate(const ff_pack *model, const ff_animation_desc *desc, ff_placement *placements,
                     ff_posed_node *posed, ff_arena *arena, ff_error *error) {
-    const ff_animation *animation = find_animation(model, desc, error);
+    const ff_animation *animation = ff_find_animation(model, desc, error);
     if (!animation) {
         return false;
     }
     for (size_t at = 0; at < animation->channels.count; at++) {
         const ff_channel *channel = &animation->channels.items[at];
         ff_placement *placement = &placements[channel->node];
-        if (channel->path != FF_PATH_WEIGHTS) {
+        if (channel->path == FF_PATH_VISIBILITY) {
+            double visible;
+            ff_channel_sample(channel, desc->time, &visible);
+            posed[channel->node].visible = visible != 0;
+        } else if (channel->path != FF_PATH_WEIGHTS) {
             double *targets[] = {placement->position.at, placement->rotation, placement->scale.at};
             ff_channel_sample(channel, desc->time, targets[channel->path]);
             placement->matrix = NULL;
@@ -82,7 +67,6 @@ static void override_placement(ff_placement *placement, const ff_placement *give
 }
 
 static void override_looks(ff_posed_node *posed, uint32_t index, const ff_part *part) {
-    posed->visible &= part->visible != FF_NO;
     if (part->id.given) {
         posed->id = part->id;
         posed->id_part = index;
@@ -120,14 +104,20 @@ static bool pose_hierarchy(const ff_pack *model, const ff_node *node, ff_placeme
         const ff_posed_node *parent =
             source->parent == FF_NO_INDEX ? &root : &posed[source->parent];
         ff_floats weights = posed[at].weights;
+        bool visible = posed[at].visible;
         posed[at] = *parent;
         posed[at].weights = weights;
         const ff_part *part = find_part(node, source->name);
+        if (!part && source->former_name && *source->former_name) {
+            part = find_part(node, source->former_name);
+        }
         if (part) {
+            visible = part->visible == FF_YES || (visible && part->visible != FF_NO);
             found[part - node->parts.items] = true;
             override_placement(&placements[at], &part->placement);
             override_looks(&posed[at], at, part);
         }
+        posed[at].visible &= visible;
         ff_affine local = ff_placement_matrix(&placements[at]);
         posed[at].to_model = ff_affine_multiply(&parent->to_model, &local);
     }
@@ -157,6 +147,7 @@ const ff_posed_node *ff_model_pose(const ff_pack *model, const ff_node *node, ff
                                         .matrix = source->has_matrix ? &source->matrix : NULL};
         memcpy(placements[at].rotation, source->rotation, sizeof source->rotation);
         posed[at].weights = source->weights;
+        posed[at].visible = !source->invisible;
     }
     if (node->animation && !animate(model, node->animation, placements, posed, arena, error)) {
         return NULL;
