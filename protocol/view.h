@@ -9,7 +9,10 @@ typedef enum {
     FF_LENS_PERSPECTIVE,
     FF_LENS_ORTHOGRAPHIC,
     FF_LENS_FISHEYE,
-    FF_LENS_EQUIRECTANGULAR
+    FF_LENS_EQUIRECTANGULAR,
+    FF_LENS_OPENCV_FISHEYE,
+    FF_LENS_LIDAR,
+    FF_LENS_COUNT
 } ff_lens_type;
 typedef enum { FF_FOCAL_FOV_Y, FF_FOCAL_FOV_X, FF_FOCAL_INTRINSICS } ff_focal_form;
 typedef enum {
@@ -20,6 +23,10 @@ typedef enum {
     FF_POSE_NODE
 } ff_pose_form;
 typedef enum { FF_AXES_OPENCV, FF_AXES_OPENGL } ff_axes;
+
+// OpenCV's k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4, tau x and tau y; or its fisheye's k1 to
+// k4.
+enum { FF_DISTORTION_TERMS = 14 };
 
 // Pixels, with pixel centres at integers.
 typedef struct {
@@ -54,7 +61,9 @@ typedef struct {
     ff_focal_form focal;
     double fov_y, fov_x;
     ff_intrinsics intrinsics;
-    double distortion[5]; // k1, k2, p1, p2, k3; all zero for none
+    double distortion[FF_DISTORTION_TERMS]; // all zero for none
+    uint32_t distortion_count;              // of those that were given
+    ff_doubles elevations;                  // a lidar's, in degrees: one a row
     ff_maybe_double view_height;
     double alpha, xi;
 
@@ -128,6 +137,14 @@ typedef struct {
 } ff_ground_shadow;
 
 typedef struct {
+    bool enabled;
+    float depth;   // the standard deviation at 1 m; it grows with the depth's square
+    float grazing; // degrees from a surface within which rays start to drop out
+    float color;   // the standard deviation at white, as a share of it
+    uint32_t seed;
+} ff_noise;
+
+typedef struct {
     bool best; // the request's `quality`; it has already raised the default `antialias`
     ff_background background;
     float exposure;
@@ -136,6 +153,7 @@ typedef struct {
     float solid_alpha;
     ff_ambient_occlusion ambient_occlusion;
     ff_bloom bloom;
+    ff_noise noise;
     ff_outline outline;
     ff_wireframe wireframe;
     ff_ground_shadow ground_shadow;
@@ -229,10 +247,19 @@ typedef struct {
     bool canvas;       // silhouettes are measured on three times the width and height too
 } ff_annotations;
 
+// Rays to cast, or without `directions` points whose nearest surface is wanted, in the world. Each
+// list has three numbers for each of the view's pixels, or three for all.
+typedef struct {
+    ff_doubles origins; // absent: the view is a picture
+    ff_doubles directions;
+    double near, far; // metres; far may be INFINITY
+} ff_query;
+
 // What a worker needs to know to render one view of a scene.
 typedef struct {
     ff_camera camera;
     FF_LIST(ff_camera) insets; // with the width and height of `camera`
+    ff_query query;            // takes the camera's place, which is then one row of pixels
     ff_effects effects;
     uint32_t outputs;      // FF_BIT of each plane to render; `ply` adds the colour
     uint32_t camera_frame; // those of them that are in the camera's axes, not the world's

@@ -88,11 +88,14 @@ LAYOUT(entry, travelling_entry,
        ONE(travelling_entry, values[FF_ENTRY_GROUP], &group_layout));
 
 LAYOUT(camera, ff_camera,
+       LIST(ff_camera, elevations, PLAIN(double)),
        TEXT(ff_camera, node),
        TEXT(ff_camera, part));
 LAYOUT(view, ff_view,
        HELD(ff_view, camera, &camera_layout, 1),
        LIST(ff_view, insets, &camera_layout),
+       LIST(ff_view, query.origins, PLAIN(double)),
+       LIST(ff_view, query.directions, PLAIN(double)),
        TEXT(ff_view, effects.background.image),
        LIST(ff_view, groups, &text_layout),
        LIST(ff_view, picks, PLAIN(ff_pixel)));

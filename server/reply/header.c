@@ -53,7 +53,8 @@ static void write_distortion(ff_json_writer *json, const ff_camera *camera, ff_l
         distorted |= camera->distortion[term] != 0;
     }
     if (lens == FF_LENS_PERSPECTIVE && distorted) {
-        ff_json_numbers(json, "distortion", camera->distortion, FF_COUNT(camera->distortion));
+        ff_json_numbers(json, "distortion", camera->distortion,
+                        FF_MAX(camera->distortion_count, 5));
     } else if (lens == FF_LENS_FISHEYE) {
         ff_json_number(json, "alpha", camera->alpha);
         ff_json_number(json, "xi", camera->xi);
