@@ -1,10 +1,23 @@
 #include "server/api/parameters.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 #include "protocol/base/utf8.h"
 
-// A number where the field takes one and the text is one; otherwise the reader words the error.
+// An empty text is a parameter's bare name.
+static int truth_of(const char *text) {
+    static const char *const words[] = {"false", "true", "0", "1", "no", "yes", "off", "on"};
+    for (int at = 0; at < (int)FF_COUNT(words); at++) {
+        if (strcasecmp(text, words[at]) == 0) {
+            return at % 2;
+        }
+    }
+    return *text ? -1 : 1;
+}
+
+// A number or a truth where the field takes one and the text is one; otherwise the reader words the
+// error.
 static cJSON *value_of(const ff_field *field, const char *text) {
     ff_type_kind kind = field ? field->type->kind : FF_TYPE_TEXT;
     if (kind == FF_TYPE_UINT32 || kind == FF_TYPE_DOUBLE) {
@@ -13,6 +26,9 @@ static cJSON *value_of(const ff_field *field, const char *text) {
         if (end > text && !*end && isfinite(number)) {
             return cJSON_CreateNumber(number);
         }
+    }
+    if (kind == FF_TYPE_BOOL && truth_of(text) >= 0) {
+        return cJSON_CreateBool(truth_of(text));
     }
     cJSON *value = cJSON_CreateString(text);
     if (value) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "protocol/document/types.h"
+#include "protocol/fields/color_words.h"
 #include "server/api/parameters.h"
 #include "server/api/render.h"
 #include "server/store/assets.h"
@@ -10,8 +11,9 @@
 typedef struct {
     const char *asset, *scene, *request;
     ff_maybe_uint32 width, height;
-    ff_maybe_double azimuth, elevation;
-    const char *background, *format;
+    ff_maybe_double azimuth, elevation, margin;
+    bool ground_shadow, ground_shadow_given;
+    const char *variant, *fit, *quality, *background, *format;
     const char *ignored;
 } picture_query;
 
@@ -20,14 +22,23 @@ static const ff_field query_fields[] = {
      .forms = FF_FORM(0, 0)},
     {"scene", FF_AT(picture_query, scene), &ff_text_type, "The name of a stored scene",
      .forms = FF_FORM(0, 1)},
+    {"variant", FF_AT(picture_query, variant), &ff_text_type,
+     "One of the asset's material variants", .forms = FF_FORM(0, 0)},
     {"request", FF_AT(picture_query, request), &ff_text_type,
      "A render request as JSON; the other parameters are merged over it"},
     {"width", FF_MAYBE(picture_query, width), FF_INTEGER(FF_AT_LEAST(1)), "In pixels"},
     {"height", FF_MAYBE(picture_query, height), FF_INTEGER(FF_AT_LEAST(1)), "In pixels"},
     {"azimuth", FF_MAYBE(picture_query, azimuth), &ff_double_type, "Degrees; 0 is on +Z, 90 on +X"},
     {"elevation", FF_MAYBE(picture_query, elevation), &ff_double_type, "Degrees above the horizon"},
+    {"fit", FF_AT(picture_query, fit), &ff_text_type,
+     "tight centres the silhouette and fills the frame"},
+    {"margin", FF_MAYBE(picture_query, margin), &ff_double_type,
+     "The share of the frame that a tight fit leaves free on each side"},
+    {"quality", FF_AT(picture_query, quality), &ff_text_type, "default, best or traced"},
+    {"ground_shadow", FF_FLAGGED(picture_query, ground_shadow, ground_shadow_given), &ff_bool_type,
+     "Casts a shadow on an invisible floor"},
     {"background", FF_AT(picture_query, background), &ff_text_type,
-     "rrggbb or rrggbbaa, with or without a #; transparent; or environment"},
+     "A CSS name; rgb, rrggbb or rrggbbaa, with or without a #; transparent; or environment"},
     {"format", FF_AT(picture_query, format), &ff_text_type, "Of the colour: png, jpeg, webp, ..."},
     FF_URL_FIELDS(picture_query),
 };
@@ -39,6 +50,12 @@ static void write_number(ff_json_writer *json, const char *key, bool given, doub
     }
 }
 
+static void write_text(ff_json_writer *json, const char *key, const char *text) {
+    if (text) {
+        ff_json_string(json, key, text);
+    }
+}
+
 static void write_scene(ff_json_writer *json, const picture_query *query) {
     if (query->scene) {
         ff_json_string(json, "scene", query->scene);
@@ -47,6 +64,7 @@ static void write_scene(ff_json_writer *json, const picture_query *query) {
         ff_json_begin_object(json, "nodes");
         ff_json_begin_object(json, "model");
         ff_json_string(json, "asset", query->asset);
+        write_text(json, "variant", query->variant);
         ff_json_end_object(json);
         ff_json_end_object(json);
         ff_json_end_object(json);
@@ -57,11 +75,25 @@ static void write_camera(ff_json_writer *json, const picture_query *query) {
     ff_json_begin_object(json, "camera");
     write_number(json, "width", query->width.given, query->width.value);
     write_number(json, "height", query->height.given, query->height.value);
-    if (query->azimuth.given || query->elevation.given) {
+    if (query->azimuth.given || query->elevation.given || query->fit || query->margin.given) {
         ff_json_begin_object(json, "orbit");
         write_number(json, "azimuth", query->azimuth.given, query->azimuth.value);
         write_number(json, "elevation", query->elevation.given, query->elevation.value);
+        write_text(json, "fit", query->fit);
+        write_number(json, "margin", query->margin.given, query->margin.value);
         ff_json_end_object(json);
+    }
+    ff_json_end_object(json);
+}
+
+static void write_effects(ff_json_writer *json, const picture_query *query) {
+    char hex[FF_HEX_COLOR_SIZE];
+    ff_json_begin_object(json, "effects");
+    if (query->background) {
+        ff_json_string(json, "background", ff_spell_color(query->background, hex));
+    }
+    if (query->ground_shadow_given) {
+        ff_json_raw(json, "ground_shadow", query->ground_shadow ? "{}" : "false");
     }
     ff_json_end_object(json);
 }
@@ -73,16 +105,8 @@ static cJSON *make_patch(const picture_query *query, ff_error *error) {
     ff_json_begin_object(&json, NULL);
     write_scene(&json, query);
     write_camera(&json, query);
-    if (query->background) {
-        // A # would end the URL, so it may be left out.
-        char color[sizeof "#rrggbbaa"];
-        size_t digits = strspn(query->background, "0123456789abcdefABCDEF");
-        bool bare = !query->background[digits] && (digits == 6 || digits == 8);
-        snprintf(color, sizeof color, "#%s", query->background);
-        ff_json_begin_object(&json, "effects");
-        ff_json_string(&json, "background", bare ? color : query->background);
-        ff_json_end_object(&json);
-    }
+    write_effects(&json, query);
+    write_text(&json, "quality", query->quality);
     if (query->format) {
         ff_json_begin_object(&json, "outputs");
         ff_json_string(&json, "color", strcmp(query->format, "jpg") == 0 ? "jpeg" : query->format);
@@ -122,6 +146,9 @@ static bool plan(ff_call *call) {
     ff_api *api = call->api;
     if (!query->asset && !query->scene && !query->request) {
         return ff_fail(&call->error, FF_ERR_MISSING_FIELD, "give `asset`, `scene` or `request`");
+    }
+    if (query->variant && !query->asset) {
+        return ff_fail(&call->error, FF_ERR_MISSING_FIELD, "`variant` needs `asset`");
     }
     // What the URL itself names is a 404 if it is absent.
     if (query->asset && !ff_store_find_asset(api->store, query->asset, &call->arena,

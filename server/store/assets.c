@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "server/store/hex.h"
 #include "server/store/internal.h"
@@ -38,7 +39,26 @@ bool ff_asset_check(const ff_store *store, const char *id, ff_error *error) {
                            : ff_fail_errno(error, "cannot look for asset %s", id);
 }
 
-bool ff_store_describe_asset(ff_store *store, const char *id, ff_buffer *description,
+bool ff_asset_read_origin(const ff_store *store, const char *id, ff_import_job *job,
+                          ff_error *error) {
+    ff_buffer content = {0};
+    ff_store_path path = ff_asset_path(store, id, FF_ORIGIN_FILE);
+    bool sound = ff_file_read(&store->directory, path.text, &content, error);
+    cJSON *origin = sound ? ff_json_parse(ff_buffer_bytes(&content), NULL, error) : NULL;
+    const char *name = cJSON_GetStringValue(ff_json_member(origin, "name"));
+    const char *entry = cJSON_GetStringValue(ff_json_member(origin, "entry"));
+    if (name && entry) {
+        snprintf(job->name, sizeof job->name, "%s", name);
+        snprintf(job->entry, sizeof job->entry, "%s", entry);
+    } else if (sound) {
+        sound = ff_fail(error, FF_ERR_INTERNAL, "%s in the data directory is damaged", path.text);
+    }
+    cJSON_Delete(origin);
+    ff_buffer_free(&content);
+    return sound;
+}
+
+static bool read_description(const ff_store *store, const char *id, ff_buffer *description,
                              ff_error *error) {
     if (!is_id(id)) {
         return fail_unknown(id, error);
@@ -48,6 +68,25 @@ bool ff_store_describe_asset(ff_store *store, const char *id, ff_buffer *descrip
         return true;
     }
     return error->code == FF_ERR_NOT_FOUND ? fail_unknown(id, error) : false;
+}
+
+// The stored description, with the name of its file from the origin.
+bool ff_store_describe_asset(ff_store *store, const char *id, ff_buffer *description,
+                             ff_error *error) {
+    size_t start = description->size;
+    ff_import_job origin = {0};
+    if (!read_description(store, id, description, error)) {
+        return false;
+    }
+    const uint8_t *end = memrchr(description->data + start, '}', description->size - start);
+    if (end && ff_asset_read_origin(store, id, &origin, &(ff_error){0})) {
+        ff_buffer_truncate(description, (size_t)(end - description->data));
+        ff_buffer_append_text(description, ",\"name\":");
+        ff_json_string(&(ff_json_writer){description}, NULL,
+                       *origin.entry ? origin.entry : origin.name);
+        ff_buffer_append_text(description, "}");
+    }
+    return !description->failed || ff_fail_memory(error);
 }
 
 bool ff_store_find_asset(void *store, const char *id, ff_arena *arena, ff_asset_facts *facts,
@@ -61,7 +100,7 @@ bool ff_store_find_asset(void *store, const char *id, ff_arena *arena, ff_asset_
     }
     ff_buffer description = {0};
     bool found = error->code == FF_ERR_NOT_FOUND &&
-                 ff_store_describe_asset(store, id, &description, error) &&
+                 read_description(store, id, &description, error) &&
                  ff_facts_learn(cache, id, ff_buffer_bytes(&description), arena, facts, error);
     ff_buffer_free(&description);
     return found;

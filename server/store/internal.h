@@ -27,6 +27,9 @@ struct ff_store {
 bool ff_asset_is_transient(const ff_store *store, const char *id);
 // The path of an asset's file, or of its folder if `file` is empty. `id` is well-formed.
 ff_store_path ff_asset_path(const ff_store *store, const char *id, const char *file);
+// Sets the job's `name` and `entry`.
+bool ff_asset_read_origin(const ff_store *store, const char *id, ff_import_job *job,
+                          ff_error *error);
 // FF_ERR_NOT_FOUND unless `id`, which may be any text, is an asset's.
 bool ff_asset_check(const ff_store *store, const char *id, ff_error *error);
 

@@ -58,31 +58,13 @@ bool ff_pack_install(ff_store *store, const char *product, const char *name, ff_
     return true;
 }
 
-static bool read_origin(ff_store *store, const char *id, ff_import_job *job, ff_error *error) {
-    ff_buffer content = {0};
-    ff_store_path path = ff_asset_path(store, id, FF_ORIGIN_FILE);
-    bool sound = ff_file_read(&store->directory, path.text, &content, error);
-    cJSON *origin = sound ? ff_json_parse(ff_buffer_bytes(&content), NULL, error) : NULL;
-    const char *name = cJSON_GetStringValue(ff_json_member(origin, "name"));
-    const char *entry = cJSON_GetStringValue(ff_json_member(origin, "entry"));
-    if (name && entry) {
-        snprintf(job->name, sizeof job->name, "%s", name);
-        snprintf(job->entry, sizeof job->entry, "%s", entry);
-    } else if (sound) {
-        sound = ff_fail(error, FF_ERR_INTERNAL, "%s in the data directory is damaged", path.text);
-    }
-    cJSON_Delete(origin);
-    ff_buffer_free(&content);
-    return sound;
-}
-
 static bool build(void *context, ff_error *error) {
     build_order *order = context;
     ff_store *store = order->store;
     ff_store_path upload = ff_asset_path(store, order->asset, FF_UPLOAD_FILE);
     ff_store_path product = ff_temporary_path(&store->directory);
     ff_buffer report = {0};
-    bool built = read_origin(store, order->asset, &order->run.job, error) &&
+    bool built = ff_asset_read_origin(store, order->asset, &order->run.job, error) &&
                  ff_pack_make(store, order->run, upload.text, product.text, &report, error) &&
                  ff_pack_install(store, product.text, order->name, error);
     ff_buffer_free(&report);

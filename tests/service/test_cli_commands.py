@@ -134,9 +134,9 @@ def test_lists_go_through_every_page(shell, guarded):
         guarded.request("PUT", f"/v1/scenes/{name}", {}).ok()
     shell.variables |= {"FARFRAME_SERVER": guarded.url, "FARFRAME_TOKEN": TOKEN}
     assert shell.run("scene", "list").out.split() == names
-    asset = shell.run("upload", shell.write("own.stl", brick(high=(3, 4, 5)))).out
-    assert asset in shell.run("asset", "list").out
-    shell.run("asset", "delete", asset.strip())
+    asset = shell.run("upload", shell.write("own.stl", brick(high=(3, 4, 5)))).out.strip()
+    assert f"{asset} own.stl" in shell.run("asset", "list").out.splitlines()
+    shell.run("asset", "delete", asset)
     assert asset not in shell.run("asset", "list").out
 
 
@@ -176,6 +176,8 @@ def test_a_signed_address_gives_that_picture_and_no_other(shell, guarded):
     stranger = Service(guarded.port)
     assert decode_image(stranger.request("GET", path).ok().body).shape == (7, 9, 3)
     assert stranger.request("GET", path.replace("ff0000", "00ff00")).status == 401
+    rounded = shell.run(*sign, "--round-to", "2000000000").out.strip().removeprefix(guarded.url)
+    assert "expires=2000000000&" in rounded and stranger.request("GET", rounded).status == 200
 
 
 def test_https_checks_the_certificate(shell, ff):

@@ -21,6 +21,7 @@ from gltf_kit import (
     textured_square,
     upload,
 )
+from harness import decode_image
 from props import HEADLIGHT, centre, encode_image, flat, lens, panel
 
 pytestmark = ON_BOTH_BACKENDS
@@ -176,6 +177,9 @@ def test_variants(ff):
     assert asset["variants"] == ["a", "b", "c"]
     for node, color in [({}, RED), ({"variant": "b"}, RED), ({"variant": "c"}, GREEN)]:
         assert centre(show(ff, asset, "color", **node)["color"])[:3].tolist() == color
+    url = f"/v1/render?asset={asset['id']}&width=9&height=9&azimuth=0&elevation=0&variant="
+    assert centre(decode_image(ff.request("GET", url + "c").ok().body))[:3].tolist() == GREEN
+    assert ff.request("GET", url + "d").problem(422)["pointer"].endswith("/variant")
 
 
 def test_a_webp_source_wins_over_its_fallback(ff):

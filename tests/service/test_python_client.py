@@ -347,6 +347,9 @@ def test_a_urls_lifetime_is_the_one_given(guarded):
 
     assert expiry(expires=4_000_000_000) == 4_000_000_000 and expiry(expires=0) == 0
     assert int(time.time()) + 99 <= expiry(valid_for=99) <= time.time() + 99
+    assert [expiry(expires=at, round_to=60) for at in (61, 119, 120, 121)] == [120, 120, 120, 180]
+    with pytest.raises(ValueError, match="round_to"):
+        expiry(round_to=0)
     for wrong in ({"expires": 5, "valid_for": 5}, {"sig": "00"}):
         with pytest.raises(TypeError):
             expiry(**wrong)

@@ -85,6 +85,26 @@ def test_a_picture_of_an_asset_is_the_render_of_the_same_request(ff, model):
     assert ff.request("GET", f"/v1/render?asset={model}&width=31", headers=cached).status == 200
 
 
+@pytest.mark.parametrize(
+    "query, members",
+    [
+        ("background=White", {"effects": {"background": "#ffffff"}}),
+        ("background=rebeccapurple", {"effects": {"background": "#663399"}}),
+        ("background=%23f80", {"effects": {"background": "#ff8800"}}),
+        ("ground_shadow=1", {"effects": {"ground_shadow": True}}),
+        ("ground_shadow", {"effects": {"ground_shadow": True}}),
+        ("ground_shadow=False", {}),
+        ("quality=best", {"quality": "best"}),
+        ("fit=tight&margin=0.2", {"camera": {"orbit": {"fit": "tight", "margin": 0.2}}}),
+    ],
+)
+def test_a_urls_plain_parameters_are_the_requests_fields(ff, model, query, members):
+    request = {"scene": {"nodes": {"model": {"asset": model}}}} | members
+    request["camera"] = request.get("camera", {}) | {"width": 30, "height": 20}
+    reply = ff.request("GET", f"/v1/render?asset={model}&width=30&height=20&{query}").ok()
+    assert reply.body == ff.request("POST", "/v1/render", request).ok().body
+
+
 def test_a_picture_of_a_scene_follows_its_revision(ff):
     url = "/v1/render?scene=routes-picture&width=3&request=" + quote(json.dumps({"camera": lens()}))
     tag = '"none"'
@@ -108,6 +128,8 @@ def test_a_picture_of_a_scene_follows_its_revision(ff):
         ("scene=a&widht=3", 422, "width"),
         ("scene=a&width=3px", 422, "3px"),
         ("scene=a&width=3&width=4", 422, "twice"),
+        ("scene=a&variant=red", 422, "variant"),
+        ("scene=a&ground_shadow=maybe", 422, "maybe"),
         ("request=[]", 422, "object"),
         ("request={", 400, "line 1"),
     ],

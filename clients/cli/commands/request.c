@@ -3,6 +3,7 @@
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/remote/assets.h"
 #include "protocol/document/types.h"
+#include "protocol/fields/color_words.h"
 
 #define MODEL_NODE "/scene/nodes/model"
 
@@ -42,7 +43,7 @@ const ff_flag ff_camera_flags[] = {
 const ff_flag ff_look_flags[] = {
     {"environment", FF_FLAG_PATH, "FILE", "A panorama that lights the scene (a studio)",
      "/patch/environment/asset"},
-    {"background", FF_FLAG_TEXT, "COLOUR", "#rrggbb, white, black, environment or transparent"},
+    {"background", FF_FLAG_TEXT, "COLOUR", "rrggbb, a CSS name, environment or transparent"},
     {"exposure", FF_FLAG_NUMBER, "FACTOR", "Multiplies the light (1)", "/effects/exposure"},
     {"tone-map", FF_FLAG_CHOICE, "neutral|aces|exponential|none", "The tone map (neutral)",
      "/effects/tone_map"},
@@ -98,15 +99,8 @@ bool ff_subject_read(const ff_arguments *arguments, ff_trees *trees, ff_subject 
 }
 
 static const cJSON *read_background(ff_trees *trees, const char *text) {
-    size_t digits = strspn(text, "0123456789abcdefABCDEF");
-    if (!text[digits] && digits) {
-        text = ff_arena_printf(&trees->arena, "#%s", text); // a shell takes # for a comment
-    } else if (strcmp(text, "white") == 0) {
-        text = "#ffffff";
-    } else if (strcmp(text, "black") == 0) {
-        text = "#000000";
-    }
-    return ff_tree_text(trees, text);
+    char hex[FF_HEX_COLOR_SIZE];
+    return ff_tree_text(trees, ff_arena_text(&trees->arena, ff_spell_color(text, hex)));
 }
 
 // The flags whose values do not go into the request as they are.

@@ -13,6 +13,9 @@ enum { DEFAULT_LIFETIME = 24 * 60 * 60 };
 static const ff_flag flags[] = {
     {"expires-in", FF_FLAG_INTEGER, "SECONDS", "How long the address works (86400, a day)",
      .least = 1, .most = INT32_MAX},
+    {"round-to", FF_FLAG_INTEGER, "SECONDS",
+     "Round its end up to a multiple of this, so that it stays the same and browsers cache it",
+     .least = 1, .most = INT32_MAX},
     {"format", FF_FLAG_CHOICE, "png|jpeg|webp", "The picture's format (png)", "/outputs/color"},
     {0}};
 
@@ -48,6 +51,8 @@ static bool sign(ff_remote *remote, const ff_arguments *arguments, ff_error *err
                                : NULL;
     const char *text = ff_tree_format(&trees, request);
     double expires = (double)time(NULL) + ff_flag_number(arguments, "expires-in", DEFAULT_LIFETIME);
+    double step = ff_flag_number(arguments, "round-to", 1);
+    expires = ceil(expires / step) * step;
     bool ok = request && ff_trees_check(&trees, error) &&
               print_signed(ff_remote_url(remote, error), token, expires, text, error);
     ff_trees_free(&trees);

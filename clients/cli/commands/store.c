@@ -33,8 +33,9 @@ static bool run_upload(const ff_arguments *arguments, ff_error *error) {
     return ff_with_remote(arguments, 1, upload_all, error);
 }
 
-// Prints the `key` of each item of a paged collection, such as "scenes".
-static bool list(ff_remote *remote, const char *collection, const char *key, ff_error *error) {
+// Prints a line for each item of a paged collection, such as "scenes": its id if it has one, and
+// its name.
+static bool list(ff_remote *remote, const char *collection, ff_error *error) {
     cJSON *page = NULL;
     do {
         ff_buffer path = {0};
@@ -46,7 +47,9 @@ static bool list(ff_remote *remote, const char *collection, const char *key, ff_
                    : NULL;
         ff_buffer_free(&path);
         FF_JSON_EACH(item, ff_json_member(page, collection)) {
-            ff_print("%s", ff_tree_get_text(item, key, ""));
+            const char *id = ff_tree_get_text(item, "/id", "");
+            const char *name = ff_tree_get_text(item, "/name", "");
+            ff_print("%s%s%s", id, *id && *name ? " " : "", name);
         }
     } while (ff_json_member(page, "next"));
     bool ok = page != NULL;
@@ -129,12 +132,10 @@ static bool act_on_item(ff_remote *remote, const ff_arguments *arguments, const 
 }
 
 static bool act(ff_remote *remote, const ff_arguments *arguments, ff_error *error) {
-    bool is_scene = arguments->command == &ff_scene_command;
-    const char *collection = is_scene ? "scenes" : "assets";
+    const char *collection = arguments->command == &ff_scene_command ? "scenes" : "assets";
     warn_if_private(remote);
-    return arguments->operands.count == 1
-               ? list(remote, collection, is_scene ? "/name" : "/id", error)
-               : act_on_item(remote, arguments, collection, error);
+    return arguments->operands.count == 1 ? list(remote, collection, error)
+                                          : act_on_item(remote, arguments, collection, error);
 }
 
 static bool run_action(const ff_arguments *arguments, ff_error *error) {
@@ -177,16 +178,16 @@ const ff_command ff_upload_command = {
                  "upload chair.glb --json"},
     .run = run_upload};
 
-const ff_command ff_asset_command = {
-    "asset",
-    "List, describe or remove a server's assets",
-    "list\nget ID\ndelete ID",
-    "Works on what has been uploaded. An asset that a stored scene uses cannot be removed.",
-    "list|get|delete",
-    .most_operands = 2,
-    .groups = {{"Server", ff_server_flags}},
-    .examples = {"asset list --server https://render.example"},
-    .run = run_action};
+const ff_command ff_asset_command = {"asset",
+                                     "List, describe or remove a server's assets",
+                                     "list\nget ID\ndelete ID",
+                                     "Works on what has been uploaded. list prints each id and its "
+                                     "name. An asset that a stored scene uses cannot be removed.",
+                                     "list|get|delete",
+                                     .most_operands = 2,
+                                     .groups = {{"Server", ff_server_flags}},
+                                     .examples = {"asset list --server https://render.example"},
+                                     .run = run_action};
 
 static const ff_flag scene_flags[] = {
     {"if-match", FF_FLAG_TEXT, "REVISION", "Change the scene only if it is still at this revision"},

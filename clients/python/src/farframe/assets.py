@@ -16,6 +16,7 @@ class Asset:
     def __init__(self, description: Document) -> None:
         self.description = description
         self.id: str = description["id"]
+        self.name: str = description.get("name", "")
         self.kind: str = description["kind"]
         self.bounds: list[list[float]] | None = description["bounds"]
         self.triangles: int = description["triangles"]

@@ -118,11 +118,17 @@ class Client:
         return Socket(self._transport)
 
     def picture_url(
-        self, *, valid_for: float | None = None, expires: float | None = None, **query: Any
+        self,
+        *,
+        valid_for: float | None = None,
+        expires: float | None = None,
+        round_to: int = 1,
+        **query: Any,
     ) -> str:
         """The URL of a picture for an `<img>` tag, signed if the client has a token.
 
         It works for `valid_for` seconds, or until `expires` seconds after 1970, or for an hour.
+        That end is rounded up to a multiple of `round_to` seconds, so that browsers can cache it.
         """
         if valid_for is not None and expires is not None:
             raise TypeError("give either valid_for or expires")
@@ -138,7 +144,7 @@ class Client:
         url = f"{self.url}/v1/render?{urlencode(texts, quote_via=quote)}"
         if expires is None:
             expires = time.time() + (_URL_SECONDS if valid_for is None else valid_for)
-        return sign_url(url, self.token, expires) if self.token else url
+        return sign_url(url, self.token, expires, round_to=round_to) if self.token else url
 
     def upload(
         self,
