@@ -21,8 +21,7 @@ from gltf_kit import (
     textured_square,
     upload,
 )
-from harness import decode_image
-from props import HEADLIGHT, centre, encode_image, flat, lens, panel
+from props import HEADLIGHT, centre, decode_image, encode_image, flat, lens, panel
 
 pytestmark = ON_BOTH_BACKENDS
 
