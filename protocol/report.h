@@ -36,6 +36,7 @@ typedef struct {
     ff_affine camera_to_world; // OpenCV axes
     bool has_unprojection;
     double unprojection[2];
+    float exposure;                    // as measured; 0 unless it is automatic
     FF_LIST(ff_object_report) objects; // by ascending id; with `id` or `annotations`
     FF_LIST(ff_pick_report) picks;
     ff_names warnings;

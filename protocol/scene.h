@@ -212,7 +212,8 @@ typedef enum {
     FF_LIGHT_DIRECTIONAL,
     FF_LIGHT_POINT,
     FF_LIGHT_SPOT,
-    FF_LIGHT_BOX_CORNERS
+    FF_LIGHT_BOX_CORNERS,
+    FF_LIGHT_AREA
 } ff_light_type;
 typedef enum { FF_RELATIVE_WORLD, FF_RELATIVE_CAMERA, FF_RELATIVE_OBJECT } ff_relative_to;
 typedef enum { FF_CONE_GLTF, FF_CONE_LINEAR } ff_cone;
@@ -236,6 +237,9 @@ typedef struct {
     ff_maybe_vec3 attenuation; // constant, linear, quadratic; else inverse square
     float inner_angle, outer_angle;
     ff_cone cone;
+    float angle;      // degrees across a directional light's disc
+    double size[2];   // an area light's width and height
+    ff_maybe_vec3 up; // along that height
     ff_maybe_box box;
     ff_shadows shadows;
 } ff_light;

@@ -46,10 +46,14 @@ typedef struct {
     double radius;
 } ff_sphere;
 
+typedef enum { FF_FIT_SPHERE, FF_FIT_TIGHT, FF_FIT_TURNTABLE } ff_fit;
+
 typedef struct {
     double azimuth, elevation;
     ff_maybe_double distance;
     ff_maybe_vec3 target;
+    ff_fit fit;
+    ff_maybe_double margin; // the share of the picture that stays free on each side
 } ff_orbit;
 
 typedef struct {
@@ -66,6 +70,8 @@ typedef struct {
     ff_doubles elevations;                  // a lidar's, in degrees: one a row
     ff_maybe_double view_height;
     double alpha, xi;
+    double aperture; // the lens's diameter; 0: all is sharp
+    ff_maybe_double focus;
 
     ff_pose_form pose;
     ff_orbit orbit;
@@ -134,6 +140,7 @@ typedef struct {
     bool enabled;
     float opacity;          // 0.8
     ff_maybe_double height; // of the ground along the up axis; else the scene's lowest point
+    ff_choice fade;         // towards the picture's edges; else if the camera frames the scene
 } ff_ground_shadow;
 
 typedef struct {
@@ -148,6 +155,7 @@ typedef struct {
     bool best; // the request's `quality`; it has already raised the default `antialias`
     ff_background background;
     float exposure;
+    bool auto_exposure; // the renderer measures `exposure`
     ff_tone_map tone_map;
     ff_antialias antialias;
     float solid_alpha;

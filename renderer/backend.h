@@ -35,6 +35,7 @@ typedef struct {
     void *layers[FF_LAYER_COUNT]; // where each wanted layer's top-left pixel goes; else NULL
     uint32_t row_pixels;          // from one row to the next; 0: the frustum's width
     ff_shot_stats *stats;         // `triangles` is added to, and the rest set; may be NULL
+    const ff_affine *to_frame;    // as in ff_sight, if the ground shadow fades; else NULL
 } ff_shot;
 
 typedef struct {

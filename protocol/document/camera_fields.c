@@ -90,11 +90,17 @@ static const ff_camera default_camera = {.width = 640,
                                          .orbit = {.azimuth = 45, .elevation = 25},
                                          .crop = {0, 0, 1, 1}};
 
+static const char *const fits[] = {"sphere", "tight", "turntable"};
+
 static const ff_field orbit_fields[] = {
     {"azimuth", FF_AT(ff_orbit, azimuth), &ff_coordinate_type, "Degrees; 0 is on +Z, 90 on +X"},
     {"elevation", FF_AT(ff_orbit, elevation), &ff_coordinate_type, "Degrees above the horizon"},
     {"distance", FF_MAYBE(ff_orbit, distance), &length_type, "By default it frames the scene"},
     {"target", FF_MAYBE(ff_orbit, target), &ff_vec3_type, "By default the scene's centre"},
+    {"fit", FF_AT(ff_orbit, fit), FF_ENUM(fits),
+     "What is framed: a sphere around the scene, its silhouette, or those of all azimuths"},
+    {"margin", FF_MAYBE(ff_orbit, margin), FF_DOUBLE(FF_RANGE(0, 0.45)),
+     "The share of the picture that stays free on each side; 0.05 around a silhouette"},
 };
 static const ff_type orbit_type = {FF_STRUCT(ff_orbit, orbit_fields),
                                    .defaults = &default_camera.orbit};
@@ -136,6 +142,10 @@ static const ff_field fields[] = {
      .forms = FISHEYE},
     {"xi", FF_AT(ff_camera, xi), FF_DOUBLE(FF_RANGE(-1, 1)), "Of a double-sphere fisheye",
      .forms = FISHEYE},
+    {"aperture", FF_AT(ff_camera, aperture), FF_DOUBLE(FF_RANGE(0, 1e6)),
+     "The lens's diameter in metres, for depth of field"},
+    {"focus", FF_MAYBE(ff_camera, focus), &length_type,
+     "The depth that is sharp; by default that of the target, or else of the scene's centre"},
 
     {"eye", FF_AT(ff_camera, eye), &ff_vec3_type, "Where it stands", .forms = POSED(LOOK_AT)},
     {"target", FF_AT(ff_camera, target), &ff_vec3_type, "What it looks at",

@@ -58,6 +58,8 @@ static const ff_field ground_shadow_fields[] = {
     {"opacity", FF_AT(ff_ground_shadow, opacity), &fraction, "Of the darkest part"},
     {"height", FF_MAYBE(ff_ground_shadow, height), &ff_coordinate_type,
      "Of the ground along the up axis; by default the scene's lowest point"},
+    {"fade", FF_AT(ff_ground_shadow, fade), &ff_choice_type,
+     "Whether it ends inside the picture; by default if the camera frames the scene itself"},
 };
 FF_SWITCHABLE(ground_shadow, ff_ground_shadow, &default_effects.ground_shadow);
 
@@ -87,13 +89,31 @@ static bool finish_background(ff_reader *reader, const cJSON *json, void *value)
 static const ff_type background_type = {FF_EITHER(ff_background, background_options),
                                         .finish = finish_background};
 
+static const char *const exposure_words[] = {"auto"};
+static const ff_type exposure_word = {FF_TYPE_ENUM, .names = exposure_words, .count = 1};
+
+static bool read_automatic(ff_reader *reader, const cJSON *json, void *value) {
+    int word = 0;
+    *(bool *)value = true;
+    return ff_read(reader, &exposure_word, json, &word);
+}
+
+static const ff_field exposure_options[] = {
+    {NULL, FF_AT(ff_effects, exposure), &amount},
+    {NULL, FF_AT(ff_effects, auto_exposure),
+     FF_TYPE(FF_TYPE_CUSTOM, .size = sizeof(bool), .item = &exposure_word,
+             .finish = read_automatic)},
+};
+static const ff_type exposure_type = {FF_EITHER(ff_effects, exposure_options)};
+
 static const char *const tone_maps[] = {"neutral", "aces", "exponential", "none"};
 static const char *const antialias_modes[] = {"none", "fast", "high", "best"};
 
 static const ff_field fields[] = {
     {"background", FF_AT(ff_effects, background), &background_type,
      "Transparent by default; a colour is not tone-mapped"},
-    {"exposure", FF_AT(ff_effects, exposure), &amount, "Multiplies light before the tone map"},
+    {"exposure", FF_WHOLE, &exposure_type,
+     "Multiplies light before the tone map: 1 by default, or measured from the picture"},
     {"tone_map", FF_AT(ff_effects, tone_map), FF_ENUM(tone_maps),
      "How radiance becomes display colour"},
     {"antialias", FF_AT(ff_effects, antialias), FF_ENUM(antialias_modes),

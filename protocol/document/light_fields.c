@@ -28,7 +28,7 @@ static const ff_field shadow_options[] = {
 };
 static const ff_type shadows_type = {FF_EITHER(ff_shadows, shadow_options)};
 
-static const char *const types[] = {"directional", "point", "spot", "box_corners"};
+static const char *const types[] = {"directional", "point", "spot", "box_corners", "area"};
 static const char *const frames[] = {"world", "camera", "object"};
 static const char *const cones[] = {"gltf", "linear"};
 
@@ -36,12 +36,13 @@ static const ff_field fields[] = {
     {"type", FF_AT(ff_light, type), FF_ENUM(types), "The kind of light", .required = true},
     {"color", FF_AT(ff_light, color), &ff_rgba_type, "For box_corners the default is 0.4"},
     {"intensity", FF_AT(ff_light, intensity), FF_FLOAT(FF_AT_LEAST(0)),
-     "Pi, square on to a white matte surface, gives 1. For box_corners the default is pi"},
+     "Pi, square on to a white matte surface, gives 1. For box_corners the default is pi. "
+     "Of an area light it is the radiance"},
     {"shadows", FF_AT(ff_light, shadows), &shadows_type, "Off by default"},
     {"setup", FF_AT(ff_light, setup), &ff_text_type, "It reaches nodes with this light_setup"},
     {"relative_to", FF_AT(ff_light, relative_to), FF_ENUM(frames),
      "The space of its position and direction"},
-    {"position", FF_AT(ff_light, position), &ff_vec3_type, "Of a point or spot light"},
+    {"position", FF_AT(ff_light, position), &ff_vec3_type, "Of a point, spot or area light"},
     {"direction", FF_AT(ff_light, direction), &ff_direction_type,
      "In which the light travels; relative to the camera, the default is forward"},
     {"range", FF_AT(ff_light, range), FF_FLOAT(FF_POSITIVE), "Metres at which it has faded out"},
@@ -53,6 +54,12 @@ static const ff_field fields[] = {
     {"outer_angle", FF_AT(ff_light, outer_angle), FF_FLOAT(FF_RANGE(0, 90), .above = true),
      "Degrees from a spot's axis at which it ends"},
     {"cone", FF_AT(ff_light, cone), FF_ENUM(cones), "How a spot fades between the two"},
+    {"angle", FF_AT(ff_light, angle), FF_FLOAT(FF_RANGE(0, 180)),
+     "Degrees across a directional light's disc, which softens its shadows and highlights"},
+    {"size", FF_AT(ff_light, size), FF_ARRAY_OF(2, FF_DOUBLE(FF_RANGE(1e-6, 1e6))),
+     "An area light's width and height in metres"},
+    {"up", FF_MAYBE(ff_light, up), &ff_direction_type,
+     "Along an area light's height; by default its width is level"},
     {"box", FF_MAYBE(ff_light, box), &ff_box_type,
      "[min, max] for box_corners; by default the scene's bounds"},
 };
@@ -82,7 +89,8 @@ static const ff_light default_light = {.color = {1, 1, 1, 1},
                                        .intensity = 1,
                                        .setup = "default",
                                        .direction = {{0, -1, 0}},
-                                       .outer_angle = 45};
+                                       .outer_angle = 45,
+                                       .size = {1, 1}};
 
 const ff_type ff_light_type_table = {FF_STRUCT(ff_light, fields), .name = "Light",
                                      .help = "A light. Fields of other types are ignored",

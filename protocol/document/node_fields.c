@@ -62,8 +62,8 @@ static const ff_field scale_options[] = {
     {NULL, FF_WHOLE, &ff_vec3_type},
 };
 static const ff_type scale_type = {FF_EITHER(ff_vec3, scale_options), .finish = spread_scale};
-static const ff_type choice_type = {FF_TYPE_CUSTOM, .size = sizeof(ff_choice),
-                                    .item = &ff_bool_type, .finish = read_choice};
+const ff_type ff_choice_type = {FF_TYPE_CUSTOM, .size = sizeof(ff_choice), .item = &ff_bool_type,
+                                .finish = read_choice};
 static const ff_type pixels_type = {FF_TYPE_FLOAT, FF_RANGE(0, MOST_PIXELS), .above = true};
 
 // clang-format off
@@ -130,7 +130,7 @@ static bool name_part(ff_reader *reader, const cJSON *json, void *value) {
 
 static const ff_field part_fields[] = {
     PLACEMENT_FIELDS(ff_part),
-    {"visible", FF_AT(ff_part, visible), &choice_type, "False hides it and all below it"},
+    {"visible", FF_AT(ff_part, visible), &ff_choice_type, "False hides it and all below it"},
     {"id", FF_MAYBE(ff_part, id), &id_type, "Its value in the id output"},
     {"class", FF_MAYBE(ff_part, class_id), &ff_uint32_type, "Its value in the class output"},
     {"material", FF_AT(ff_part, material), &material_ref_type, "Replaces its own materials"},
@@ -212,7 +212,7 @@ static const ff_field node_fields[] = {
     {"class", FF_MAYBE(ff_node, class_id), &ff_uint32_type,
      "Its value in the class output; inherited"},
     {"visible", FF_AT(ff_node, visible), &ff_bool_type, "False hides it and all below it"},
-    {"cast_shadows", FF_AT(ff_node, cast_shadows), &choice_type, "On unless switched off"},
+    {"cast_shadows", FF_AT(ff_node, cast_shadows), &ff_choice_type, "On unless switched off"},
     {"light_setup", FF_AT(ff_node, light_setup), &ff_text_type,
      "The setup of the lights that reach it; inherited"},
     {"group", FF_AT(ff_node, group), &ff_text_type, "The group that it is drawn with; inherited"},
@@ -313,7 +313,7 @@ const ff_type ff_node_type = {FF_STRUCT(ff_node, node_fields), .name = "Node",
 
 static const ff_field group_fields[] = {
     {"visible", FF_AT(ff_group, visible), &ff_bool_type, "False hides the group's nodes"},
-    {"cast_shadows", FF_AT(ff_group, cast_shadows), &choice_type, "For nodes that do not say"},
+    {"cast_shadows", FF_AT(ff_group, cast_shadows), &ff_choice_type, "For nodes that do not say"},
     {"light_setup", FF_AT(ff_group, light_setup), &ff_text_type, "For nodes that name none"},
     {"visualize", FF_AT(ff_group, visualize), FF_POINTER_TO(&visualize_type)},
 };

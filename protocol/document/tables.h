@@ -50,6 +50,7 @@ extern const ff_type ff_material_patch_type; // ff_material_desc without default
 extern const ff_type ff_annotations_type;    // ff_annotations
 extern const ff_type ff_mesh_type;           // ff_mesh_desc
 extern const ff_type ff_direction_type;      // ff_vec3, not zero
+extern const ff_type ff_choice_type;         // ff_choice
 
 // Fails unless the viewport lies within the camera's picture.
 bool ff_check_viewport(ff_reader *reader, const ff_camera *camera);

@@ -2,6 +2,7 @@
 
 // Instances multiply a model's lights past what the scene's own limit counts.
 enum { BOX_CORNERS = 8, MOST_LIGHTS = 1 << 16 };
+static const double LEAST_SINE = 1e-6;
 
 static bool add(ff_stage_lights *gathered, ff_stage_light added, const ff_affine *to_world,
                 ff_error *error) {
@@ -17,6 +18,9 @@ static bool add(ff_stage_lights *gathered, ff_stage_light added, const ff_affine
     if (to_world) {
         light->position = ff_affine_point(to_world, light->position);
         light->direction = ff_affine_direction(to_world, light->direction);
+        for (int side = 0; side < 2; side++) {
+            added.half_sides[side] = ff_affine_direction(to_world, added.half_sides[side]);
+        }
         light->relative_to = FF_RELATIVE_WORLD;
     }
     light->direction = ff_normalize(light->direction);
@@ -27,10 +31,29 @@ static bool add(ff_stage_lights *gathered, ff_stage_light added, const ff_affine
     return true;
 }
 
+// As with a camera, one that shines along `up` keeps its width along +X.
+static void span_area(ff_stage_light *area, bool z_up) {
+    const ff_light *light = &area->light;
+    ff_vec3 forward = ff_normalize(light->direction);
+    ff_vec3 up =
+        z_up && light->relative_to != FF_RELATIVE_CAMERA ? FF_VEC3(0, 0, 1) : FF_VEC3(0, 1, 0);
+    ff_vec3 across = ff_cross(forward, light->up.given ? ff_normalize(light->up.value) : up);
+    if (ff_length(across) < LEAST_SINE) {
+        across = fabs(forward.x) < 1 - LEAST_SINE ? FF_VEC3(1, 0, 0) : ff_cross(forward, up);
+    }
+    ff_vec3 upward = ff_normalize(ff_cross(across, forward));
+    area->half_sides[0] = ff_scale(ff_cross(forward, upward), light->size[0] / 2);
+    area->half_sides[1] = ff_scale(upward, light->size[1] / 2);
+}
+
 static bool add_scene_light(ff_stage_lights *gathered, const ff_light *light,
-                            const ff_layout *layout, const ff_affine *camera, ff_error *error) {
+                            const ff_layout *layout, bool z_up, const ff_affine *camera,
+                            ff_error *error) {
     ff_stage_light added = {*light, ff_layout_setup(layout, light->setup)};
     const ff_affine *to_world = light->relative_to == FF_RELATIVE_CAMERA ? camera : NULL;
+    if (light->type == FF_LIGHT_AREA) {
+        span_area(&added, z_up);
+    }
     if (light->type != FF_LIGHT_BOX_CORNERS) {
         return add(gathered, added, to_world, error);
     }
@@ -74,11 +97,12 @@ static bool add_model_lights(ff_stage_lights *gathered, const ff_graph_node *nod
 }
 
 bool ff_lights_gather(ff_stage_lights *gathered, const ff_entry_list *entries,
-                      const ff_layout *layout, const ff_viewer *viewer, ff_error *error) {
+                      const ff_layout *layout, bool z_up, const ff_viewer *viewer,
+                      ff_error *error) {
     gathered->count = 0;
     ff_affine camera = ff_swap_camera_axes(&viewer->to_world);
     for (size_t at = 0; at < entries->count; at++) {
-        if (!add_scene_light(gathered, entries->items[at]->light, layout, &camera, error)) {
+        if (!add_scene_light(gathered, entries->items[at]->light, layout, z_up, &camera, error)) {
             return false;
         }
     }

@@ -150,6 +150,7 @@ static bool update_surroundings(ff_live_scene *scene, ff_error *error) {
     if (!scene->surroundings_current) {
         ff_settings settings = scene->settings ? *scene->settings->settings : (ff_settings){0};
         settings.has_lights |= scene->lights.count > 0;
+        scene->lights_current = false;
         scene->surroundings_current = ff_surroundings_apply(
             &scene->stage, &settings, scene->library, &scene->environment, error);
     }
@@ -235,8 +236,8 @@ const ff_stage *ff_live_scene_stage(ff_live_scene *scene, const ff_viewer *viewe
                                     ff_error *error) {
     ff_layout *layout = &scene->layout;
     if (!scene->lights_current) {
-        if (!ff_lights_gather(&scene->stage_lights, &scene->lights_by_name, layout, viewer,
-                              error)) {
+        if (!ff_lights_gather(&scene->stage_lights, &scene->lights_by_name, layout,
+                              scene->stage.z_up, viewer, error)) {
             return NULL;
         }
         scene->lights_current = !ff_lights_follow_camera(&scene->lights_by_name, layout);

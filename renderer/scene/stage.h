@@ -31,10 +31,12 @@ typedef struct {
     uint32_t id, class_id;
 } ff_item;
 
-// A directional, point or spot light; box corners and models' lights have been turned into these.
+// A directional, point, spot or area light; box corners and models' lights have become these.
 typedef struct {
     ff_light light; // world or object-relative; `direction` has unit length
     uint32_t setup; // lights the objects with this `light_setup`
+    // An area light is position ± half_sides[0] ± half_sides[1], and shines along `direction`.
+    ff_vec3 half_sides[2];
 } ff_stage_light;
 
 typedef struct {

@@ -116,6 +116,25 @@ static bool set_range(ff_sight *sight, const ff_camera *camera, const ff_live_sc
     return true;
 }
 
+static double focus_of(const ff_sight *sight, const ff_live_scene *scene) {
+    const ff_camera *camera = sight->camera;
+    if (camera->focus.given) {
+        return camera->focus.value;
+    }
+    ff_box bounds = ff_live_scene_bounds(scene);
+    ff_vec3 target = ff_box_is_empty(&bounds) ? FF_VEC3(0, 0, 0) : ff_box_centre(&bounds);
+    if (camera->pose == FF_POSE_LOOK_AT) {
+        target = camera->target;
+    } else if (camera->pose == FF_POSE_ORBIT && camera->orbit.target.given) {
+        target = camera->orbit.target.value;
+    } else if (camera->subject.radius > 0) {
+        target = camera->subject.centre;
+    }
+    target = ff_affine_point(&sight->from_world, target);
+    return ff_lens_is_wide(&sight->lens) || target.z <= 0 ? fmax(ff_length(target), DEFAULT_NEAR)
+                                                          : target.z;
+}
+
 static bool check(const ff_sight *sight, const ff_view *view, ff_error *error) {
     if ((view->outputs & FF_BIT(FF_OUTPUT_WINDOW_DEPTH)) && !isfinite(sight->far)) {
         ff_error_set(error, FF_ERR_MISSING_FIELD,
@@ -148,6 +167,8 @@ static bool resolve(const ff_camera *given, ff_live_scene *scene, ff_sight *sigh
     if (camera.type == FF_LENS_ORTHOGRAPHIC && !camera.view_height.given) {
         frame_in_parallel(sight, scene);
     }
+    sight->aperture = camera.aperture;
+    sight->focus = camera.aperture > 0 ? focus_of(sight, scene) : 1;
     return set_range(sight, &camera, scene, error);
 }
 
