@@ -141,6 +141,24 @@ typedef struct {
     FF_LIST(ff_affine) inverse_bind; // one a joint
 } ff_skin;
 
+typedef enum { FF_JOINT_REVOLUTE, FF_JOINT_CONTINUOUS, FF_JOINT_PRISMATIC } ff_joint_type;
+
+// A robot's joint. It turns a node about an axis through the node's origin, or slides it along one.
+typedef struct {
+    const char *name;
+    ff_joint_type type;
+    uint32_t node;
+    ff_vec3 axis;        // of unit length, in the node's own space
+    double lower, upper; // radians or metres; both 0 if it is continuous
+    // Unless it is given a value, it has `multiplier` times its leader's, plus `offset`. The node's
+    // own transform is the one for the value `offset`.
+    uint32_t leader; // a joint that has no leader itself, or FF_NO_INDEX
+    double multiplier, offset;
+} ff_model_joint;
+
+// The transform, within its node, by which a joint moves that far.
+ff_affine ff_joint_motion(const ff_model_joint *joint, double travel);
+
 typedef enum {
     FF_PATH_POSITION,
     FF_PATH_ROTATION,
@@ -220,6 +238,7 @@ typedef struct {
     FF_LIST(ff_mesh) meshes;
     FF_LIST(ff_model_node) nodes;
     FF_LIST(ff_skin) skins;
+    FF_LIST(ff_model_joint) joints; // by ascending node
     FF_LIST(ff_animation) animations;
     FF_LIST(ff_model_light) lights;
     FF_LIST(ff_model_camera) cameras;

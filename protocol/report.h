@@ -29,6 +29,13 @@ typedef struct {
     double distance;          // along the ray
 } ff_pick_report;
 
+// What one value of the `material` output stands for.
+typedef struct {
+    uint32_t value;
+    const char *name; // the scene's or the model's for it, or NULL
+    const char *node; // the first that has it; NULL for one of the scene's `materials`
+} ff_material_report;
+
 typedef struct {
     uint32_t width, height;
     ff_lens_type lens;
@@ -39,8 +46,10 @@ typedef struct {
     float exposure;                    // as measured; 0 unless it is automatic
     FF_LIST(ff_object_report) objects; // by ascending id; with `id` or `annotations`
     FF_LIST(ff_pick_report) picks;
+    FF_LIST(ff_material_report) materials; // those that show, by ascending value; with `material`
     ff_names warnings;
     uint32_t largest_id, largest_class; // in the scene; set with `id` and `class`
+    uint32_t largest_material;          // likewise
     uint64_t triangles;                 // sent to the device
     double render_ms;
 } ff_report;

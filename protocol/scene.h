@@ -99,6 +99,19 @@ typedef struct {
     ff_floats weights;
 } ff_part;
 
+// Radians or metres, for one of a model's joints.
+typedef struct {
+    const char *name;
+    double value;
+} ff_joint_value;
+
+// For the surfaces that have one of a model's materials.
+typedef struct {
+    const char *name;
+    ff_maybe_uint32 id;
+    ff_maybe_uint32 class_id;
+} ff_material_label;
+
 typedef enum { FF_TRIANGLES, FF_LINES, FF_POINTS } ff_topology;
 
 // Counts are of numbers, not of vertices. Lengths agree and indices are in range.
@@ -173,8 +186,10 @@ typedef struct {
     const char *font;
     const char *image;
 
-    FF_LIST(ff_part) parts;                    // sorted by name
-    FF_LIST(ff_material_patch) material_patch; // sorted by name
+    FF_LIST(ff_part) parts;                     // sorted by name
+    FF_LIST(ff_material_patch) material_patch;  // sorted by name
+    FF_LIST(ff_material_label) material_labels; // sorted by name
+    FF_LIST(ff_joint_value) joints;             // sorted by name
     const ff_animation_desc *animation;
     const char *variant;
     const ff_ptex_desc *ptex;
@@ -183,6 +198,7 @@ typedef struct {
 
     ff_placement placement;
     const char *parent;
+    const char *part; // of the parent's model, within which it is placed
     ff_space space;
     ff_maybe_double pixels_per_unit;
     double order;

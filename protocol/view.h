@@ -80,6 +80,7 @@ typedef struct {
     ff_maybe_vec3 up;
     ff_affine matrix;
     ff_axes axes;
+    bool axes_given;
     const char *node;
     const char *part;
 
@@ -179,6 +180,7 @@ typedef struct {
     X(ALBEDO, "albedo", FF_FLOAT32, 3)                                                             \
     X(ID, "id", FF_UINT32, 1)                                                                      \
     X(CLASS, "class", FF_UINT32, 1)                                                                \
+    X(MATERIAL, "material", FF_UINT32, 1)                                                          \
     X(PRIMITIVE, "primitive", FF_UINT32, 1)                                                        \
     X(FLOW, "flow", FF_FLOAT32, 2)                                                                 \
     X(OUTLINE, "outline", FF_UINT8, 1)

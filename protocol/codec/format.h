@@ -6,7 +6,8 @@
 #define FF_ALL_OUTPUTS (FF_BIT(FF_OUTPUT_COUNT) - 1)
 #define FF_BYTE_OUTPUTS (FF_BIT(FF_OUTPUT_COLOR) | FF_BIT(FF_OUTPUT_OUTLINE))
 #define FF_METRIC_OUTPUTS (FF_BIT(FF_OUTPUT_DEPTH) | FF_BIT(FF_OUTPUT_DISTANCE))
-#define FF_LABEL_OUTPUTS (FF_BIT(FF_OUTPUT_ID) | FF_BIT(FF_OUTPUT_CLASS))
+#define FF_LABEL_OUTPUTS                                                                           \
+    (FF_BIT(FF_OUTPUT_ID) | FF_BIT(FF_OUTPUT_CLASS) | FF_BIT(FF_OUTPUT_MATERIAL))
 
 #define FF_DEFAULT_ENCODING(chosen)                                                                \
     ((ff_encoding){.format = (chosen), .quality = 90, .scale = 1000})

@@ -160,9 +160,10 @@ static const ff_field fields[] = {
      .forms = POSED(ORBIT)},
     {"node", FF_AT(ff_camera, node), &ff_text_type, "The node that it rides on; needs axes or part",
      .forms = POSED(NODE)},
-    {"part", FF_AT(ff_camera, part), &ff_text_type, "A camera in that node's model",
+    {"part", FF_AT(ff_camera, part), &ff_text_type,
+     "A camera in that node's model, or with axes any part, such as a robot's link",
      .forms = POSED(NODE)},
-    {"axes", FF_AT(ff_camera, axes), FF_ENUM(axes),
+    {"axes", FF_FLAGGED(ff_camera, axes, axes_given), FF_ENUM(axes),
      "opencv: y down, z forward. opengl: y up, -z forward", .no_default = true},
 
     {"viewport", FF_AT(ff_camera, viewport),

@@ -141,6 +141,15 @@ static const ff_type part_type = {FF_STRUCT(ff_part, part_fields), .name = "Part
                                   .defaults = &(const ff_part){DEFAULT_PLACEMENT},
                                   .finish = name_part};
 
+static const ff_field material_label_fields[] = {
+    {"id", FF_MAYBE(ff_material_label, id), &id_type, "Their value in the id output"},
+    {"class", FF_MAYBE(ff_material_label, class_id), &ff_uint32_type,
+     "Their value in the class output"},
+};
+static const ff_type material_label_type = {
+    FF_STRUCT(ff_material_label, material_label_fields), .name = "MaterialLabel",
+    .help = "Labels for the surfaces that have one of a model's materials"};
+
 static const ff_field animation_fields[] = {
     {"name", FF_AT(ff_animation_desc, name), &ff_text_type, "The animation's name",
      .forms = FF_FORM(ANIMATION, 0)},
@@ -202,6 +211,8 @@ static const ff_field node_fields[] = {
 
     PLACEMENT_FIELDS(ff_node),
     {"parent", FF_AT(ff_node, parent), &ff_parent_name_type, "The node that it moves with"},
+    {"part", FF_AT(ff_node, part), &ff_text_type,
+     "The part of the parent's model that it moves with, such as a robot's link"},
     {"material", FF_AT(ff_node, material), &material_ref_type,
      "A material or its name; replaces a model's own"},
     {"id", FF_MAYBE(ff_node, id), &id_type,
@@ -234,6 +245,13 @@ static const ff_field node_fields[] = {
     {"material_patch", FF_AT(ff_node, material_patch),
      FF_MAP_OF(ff_material_patch, patch, &ff_material_patch_type, FF_RANGE(0, MOST_OVERRIDES)),
      "Changes to the model's materials, by name or \"*\"", .forms = HOLDS(ASSET)},
+    {"material_labels", FF_AT(ff_node, material_labels),
+     FF_TYPE(FF_TYPE_MAP, .size = sizeof(ff_material_label), .item = &material_label_type,
+             FF_RANGE(0, MOST_OVERRIDES)),
+     "Ids and classes, by the name of one of the model's materials", .forms = HOLDS(ASSET)},
+    {"joints", FF_AT(ff_node, joints),
+     FF_MAP_OF(ff_joint_value, value, &ff_coordinate_type, FF_RANGE(0, MOST_OVERRIDES)),
+     "Radians or metres, by the name of one of the robot's joints", .forms = HOLDS(ASSET)},
     {"animation", FF_AT(ff_node, animation), FF_POINTER_TO(&animation_type),
      "The moment of an animation at which to pose the model", .forms = HOLDS(ASSET)},
     {"variant", FF_AT(ff_node, variant), &ff_text_type, "One of the model's material variants",
@@ -279,10 +297,31 @@ static bool check_animation(ff_reader *reader, const ff_node *node) {
            ff_fail_within(reader->error, "index");
 }
 
+static bool check_part_of_parent(ff_reader *reader, const ff_node *node) {
+    if (!node->parent) {
+        return ff_fail_at(reader, "parent", FF_ERR_MISSING_FIELD,
+                          "\"parent\" is required with \"part\": it names the node with the model");
+    }
+    ff_note_carrier(reader, node->parent);
+    return true;
+}
+
 static bool finish_node(ff_reader *reader, const cJSON *json, void *value) {
     ff_node *node = value;
-    if (!find_content(reader, json, node)) {
+    if (!find_content(reader, json, node) || (node->part && !check_part_of_parent(reader, node))) {
         return false;
+    }
+    for (size_t index = 0; index < node->joints.count; index++) {
+        if (!check_override(reader, node, "joints", FF_MODEL_JOINT,
+                            node->joints.items[index].name)) {
+            return false;
+        }
+    }
+    for (size_t index = 0; index < node->material_labels.count; index++) {
+        const char *name = node->material_labels.items[index].name;
+        if (!check_override(reader, node, "material_labels", FF_MODEL_MATERIAL, name)) {
+            return false;
+        }
     }
     for (size_t index = 0; index < node->parts.count; index++) {
         if (!check_override(reader, node, "parts", FF_MODEL_PART, node->parts.items[index].name)) {

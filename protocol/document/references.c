@@ -4,6 +4,7 @@
 
 #include "protocol/document/scene_parts.h"
 #include "protocol/fields/complain.h"
+#include "protocol/record/record.h"
 #include "protocol/view.h"
 
 #define ID_PATTERN "^[0-9a-f]{64}$"
@@ -137,7 +138,7 @@ static int compare_names(const void *a, const void *b) {
 }
 
 bool ff_check_model_name(ff_reader *reader, const char *id, ff_model_list list, const char *name) {
-    static const char *const nouns[] = {"part", "animation", "variant", "material"};
+    static const char *const nouns[] = {"part", "animation", "variant", "material", "joint"};
     known_asset *asset;
     if (!find_asset(reader, id, &asset)) {
         return false;
@@ -146,8 +147,8 @@ bool ff_check_model_name(ff_reader *reader, const char *id, ff_model_list list, 
         return true;
     }
     const ff_asset_facts *facts = &asset->facts;
-    ff_names names =
-        (ff_names[]){facts->parts, facts->animations, facts->variants, facts->materials}[list];
+    ff_names names = (ff_names[]){facts->parts, facts->animations, facts->variants,
+                                  facts->materials, facts->joints}[list];
     if (!names.items) {
         return true;
     }
@@ -178,6 +179,36 @@ bool ff_check_animation_index(ff_reader *reader, const char *id, uint32_t index)
            ff_fail(reader->error, FF_ERR_UNKNOWN_REFERENCE,
                    "the model has %zu animations, so none has the index %u",
                    asset->facts.animations.count, index);
+}
+
+static bool is_model_camera(const ff_check *check, const char *id, const char *part) {
+    const known_asset *asset = ff_map_get(&check->assets, FF_KEY(id));
+    bool found = !asset || !asset->facts.cameras.items;
+    for (size_t at = 0; !found && at < asset->facts.cameras.count; at++) {
+        found = strcmp(asset->facts.cameras.items[at], part) == 0;
+    }
+    return found;
+}
+
+bool ff_check_carrier(ff_reader *reader, const ff_leaf *node, const char *part, bool *is_camera) {
+    ff_check *check = reader->context;
+    check->work += node->record.size;
+    ff_entry *entry = ff_record_read_entry(node->record, reader->error);
+    if (!entry) {
+        return false;
+    }
+    const char *model = entry->node->asset;
+    bool sound =
+        model ? ff_check_model_name(reader, model, FF_MODEL_PART, part)
+              : ff_fail(reader->error, FF_ERR_UNKNOWN_REFERENCE,
+                        "the node \"%.120s\" has no model, so it has no \"part\"", node->key.name);
+    *is_camera = sound && is_model_camera(check, model, part);
+    free(entry);
+    return sound || ff_fail_within(reader->error, "part");
+}
+
+void ff_note_carrier(ff_reader *reader, const char *name) {
+    note_use(reader, FF_SORT_CARRIER, name);
 }
 
 ff_uint32s ff_check_model_ids(const ff_check *check, const char *id) {

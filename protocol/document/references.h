@@ -6,8 +6,9 @@
 #include "protocol/document/trie.h"
 #include "protocol/fields/type.h"
 
-// The sorts of key are the kinds of entry, and this.
-enum { FF_SORT_ASSET = FF_ENTRY_KIND_COUNT };
+// The sorts of key are the kinds of entry, and these: an asset, and a node on whose model's parts
+// others ride.
+enum { FF_SORT_ASSET = FF_ENTRY_KIND_COUNT, FF_SORT_CARRIER };
 
 // One document's check. Start with ff_check_start and end with ff_check_free.
 typedef struct {
@@ -33,12 +34,18 @@ typedef enum {
     FF_MODEL_ANIMATION,
     FF_MODEL_VARIANT,
     FF_MODEL_MATERIAL,
+    FF_MODEL_JOINT,
     FF_MODEL_LIST_COUNT
 } ff_model_list;
 
 // Fails unless the model has something of that name, or that many animations.
 bool ff_check_model_name(ff_reader *reader, const char *id, ff_model_list list, const char *name);
 bool ff_check_animation_index(ff_reader *reader, const char *id, uint32_t index);
+// Fails unless the scene's node has a model with this part. `is_camera` tells whether the part is
+// one of the model's cameras, and is true if assets go unchecked.
+bool ff_check_carrier(ff_reader *reader, const ff_leaf *node, const char *part, bool *is_camera);
+// The entry being read rides on a part of this node's model.
+void ff_note_carrier(ff_reader *reader, const char *name);
 // Of a model that the check has met; none if assets go unchecked.
 ff_uint32s ff_check_model_ids(const ff_check *check, const char *id);
 

@@ -64,7 +64,7 @@ static const cJSON *read_merged(packer *pack, const ff_type *type, const cJSON *
     return sound ? json : NULL;
 }
 
-static bool check_mount(packer *pack, const ff_camera *camera, const ff_scene *scene) {
+static bool check_mount(packer *pack, ff_camera *camera, const ff_scene *scene) {
     ff_reader *reader = &pack->reader;
     if (!camera->node) {
         return true;
@@ -79,16 +79,16 @@ static bool check_mount(packer *pack, const ff_camera *camera, const ff_scene *s
     if (!camera->part) {
         return true;
     }
-    pack->reading->check.work += leaf->record.size;
-    ff_entry *entry = ff_record_read_entry(leaf->record, reader->error);
-    bool sound = entry && (entry->node->asset ? ff_check_model_name(reader, entry->node->asset,
-                                                                    FF_MODEL_PART, camera->part)
-                                              : ff_fail(reader->error, FF_ERR_UNKNOWN_REFERENCE,
-                                                        "the node \"%.120s\" has no model, so it "
-                                                        "has no \"part\"",
-                                                        camera->node));
-    free(entry);
-    return sound || ff_fail_within(reader->error, "part");
+    bool is_camera;
+    if (!ff_check_carrier(reader, leaf, camera->part, &is_camera)) {
+        return false;
+    }
+    camera->lens_given |= !is_camera;
+    return is_camera || camera->axes_given ||
+           ff_fail_at(reader, "axes", FF_ERR_MISSING_FIELD,
+                      "the part \"%.120s\" is not a camera, so \"axes\" is required: \"opencv\" or "
+                      "\"opengl\"",
+                      camera->part);
 }
 
 // What the outputs need of a camera.
@@ -176,7 +176,7 @@ static bool add_record(packer *pack, const ff_scene *scene) {
     view.camera_frame = pack->camera_frame;
     view.annotations = outline->annotations;
     if (!read_merged(pack, &ff_camera_type, outline->camera, own->camera, &view.camera) ||
-        !check_camera(pack, &view.camera) || !check_mount(pack, &view.camera, scene)) {
+        !check_mount(pack, &view.camera, scene) || !check_camera(pack, &view.camera)) {
         return blame(pack, "camera", outline->camera, own->camera);
     }
     const cJSON *effects =

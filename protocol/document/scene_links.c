@@ -1,24 +1,41 @@
-// Checks that parents exist, that they form no cycle, and that nothing in use was removed. Only
-// what a patch changed is looked at. Of several faults, the first in the document is reported.
+// Checks that parents and their parts exist, that they form no cycle, and that nothing in use was
+// removed. Only what a patch changed is looked at. Of several faults, the first in the document is
+// reported.
 #include <stdlib.h>
 
 #include "protocol/document/scene_parts.h"
+#include "protocol/record/record.h"
 
 typedef struct {
     const ff_scene *scene;
     ff_check *check;
-    ff_leaves rehung; // nodes with a new parent and with children: every new cycle has one
+    ff_leaves rehung;     // nodes with a new parent and with children: every new cycle has one
+    ff_leaves riders;     // nodes on a part that their parent's model may lack
+    bool carrier_changed; // a node that has such riders may have another model
     const ff_leaf *orphan;
     const ff_leaf *missed; // removed, but still referred to
 } links;
 
-static bool find_parent(const ff_leaf *node, ff_key *parent) {
-    for (size_t cursor = 0; node && ff_next_use(node->uses, &cursor, parent);) {
-        if (parent->sort == FF_ENTRY_NODE) {
+static bool find_use(const ff_leaf *node, uint8_t sort, ff_key *use) {
+    for (size_t cursor = 0; node && ff_next_use(node->uses, &cursor, use);) {
+        if (use->sort == sort) {
             return true;
         }
     }
     return false;
+}
+
+static bool find_parent(const ff_leaf *node, ff_key *parent) {
+    return find_use(node, FF_ENTRY_NODE, parent);
+}
+
+static bool rides_on_part(const ff_leaf *node) {
+    return find_use(node, FF_SORT_CARRIER, &(ff_key){0});
+}
+
+static bool has_same_uses(const ff_leaf *node, const ff_leaf *other) {
+    return node->uses.size == other->uses.size &&
+           (!node->uses.size || memcmp(node->uses.data, other->uses.data, node->uses.size) == 0);
 }
 
 const ff_leaf *ff_parent_of(const ff_scene *scene, const ff_leaf *node) {
@@ -47,6 +64,12 @@ static bool note_change(void *context, const ff_leaf *before, const ff_leaf *aft
             keep_first(&found->missed, before);
         }
         return true;
+    }
+    found->carrier_changed |=
+        before && after->key.sort == FF_ENTRY_NODE && !has_same_uses(before, after) &&
+        ff_trie_find(found->scene->uses, ff_key_of(FF_SORT_CARRIER, after->key.name));
+    if (rides_on_part(after) && !ff_leaves_add(&found->riders, after)) {
+        return false;
     }
     ff_key parent;
     if (!find_parent(after, &parent) || ff_has_same_parent(before, after)) {
@@ -123,6 +146,35 @@ static bool check_cycles(links *found, ff_error *error) {
     return sound;
 }
 
+static bool check_rider(const links *found, const ff_leaf *node, ff_error *error) {
+    found->check->work += node->record.size;
+    ff_entry *entry = ff_record_read_entry(node->record, error);
+    ff_reader reader = {&found->check->arena, error, found->check, "part"};
+    bool is_camera;
+    bool sound = entry && ff_check_carrier(&reader, ff_parent_of(found->scene, node),
+                                           entry->node->part, &is_camera);
+    free(entry);
+    return sound || point_at(error, node);
+}
+
+static bool check_riders(links *found, ff_error *error) {
+    ff_leaves *nodes = &found->riders;
+    if (found->carrier_changed) {
+        nodes->count = 0;
+        if (!ff_list_entries(found->scene->entries, FF_ENTRY_NODE, nodes)) {
+            return ff_fail_memory(error);
+        }
+        found->check->work += nodes->count * sizeof(ff_leaf);
+    }
+    ff_sort_entries(nodes);
+    for (size_t index = 0; index < nodes->count; index++) {
+        if (rides_on_part(nodes->items[index]) && !check_rider(found, nodes->items[index], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool ff_check_links(const ff_scene *before, const ff_scene *after, ff_check *check,
                     ff_error *error) {
     links found = {after, check};
@@ -132,7 +184,8 @@ bool ff_check_links(const ff_scene *before, const ff_scene *after, ff_check *che
           ff_fail_memory(error)) &&
          (!found.missed || complain_of_removal(after, found.missed, error)) &&
          (!found.orphan || complain_of_orphan(after, found.orphan, error)) &&
-         check_cycles(&found, error));
+         check_cycles(&found, error) && check_riders(&found, error));
+    free(found.riders.items);
     free(found.rehung.items);
     return sound;
 }

@@ -74,6 +74,9 @@ static bool note_ids(editor *edit, ff_node *node, ff_node_ids *ids) {
     for (size_t at = 0; at < node->parts.count; at++) {
         ids->gives_more |= node->parts.items[at].id.given;
     }
+    for (size_t at = 0; at < node->material_labels.count; at++) {
+        ids->gives_more |= node->material_labels.items[at].id.given;
+    }
     if (!node->asset || ff_scene_uses_asset(edit->scene, node->asset)) {
         return true;
     }

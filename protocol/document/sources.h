@@ -14,7 +14,9 @@ typedef struct {
     ff_names animations;
     ff_names variants;
     ff_names materials;
-    ff_uint32s ids; // that its meshes give, as far as its description lists them
+    ff_names joints;
+    ff_names cameras; // those of the parts that are
+    ff_uint32s ids;   // that its meshes give, as far as its description lists them
 } ff_asset_facts;
 
 typedef struct {

@@ -25,7 +25,7 @@ typedef struct {
     uint32_t own, automatic;
     uint32_t wanted; // its text's `automatic_id`
     bool has_content;
-    bool gives_more; // its instances, parts or mesh may have ids
+    bool gives_more; // its instances, parts, materials or mesh may have ids
 } ff_node_ids;
 
 // Immutable once it is in a trie. One block holds all that it points to.

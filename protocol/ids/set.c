@@ -57,6 +57,9 @@ void ff_id_set_add_node(ff_id_set *set, const ff_node *node) {
     for (size_t at = 0; at < node->parts.count; at++) {
         add_if_given(set, node->parts.items[at].id);
     }
+    for (size_t at = 0; at < node->material_labels.count; at++) {
+        add_if_given(set, node->material_labels.items[at].id);
+    }
 }
 
 bool ff_id_set_finish(ff_id_set *set, ff_arena *arena, ff_uint32s *ids) {

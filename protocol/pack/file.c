@@ -350,6 +350,23 @@ static size_t visit_keys(walk *w, ff_channel *channel) {
     return channel->values.count / channel->times.count;
 }
 
+static void visit_joint(void *context, void *item) {
+    walk *w = context;
+    ff_model_joint *joint = item;
+    NAME(joint->name);
+    VALUE(joint->type);
+    VALUE(joint->node);
+    FINITE(joint->axis);
+    FINITE(joint->lower);
+    FINITE(joint->upper);
+    VALUE(joint->leader);
+    FINITE(joint->multiplier);
+    FINITE(joint->offset);
+    CHECK(joint->type <= FF_JOINT_PRISMATIC && joint->node < w->pack->nodes.count &&
+              is_optional_index(joint->leader, w->pack->joints.count),
+          "robot joint");
+}
+
 static void visit_channel(void *context, void *item) {
     walk *w = context;
     ff_channel *channel = item;
@@ -424,6 +441,7 @@ static bool visit_pack(walk *w, ff_pack *pack) {
     STRUCTS(pack->lights, visit_light);
     STRUCTS(pack->cameras, visit_camera);
     STRUCTS(pack->nodes, visit_node);
+    STRUCTS(pack->joints, visit_joint);
     STRUCTS(pack->animations, visit_animation);
     for (size_t at = 0; at < pack->skins.count && !w->stream.failed; at++) {
         const ff_uint32s *joints = &pack->skins.items[at].joints;

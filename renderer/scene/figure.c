@@ -13,6 +13,7 @@ typedef struct {
     const ff_node *node;
     const ff_map *materials;
     ff_digest content;
+    ff_digest without_joints; // all else that decides the figure
 } figure_source;
 
 typedef struct {
@@ -52,6 +53,12 @@ static void digest_pose(ff_digest *digest, const ff_node *node) {
     ff_digest_value(digest, node->asset_lights);
     for (size_t at = 0; at < node->parts.count; at++) {
         digest_part(digest, &node->parts.items[at]);
+    }
+    for (size_t at = 0; at < node->material_labels.count; at++) {
+        const ff_material_label *label = &node->material_labels.items[at];
+        ff_digest_text(digest, label->name);
+        digest_label(digest, label->id);
+        digest_label(digest, label->class_id);
     }
     if (node->animation) {
         ff_digest_text(digest, node->animation->name);
@@ -100,6 +107,28 @@ static bool bind_skin(builder *build, const ff_skin *skin, ff_deformation *defor
     return joints != NULL;
 }
 
+static int compare_label(const void *name, const void *label) {
+    return strcmp(name, ((const ff_material_label *)label)->name);
+}
+
+// A material's labels win over a part's.
+static void label_by_material(const builder *build, ff_piece *piece) {
+    const ff_node *node = build->node;
+    if (!node->material_labels.count || piece->own_material == FF_NO_INDEX) {
+        return;
+    }
+    const ff_material_label *label = bsearch(
+        build->figure->model->materials.items[piece->own_material].name,
+        node->material_labels.items, node->material_labels.count, sizeof *label, compare_label);
+    if (label && label->id.given) {
+        piece->id = label->id;
+        piece->id_part = FF_NO_INDEX;
+    }
+    if (label && label->class_id.given) {
+        piece->class_id = label->class_id;
+    }
+}
+
 static bool add_mesh(builder *build, ff_piece_source where, const ff_deformation *deformation,
                      ff_error *error) {
     ff_figure *figure = build->figure;
@@ -131,7 +160,12 @@ static bool add_mesh(builder *build, ff_piece_source where, const ff_deformation
             .id = posed->id,
             .class_id = posed->class_id,
             .id_part = posed->id_part,
+            .own_material = ff_material_set_own_index(&build->material_set, mesh),
+            .material_part = posed->material_part
+                                 ? (uint32_t)(posed->material_part - build->node->parts.items)
+                                 : FF_NO_INDEX,
             .source = where};
+        label_by_material(build, piece);
         ff_vec3 origin = ff_affine_point(&piece->to_figure, mesh->origin);
         for (int row = 0; row < 3; row++) {
             piece->to_figure.rows[row][3] = origin.at[row];
@@ -181,16 +215,24 @@ static bool place_parts(builder *build) {
     return parts != NULL;
 }
 
+static void collect_label(ff_figure *figure, ff_maybe_uint32 id, ff_maybe_uint32 class_id) {
+    if (id.given) {
+        ff_digest_value(&figure->labels, id.value);
+    }
+    if (class_id.given) {
+        figure->largest_class = FF_MAX(figure->largest_class, class_id.value);
+    }
+}
+
 static void collect_labels(builder *build) {
     ff_figure *figure = build->figure;
     for (size_t at = 0; at < build->node->parts.count; at++) {
         const ff_part *part = &build->node->parts.items[at];
-        if (part->id.given) {
-            ff_digest_value(&figure->labels, part->id.value);
-        }
-        if (part->class_id.given) {
-            figure->largest_class = FF_MAX(figure->largest_class, part->class_id.value);
-        }
+        collect_label(figure, part->id, part->class_id);
+    }
+    for (size_t at = 0; at < build->node->material_labels.count; at++) {
+        const ff_material_label *label = &build->node->material_labels.items[at];
+        collect_label(figure, label->id, label->class_id);
     }
     ff_digest_list(&figure->labels, figure->mesh_ids);
     ff_digest_value(&figure->labels, figure->largest_class);
@@ -222,6 +264,8 @@ static bool build_figure(builder *build, const figure_source *source, ff_error *
             return false;
         }
     }
+    // Deformed meshes are the figure's own, so no other has the same pieces.
+    build->figure->looks = resource->pack.meshes.count ? resource->key : source->without_joints;
     return true;
 }
 
@@ -240,9 +284,15 @@ ff_resource *ff_figure_obtain(ff_library *library, const ff_node *node, const ff
     figure_source source = {node, materials, ff_content_digest(node)};
     ff_digest key = source.content;
     digest_pose(&key, node);
-    return ff_material_set_digest(&key, node, materials, error)
-               ? ff_library_obtain(library, key, make_figure, &source, error)
-               : NULL;
+    if (!ff_material_set_digest(&key, node, materials, error)) {
+        return NULL;
+    }
+    source.without_joints = key;
+    for (size_t at = 0; at < node->joints.count; at++) {
+        ff_digest_text(&key, node->joints.items[at].name);
+        ff_digest_value(&key, node->joints.items[at].value);
+    }
+    return ff_library_obtain(library, key, make_figure, &source, error);
 }
 
 static int compare_source(const void *wanted, const void *piece) {
@@ -260,4 +310,13 @@ static int compare_source(const void *wanted, const void *piece) {
 const ff_piece *ff_figure_find_piece(const ff_figure *figure, ff_piece_source source) {
     return bsearch(&source, figure->pieces.items, figure->pieces.count, sizeof(ff_piece),
                    compare_source);
+}
+
+uint32_t ff_figure_find_part(const ff_figure *figure, const char *name) {
+    for (uint32_t at = 0; figure && *name && at < figure->model->nodes.count; at++) {
+        if (strcmp(figure->model->nodes.items[at].name, name) == 0) {
+            return at;
+        }
+    }
+    return FF_NO_INDEX;
 }

@@ -16,7 +16,9 @@ typedef struct {
     const char *part;    // the model's node, or NULL
     ff_affine to_figure; // from the mesh's positions
     ff_maybe_uint32 id, class_id;
-    uint32_t id_part; // the model's node that gave `id`
+    uint32_t id_part;       // the model's node that gave `id`; FF_NO_INDEX if its material did
+    uint32_t own_material;  // the model's for this mesh, whatever replaces it; or FF_NO_INDEX
+    uint32_t material_part; // which of the node's `parts` replaces it, or FF_NO_INDEX
     ff_piece_source source;
 } ff_piece;
 
@@ -34,6 +36,7 @@ typedef struct {
     ff_uint32s mesh_ids; // ascending
     uint32_t largest_class;
     ff_digest labels; // differs between figures whose ids or classes do
+    ff_digest looks;  // the same for figures that differ only in where joints put their pieces
 } ff_figure;
 
 // A resource whose value is the figure of a node with content. `materials` holds the scene's
@@ -43,3 +46,6 @@ ff_resource *ff_figure_obtain(ff_library *library, const ff_node *node, const ff
 
 // The piece with this source, or NULL.
 const ff_piece *ff_figure_find_piece(const ff_figure *figure, ff_piece_source source);
+
+// The first of the model's nodes with this name, or FF_NO_INDEX. `figure` may be NULL.
+uint32_t ff_figure_find_part(const ff_figure *figure, const char *name);

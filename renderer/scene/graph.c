@@ -226,6 +226,23 @@ static bool check_ancestry(ff_graph *graph, ff_error *error) {
     return !fault.node;
 }
 
+static bool check_parts(const ff_graph *graph, ff_error *error) {
+    first_fault fault = {.error = error};
+    for (size_t at = 0; at < graph->updated.count; at++) {
+        const ff_graph_node *node = graph->updated.items[at];
+        const char *part = node->entry->node->part;
+        if (part && node->parent &&
+            ff_figure_find_part(node->parent->figure, part) == FF_NO_INDEX) {
+            ff_error problem;
+            ff_error_set(&problem, FF_ERR_UNKNOWN_REFERENCE, "the parent \"%s\" has no part \"%s\"",
+                         node->parent->name, part);
+            ff_error_prefix(&problem, "part");
+            note_fault(&fault, node, &problem);
+        }
+    }
+    return !fault.node;
+}
+
 static void apply_group(ff_node_state *state, const ff_node *desc, const ff_map *groups) {
     const ff_entry *entry = state->group ? ff_map_get(groups, FF_KEY(state->group)) : NULL;
     if (!entry) {
@@ -241,6 +258,20 @@ static void apply_group(ff_node_state *state, const ff_node *desc, const ff_map 
     }
 }
 
+// From the part that a node rides on into its parent. The parent's `unit` moves it and does not
+// scale it.
+static ff_affine part_frame(const ff_graph_node *node) {
+    const ff_graph_node *parent = node->parent;
+    ff_affine frame =
+        parent->figure->parts[ff_figure_find_part(parent->figure, node->entry->node->part)];
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            frame.rows[row][column] /= parent->entry->node->unit;
+        }
+    }
+    return frame;
+}
+
 static void resolve(ff_graph_node *node, const ff_map *groups) {
     const ff_node_state root = {.transform = FF_IDENTITY,
                                 .space = FF_SPACE_WORLD,
@@ -250,6 +281,10 @@ static void resolve(ff_graph_node *node, const ff_map *groups) {
     const ff_node_state *above = node->parent ? &node->parent->state : &root;
     const ff_node *desc = node->entry->node;
     ff_affine local = ff_placement_matrix(&desc->placement);
+    if (desc->part && node->parent) {
+        ff_affine frame = part_frame(node);
+        local = ff_affine_multiply(&frame, &local);
+    }
     ff_node_state *state = &node->state;
     *state =
         (ff_node_state){.transform = ff_affine_multiply(&above->transform, &local),
@@ -337,7 +372,7 @@ bool ff_graph_update(ff_graph *graph, ff_library *library, const ff_graph_contex
         return false;
     }
     order_stale(graph);
-    if (!check_ancestry(graph, error)) {
+    if (!check_parts(graph, error) || !check_ancestry(graph, error)) {
         return false;
     }
     for (size_t at = 0; at < graph->updated.count; at++) {

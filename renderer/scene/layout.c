@@ -76,7 +76,7 @@ static ff_digest shape_of(const ff_graph_node *node) {
 
 static ff_digest looks_of(const ff_graph_node *node) {
     const ff_node *desc = node->entry->node;
-    ff_digest looks = node->figure_resource->key;
+    ff_digest looks = node->figure->looks;
     ff_digest_value(&looks, node->state.visualize);
     for (size_t copy = 0; copy < ff_node_copies(node); copy++) {
         ff_affine transform = ff_node_copy_transform(node, copy);

@@ -231,6 +231,15 @@ bool ff_material_set_fill(ff_material_set *material_set, const ff_pack *model, c
     return complete && model && dress_model(material_set, node, owner, scratch, error);
 }
 
+uint32_t ff_material_set_own_index(const ff_material_set *material_set, const ff_mesh *mesh) {
+    for (size_t at = 0; at < mesh->variants.count; at++) {
+        if (mesh->variants.items[at].variant == material_set->variant) {
+            return mesh->variants.items[at].material;
+        }
+    }
+    return material_set->model->materials.count ? mesh->material : FF_NO_INDEX;
+}
+
 const ff_material *ff_material_set_choose(const ff_material_set *material_set, const ff_mesh *mesh,
                                           const ff_part *part) {
     if (part) {
@@ -239,10 +248,5 @@ const ff_material *ff_material_set_choose(const ff_material_set *material_set, c
     if (material_set->replacement) {
         return material_set->replacement;
     }
-    for (size_t at = 0; at < mesh->variants.count; at++) {
-        if (mesh->variants.items[at].variant == material_set->variant) {
-            return material_set->own[mesh->variants.items[at].material];
-        }
-    }
-    return material_set->own[mesh->material];
+    return material_set->own[ff_material_set_own_index(material_set, mesh)];
 }

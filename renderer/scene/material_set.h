@@ -23,6 +23,9 @@ bool ff_material_set_fill(ff_material_set *material_set, const ff_pack *model, c
                           const ff_map *materials, ff_resource *owner, ff_arena *scratch,
                           ff_error *error);
 
+// Which of the model's own materials a mesh has in the node's variant; FF_NO_INDEX for a shape.
+uint32_t ff_material_set_own_index(const ff_material_set *material_set, const ff_mesh *mesh);
+
 // `part` is the override whose material applies, or NULL.
 const ff_material *ff_material_set_choose(const ff_material_set *material_set, const ff_mesh *mesh,
                                           const ff_part *part);

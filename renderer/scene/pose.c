@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "renderer/scene/animation.h"
+#include "renderer/scene/joints.h"
 
 ff_affine ff_placement_matrix(const ff_placement *placement) {
     return placement->matrix
@@ -98,6 +99,11 @@ static bool pose_hierarchy(const ff_pack *model, const ff_node *node, ff_placeme
     if (!found) {
         return ff_fail_memory(error);
     }
+    const double *travels = ff_joint_travels(model, node, arena, error);
+    if (!travels) {
+        return false;
+    }
+    size_t joint = 0;
     ff_posed_node root = {.to_model = FF_IDENTITY, .visible = true};
     for (uint32_t at = 0; at < model->nodes.count; at++) {
         const ff_model_node *source = &model->nodes.items[at];
@@ -119,6 +125,10 @@ static bool pose_hierarchy(const ff_pack *model, const ff_node *node, ff_placeme
         }
         posed[at].visible &= visible;
         ff_affine local = ff_placement_matrix(&placements[at]);
+        for (; joint < model->joints.count && model->joints.items[joint].node == at; joint++) {
+            ff_affine motion = ff_joint_motion(&model->joints.items[joint], travels[joint]);
+            local = ff_affine_multiply(&local, &motion);
+        }
         posed[at].to_model = ff_affine_multiply(&parent->to_model, &local);
     }
     for (size_t at = 0; at < node->parts.count; at++) {

@@ -1,4 +1,5 @@
-// Where a model's nodes are, and how they look, under an animation and a node's `parts`.
+// Where a model's nodes are, and how they look, under an animation and a node's `parts` and
+// `joints`.
 #pragma once
 
 #include "protocol/pack.h"
@@ -15,7 +16,7 @@ typedef struct {
 
 ff_affine ff_placement_matrix(const ff_placement *placement);
 
-// One for each of the model's nodes, in `arena`. Fails if `node` names an animation or a part that
-// the model lacks.
+// One for each of the model's nodes, in `arena`. Fails if `node` names an animation, a part or a
+// joint that the model lacks.
 const ff_posed_node *ff_model_pose(const ff_pack *model, const ff_node *node, ff_arena *arena,
                                    ff_error *error);

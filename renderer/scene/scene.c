@@ -207,6 +207,10 @@ const ff_graph *ff_live_scene_graph(const ff_live_scene *scene) {
     return &scene->graph;
 }
 
+const ff_map *ff_live_scene_materials(const ff_live_scene *scene) {
+    return &scene->context.materials;
+}
+
 const ff_layout *ff_live_scene_layout(const ff_live_scene *scene) {
     return &scene->layout;
 }

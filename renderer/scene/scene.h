@@ -20,6 +20,8 @@ void ff_live_scene_unload(ff_live_scene *scene);
 bool ff_live_scene_update(ff_live_scene *scene, const ff_view *view, ff_error *error);
 
 const ff_graph *ff_live_scene_graph(const ff_live_scene *scene);
+// The entries of its named materials, by name.
+const ff_map *ff_live_scene_materials(const ff_live_scene *scene);
 const ff_layout *ff_live_scene_layout(const ff_live_scene *scene);
 bool ff_live_scene_is_z_up(const ff_live_scene *scene);
 ff_names ff_live_scene_environment_warnings(const ff_live_scene *scene);

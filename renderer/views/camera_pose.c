@@ -74,37 +74,26 @@ static ff_affine look_at(const ff_camera *camera, const ff_live_scene *scene) {
     return frame;
 }
 
-static bool fail_no_camera(const ff_pack *model, const char *part, ff_error *error) {
-    const char *other = NULL;
-    for (size_t at = 0; !other && at < model->nodes.count; at++) {
-        const ff_model_node *node = &model->nodes.items[at];
-        other = node->camera != FF_NO_INDEX ? node->name : NULL;
-    }
-    if (other) {
-        ff_error_set(error, FF_ERR_UNKNOWN_REFERENCE,
-                     "the part \"%.120s\" is not a camera; the model's first is \"%.120s\"", part,
-                     other);
-    } else {
-        ff_error_set(error, FF_ERR_UNKNOWN_REFERENCE,
-                     "the part \"%.120s\" is not a camera, and the model has none", part);
-    }
-    return ff_fail_within(error, "part");
-}
-
+// Of parts with the same name, a camera is meant.
 static bool enter_model(const ff_graph_node *node, const char *part, ff_camera_pose *pose,
                         ff_error *error) {
-    static const ff_pack no_model = {0};
-    const ff_pack *model = node->figure ? node->figure->model : &no_model;
-    for (size_t at = 0; at < model->nodes.count; at++) {
+    uint32_t index = ff_figure_find_part(node->figure, part);
+    if (index == FF_NO_INDEX) {
+        ff_error_set(error, FF_ERR_UNKNOWN_REFERENCE, "the node \"%.120s\" has no part \"%.120s\"",
+                     node->name, part);
+        return ff_fail_within(error, "part");
+    }
+    const ff_pack *model = node->figure->model;
+    for (uint32_t at = index; !pose->model_camera && at < model->nodes.count; at++) {
         const ff_model_node *source = &model->nodes.items[at];
         if (source->camera != FF_NO_INDEX && strcmp(source->name, part) == 0) {
-            pose->to_world = ff_affine_multiply(&pose->to_world, &node->figure->parts[at]);
+            index = at;
             pose->model_camera = &model->cameras.items[source->camera];
             pose->unit = node->entry->node->unit;
-            return true;
         }
     }
-    return fail_no_camera(model, part, error);
+    pose->to_world = ff_affine_multiply(&pose->to_world, &node->figure->parts[index]);
+    return true;
 }
 
 static bool ride(const ff_camera *camera, const ff_live_scene *scene, ff_camera_pose *pose,

@@ -110,7 +110,8 @@ bool ff_write_labels(const ff_take *take, ff_legend *legend) {
     return true;
 }
 
-// Whatever gave an item its id: a part of its model, its instance, its node or an ancestor.
+// Whatever gave an item its id: a part or a material of its model, its instance, its node or an
+// ancestor.
 typedef struct {
     const char *node, *part;
     ff_affine to_world;
@@ -133,7 +134,7 @@ static id_giver find_giver(const ff_layout *layout, const ff_sight *sight,
     id_giver giver = {.node = node->name,
                       .to_world = ff_space_to_world(node->state.space, &transform,
                                                     node->state.pixels_per_unit, &viewer)};
-    if (by_part) {
+    if (by_part && piece->id_part != FF_NO_INDEX) {
         giver.part = node->figure->model->nodes.items[piece->id_part].name;
         giver.to_world = ff_affine_multiply(&giver.to_world, &node->figure->parts[piece->id_part]);
     }

@@ -3,6 +3,7 @@
 #include "renderer/views/annotations.h"
 #include "renderer/views/expose.h"
 #include "renderer/views/large_triangles.h"
+#include "renderer/views/material_plane.h"
 #include "renderer/views/measures.h"
 #include "renderer/views/overlay.h"
 #include "renderer/views/warnings.h"
@@ -33,7 +34,8 @@ static uint32_t needed_layers(const ff_take *take) {
     bool picks = view->picks.count > 0;
     bool flow = view->outputs & OUTPUT(FLOW);
     bool mesh_ids = ff_live_scene_layout(take->scene)->mesh_ids && (lists_objects(view) || picks);
-    bool items = (view->outputs & LABEL_OUTPUTS) || view->annotations.enabled || picks || flow;
+    bool items = (view->outputs & (LABEL_OUTPUTS | OUTPUT(MATERIAL))) ||
+                 view->annotations.enabled || picks || flow;
     bool elements = (view->outputs & OUTPUT(PRIMITIVE)) || mesh_ids || flow;
     for (size_t at = 0; at < ff_view_sight_count(view); at++) {
         if (refines_depths(take, at)) {
@@ -150,6 +152,9 @@ bool ff_take_can_wait(const ff_view *view) {
 }
 
 static bool label(ff_take *take, ff_error *error) {
+    if ((take->view->outputs & OUTPUT(MATERIAL)) && !ff_write_material_plane(take, error)) {
+        return false;
+    }
     if (!lists_objects(take->view)) {
         return !(take->view->outputs & LABEL_OUTPUTS) || ff_write_labels(take, NULL);
     }

@@ -51,6 +51,32 @@ static void write_animations(ff_json_writer *json, const ff_pack *pack) {
     ff_json_end_array(json);
 }
 
+static void write_joints(ff_json_writer *json, const ff_pack *pack) {
+    static const char *const types[] = {"revolute", "continuous", "prismatic"};
+    ff_json_begin_array(json, "joints");
+    for (size_t at = 0; at < pack->joints.count; at++) {
+        const ff_model_joint *joint = &pack->joints.items[at];
+        ff_json_begin_object(json, NULL);
+        ff_json_string(json, "name", joint->name);
+        ff_json_string(json, "type", types[joint->type]);
+        if (joint->type == FF_JOINT_CONTINUOUS) {
+            ff_json_null(json, "limits");
+        } else {
+            ff_json_numbers(json, "limits", (const double[]){joint->lower, joint->upper}, 2);
+        }
+        ff_json_string(json, "part", pack->nodes.items[joint->node].name);
+        if (joint->leader != FF_NO_INDEX) {
+            ff_json_begin_object(json, "mimic");
+            ff_json_string(json, "joint", pack->joints.items[joint->leader].name);
+            ff_json_number(json, "multiplier", joint->multiplier);
+            ff_json_number(json, "offset", joint->offset);
+            ff_json_end_object(json);
+        }
+        ff_json_end_object(json);
+    }
+    ff_json_end_array(json);
+}
+
 // Automatic ids pass over these. They seldom grow past 16 bits, which keeps the list short.
 static void write_ids(ff_json_writer *json, const ff_pack *pack) {
     bool given[UINT16_MAX + 1] = {0};
@@ -112,6 +138,7 @@ bool ff_describe_asset(const ff_pack *pack, ff_buffer *out, ff_error *error) {
     }
     ff_json_integer(&json, "triangles", count_triangles(pack));
     write_parts(&json, "parts", pack, false);
+    write_joints(&json, pack);
     write_animations(&json, pack);
     ff_json_strings(&json, "variants", pack->variants.items, pack->variants.count);
     write_materials(&json, pack);

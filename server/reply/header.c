@@ -141,6 +141,19 @@ static void write_objects(ff_json_writer *json, const ff_report *report,
     ff_json_end_array(json);
 }
 
+static void write_materials(ff_json_writer *json, const ff_report *report) {
+    ff_json_begin_array(json, "materials");
+    for (size_t index = 0; index < report->materials.count; index++) {
+        const ff_material_report *material = &report->materials.items[index];
+        ff_json_begin_object(json, NULL);
+        ff_json_integer(json, "value", material->value);
+        ff_json_string(json, "name", material->name);
+        ff_json_string(json, "node", material->node);
+        ff_json_end_object(json);
+    }
+    ff_json_end_array(json);
+}
+
 void ff_write_pick(ff_json_writer *json, const char *key, const ff_pick_report *pick) {
     if (!pick->hit) {
         ff_json_null(json, key);
@@ -207,6 +220,9 @@ void ff_write_header(ff_buffer *out, const ff_reply_desc *desc, const ff_finishe
     ff_json_end_array(&json);
     if (view->view->annotations.enabled || (request->outputs & FF_BIT(FF_OUTPUT_ID))) {
         write_objects(&json, report, view->view->annotations);
+    }
+    if (view->view->outputs & FF_BIT(FF_OUTPUT_MATERIAL)) {
+        write_materials(&json, report);
     }
     if (view->view->picks.items) {
         ff_json_begin_array(&json, "picks");

@@ -57,7 +57,9 @@ static void name_entry(const ff_request *request, size_t view, ff_output output,
 // It judges the scene's labels, not those in sight, so that a dataset does not fail halfway.
 static bool check_labels(ff_output output, ff_format format, const ff_report *report,
                          ff_error *error) {
-    uint32_t largest = output == FF_OUTPUT_ID ? report->largest_id : report->largest_class;
+    uint32_t largest = output == FF_OUTPUT_ID      ? report->largest_id
+                       : output == FF_OUTPUT_CLASS ? report->largest_class
+                                                   : report->largest_material;
     if (format != FF_FORMAT_PNG || !(FF_LABEL_OUTPUTS & FF_BIT(output)) || largest <= UINT16_MAX) {
         return true;
     }

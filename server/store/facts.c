@@ -8,7 +8,8 @@ enum { CACHE_BYTES = 64 << 20, CACHE_ENTRIES = 65536 };
 
 // In the order of ff_asset_kind, and of the lists in ff_asset_facts.
 static const char *const kind_names[] = {"model", "image", "environment", "font"};
-static const char *const list_keys[] = {"parts", "animations", "variants", "materials"};
+static const char *const list_keys[] = {"parts",     "animations", "variants",
+                                        "materials", "joints",     "cameras"};
 enum { LIST_COUNT = FF_COUNT(list_keys) };
 
 // One block, so that a look-up is one copy.
@@ -22,8 +23,8 @@ typedef struct {
 
 static bool unpack(const packed_facts *packed, ff_arena *arena, ff_asset_facts *facts,
                    ff_error *error) {
-    ff_names *lists[LIST_COUNT] = {&facts->parts, &facts->animations, &facts->variants,
-                                   &facts->materials};
+    ff_names *lists[LIST_COUNT] = {&facts->parts,     &facts->animations, &facts->variants,
+                                   &facts->materials, &facts->joints,     &facts->cameras};
     const uint32_t *ids = ff_arena_copy(arena, packed->content, packed->size);
     const char *name = ids ? (const char *)(ids + packed->id_count) : NULL;
     facts->ids = (ff_uint32s){ids, packed->id_count};

@@ -10,7 +10,7 @@ from props import centre, decode_image, extent, flat, lens, panel
 pytestmark = ON_BOTH_BACKENDS
 
 DATA = ["depth", "distance", "window_depth", "normal", "position", "albedo"]
-DATA += ["id", "class", "primitive", "flow"]
+DATA += ["id", "class", "material", "primitive", "flow"]
 STILL_LIFE = {
     "ball": {"shape": "sphere", "position": [0.4, 0, -2], "class": 3},
     "card": panel(3, 2, x=-1, angles=[20, 30, 0], material={"color": [0.2, 0.4, 0.6]}),

@@ -26,6 +26,7 @@ static const ff_flag output_flags[] = {
     {"albedo", FF_FLAG_PATH, "FILE", "Base colour"},
     {"id", FF_FLAG_PATH, "FILE", "Object ids"},
     {"class", FF_FLAG_PATH, "FILE", "Class labels"},
+    {"material", FF_FLAG_PATH, "FILE", "A number for each material; --metadata names them"},
     {"primitive", FF_FLAG_PATH, "FILE", "Triangle indices"},
     {"flow", FF_FLAG_PATH, "FILE", "Optical flow to the next view"},
     {"ink", FF_FLAG_PATH, "FILE", "The outline alone"},

@@ -135,6 +135,7 @@ void ff_preview_paint(ff_output output, const void *samples, size_t pixel_count,
         break;
     case FF_OUTPUT_ID:
     case FF_OUTPUT_CLASS:
+    case FF_OUTPUT_MATERIAL:
     case FF_OUTPUT_PRIMITIVE:
         paint_labels(samples, pixel_count, output == FF_OUTPUT_PRIMITIVE ? UINT32_MAX : 0, rgb);
         break;

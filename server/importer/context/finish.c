@@ -25,6 +25,29 @@ static bool fill_defaults(ff_import *import) {
     return true;
 }
 
+// An unnamed material becomes material_INDEX, with underscores after it if another has that name.
+static bool name_materials(ff_import *import) {
+    ff_map taken = {0};
+    bool named = true;
+    for (size_t at = 0; named && at < import->materials.count; at++) {
+        named = ff_map_put(&taken, FF_KEY(import->materials.items[at].name), import);
+    }
+    for (size_t at = 0; named && at < import->materials.count; at++) {
+        ff_material *material = &import->materials.items[at];
+        if (*material->name) {
+            continue;
+        }
+        const char *name = ff_arena_printf(&import->arena, "material_%zu", at);
+        while (name && ff_map_get(&taken, FF_KEY(name))) {
+            name = ff_arena_printf(&import->arena, "%s_", name);
+        }
+        named = name != NULL;
+        material->name = named ? name : "";
+    }
+    ff_map_free(&taken);
+    return named || ff_fail_memory(import->error);
+}
+
 // A mesh counts each time that it is placed, so that a small file cannot ask for endless work.
 static bool check_counts(ff_import *import) {
     uint64_t placed[FF_POINTS + 1] = {0};
@@ -55,8 +78,8 @@ static bool check_counts(ff_import *import) {
 }
 
 bool ff_import_finish(ff_import *import) {
-    if (!fill_defaults(import) || !check_counts(import) || !ff_import_finish_meshes(import) ||
-        !ff_import_finish_textures(import)) {
+    if (!fill_defaults(import) || !name_materials(import) || !check_counts(import) ||
+        !ff_import_finish_meshes(import) || !ff_import_finish_textures(import)) {
         return false;
     }
     ff_pack *pack = &import->pack;

@@ -32,6 +32,7 @@ static void walk_node(place at, const cJSON *node) {
     }
     walk(at, LABELLED, node);
     walk(at, PARTS, ff_json_member(node, "parts"));
+    walk(at, PARTS, ff_json_member(node, "material_labels"));
     if (strcmp(at.search->key, "id") == 0) {
         walk(at, INSTANCES, ff_json_member(node, "instances"));
         walk(at, MESH, ff_json_member(node, "mesh"));

@@ -21,6 +21,8 @@ class Asset:
         self.bounds: list[list[float]] | None = description["bounds"]
         self.triangles: int = description["triangles"]
         self.parts: list[str] = description["parts"]
+        self.materials: list[str] = description["materials"]
+        self.joints: list[Document] = description.get("joints", [])
         self.animations: list[Document] = description["animations"]
         self.warnings: list[str] = description["warnings"]
 

@@ -34,7 +34,7 @@ def _png_samples(output: str, plane: NDArray[Any]) -> NDArray[Any]:
         return plane
     if output in ("depth", "distance"):
         plane = np.maximum(np.floor(plane.astype(np.float64) * _MILLIMETRES + 0.5), plane > 0)
-    elif output not in ("id", "class"):
+    elif output not in ("id", "class", "material"):
         raise ValueError(f'a PNG cannot hold "{output}": save it as .npy, or ask for its preview')
     if plane.min() < 0 or plane.max() > _LARGEST_SAMPLE:
         raise ValueError(

@@ -102,6 +102,11 @@ class Frame:
         return list(self.header.get("objects", []))
 
     @property
+    def materials(self) -> list[Document]:
+        """The legend of the `material` plane."""
+        return list(self.header.get("materials", []))
+
+    @property
     def warnings(self) -> list[str]:
         return list(self.header.get("warnings", []))
 
