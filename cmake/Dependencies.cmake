@@ -29,6 +29,14 @@ if(FARFRAME_TESTS)
   ff_find_module(check check)
 endif()
 
+# Embree is opened on first use, so programs need only its headers and its name.
+find_library(embree_LIBRARY NAMES embree4 embree3 REQUIRED)
+string(REGEX REPLACE ".*libembree([34]).*" "\\1" FF_EMBREE_VERSION "${embree_LIBRARY}")
+add_library(deps::embree INTERFACE IMPORTED GLOBAL)
+target_compile_definitions(
+  deps::embree INTERFACE FF_EMBREE_VERSION=${FF_EMBREE_VERSION}
+  FF_EMBREE_SONAME="libembree${FF_EMBREE_VERSION}.so.${FF_EMBREE_VERSION}")
+
 # Debian 12 ships llhttp only as C sources. Without strict mode a bare CR can hide a header.
 if(EXISTS /usr/share/llhttp/llhttp.c)
   file(GLOB llhttp_sources /usr/share/llhttp/*.c)

@@ -14,6 +14,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are opened at run time, so dpkg-shlibdeps cannot see them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libopengl0, libegl-mesa0, libgl1-mesa-dri")
+string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libembree${FF_EMBREE_VERSION}-${FF_EMBREE_VERSION}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
 
 # CPack would otherwise build the tests first.

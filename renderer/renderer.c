@@ -28,8 +28,9 @@ struct ff_renderer {
 };
 
 static void forget(void *context, const void *mesh_or_texture) {
-    ff_backend *backend = context;
-    backend->forget(backend, mesh_or_texture);
+    ff_renderer *renderer = context;
+    renderer->backend->forget(renderer->backend, mesh_or_texture);
+    ff_ray_scene_forget(&renderer->workspace.rays, mesh_or_texture);
 }
 
 bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff_error *error) {
@@ -39,8 +40,8 @@ bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff
     }
     self->backend = desc->backend;
     self->workspace.tiler = ff_tiler_of(self->backend, desc->memory_budget);
-    self->library = ff_library_create(
-        &(ff_library_desc){desc->pack_folder, desc->memory_budget, forget, self->backend});
+    self->library =
+        ff_library_create(&(ff_library_desc){desc->pack_folder, desc->memory_budget, forget, self});
     if (!self->library) {
         ff_renderer_destroy(renderer);
         return ff_fail_memory(error);

@@ -60,7 +60,7 @@ void *ff_map_get(const ff_map *map, const void *key, size_t size) {
 }
 
 bool ff_map_put(ff_map *map, const void *key, size_t size, void *value) {
-    if (3 * (map->count + 1) > 2 * map->capacity && !grow(map)) {
+    if (3 * (map->count + 1) > 2 * map->capacity && !ff_map_get(map, key, size) && !grow(map)) {
         return false;
     }
     uint64_t hash = ff_hash(key, size);

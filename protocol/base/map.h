@@ -18,7 +18,7 @@ typedef struct {
 uint64_t ff_hash(const void *key, size_t size);
 
 void *ff_map_get(const ff_map *map, const void *key, size_t size);
-// Adds or replaces. `value` is not NULL. False if there is no memory.
+// Adds or replaces. `value` is not NULL. False if there is no memory to add it.
 bool ff_map_put(ff_map *map, const void *key, size_t size, void *value);
 // Returns the value that was removed, or NULL.
 void *ff_map_remove(ff_map *map, const void *key, size_t size);

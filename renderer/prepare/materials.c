@@ -32,13 +32,16 @@ static bool transmits(const ff_surface *surface) {
     return surface->model == FF_MODEL_PBR && surface->transmission > 0;
 }
 
+bool ff_surface_is_two_sided(const ff_surface *surface) {
+    return surface->double_sided && !(transmits(surface) && surface->thickness > 0);
+}
+
 void ff_material_simplify(const ff_material *material, ff_alpha_mode mode, ff_material *simple) {
     memset(simple, 0, sizeof *simple);
     simple->name = "";
     simple->surface = material->surface;
     simple->surface.alpha_mode = mode;
-    // A volume has an inside, which is not drawn.
-    simple->surface.double_sided &= !(transmits(&simple->surface) && simple->surface.thickness > 0);
+    simple->surface.double_sided = ff_surface_is_two_sided(&material->surface);
     memcpy(simple->surface.color, FF_DEFAULT_SURFACE.color, sizeof simple->surface.color);
     memcpy(simple->maps, material->maps, sizeof simple->maps);
     if (mode != FF_ALPHA_OPAQUE) {

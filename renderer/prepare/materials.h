@@ -15,6 +15,8 @@ typedef struct {
 ff_alpha_mode ff_item_alpha_mode(const ff_item *item);
 // The material's colour times the item's tint.
 void ff_item_color(const ff_item *item, float color[4]);
+// A volume has an inside, which is not drawn.
+bool ff_surface_is_two_sided(const ff_surface *surface);
 
 // Leaves out the name and the colour, so that materials which differ in no more have equal bytes.
 void ff_material_simplify(const ff_material *material, ff_alpha_mode mode, ff_material *simple);

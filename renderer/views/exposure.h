@@ -1,6 +1,7 @@
 // What flat and curved lenses are given to draw, and what they keep.
 #pragma once
 
+#include "renderer/rays/scene.h"
 #include "renderer/views/chart.h"
 #include "renderer/views/sight.h"
 #include "renderer/views/tiles.h"
@@ -10,6 +11,7 @@ typedef struct {
     ff_tiler tiler;
     ff_chart chart; // of the latest curved lens
     ff_buffer face_memory;
+    ff_ray_scene rays;
 } ff_workspace;
 
 typedef struct {

@@ -1,0 +1,143 @@
+#include "renderer/rays/cast.h"
+
+enum { PACKET = 8 };
+
+typedef struct {
+    ff_embree_query query; // first: the filter gets its address
+    const ff_ray_scene *scene;
+    const ff_ray_rule *rule;
+} caster;
+
+// Embree's accessors of a packet are C++, so these read its columns as it documents them.
+#define RAY_COLUMN(member) (offsetof(struct RTCRay, member) / sizeof(float))
+#define HIT_COLUMN(member) (offsetof(struct RTCHit, member) / sizeof(float))
+
+static float number_in(const void *packet, size_t column, size_t count, size_t lane) {
+    return ((const float *)packet)[column * count + lane];
+}
+
+static uint32_t index_in(const void *packet, size_t column, size_t count, size_t lane) {
+    return ((const uint32_t *)packet)[column * count + lane];
+}
+
+static uint32_t item_in(const ff_ray_scene *scene, const void *hits, size_t count, size_t lane) {
+    return scene->first_items.items[index_in(hits, HIT_COLUMN(instID), count, lane)] +
+           index_in(hits, HIT_COLUMN(geomID), count, lane);
+}
+
+static ff_triangle_point point_in(const void *hits, size_t count, size_t lane) {
+    return (ff_triangle_point){index_in(hits, HIT_COLUMN(primID), count, lane),
+                               number_in(hits, HIT_COLUMN(u), count, lane),
+                               number_in(hits, HIT_COLUMN(v), count, lane)};
+}
+
+// A filter gets the ray and the normal in the mesh's space, where mirroring changes nothing.
+static bool meets_back(const struct RTCFilterFunctionNArguments *offer, size_t lane) {
+    float along = 0;
+    for (size_t axis = 0; axis < 3; axis++) {
+        along += number_in(offer->ray, RAY_COLUMN(dir_x) + axis, offer->N, lane) *
+                 number_in(offer->hit, HIT_COLUMN(Ng_x) + axis, offer->N, lane);
+    }
+    return along > 0;
+}
+
+static bool stops(const caster *self, const struct RTCFilterFunctionNArguments *offer,
+                  size_t lane) {
+    const ff_ray_rule *rule = self->rule;
+    uint32_t item = item_in(self->scene, offer->hit, offer->N, lane);
+    unsigned traits = self->scene->traits.items[item];
+    if ((rule->casters_only && (traits & FF_RAY_ITEM_CASTS_NO_SHADOW)) ||
+        (!rule->back_faces && !(traits & FF_RAY_ITEM_TWO_SIDED) && meets_back(offer, lane))) {
+        return false;
+    }
+    if (!(traits & (FF_RAY_ITEM_CUT | FF_RAY_ITEM_BLENDED))) {
+        return true;
+    }
+    float coverage =
+        ff_coverage_at(&self->scene->items[item], point_in(offer->hit, offer->N, lane));
+    return coverage > 0 && coverage >= rule->least_alpha;
+}
+
+static void filter(const struct RTCFilterFunctionNArguments *offer) {
+    for (unsigned lane = 0; lane < offer->N; lane++) {
+        if (offer->valid[lane] && !stops((const caster *)offer->context, offer, lane)) {
+            offer->valid[lane] = 0;
+        }
+    }
+}
+
+static struct RTCRay ray_of(const ff_ray_span *span) {
+    return (struct RTCRay){.org_x = span->origin[0],
+                           .org_y = span->origin[1],
+                           .org_z = span->origin[2],
+                           .tnear = span->near,
+                           .dir_x = span->direction[0],
+                           .dir_y = span->direction[1],
+                           .dir_z = span->direction[2],
+                           .tfar = span->far,
+                           .mask = UINT32_MAX};
+}
+
+static ff_ray_hit hit_in(const ff_ray_scene *scene, const void *hits, size_t count, size_t lane,
+                         float t) {
+    if (index_in(hits, HIT_COLUMN(geomID), count, lane) == RTC_INVALID_GEOMETRY_ID) {
+        return (ff_ray_hit){FF_NO_INDEX};
+    }
+    return (ff_ray_hit){item_in(scene, hits, count, lane), point_in(hits, count, lane), t};
+}
+
+static void cast_packet(caster *self, const ff_ray_span *rays, ff_ray_hit *hits) {
+    _Alignas(32) int valid[PACKET];
+    struct RTCRayHit8 packet;
+    for (int lane = 0; lane < PACKET; lane++) {
+        const ff_ray_span *span = &rays[lane];
+        valid[lane] = span->near <= span->far ? -1 : 0;
+        packet.ray.org_x[lane] = span->origin[0];
+        packet.ray.org_y[lane] = span->origin[1];
+        packet.ray.org_z[lane] = span->origin[2];
+        packet.ray.tnear[lane] = span->near;
+        packet.ray.dir_x[lane] = span->direction[0];
+        packet.ray.dir_y[lane] = span->direction[1];
+        packet.ray.dir_z[lane] = span->direction[2];
+        packet.ray.tfar[lane] = span->far;
+        packet.ray.time[lane] = 0;
+        packet.ray.mask[lane] = UINT32_MAX;
+        packet.ray.flags[lane] = 0;
+        packet.hit.geomID[lane] = RTC_INVALID_GEOMETRY_ID;
+    }
+    self->scene->embree.Intersect8(valid, self->scene->top,
+                                   FF_EMBREE_INTERSECT(&self->query, &packet));
+    for (unsigned lane = 0; lane < PACKET; lane++) {
+        hits[lane] = hit_in(self->scene, &packet.hit, PACKET, lane, packet.ray.tfar[lane]);
+    }
+}
+
+void ff_rays_cast(const ff_ray_scene *scene, const ff_ray_rule *rule, const ff_ray_span *rays,
+                  size_t count, ff_ray_hit *hits) {
+    caster self = {.scene = scene, .rule = rule};
+    ff_embree_query_start(&self.query, filter, rule->coherent);
+    size_t at = 0;
+    for (; rule->coherent && scene->embree.has_packets && at + PACKET <= count; at += PACKET) {
+        cast_packet(&self, &rays[at], &hits[at]);
+    }
+    for (; at < count; at++) {
+        struct RTCRayHit both = {ray_of(&rays[at]), {.geomID = RTC_INVALID_GEOMETRY_ID}};
+        if (rays[at].near <= rays[at].far) {
+            scene->embree.Intersect1(scene->top, FF_EMBREE_INTERSECT(&self.query, &both));
+        }
+        hits[at] = hit_in(scene, &both.hit, 1, 0, both.ray.tfar);
+    }
+}
+
+void ff_rays_test(const ff_ray_scene *scene, const ff_ray_rule *rule, const ff_ray_span *rays,
+                  size_t count, bool *blocked) {
+    caster self = {.scene = scene, .rule = rule};
+    ff_embree_query_start(&self.query, filter, rule->coherent);
+    for (size_t at = 0; at < count; at++) {
+        struct RTCRay ray = ray_of(&rays[at]);
+        if (ray.tnear <= ray.tfar) {
+            scene->embree.Occluded1(scene->top, FF_EMBREE_OCCLUDED(&self.query, &ray));
+        }
+        blocked[at] = ray.tfar != rays[at].far;
+    }
+}

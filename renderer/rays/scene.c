@@ -1,0 +1,214 @@
+#include "renderer/rays/scene.h"
+
+#include <stdlib.h>
+
+#include "renderer/prepare/materials.h"
+
+static const double WIDEST_GRID = 64; // metres; floats resolve 2 µm within half of it
+static const double FLAT = 1e-7;      // the thickness of a flattened item, as a share of its size
+static const double FARTHEST = 1e17;  // Embree takes no larger coordinate
+
+// On a grid, so that it stays while a camera moves about.
+static ff_vec3 choose_origin(const ff_box *bounds, ff_vec3 focus) {
+    if (ff_box_is_empty(bounds)) {
+        return focus;
+    }
+    int exponent;
+    frexp(ff_length(ff_subtract(bounds->max, bounds->min)), &exponent);
+    double grid = fmin(ldexp(2, exponent), WIDEST_GRID);
+    ff_vec3 origin;
+    for (int axis = 0; axis < 3; axis++) {
+        double within = FF_CLAMP(focus.at[axis], bounds->min.at[axis], bounds->max.at[axis]);
+        origin.at[axis] = grid * round(within / grid);
+    }
+    return origin;
+}
+
+static uint8_t traits_of(const ff_item *item) {
+    const ff_surface *surface = &item->material->surface;
+    ff_alpha_mode mode = ff_item_alpha_mode(item);
+    return (ff_surface_is_two_sided(surface) ? FF_RAY_ITEM_TWO_SIDED : 0) |
+           (mode == FF_ALPHA_MASK ? FF_RAY_ITEM_CUT : 0) |
+           (mode == FF_ALPHA_BLEND ? FF_RAY_ITEM_BLENDED : 0) |
+           (item->object->cast_shadows ? 0 : FF_RAY_ITEM_CASTS_NO_SHADOW);
+}
+
+static bool has_triangles(const ff_item *item) {
+    return item->mesh->topology == FF_TRIANGLES && item->mesh->index_count > 0;
+}
+
+// A mesh that may be deformed anew for each view stays alone.
+static bool is_rigid(const ff_mesh *mesh) {
+    return mesh->influences == 0 && mesh->targets.count == 0;
+}
+
+static bool shares_hierarchy(const ff_item *first, const ff_item *item) {
+    return item->object == first->object && has_triangles(item) && is_rigid(first->mesh) &&
+           is_rigid(item->mesh) && ff_affine_equals(&item->to_world, &first->to_world);
+}
+
+// Embree inverts a transform, so one that flattens its mesh is given a little thickness. False if
+// it leaves no area.
+static bool thicken(ff_affine *transform) {
+    ff_vec3 axes[3];
+    double lengths[3];
+    for (int axis = 0; axis < 3; axis++) {
+        axes[axis] = ff_affine_column(transform, axis);
+        lengths[axis] = ff_length(axes[axis]);
+    }
+    if (fabs(ff_affine_determinant(transform)) > FLAT * lengths[0] * lengths[1] * lengths[2]) {
+        return true;
+    }
+    ff_vec3 widest = {{0, 0, 0}};
+    int thin = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        ff_vec3 across = ff_cross(axes[(axis + 1) % 3], axes[(axis + 2) % 3]);
+        if (ff_length(across) > ff_length(widest)) {
+            widest = across;
+            thin = axis;
+        }
+    }
+    double area = ff_length(widest);
+    for (int row = 0; area > 0 && row < 3; row++) {
+        transform->rows[row][thin] += 4 * FLAT * widest.at[row] / sqrt(area);
+    }
+    return area > 0;
+}
+
+static bool place(const ff_ray_scene *scene, const ff_item *item, float rows[3][4]) {
+    ff_affine transform = item->to_world;
+    bool within = true;
+    for (int axis = 0; axis < 3; axis++) {
+        transform.rows[axis][3] -= scene->origin.at[axis];
+        within &= item->bounds.min.at[axis] - scene->origin.at[axis] > -FARTHEST &&
+                  item->bounds.max.at[axis] - scene->origin.at[axis] < FARTHEST;
+    }
+    bool has_area = thicken(&transform);
+    ff_affine_store(&transform, rows);
+    return within && has_area;
+}
+
+static void keep_instances(ff_ray_scene *scene, size_t count) {
+    while (scene->instances.count > count) {
+        scene->embree.DetachGeometry(scene->top, (unsigned)--scene->instances.count);
+    }
+}
+
+static void release_top(ff_ray_scene *scene) {
+    if (scene->top) {
+        scene->embree.ReleaseScene(scene->top);
+    }
+    scene->top = NULL;
+    scene->instances.count = 0;
+}
+
+// Embree is told only of what differs.
+static bool set_instance(ff_ray_scene *scene, size_t index, ff_ray_instance wanted) {
+    const ff_embree *embree = &scene->embree;
+    if (index == scene->instances.count) {
+        if (!ff_array_reserve(&scene->instances, index + 1)) {
+            return false;
+        }
+        RTCGeometry added = embree->NewGeometry(embree->device, RTC_GEOMETRY_TYPE_INSTANCE);
+        embree->AttachGeometryByID(scene->top, added, (unsigned)index);
+        embree->ReleaseGeometry(added);
+        scene->instances.items[scene->instances.count++] = (ff_ray_instance){added};
+    }
+    ff_ray_instance *instance = &scene->instances.items[index];
+    wanted.geometry = instance->geometry;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is asked
+    if (memcmp(instance, &wanted, sizeof wanted) != 0) {
+        *instance = wanted;
+        embree->SetGeometryInstancedScene(wanted.geometry, wanted.hierarchy);
+        embree->SetGeometryTransform(wanted.geometry, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR,
+                                     wanted.transform);
+        embree->CommitGeometry(wanted.geometry);
+    }
+    return true;
+}
+
+// Of the items from `first` on, those that share its hierarchy.
+static bool list_meshes(ff_ray_scene *scene, const ff_stage *stage, size_t first) {
+    const ff_item *items = stage->items.items;
+    size_t end = first + 1;
+    while (end < stage->items.count && shares_hierarchy(&items[first], &items[end])) {
+        end++;
+    }
+    if (!ff_array_reserve(&scene->meshes, end - first)) {
+        return false;
+    }
+    for (scene->meshes.count = 0; first < end; first++) {
+        scene->meshes.items[scene->meshes.count++] = items[first].mesh;
+        scene->traits.items[first] = traits_of(&items[first]);
+    }
+    return true;
+}
+
+static bool set_instances(ff_ray_scene *scene, const ff_stage *stage, ff_error *error) {
+    scene->first_items.count = 0;
+    for (size_t at = 0; at < stage->items.count;) {
+        const ff_item *item = &stage->items.items[at];
+        ff_ray_instance instance = {0};
+        if (!has_triangles(item) || !place(scene, item, instance.transform)) {
+            at++;
+            continue;
+        }
+        if (!list_meshes(scene, stage, at)) {
+            return ff_fail_memory(error);
+        }
+        instance.hierarchy = ff_hierarchies_obtain(&scene->hierarchies, &scene->embree,
+                                                   scene->meshes.items, scene->meshes.count, error);
+        if (!instance.hierarchy) {
+            return false;
+        }
+        if (!set_instance(scene, scene->first_items.count, instance)) {
+            return ff_fail_memory(error);
+        }
+        scene->first_items.items[scene->first_items.count++] = (uint32_t)at;
+        at += scene->meshes.count;
+    }
+    keep_instances(scene, scene->first_items.count);
+    scene->embree.CommitScene(scene->top);
+    return ff_embree_check(&scene->embree, error);
+}
+
+bool ff_ray_scene_update(ff_ray_scene *scene, const ff_stage *stage, ff_vec3 focus,
+                         ff_error *error) {
+    ff_vec3 origin = choose_origin(&stage->bounds, focus);
+    scene->items = stage->items.items;
+    if (scene->top && scene->revision == stage->revision &&
+        ff_length(ff_subtract(origin, scene->origin)) == 0) {
+        return true;
+    }
+    if (!ff_embree_open(&scene->embree, error)) {
+        return false;
+    }
+    scene->origin = origin;
+    scene->revision = stage->revision;
+    scene->top = scene->top ? scene->top : ff_embree_new_scene(&scene->embree, RTC_SCENE_FLAG_NONE);
+    bool has_room = scene->top && ff_array_reserve(&scene->traits, stage->items.count) &&
+                    ff_array_reserve(&scene->first_items, stage->items.count);
+    bool updated = has_room ? set_instances(scene, stage, error) : ff_fail_memory(error);
+    if (!updated) {
+        release_top(scene);
+    }
+    ff_hierarchies_trim(&scene->hierarchies, &scene->embree);
+    return updated;
+}
+
+void ff_ray_scene_forget(ff_ray_scene *scene, const void *mesh_or_texture) {
+    if (ff_hierarchies_forget(&scene->hierarchies, &scene->embree, mesh_or_texture)) {
+        release_top(scene);
+    }
+}
+
+void ff_ray_scene_free(ff_ray_scene *scene) {
+    release_top(scene);
+    ff_hierarchies_free(&scene->hierarchies, &scene->embree);
+    ff_embree_close(&scene->embree);
+    free(scene->instances.items);
+    free(scene->first_items.items);
+    free(scene->traits.items);
+    free((void *)scene->meshes.items);
+    *scene = (ff_ray_scene){0};
+}

@@ -1,0 +1,45 @@
+// A stage's triangles as an Embree scene. Points and lines are not in it. It follows the stage's
+// changes, and what is found in it does not depend on what it held before.
+#pragma once
+
+#include "renderer/rays/hierarchies.h"
+#include "renderer/scene/stage.h"
+
+// What the filter of hits needs to know of an item.
+enum {
+    FF_RAY_ITEM_TWO_SIDED = 1 << 0,
+    FF_RAY_ITEM_CUT = 1 << 1,
+    FF_RAY_ITEM_BLENDED = 1 << 2,
+    FF_RAY_ITEM_CASTS_NO_SHADOW = 1 << 3
+};
+
+// Consecutive items of one object that share a transform share a hierarchy, as a model's meshes
+// often lie through each other.
+typedef struct {
+    RTCGeometry geometry;
+    RTCScene hierarchy;
+    float transform[3][4];
+} ff_ray_instance;
+
+// Starts as {0}, which costs nothing. One thread changes it; between changes any may cast rays.
+typedef struct {
+    const ff_item *items; // of the latest update's stage
+    ff_vec3 origin;       // in the world; rays are relative to it
+
+    // This folder's own.
+    ff_embree embree;
+    ff_hierarchies hierarchies;
+    RTCScene top;
+    uint64_t revision;
+    FF_ARRAY(ff_ray_instance) instances;
+    FF_ARRAY(uint32_t) first_items; // of each instance
+    FF_ARRAY(uint8_t) traits;       // of each item
+    FF_ARRAY(const ff_mesh *) meshes;
+} ff_ray_scene;
+
+// Precision is best around `focus`, in the world. The stage's items must stay while rays are cast.
+bool ff_ray_scene_update(ff_ray_scene *scene, const ff_stage *stage, ff_vec3 focus,
+                         ff_error *error);
+// Call this before a mesh is changed or freed.
+void ff_ray_scene_forget(ff_ray_scene *scene, const void *mesh_or_texture);
+void ff_ray_scene_free(ff_ray_scene *scene);

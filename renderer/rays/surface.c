@@ -1,0 +1,212 @@
+#include "renderer/rays/surface.h"
+
+#include "protocol/base/half.h"
+#include "renderer/paint/color.h"
+#include "renderer/prepare/materials.h"
+#include "renderer/scene/id_set.h"
+
+void ff_triangle_corners(const ff_item *item, uint32_t element, ff_vec3 corners[3]) {
+    const ff_mesh *mesh = item->mesh;
+    for (int at = 0; at < 3; at++) {
+        size_t vertex = ff_mesh_element(mesh, element)[at];
+        corners[at] = ff_affine_point(&item->to_world, ff_vec3_of(&mesh->positions[3 * vertex]));
+    }
+}
+
+// Of values that have `width` floats a vertex; zeros if they are absent.
+static ff_rgba interpolate(const ff_mesh *mesh, const float *values, size_t width,
+                           ff_triangle_point point) {
+    const uint32_t *vertices = ff_mesh_element(mesh, point.element);
+    ff_rgba mixed = {0};
+    for (size_t at = 0; values && at < width; at++) {
+        float first = values[vertices[0] * width + at];
+        mixed[at] = first + point.u * (values[vertices[1] * width + at] - first) +
+                    point.v * (values[vertices[2] * width + at] - first);
+    }
+    return mixed;
+}
+
+static ff_vec3 first_three(ff_rgba values) {
+    return FF_VEC3(values[0], values[1], values[2]);
+}
+
+static void find_place(const ff_mesh *mesh, const ff_sampling *sampling, ff_triangle_point point,
+                       float place[2]) {
+    ff_rgba uv = interpolate(mesh, mesh->uvs[sampling->uv_set], 2, point);
+    for (int axis = 0; axis < 2; axis++) {
+        const float *row = sampling->matrix[axis];
+        place[axis] = row[0] * uv[0] + row[1] * uv[1] + row[2];
+    }
+}
+
+static size_t wrap(int32_t place, int32_t size, ff_wrap mode) {
+    if (mode == FF_WRAP_CLAMP || (place >= 0 && place < size)) {
+        return (size_t)FF_CLAMP(place, 0, size - 1);
+    }
+    int32_t period = mode == FF_WRAP_MIRROR ? 2 * size : size;
+    place = (place % period + period) % period;
+    return (size_t)(place < size ? place : period - 1 - place);
+}
+
+static ff_rgba texel_at(const ff_texture *texture, size_t x, size_t y) {
+    const uint8_t *bytes = ff_texel_at(texture, 0, x, y);
+    ff_rgba texel;
+    if (texture->format == FF_TEXELS_RGBA16F) {
+        for (int channel = 0; channel < 4; channel++) {
+            texel[channel] = ff_half_to_float(((const uint16_t *)bytes)[channel]);
+        }
+        return texel;
+    }
+    texel = (ff_rgba){bytes[0], bytes[1], bytes[2], bytes[3]} * (1.0F / UINT8_MAX);
+    for (int channel = 0; texture->format == FF_TEXELS_SRGBA8 && channel < FF_ALPHA; channel++) {
+        texel[channel] = ff_light_of_byte[bytes[channel]];
+    }
+    return texel;
+}
+
+static ff_rgba read_map(const ff_mesh *mesh, const ff_texture_use *use, ff_triangle_point point) {
+    const float farthest = 1 << 30;
+    const ff_texture *texture = use->texture;
+    const int32_t sides[2] = {(int32_t)texture->width, (int32_t)texture->height};
+    const bool nearest = use->sampling.magnify == FF_FILTER_NEAREST;
+    float place[2];
+    find_place(mesh, &use->sampling, point, place);
+    size_t taps[2][2];
+    float shares[2];
+    for (int axis = 0; axis < 2; axis++) {
+        float start = place[axis] * (float)sides[axis] - (nearest ? 0 : 0.5F);
+        start = FF_CLAMP(start, -farthest, farthest);
+        int32_t first = (int32_t)start - (start < (float)(int32_t)start);
+        shares[axis] = nearest ? 0 : start - (float)first;
+        taps[axis][0] = wrap(first, sides[axis], use->sampling.wrap[axis]);
+        taps[axis][1] = wrap(first + 1, sides[axis], use->sampling.wrap[axis]);
+    }
+    ff_rgba rows[2];
+    for (int row = 0; row < 2; row++) {
+        ff_rgba left = texel_at(texture, taps[0][0], taps[1][row]);
+        rows[row] = left + (texel_at(texture, taps[0][1], taps[1][row]) - left) * shares[0];
+    }
+    return rows[0] + (rows[1] - rows[0]) * shares[1];
+}
+
+static ff_rgba through_ptex_curve(ff_rgba texel, const ff_surface *surface) {
+    texel *= surface->ptex_exposure;
+    ff_rgba squares = texel * texel;
+    float grey = sqrtf(0.299F * squares[0] + 0.587F * squares[1] + 0.114F * squares[2]);
+    ff_rgba shown = {0, 0, 0, 1};
+    for (int channel = 0; channel < FF_ALPHA; channel++) {
+        float value = grey + (texel[channel] - grey) * surface->ptex_saturation;
+        shown[channel] = ff_srgb_to_linear(powf(FF_CLAMP(value, 0, 1), 1 / surface->ptex_gamma));
+    }
+    return shown;
+}
+
+static ff_rgba base_color(const ff_item *item, ff_triangle_point point) {
+    const ff_surface *surface = &item->material->surface;
+    float plain[4];
+    ff_item_color(item, plain);
+    ff_rgba color = ff_rgba_of(plain);
+    if (item->mesh->colors) {
+        color *= interpolate(item->mesh, item->mesh->colors, 4, point);
+    }
+    ff_texture_use map = item->material->maps[FF_MAP_COLOR];
+    if (!map.texture) {
+        return color;
+    }
+    if (surface->alpha_mode != FF_ALPHA_OPAQUE) {
+        map.texture = ff_texture_for_coverage(map.texture);
+    }
+    ff_rgba texel = read_map(item->mesh, &map, point);
+    return color * (surface->ptex ? through_ptex_curve(texel, surface) : texel);
+}
+
+float ff_coverage_at(const ff_item *item, ff_triangle_point point) {
+    ff_alpha_mode mode = ff_item_alpha_mode(item);
+    float alpha = mode == FF_ALPHA_OPAQUE ? 1 : base_color(item, point)[FF_ALPHA];
+    // Rounding must not open a surface whose cut-off is 1.
+    return mode == FF_ALPHA_MASK
+               ? (float)(1.000001F * alpha >= item->material->surface.alpha_cutoff)
+               : alpha;
+}
+
+ff_vec3 ff_albedo_at(const ff_item *item, ff_triangle_point point) {
+    const ff_surface *surface = &item->material->surface;
+    ff_vec3 albedo = first_three(base_color(item, point));
+    for (int channel = 0; channel < 3; channel++) {
+        albedo.at[channel] =
+            fmax(albedo.at[channel], 0) *
+            (surface->model == FF_MODEL_PHONG ? surface->phong_diffuse[channel] : 1);
+    }
+    return albedo;
+}
+
+// The cofactors carry a normal through any scale. A mirror turns it over.
+static ff_vec3 normal_in_world(const ff_affine *to_world, ff_vec3 normal) {
+    ff_vec3 sum = {{0, 0, 0}};
+    for (int axis = 0; axis < 3; axis++) {
+        ff_vec3 across = ff_cross(ff_affine_column(to_world, (axis + 1) % 3),
+                                  ff_affine_column(to_world, (axis + 2) % 3));
+        sum = ff_add(sum, ff_scale(across, normal.at[axis]));
+    }
+    return ff_normalize(sum);
+}
+
+// The directions, in the world and on the front, of a map's u and of up the map.
+static void find_tangents(const ff_item *item, const ff_sampling *sampling, ff_triangle_point point,
+                          const ff_vec3 edges[2], ff_vec3 normal, ff_vec3 tangents[2]) {
+    const ff_mesh *mesh = item->mesh;
+    double handedness = ff_affine_determinant(&item->to_world) < 0 ? -1 : 1;
+    ff_vec3 along;
+    if (mesh->normals && mesh->tangents) {
+        ff_rgba tangent = interpolate(mesh, mesh->tangents, 4, point);
+        along = first_three(tangent);
+        handedness *= tangent[3] < 0 ? -1 : 1;
+    } else {
+        float places[3][2];
+        for (int at = 0; at < 3; at++) {
+            find_place(mesh, sampling, (ff_triangle_point){point.element, at == 1, at == 2},
+                       places[at]);
+        }
+        double first_down = places[1][1] - places[0][1];
+        double second_down = places[2][1] - places[0][1];
+        double area = (places[1][0] - places[0][0]) * second_down -
+                      (places[2][0] - places[0][0]) * first_down;
+        along = ff_subtract(ff_scale(edges[0], second_down), ff_scale(edges[1], first_down));
+        along = ff_scale(along, area < 0 ? -1 : 1);
+        handedness *= area < 0 ? 1 : -1;
+    }
+    along = ff_affine_direction(&item->to_world, along);
+    tangents[0] = ff_normalize(ff_subtract(along, ff_scale(normal, ff_dot(normal, along))));
+    tangents[1] = ff_scale(ff_cross(normal, tangents[0]), handedness);
+}
+
+ff_vec3 ff_normal_at(const ff_item *item, ff_triangle_point point, ff_vec3 direction) {
+    const ff_mesh *mesh = item->mesh;
+    const uint32_t *vertices = ff_mesh_element(mesh, point.element);
+    ff_vec3 edges[2];
+    for (int at = 0; at < 2; at++) {
+        edges[at] = ff_subtract(ff_vec3_of(&mesh->positions[3 * (size_t)vertices[at + 1]]),
+                                ff_vec3_of(&mesh->positions[3 * (size_t)vertices[0]]));
+    }
+    double handedness = ff_affine_determinant(&item->to_world) < 0 ? -1 : 1;
+    ff_vec3 face =
+        ff_scale(normal_in_world(&item->to_world, ff_cross(edges[0], edges[1])), handedness);
+    ff_vec3 normal = face;
+    if (mesh->normals) {
+        normal = first_three(interpolate(mesh, mesh->normals, 3, point));
+        normal = ff_scale(normal_in_world(&item->to_world, normal), handedness);
+    }
+    const ff_texture_use *map = &item->material->maps[FF_MAP_NORMAL];
+    if (map->texture) {
+        ff_vec3 tangents[2];
+        find_tangents(item, &map->sampling, point, edges, normal, tangents);
+        ff_rgba bend = 2 * read_map(mesh, map, point) - 1;
+        ff_vec3 aside = ff_add(ff_scale(tangents[0], bend[0]), ff_scale(tangents[1], bend[1]));
+        normal = ff_normalize(ff_add(ff_scale(aside, item->material->surface.normal_scale),
+                                     ff_scale(normal, bend[2])));
+    }
+    if (!(ff_dot(normal, normal) > 0.5)) {
+        return ff_normalize(ff_scale(direction, -1));
+    }
+    return ff_scale(normal, ff_dot(face, direction) > 0 ? -1 : 1);
+}
