@@ -3,6 +3,8 @@
 
 #include "protocol/view.h"
 
+typedef FF_LIST(uint8_t) ff_packed_numbers;
+
 typedef struct {
     uint32_t id, class_id;
     const char *node;
@@ -17,6 +19,8 @@ typedef struct {
     uint64_t canvas_pixels;
     ff_rect canvas_box;
     ff_uint32s mask, full_mask; // COCO run lengths: column by column, starting with a run of zeros
+    // With `meshes`: three doubles and three sRGB bytes a vertex, and three uint32_t a triangle.
+    ff_packed_numbers positions, colors, indices;
 } ff_object_report;
 
 typedef struct {

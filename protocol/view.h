@@ -250,11 +250,19 @@ typedef struct {
     uint32_t x, y;
 } ff_pixel;
 
+// Which triangles to list.
+typedef struct {
+    bool enabled;
+    uint32_t id; // 0: of every object
+    ff_maybe_box box;
+} ff_mesh_choice;
+
 typedef struct {
     bool enabled;
     bool split;        // an object for each instance and class within an id, with its visible mask
     bool visible_only; // no object is drawn alone
     bool canvas;       // silhouettes are measured on three times the width and height too
+    ff_mesh_choice meshes;
 } ff_annotations;
 
 // Rays to cast, or without `directions` points whose nearest surface is wanted, in the world. Each

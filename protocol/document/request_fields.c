@@ -95,6 +95,14 @@ static const ff_field scene_options[] = {
 };
 static const ff_type scene_or_name = {FF_EITHER(ff_scene_outline, scene_options)};
 
+static const ff_field meshes_fields[] = {
+    {"id", FF_AT(ff_mesh_choice, id), FF_INTEGER(FF_AT_LEAST(1)),
+     "Only of the objects with this id"},
+    {"box", FF_MAYBE(ff_mesh_choice, box), &ff_box_type,
+     "Only the triangles whose own boxes meet this [min, max]"},
+};
+FF_SWITCHABLE(meshes, ff_mesh_choice, NULL);
+
 static const ff_field annotations_fields[] = {
     {"split", FF_AT(ff_annotations, split), &ff_bool_type,
      "List each instance and each class within an id on its own, with its visible mask"},
@@ -103,6 +111,8 @@ static const ff_field annotations_fields[] = {
     {"canvas", FF_AT(ff_annotations, canvas), &ff_bool_type,
      "Measure each silhouette on a canvas three times as wide and high too",
      .forms = FF_FORM(0, 1)},
+    {"meshes", FF_AT(ff_annotations, meshes), &meshes_type,
+     "Give each object's triangles in the world; for a request of one view"},
 };
 static const ff_type annotations_settings = {FF_STRUCT(ff_annotations, annotations_fields)};
 static const ff_field annotations_options[] = {

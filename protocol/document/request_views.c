@@ -284,6 +284,10 @@ bool ff_pack_views(ff_reading *reading, ff_request_parts *request) {
                           "the request has more than %ju views",
                           (uintmax_t)reading->check.limits.views);
     }
+    if (count > 1 && reading->outline.annotations.meshes.enabled) {
+        return ff_fail_at(&reading->reader, "views", FF_ERR_OVER_LIMIT,
+                          "a request for the annotations' \"meshes\" has one view");
+    }
     request->summary.view_count = count;
     request->places = FF_NEW(&request->arena, ff_view_place, count + 1);
     packer pack = {.reading = reading, .request = request};

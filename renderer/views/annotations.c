@@ -4,6 +4,7 @@
 
 #include "renderer/views/excerpt.h"
 #include "renderer/views/expose.h"
+#include "renderer/views/object_meshes.h"
 
 typedef struct {
     const ff_take *take;
@@ -251,5 +252,6 @@ bool ff_annotate(const ff_take *take, ff_legend *legend, ff_error *error) {
                ff_fail_within(error, "camera");
     }
     return (wanted.visible_only || draw_each_alone(take, legend, error)) &&
+           (!wanted.meshes.enabled || ff_gather_meshes(take, legend, error)) &&
            (!wanted.split || trace_visible_masks(take, legend) || ff_fail_memory(error));
 }

@@ -1,5 +1,7 @@
 #include "server/reply/header.h"
 
+#include <openssl/evp.h>
+
 #include "protocol/frame/frame.h"
 #include "server/reply/error_frame.h"
 
@@ -98,6 +100,15 @@ static void write_mask(ff_json_writer *json, const char *key, ff_uint32s runs,
     ff_json_end_object(json);
 }
 
+static void write_base64(ff_json_writer *json, const char *key, ff_packed_numbers bytes) {
+    ff_json_raw(json, key, "\"");
+    uint8_t *text = ff_buffer_extend(json->buffer, (bytes.count + 2) / 3 * 4);
+    if (text) {
+        EVP_EncodeBlock(text, bytes.items, (int)bytes.count);
+    }
+    ff_buffer_append_text(json->buffer, "\"");
+}
+
 static void write_annotation(ff_json_writer *json, const ff_object_report *object,
                              const ff_report *report, ff_annotations annotations) {
     if (object->instance.given) {
@@ -116,6 +127,13 @@ static void write_annotation(ff_json_writer *json, const ff_object_report *objec
     if (annotations.canvas) {
         ff_json_integer(json, "canvas_pixels", (int64_t)object->canvas_pixels);
         write_box(json, "canvas_box", object->canvas_box);
+    }
+    if (object->indices.count) {
+        ff_json_begin_object(json, "mesh");
+        write_base64(json, "positions", object->positions);
+        write_base64(json, "colors", object->colors);
+        write_base64(json, "indices", object->indices);
+        ff_json_end_object(json);
     }
 }
 
