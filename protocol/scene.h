@@ -239,6 +239,7 @@ typedef struct {
     ff_maybe_box box;
     uint32_t resolution; // 0: chosen by the renderer
     ff_maybe_double bias;
+    bool refused; // `false` was written, so it has none even when it is traced
 } ff_shadows;
 
 typedef struct {

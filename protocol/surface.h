@@ -27,13 +27,16 @@ typedef enum {
     FF_MAP_IRIDESCENCE,
     FF_MAP_IRIDESCENCE_THICKNESS,
     FF_MAP_ANISOTROPY,
-    FF_MAP_AMBIENT, // Phong
+    FF_MAP_AMBIENT, // Phong; the last that a rasteriser reads
+    FF_MAP_DIFFUSE_TRANSMISSION,
+    FF_MAP_DIFFUSE_TRANSMISSION_COLOR,
     FF_MAP_COUNT
 } ff_map_slot;
 
 static inline bool ff_map_is_srgb(ff_map_slot slot) {
     return slot == FF_MAP_COLOR || slot == FF_MAP_EMISSIVE || slot == FF_MAP_SPECULAR_COLOR ||
-           slot == FF_MAP_SHEEN_COLOR || slot == FF_MAP_AMBIENT;
+           slot == FF_MAP_SHEEN_COLOR || slot == FF_MAP_AMBIENT ||
+           slot == FF_MAP_DIFFUSE_TRANSMISSION_COLOR;
 }
 
 // Linear colours. Every member is four bytes wide, so surfaces compare and hash as bytes.
@@ -70,6 +73,9 @@ typedef struct {
     float iridescence_thickness[2]; // nanometres, least and most
     float anisotropy;
     float anisotropy_rotation; // degrees
+    float diffuse_transmission;
+    float diffuse_transmission_color[3];
+    float dispersion; // 20 over the Abbe number
 
     float phong_ambient[3];
     float phong_diffuse[3];
@@ -93,7 +99,7 @@ typedef struct {
     .iridescence_ior = 1.3F, .iridescence_thickness = {100, 400},                                  \
     .phong_ambient = {0.1F, 0.1F, 0.1F}, .phong_diffuse = {0.7F, 0.7F, 0.7F},                      \
     .phong_specular = {0.2F, 0.2F, 0.2F}, .shininess = 80, .ptex_exposure = 1, .ptex_gamma = 1,    \
-    .ptex_saturation = 1
+    .ptex_saturation = 1, .diffuse_transmission_color = {1, 1, 1}
 
 typedef enum { FF_WRAP_REPEAT, FF_WRAP_CLAMP, FF_WRAP_MIRROR } ff_wrap;
 typedef enum { FF_FILTER_LINEAR, FF_FILTER_NEAREST } ff_filter;

@@ -153,7 +153,14 @@ typedef struct {
 } ff_noise;
 
 typedef struct {
-    bool best; // the request's `quality`; it has already raised the default `antialias`
+    bool enabled; // the request's `quality` is `traced`
+    bool denoise;
+    uint32_t samples, bounces, seed;
+} ff_trace;
+
+typedef struct {
+    bool best; // the request's `quality`, or above; it has already raised the default `antialias`
+    ff_trace trace; // the request's
     ff_background background;
     float exposure;
     bool auto_exposure; // the renderer measures `exposure`

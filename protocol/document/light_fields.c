@@ -38,7 +38,8 @@ static const ff_field fields[] = {
     {"intensity", FF_AT(ff_light, intensity), FF_FLOAT(FF_AT_LEAST(0)),
      "Pi, square on to a white matte surface, gives 1. For box_corners the default is pi. "
      "Of an area light it is the radiance"},
-    {"shadows", FF_AT(ff_light, shadows), &shadows_type, "Off by default"},
+    {"shadows", FF_AT(ff_light, shadows), &shadows_type,
+     "Off by default, unless the view is traced"},
     {"setup", FF_AT(ff_light, setup), &ff_text_type, "It reaches nodes with this light_setup"},
     {"relative_to", FF_AT(ff_light, relative_to), FF_ENUM(frames),
      "The space of its position and direction"},
@@ -75,6 +76,7 @@ static bool finish_light(ff_reader *reader, const cJSON *json, void *value) {
     if (light->relative_to == FF_RELATIVE_CAMERA && !ff_json_member(json, "direction")) {
         light->direction = FF_VEC3(0, 0, -1);
     }
+    light->shadows.refused = cJSON_IsFalse(ff_json_member(json, "shadows"));
     if (light->inner_angle > light->outer_angle) {
         return ff_fail_at(reader, "inner_angle", FF_ERR_INVALID_VALUE,
                           "\"inner_angle\", %g, is more than \"outer_angle\", %g",

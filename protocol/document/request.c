@@ -55,7 +55,7 @@ static bool take_outputs(ff_reading *reading, ff_request *summary) {
         ff_encoding *encoding = &summary->encodings[output];
         *encoding = desc->encoding;
         summary->outputs |= desc->given ? FF_BIT(output) : 0;
-        if (desc->given && outline->best && !desc->has_quality) {
+        if (desc->given && outline->quality >= FF_QUALITY_BEST && !desc->has_quality) {
             encoding->quality = BEST_QUALITY;
             encoding->lossless |= encoding->format == FF_FORMAT_WEBP && !desc->has_lossless;
         }

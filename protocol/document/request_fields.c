@@ -7,7 +7,6 @@ enum { MOST_INSETS = 64, MOST_PICKS = 65536, LONGEST_TIMEOUT = 86400, WIDEST_WIN
 static const char *const formats[FF_FORMAT_COUNT] = {"raw",  "npy", "zstd", "png",     "jpeg",
                                                      "webp", "exr", "tiff", "preview", "ply"};
 static const char *const frames[] = {"world", "camera"};
-static const char *const qualities[] = {"default", "best"};
 
 static const ff_output_desc default_output = {.encoding = FF_DEFAULT_ENCODING(FF_FORMAT_RAW)};
 
@@ -121,6 +120,24 @@ static const ff_field annotations_options[] = {
 };
 const ff_type ff_annotations_type = {FF_EITHER(ff_annotations, annotations_options)};
 
+static const char *const qualities[] = {"default", "best", "traced"};
+const ff_type ff_quality_type = {
+    FF_TYPE_ENUM, .names = qualities, .count = FF_COUNT(qualities),
+    .help = "best makes every default the most faithful one; traced follows the paths of light"};
+
+#define TRACE_DEFAULTS .denoise = true, .samples = 64, .bounces = 8
+
+static const ff_field trace_fields[] = {
+    {"samples", FF_AT(ff_trace, samples), FF_INTEGER(FF_RANGE(1, 65536)), "Paths a pixel"},
+    {"bounces", FF_AT(ff_trace, bounces), FF_INTEGER(FF_RANGE(0, 128)),
+     "How often light may be reflected or refracted before it reaches a surface in view"},
+    {"seed", FF_AT(ff_trace, seed), &ff_uint32_type, "Decides the noise"},
+    {"denoise", FF_AT(ff_trace, denoise), &ff_bool_type, "Filters the noise out"},
+};
+const ff_type ff_trace_type = {FF_STRUCT(ff_trace, trace_fields), .name = "Trace",
+                               .help = "Settings for the quality traced",
+                               .defaults = &(const ff_trace){TRACE_DEFAULTS}};
+
 enum { STREAM_FIELDS = 2 }; // the last ones
 
 static const ff_field fields[] = {
@@ -133,8 +150,8 @@ static const ff_field fields[] = {
      FF_JSON_OF(FF_LIST_OF(&ff_view_type, FF_AT_LEAST(1))), "By default there is one"},
     {"outputs", FF_AT(ff_request_outline, outputs), &ff_outputs_type, "By default color as PNG"},
     {"effects", FF_AT(ff_request_outline, effects), FF_JSON_OF(&ff_effects_type)},
-    {"quality", FF_AT(ff_request_outline, best), FF_ENUM(qualities),
-     "best makes every default the most faithful one"},
+    {"quality", FF_AT(ff_request_outline, quality), &ff_quality_type},
+    {"trace", FF_AT(ff_request_outline, trace), &ff_trace_type},
     {"insets", FF_AT(ff_request_outline, insets), &insets_type, "For views that list none"},
     {"groups", FF_AT(ff_request_outline, groups), FF_LIST_OF(&ff_text_type),
      "Draw only the nodes of these groups"},
@@ -155,7 +172,9 @@ static const ff_field fields[] = {
 };
 
 static const ff_request_outline default_request = {
-    .outputs.each[FF_OUTPUT_COLOR] = {true, FF_DEFAULT_ENCODING(FF_FORMAT_PNG)}, .window = 2};
+    .outputs.each[FF_OUTPUT_COLOR] = {true, FF_DEFAULT_ENCODING(FF_FORMAT_PNG)},
+    .trace = {TRACE_DEFAULTS},
+    .window = 2};
 
 const ff_type ff_request_type = {FF_TYPE_STRUCT,
                                  .name = "RenderRequest",

@@ -184,8 +184,10 @@ static bool add_record(packer *pack, const ff_scene *scene) {
     if (!effects) {
         return blame(pack, "effects", outline->effects, own->effects);
     }
-    view.effects.best = outline->best;
-    if (outline->best && !ff_json_member(effects, "antialias")) {
+    view.effects.best = outline->quality >= FF_QUALITY_BEST;
+    view.effects.trace = outline->trace;
+    view.effects.trace.enabled = outline->quality == FF_QUALITY_TRACED;
+    if (view.effects.best && !ff_json_member(effects, "antialias")) {
         view.effects.antialias = FF_ANTIALIAS_BEST;
     }
     if (!check_picks(pack, &view.camera) || !add_insets(pack, &view, scene) ||

@@ -25,6 +25,8 @@ typedef struct {
 
 typedef FF_LIST(ff_camera) ff_cameras;
 
+typedef enum { FF_QUALITY_DEFAULT, FF_QUALITY_BEST, FF_QUALITY_TRACED } ff_quality;
+
 // A request's top level. What views merge over is left unread.
 typedef struct {
     const cJSON *scene, *patch, *camera, *effects, *views, *tag, *stream;
@@ -33,7 +35,8 @@ typedef struct {
     ff_names groups;
     FF_LIST(ff_pixel) picks;
     ff_annotations annotations;
-    uint32_t best;
+    ff_quality quality;
+    ff_trace trace;
     double timeout;
     uint32_t window;
     const char *schema;

@@ -15,6 +15,8 @@ extern const ff_type ff_group_type;       // Group: ff_group
 extern const ff_type ff_request_type;     // RenderRequest
 extern const ff_type ff_stream_type;      // StreamRequest
 extern const ff_type ff_camera_type;      // Camera: ff_camera
+extern const ff_type ff_quality_type;     // an enum
+extern const ff_type ff_trace_type;       // ff_trace
 extern const ff_type ff_effects_type;     // Effects: ff_effects
 extern const ff_type ff_outputs_type;     // Outputs: ff_outputs
 

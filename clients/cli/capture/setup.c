@@ -181,8 +181,8 @@ static const cJSON *choose_outputs(setup *s) {
 }
 
 static bool make_request(setup *s) {
-    static const char *const passed_on[] = {"camera", "effects", "quality", "timeout",
-                                            "annotations"};
+    static const char *const passed_on[] = {"camera", "effects", "quality",
+                                            "trace",  "timeout", "annotations"};
     ff_plan *plan = s->plan;
     ff_trees *trees = &plan->trees;
     const cJSON *outputs = choose_outputs(s);

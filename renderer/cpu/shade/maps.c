@@ -23,7 +23,9 @@ static const uint8_t CHANNELS[FF_MAP_COUNT] = {[FF_MAP_COLOR] = FF_RGB,
                                                [FF_MAP_IRIDESCENCE] = FF_RED,
                                                [FF_MAP_IRIDESCENCE_THICKNESS] = FF_GREEN,
                                                [FF_MAP_ANISOTROPY] = FF_RGB,
-                                               [FF_MAP_AMBIENT] = FF_RGB};
+                                               [FF_MAP_AMBIENT] = FF_RGB,
+                                               [FF_MAP_DIFFUSE_TRANSMISSION] = FF_ALPHA,
+                                               [FF_MAP_DIFFUSE_TRANSMISSION_COLOR] = FF_RGB};
 
 static uint32_t maps_for(ff_shading_kind kind, uint32_t features) {
     switch (kind) {

@@ -16,7 +16,7 @@ enum {
 
 // Units below these are a material's maps, or free for a full-screen pass.
 enum {
-    FF_UNIT_ATLAS = FF_MAP_COUNT,
+    FF_UNIT_ATLAS = FF_MAP_AMBIENT + 1,
     FF_UNIT_PANORAMA,
     FF_UNIT_SHADOW_ATLAS,
     FF_UNIT_RELIEF,

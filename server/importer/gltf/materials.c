@@ -16,6 +16,8 @@ typedef enum {
     VOLUME,
     IRIDESCENCE,
     ANISOTROPY,
+    DIFFUSE_TRANSMISSION,
+    DISPERSION,
     SECTION_COUNT
 } section;
 
@@ -30,6 +32,8 @@ static const char *const extension_names[SECTION_COUNT] = {
     [VOLUME] = "KHR_materials_volume",
     [IRIDESCENCE] = "KHR_materials_iridescence",
     [ANISOTROPY] = "KHR_materials_anisotropy",
+    [DIFFUSE_TRANSMISSION] = "KHR_materials_diffuse_transmission",
+    [DISPERSION] = "KHR_materials_dispersion",
 };
 
 #define MEMBER(name) offsetof(ff_surface, name), sizeof((ff_surface *)0)->name / sizeof(float)
@@ -65,6 +69,9 @@ static const struct {
     {IRIDESCENCE, "iridescenceThicknessMinimum", MEMBER(iridescence_thickness[0]), FLT_MAX},
     {IRIDESCENCE, "iridescenceThicknessMaximum", MEMBER(iridescence_thickness[1]), FLT_MAX},
     {ANISOTROPY, "anisotropyStrength", MEMBER(anisotropy), 1},
+    {DIFFUSE_TRANSMISSION, "diffuseTransmissionFactor", MEMBER(diffuse_transmission), 1},
+    {DIFFUSE_TRANSMISSION, "diffuseTransmissionColorFactor", MEMBER(diffuse_transmission_color), 1},
+    {DISPERSION, "dispersion", MEMBER(dispersion), FLT_MAX},
 };
 
 static const struct {
@@ -95,6 +102,8 @@ static const struct {
     {IRIDESCENCE, FF_MAP_IRIDESCENCE, "iridescenceTexture"},
     {IRIDESCENCE, FF_MAP_IRIDESCENCE_THICKNESS, "iridescenceThicknessTexture"},
     {ANISOTROPY, FF_MAP_ANISOTROPY, "anisotropyTexture"},
+    {DIFFUSE_TRANSMISSION, FF_MAP_DIFFUSE_TRANSMISSION, "diffuseTransmissionTexture"},
+    {DIFFUSE_TRANSMISSION, FF_MAP_DIFFUSE_TRANSMISSION_COLOR, "diffuseTransmissionColorTexture"},
 };
 
 static void find_sections(ff_gltf *gltf, const cJSON *json, const cJSON *sections[SECTION_COUNT]) {

@@ -73,6 +73,11 @@ static const struct {
      50},
     {EXTENSION("anisotropy", "'anisotropyStrength': 0.25"), AT(anisotropy), 0.25F},
     {EXTENSION("anisotropy", "'anisotropyRotation': 1.5707963268"), AT(anisotropy_rotation), 90},
+    {EXTENSION("diffuse_transmission", "'diffuseTransmissionFactor': 0.25"),
+     AT(diffuse_transmission), 0.25F},
+    {EXTENSION("diffuse_transmission", "'diffuseTransmissionColorFactor': [0.25, 1, 1]"),
+     AT(diffuse_transmission_color), 0.25F},
+    {EXTENSION("dispersion", "'dispersion': 2"), AT(dispersion), 2},
 };
 
 START_TEST(a_number_reaches_its_member) {
@@ -108,6 +113,9 @@ static const struct {
     {EXTENSION("iridescence", MAP("iridescence")), FF_MAP_IRIDESCENCE},
     {EXTENSION("iridescence", MAP("iridescenceThickness")), FF_MAP_IRIDESCENCE_THICKNESS},
     {EXTENSION("anisotropy", MAP("anisotropy")), FF_MAP_ANISOTROPY},
+    {EXTENSION("diffuse_transmission", MAP("diffuseTransmission")), FF_MAP_DIFFUSE_TRANSMISSION},
+    {EXTENSION("diffuse_transmission", MAP("diffuseTransmissionColor")),
+     FF_MAP_DIFFUSE_TRANSMISSION_COLOR, true},
 };
 
 START_TEST(a_map_reaches_its_slot_in_its_colour_space) {

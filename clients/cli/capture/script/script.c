@@ -279,7 +279,6 @@ static const ff_field scene_options[] = {{NULL, FF_WHOLE, &ff_text_type},
 static const ff_type scene_type = {FF_EITHER(const cJSON *, scene_options)};
 
 static const char *const anchors[] = {"center", "base"};
-static const char *const qualities[] = {"default", "best"};
 static const char *const datasets[FF_DATASET_COUNT] = {NULL, "bop", "coco", "nerf"};
 
 #define PASSED_ON(type) FF_AT(ff_script, passed_on), FF_JSON_OF(type)
@@ -317,7 +316,8 @@ static const ff_field fields[] = {
     {"effects", FF_AT(ff_script, effects), FF_JSON_OF(&ff_effects_type)},
     {"outputs", FF_AT(ff_script, outputs), FF_JSON_OF(&ff_outputs_type),
      "By default color as PNG, or what the dataset or the animation needs"},
-    {"quality", PASSED_ON(FF_ENUM(qualities)), "best makes every default the most faithful one"},
+    {"quality", PASSED_ON(&ff_quality_type)},
+    {"trace", PASSED_ON(&ff_trace_type)},
     {"annotations", PASSED_ON(&ff_annotations_type),
      "Lists every object's pose and mask in the metadata"},
     {"timeout", PASSED_ON(&length_type), "Seconds a view"},
