@@ -51,11 +51,11 @@ static bool write_tested(ff_tools *tools, const ff_surface_query *query) {
 bool ff_draw_pieces(ff_tools *tools, const ff_surface_query *query, ff_piece_list pieces) {
     ff_raster *raster = &tools->raster;
     size_t at = 0;
-    for (; at < pieces.count &&
-           ff_seen_of(query->visible, pieces.items[at])->batch->key.bucket == FF_BUCKET_SOLID;
-         at++) {
-        ff_raster_draw(raster, pieces.items[at]);
+    while (at < pieces.count &&
+           ff_seen_of(query->visible, pieces.items[at])->batch->key.bucket == FF_BUCKET_SOLID) {
+        at++;
     }
+    ff_raster_draw_each(raster, pieces.items, at);
     ff_raster_flush(raster);
     raster->list = &tools->list;
     bool fine = true;

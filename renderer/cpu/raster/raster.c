@@ -4,6 +4,7 @@
 #include "renderer/cpu/lanes/compact.h"
 #include "renderer/cpu/raster/scan.h"
 
+enum { PIECES_AT_ONCE = 8 };
 // The products of two sides that are no longer fit 32 bits.
 enum { SMALL_SIDE = 96 * FF_SUBPIXELS };
 // A vertex's flags: the planes of the near side and the tile that it is beyond, and whether it is
@@ -211,16 +212,72 @@ static void draw_faces(ff_raster *raster, const ff_seen *seen, uint32_t piece) {
     }
 }
 
-void ff_raster_draw(ff_raster *raster, uint32_t piece) {
+static bool is_worth_drawing(const ff_raster *raster, uint32_t piece) {
+    return raster->drawing == FF_DRAW_RAISED_WIRES ||
+           may_show(raster, &raster->visible->pieces.items[piece]);
+}
+
+static void draw_piece(ff_raster *raster, uint32_t piece) {
     const ff_seen *seen = ff_seen_of(raster->visible, piece);
-    if (raster->drawing != FF_DRAW_RAISED_WIRES &&
-        !may_show(raster, &raster->visible->pieces.items[piece])) {
-        return;
-    }
     if (raster->drawing == FF_DRAW_FACES && !(seen->batch->features & FF_POINTS_OR_LINES)) {
         draw_faces(raster, seen, piece);
     } else {
         ff_draw_strokes(raster, piece);
+    }
+}
+
+void ff_raster_draw(ff_raster *raster, uint32_t piece) {
+    if (is_worth_drawing(raster, piece)) {
+        draw_piece(raster, piece);
+    }
+}
+
+// A cluster leads to its indices and they to its positions, all of which come from main memory.
+// Each of those steps is taken for several clusters at once, so that their waits overlap.
+// It is inlined because GCC drops a call that only prefetches.
+FF_INLINE void prefetch_faces(const ff_visible *visible, const uint32_t *pieces, size_t count) {
+    enum { LINE = 64 };
+    const ff_mesh *meshes[PIECES_AT_ONCE];
+    const ff_cluster *clusters[PIECES_AT_ONCE];
+    size_t found = 0;
+    for (size_t at = 0; at < count; at++) {
+        const ff_mesh *mesh = ff_seen_of(visible, pieces[at])->batch->key.mesh;
+        if (mesh->clusters.count > 1) {
+            meshes[found] = mesh;
+            clusters[found] = &mesh->clusters.items[visible->pieces.items[pieces[at]].cluster];
+            __builtin_prefetch(clusters[found++]);
+        }
+    }
+    for (size_t at = 0; at < found; at++) {
+        const char *indices =
+            (const char *)(meshes[at]->cluster_vertices.items + clusters[at]->first_vertex);
+        const uint8_t *corners =
+            meshes[at]->cluster_corners + 3 * (size_t)clusters[at]->first_triangle;
+        FF_UNROLL for (size_t line = 0; line < 4; line++) {
+            __builtin_prefetch(indices + line * LINE);
+            __builtin_prefetch(corners + line * LINE);
+        }
+    }
+    for (size_t at = 0; at < found; at++) {
+        const uint32_t *indices = meshes[at]->cluster_vertices.items + clusters[at]->first_vertex;
+        for (uint32_t vertex = 0; vertex < clusters[at]->vertex_count; vertex += 2) {
+            __builtin_prefetch(meshes[at]->positions + 3 * (size_t)indices[vertex]);
+        }
+    }
+}
+
+void ff_raster_draw_each(ff_raster *raster, const uint32_t *pieces, size_t count) {
+    for (size_t next = 0; next < count;) {
+        uint32_t showing[PIECES_AT_ONCE];
+        size_t found = 0;
+        for (; next < count && found < PIECES_AT_ONCE; next++) {
+            showing[found] = pieces[next];
+            found += is_worth_drawing(raster, pieces[next]);
+        }
+        prefetch_faces(raster->visible, showing, found);
+        for (size_t at = 0; at < found; at++) {
+            draw_piece(raster, showing[at]);
+        }
     }
 }
 

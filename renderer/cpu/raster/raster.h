@@ -12,4 +12,6 @@
 void ff_raster_clear(const ff_raster *raster);
 // Its pixels are there after the next ff_raster_flush at the latest.
 void ff_raster_draw(ff_raster *raster, uint32_t piece);
+// The same for each in turn, but faster.
+void ff_raster_draw_each(ff_raster *raster, const uint32_t *pieces, size_t count);
 void ff_raster_flush(ff_raster *raster);
