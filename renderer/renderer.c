@@ -42,7 +42,10 @@ bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff
     self->workspace.tiler = ff_tiler_of(self->backend, desc->memory_budget);
     self->library =
         ff_library_create(&(ff_library_desc){desc->pack_folder, desc->memory_budget, forget, self});
-    if (!self->library) {
+    self->workspace.threads = ff_threads_create();
+    self->workspace.thread_limit = desc->threads;
+    self->workspace.context = desc->context;
+    if (!self->library || !self->workspace.threads) {
         ff_renderer_destroy(renderer);
         return ff_fail_memory(error);
     }

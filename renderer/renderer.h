@@ -11,6 +11,9 @@ typedef struct {
     ff_backend *backend;     // the caller's; it must outlast the renderer
     const char *pack_folder; // holds files named by ff_recipe_name
     uint64_t memory_budget;  // bytes of packs kept; also sets the size at which pictures are tiled
+    // How many threads may cast rays just now, the caller's included. NULL: one.
+    uint32_t (*threads)(void *context);
+    void *context;
 } ff_renderer_desc;
 
 bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff_error *error);

@@ -1,1 +1,1 @@
-ff_library(ff_document ff_fields ff_ids ff_record)
+ff_library(ff_document ff_fields ff_ids ff_record deps::crypto)

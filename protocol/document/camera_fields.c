@@ -2,6 +2,7 @@
 #include "protocol/document/tables.h"
 
 enum { LENS, POSE };
+enum { MOST_BEAMS = 2048, FULL_TURN = 360 };
 
 #define BY_FOV_Y FF_FORM(LENS, 0)
 #define BY_FOV_X FF_FORM(LENS, 1)
@@ -10,6 +11,9 @@ enum { LENS, POSE };
 #define ORTHOGRAPHIC FF_FORM(LENS, 3)
 #define FISHEYE FF_FORM(LENS, 4)
 #define EQUIRECTANGULAR FF_FORM(LENS, 5)
+#define OPENCV_FISHEYE FF_FORM(LENS, 6)
+#define LIDAR FF_FORM(LENS, 7)
+#define CALIBRATED (BY_INTRINSICS | FISHEYE | OPENCV_FISHEYE)
 #define POSED(form) FF_FORM(POSE, FF_POSE_##form)
 
 #define SMALLEST_CROP 1e-6
@@ -20,32 +24,6 @@ static const ff_type length_type = {FF_TYPE_DOUBLE, FF_RANGE(0, 1e15), .above = 
 static const ff_type angle_of_view = {FF_TYPE_DOUBLE, FF_RANGE(0, 180), .above = true,
                                       .below = true};
 static const ff_type side_type = {FF_TYPE_UINT32, FF_RANGE(1, INT32_MAX)};
-
-static const ff_field intrinsics_fields[] = {
-    {"fx", FF_AT(ff_intrinsics, fx), &length_type, "Focal length in pixels", .required = true},
-    {"fy", FF_AT(ff_intrinsics, fy), &length_type, "Focal length in pixels", .required = true},
-    {"cx", FF_AT(ff_intrinsics, cx), &ff_coordinate_type, "(width - 1) / 2 if centred",
-     .required = true},
-    {"cy", FF_AT(ff_intrinsics, cy), &ff_coordinate_type, "(height - 1) / 2 if centred",
-     .required = true},
-};
-static const ff_type intrinsics_type = {FF_STRUCT(ff_intrinsics, intrinsics_fields),
-                                        .name = "Intrinsics",
-                                        .help = "As in OpenCV: pixel centres are at integers"};
-
-static const ff_type coefficients = {FF_TYPE_LIST, FF_RANGE(4, 5), .item = &ff_coordinate_type};
-
-static bool read_distortion(ff_reader *reader, const cJSON *json, void *value) {
-    ff_doubles given = {0};
-    if (!ff_read(reader, &coefficients, json, &given)) {
-        return false;
-    }
-    memcpy(value, given.items, given.count * sizeof *given.items);
-    return true;
-}
-
-static const ff_type distortion_type = {FF_TYPE_CUSTOM, .size = sizeof(double[5]),
-                                        .item = &coefficients, .finish = read_distortion};
 
 static bool check_pose_matrix(ff_reader *reader, const cJSON *json, void *value) {
     if (!ff_read(reader, &ff_matrix_type, json, value)) {
@@ -111,8 +89,10 @@ static const ff_field subject_fields[] = {
 };
 static const ff_type subject_type = {FF_STRUCT(ff_sphere, subject_fields)};
 
-static const char *const lenses[] = {"perspective", "orthographic", "fisheye", "equirectangular"};
-static const uint32_t lens_forms[] = {PERSPECTIVE, ORTHOGRAPHIC, FISHEYE, EQUIRECTANGULAR};
+static const char *const lenses[] = {"perspective",     "orthographic",   "fisheye",
+                                     "equirectangular", "opencv_fisheye", "lidar"};
+static const uint32_t lens_forms[] = {PERSPECTIVE,     ORTHOGRAPHIC,   FISHEYE,
+                                      EQUIRECTANGULAR, OPENCV_FISHEYE, LIDAR};
 static const char *const axes[] = {"opencv", "opengl"};
 
 static const ff_field fields[] = {
@@ -131,10 +111,16 @@ static const ff_field fields[] = {
      .forms = BY_FOV_Y},
     {"fov_x", FF_AT(ff_camera, fov_x), &angle_of_view, "Degrees from side to side",
      .forms = BY_FOV_X},
-    {"intrinsics", FF_AT(ff_camera, intrinsics), &intrinsics_type,
-     "Of a perspective or fisheye lens", .forms = BY_INTRINSICS | FISHEYE},
-    {"distortion", FF_AT(ff_camera, distortion), &distortion_type, "OpenCV's k1, k2, p1, p2, k3",
-     .forms = PERSPECTIVE},
+    {"intrinsics", FF_AT(ff_camera, intrinsics), &ff_intrinsics_type,
+     "Of a perspective or fisheye lens", .forms = CALIBRATED},
+    {"distortion", FF_WHOLE, &ff_distortion_type,
+     "OpenCV's 4, 5, 8, 12 or 14 coefficients, or the 4 of its fisheye",
+     .forms = PERSPECTIVE | OPENCV_FISHEYE},
+    {"elevations", FF_AT(ff_camera, elevations),
+     FF_LIST_OF(FF_DOUBLE(FF_RANGE(-90, 90)), FF_RANGE(1, MOST_BEAMS)),
+     "Of a lidar's beams, in degrees upwards: one a row, in the height's place", .forms = LIDAR},
+    {"sweep", FF_AT(ff_camera, fov_x), FF_DOUBLE(FF_RANGE(0, FULL_TURN), .above = true),
+     "Degrees that a lidar's columns span; 360 by default", .no_default = true, .forms = LIDAR},
     {"view_height", FF_MAYBE(ff_camera, view_height), &length_type,
      "Metres that an orthographic picture spans; by default it frames the scene",
      .forms = ORTHOGRAPHIC},
@@ -183,6 +169,20 @@ static bool need(ff_reader *reader, const cJSON *json, const char *key, const ch
            ff_fail_at(reader, key, FF_ERR_MISSING_FIELD, "\"%s\" is required %s", key, reason);
 }
 
+static bool settle_lidar(ff_reader *reader, const cJSON *json, ff_camera *camera) {
+    static const char *const of_pictures[] = {"viewport", "crop"};
+    for (size_t at = 0; at < FF_COUNT(of_pictures); at++) {
+        if (ff_json_member(json, of_pictures[at])) {
+            return ff_fail_at(reader, of_pictures[at], FF_ERR_INVALID_VALUE,
+                              "a lidar fills its view, so it takes no \"%s\"", of_pictures[at]);
+        }
+    }
+    camera->height = (uint32_t)camera->elevations.count;
+    camera->fov_x = camera->fov_x > 0 ? camera->fov_x : FULL_TURN;
+    camera->aperture = 0;
+    return need(reader, json, "elevations", "for a lidar");
+}
+
 // `forms` are those of the lens that all its fields allow; the first of them is meant.
 static bool settle_lens(ff_reader *reader, const cJSON *json, ff_camera *camera, uint32_t forms) {
     forms &= -forms;
@@ -191,7 +191,7 @@ static bool settle_lens(ff_reader *reader, const cJSON *json, ff_camera *camera,
             camera->type = (ff_lens_type)index;
         }
     }
-    if (forms & (BY_INTRINSICS | FISHEYE)) {
+    if (forms & CALIBRATED) {
         camera->focal = FF_FOCAL_INTRINSICS;
     } else if (forms & BY_FOV_X) {
         camera->focal = FF_FOCAL_FOV_X;
@@ -205,7 +205,15 @@ static bool settle_lens(ff_reader *reader, const cJSON *json, ff_camera *camera,
                           "\"far\", %g, must be more than \"near\", %g", camera->far.value,
                           camera->near.value);
     }
-    return camera->type != FF_LENS_FISHEYE || need(reader, json, "intrinsics", "for a fisheye");
+    if (camera->type == FF_LENS_OPENCV_FISHEYE && camera->distortion_count > 4) {
+        return ff_fail_at(
+            reader, "distortion", FF_ERR_INVALID_VALUE,
+            "the \"distortion\" of an opencv_fisheye is k1 to k4, not %u coefficients",
+            camera->distortion_count);
+    }
+    return camera->type == FF_LENS_LIDAR
+               ? settle_lidar(reader, json, camera)
+               : !(forms & CALIBRATED) || need(reader, json, "intrinsics", "for a fisheye");
 }
 
 static bool check_pose(ff_reader *reader, const cJSON *json, const ff_camera *camera) {
@@ -268,11 +276,13 @@ static bool check_size(ff_reader *reader, const ff_camera *camera, const ff_limi
 static bool finish_camera(ff_reader *reader, const cJSON *json, void *value) {
     ff_camera *camera = value;
     const ff_check *check = reader->context;
+    if (!settle(reader, json, camera) || (check && !check_size(reader, camera, &check->limits))) {
+        return false;
+    }
     if (camera->viewport.width == 0) {
         camera->viewport = (ff_rect){0, 0, (int32_t)camera->width, (int32_t)camera->height};
     }
-    return (!check || check_size(reader, camera, &check->limits)) && settle(reader, json, camera) &&
-           ff_check_viewport(reader, camera);
+    return ff_check_viewport(reader, camera);
 }
 
 static bool finish_inset(ff_reader *reader, const cJSON *json, void *value) {

@@ -34,6 +34,31 @@ static const ff_field bloom_fields[] = {
 };
 FF_SWITCHABLE(bloom, ff_bloom, &default_effects.bloom);
 
+static const ff_field noise_fields[] = {
+    {"depth", FF_AT(ff_noise, depth), &fraction,
+     "k: a depth z has the standard deviation k z squared, in metres", .no_default = true},
+    {"grazing", FF_AT(ff_noise, grazing), FF_FLOAT(FF_RANGE(0, 90)),
+     "Degrees from a surface within which depths drop out, more often the flatter",
+     .no_default = true},
+    {"color", FF_AT(ff_noise, color), &fraction, "The standard deviation, as a share of white",
+     .no_default = true},
+    {"seed", FF_AT(ff_noise, seed), &ff_uint32_type, "With the camera's pose it decides the noise"},
+};
+FF_SWITCHABLE(noise, ff_noise, NULL);
+
+// Where no kind is named, all are those of a small depth camera.
+static bool read_noise(ff_reader *reader, const cJSON *json, void *value) {
+    ff_noise *noise = value;
+    if (!ff_read(reader, &noise_type, json, noise)) {
+        return false;
+    }
+    if (noise->enabled && !ff_json_member(json, "depth") && !ff_json_member(json, "grazing") &&
+        !ff_json_member(json, "color")) {
+        *noise = (ff_noise){true, 0.0015F, 10, 0.01F, noise->seed};
+    }
+    return true;
+}
+
 static const ff_field outline_fields[] = {
     {"color", FF_AT(ff_outline, color), &ff_rgba_type, "Of the ink"},
     {"width", FF_AT(ff_outline, width), FF_FLOAT(FF_RANGE(0.5, 256)), "Pixels"},
@@ -123,6 +148,9 @@ static const ff_field fields[] = {
     {"ambient_occlusion", FF_AT(ff_effects, ambient_occlusion), &ambient_occlusion_type,
      "Darkens creases"},
     {"bloom", FF_AT(ff_effects, bloom), &bloom_type, "Makes bright pixels glow"},
+    {"noise", FF_AT(ff_effects, noise),
+     FF_TYPE(FF_TYPE_CUSTOM, .size = sizeof(ff_noise), .item = &noise_type, .finish = read_noise),
+     "A sensor's noise; if it names no kind, depth is 0.0015, grazing 10 and color 0.01"},
     {"outline", FF_AT(ff_effects, outline), &outline_type, "Inks steps in depth, and creases"},
     {"wireframe", FF_AT(ff_effects, wireframe), &wireframe_type, "Draws edges in place of faces"},
     {"ground_shadow", FF_AT(ff_effects, ground_shadow), &ground_shadow_type,

@@ -4,7 +4,7 @@
 #include "protocol/document/request_parts.h"
 #include "protocol/record/record.h"
 
-enum { LONGEST_TAG = 1 << 20, BEST_QUALITY = 100 };
+enum { LONGEST_TAG = 1 << 20 };
 
 void ff_reading_start(ff_reading *reading, const ff_sources *sources, ff_error *error) {
     reading->check = ff_check_start(sources);
@@ -46,23 +46,6 @@ ff_scene *ff_reading_patch(ff_reading *reading, const ff_scene *scene) {
         ff_error_prefix(error, "patch");
     }
     return patched;
-}
-
-static bool take_outputs(ff_reading *reading, ff_request *summary) {
-    const ff_request_outline *outline = &reading->outline;
-    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
-        const ff_output_desc *desc = &outline->outputs.each[output];
-        ff_encoding *encoding = &summary->encodings[output];
-        *encoding = desc->encoding;
-        summary->outputs |= desc->given ? FF_BIT(output) : 0;
-        if (desc->given && outline->quality >= FF_QUALITY_BEST && !desc->has_quality) {
-            encoding->quality = BEST_QUALITY;
-            encoding->lossless |= encoding->format == FF_FORMAT_WEBP && !desc->has_lossless;
-        }
-    }
-    return summary->outputs || outline->picks.count || outline->annotations.enabled ||
-           ff_fail_at(&reading->reader, "outputs", FF_ERR_INVALID_VALUE,
-                      "\"outputs\" is empty, and there is no \"pick\" or \"annotations\"");
 }
 
 static bool take_tag(ff_reading *reading, ff_request_parts *request) {
@@ -118,7 +101,8 @@ static size_t bytes_of_strays(ff_stray_list strays) {
 }
 
 static size_t bytes_beside_scene(const ff_request_parts *request) {
-    size_t bytes = request->packed.size + request->summary.view_count * sizeof(ff_view_place) +
+    size_t bytes = request->packed.size + request->bytes_of_views +
+                   request->summary.view_count * sizeof(ff_view_place) +
                    request->picks.count * sizeof(ff_pixel) +
                    (request->summary.tag ? strlen(request->summary.tag) : 0);
     for (size_t index = 0; index < request->groups.count; index++) {
@@ -145,7 +129,7 @@ ff_request_parts *ff_reading_finish(ff_reading *reading, const ff_scene *scene) 
     summary->timeout = reading->outline.timeout;
     summary->window = reading->outline.window;
     size_t scene_bytes = reading->check.made; // the views' patches keep none of theirs
-    if (take_outputs(reading, summary) && take_tag(reading, request) &&
+    if (take_tag(reading, request) &&
         (take_lists(&reading->outline, request) || ff_fail_memory(reading->reader.error)) &&
         ff_pack_views(reading, request)) {
         summary->scene = request->scene;
@@ -219,10 +203,24 @@ ff_view *ff_request_view(const ff_request *request, size_t index, ff_error *erro
     }
     if (view) {
         view->groups = parts->groups;
+    }
+    if (view && !view->query.origins.items) {
         view->picks.items = parts->picks.items;
         view->picks.count = parts->picks.count;
     }
     return view;
+}
+
+const ff_delivery *ff_request_delivery(const ff_request *request, size_t index) {
+    return ((const ff_request_parts *)request)->places[index].delivery;
+}
+
+const char *ff_request_view_name(const ff_request *request, size_t index) {
+    return ((const ff_request_parts *)request)->places[index].name;
+}
+
+size_t ff_request_next_view(const ff_request *request, size_t index) {
+    return ((const ff_request_parts *)request)->places[index].next;
 }
 
 size_t ff_request_patch_size(const ff_request *request, size_t index) {

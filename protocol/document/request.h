@@ -4,15 +4,19 @@
 #include "protocol/document/scene.h"
 #include "protocol/view.h"
 
+// The planes of a view that go to the client.
 typedef struct {
-    size_t view_count;                      // at least 1
-    uint32_t outputs;                       // FF_BIT of each output to deliver
+    uint32_t outputs, camera_frame;         // an FF_BIT for each
     ff_encoding encodings[FF_OUTPUT_COUNT]; // of those outputs
-    const char *tag;                        // JSON text, or NULL
-    double timeout;                         // seconds a view; 0: the daemon's default
-    uint32_t window;                        // of a stream
-    const char *scene_name;                 // NULL for an inline scene
-    const ff_scene *scene;                  // with the request's patch, but no view's
+} ff_delivery;
+
+typedef struct {
+    size_t view_count;      // at least 1
+    const char *tag;        // JSON text, or NULL
+    double timeout;         // seconds a view; 0: the daemon's default
+    uint32_t window;        // of a stream
+    const char *scene_name; // NULL for an inline scene
+    const ff_scene *scene;  // with the request's patch, but no view's
     size_t memory;     // about the bytes that it holds, without the scene that it names or updates
     size_t own_memory; // the same without any scene
     const ff_scene *draft; // what a stream keeps of its patches; or NULL
@@ -29,6 +33,11 @@ void ff_request_release(ff_request **request);
 // One view, as a block for free() that must not outlive the request. NULL only for lack of memory.
 // Its `outputs` are the planes to render, which may be more than those to deliver.
 ff_view *ff_request_view(const ff_request *request, size_t index, ff_error *error);
+// Both last as long as the request. The name may be NULL.
+const ff_delivery *ff_request_delivery(const ff_request *request, size_t index);
+const char *ff_request_view_name(const ff_request *request, size_t index);
+// The view to which that one's flow leads: the next picture of the same name. 0 if there is none.
+size_t ff_request_next_view(const ff_request *request, size_t index);
 // A new reference to the scene of that view. This is the request's own unless the view has a
 // patch, which is then applied again. NULL only for lack of memory.
 ff_scene *ff_request_scene(const ff_request *request, size_t index, ff_error *error);

@@ -1,8 +1,11 @@
 // A request's top level, its outputs and its views.
+#include <ctype.h>
+
 #include "protocol/codec/format.h"
 #include "protocol/document/tables.h"
 
 enum { MOST_INSETS = 64, MOST_PICKS = 65536, LONGEST_TIMEOUT = 86400, WIDEST_WINDOW = 1024 };
+enum { LONGEST_VIEW_NAME = 64 };
 
 static const char *const formats[FF_FORMAT_COUNT] = {"raw",  "npy", "zstd", "png",     "jpeg",
                                                      "webp", "exr", "tiff", "preview", "ply"};
@@ -74,9 +77,36 @@ const ff_type ff_outputs_type = {FF_STRUCT(ff_outputs, output_fields), .name = "
 
 static const ff_type insets_type = {FF_TYPE_LIST, FF_RANGE(0, MOST_INSETS), .item = &ff_inset_type};
 
+// It may become part of a file's name.
+static bool check_view_name(ff_reader *reader, const cJSON *json, void *value) {
+    (void)value;
+    const char *name = json->valuestring;
+    size_t length = 0;
+    while (isalnum((unsigned char)name[length]) ||
+           (length > 0 && name[length] && strchr("._-", name[length]))) {
+        length++;
+    }
+    return (length > 0 && length <= LONGEST_VIEW_NAME && !name[length]) ||
+           ff_fail(reader->error, FF_ERR_INVALID_VALUE,
+                   "a view's \"name\" is up to %d letters, digits, dots, dashes and underscores, "
+                   "and starts with a letter or a digit",
+                   LONGEST_VIEW_NAME);
+}
+
+#define PICTURE FF_FORM(0, 0)
+#define QUERY FF_FORM(0, 1)
+
 static const ff_field view_fields[] = {
+    {"name", FF_AT(ff_view_outline, name),
+     FF_TYPE(FF_TYPE_TEXT, .pattern = "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$",
+             .finish = check_view_name),
+     "Its header echoes it, and flow leads to the next view of that name"},
     {"camera", FF_AT(ff_view_outline, camera), FF_PATCH_ON(&ff_camera_type),
-     "Merges over the request's camera"},
+     "Merges over the request's camera", .forms = PICTURE},
+    {"query", FF_AT(ff_view_outline, query), FF_PATCH_ON(&ff_query_type),
+     "Merges over the request's query", .forms = QUERY},
+    {"outputs", FF_AT(ff_view_outline, outputs), FF_POINTER_TO(&ff_outputs_type),
+     "In place of the request's"},
     {"effects", FF_AT(ff_view_outline, effects), FF_PATCH_ON(&ff_effects_type),
      "Merges over the request's effects"},
     {"patch", FF_AT(ff_view_outline, patch), &ff_scene_patch_type,
@@ -145,10 +175,12 @@ static const ff_field fields[] = {
      "A stored scene's name, or a scene", .required = true},
     {"patch", FF_AT(ff_request_outline, patch), &ff_scene_patch_type,
      "Changes the scene for this request alone"},
-    {"camera", FF_AT(ff_request_outline, camera), FF_JSON_OF(&ff_camera_type)},
+    {"camera", FF_AT(ff_request_outline, camera), FF_JSON_OF(&ff_camera_type), .forms = PICTURE},
+    {"query", FF_AT(ff_request_outline, query), FF_JSON_OF(&ff_query_type), .forms = QUERY},
     {"views", FF_AT(ff_request_outline, views),
      FF_JSON_OF(FF_LIST_OF(&ff_view_type, FF_AT_LEAST(1))), "By default there is one"},
-    {"outputs", FF_AT(ff_request_outline, outputs), &ff_outputs_type, "By default color as PNG"},
+    {"outputs", FF_FLAGGED(ff_request_outline, outputs, has_outputs), &ff_outputs_type,
+     "By default color as PNG; of a lidar or a query, distance as npy"},
     {"effects", FF_AT(ff_request_outline, effects), FF_JSON_OF(&ff_effects_type)},
     {"quality", FF_AT(ff_request_outline, quality), &ff_quality_type},
     {"trace", FF_AT(ff_request_outline, trace), &ff_trace_type},

@@ -8,6 +8,9 @@
 // Where a view lies in `packed`: its record, then the text of its patch if it has one.
 typedef struct {
     size_t start, patch_start;
+    const ff_delivery *delivery;
+    const char *name;
+    uint32_t next;        // as ff_request_next_view gives it
     ff_stray_list strays; // of its own patch
     bool shares_insets;   // it has those of `inset_holder`
 } ff_view_place;
@@ -22,6 +25,7 @@ typedef struct {
     ff_view *inset_holder; // has the request's insets, which each view's record would repeat
     ff_stray_list strays;  // of the request's patch, or of a stream's patches so far
     ff_buffer packed;
+    size_t bytes_of_views; // of their names and deliveries
     ff_view_place *places; // one a view, and one for the end
 
     // Streams only.
@@ -49,6 +53,6 @@ ff_scene *ff_reading_patch(ff_reading *reading, const ff_scene *scene);
 // Checks the outline's views against the scene, which may be NULL after a failure.
 ff_request_parts *ff_reading_finish(ff_reading *reading, const ff_scene *scene);
 
-// Checks each view and adds it to `request`, whose scene and outputs are set. The scene gets the
+// Checks each view and adds it to `request`, whose scene is set. The scene gets the
 // automatic ids that all the views agree on.
 bool ff_pack_views(ff_reading *reading, ff_request_parts *request);

@@ -2,8 +2,7 @@
 // a scene for each of many views would take far more memory.
 #include <stdlib.h>
 
-#include "protocol/codec/format.h"
-#include "protocol/document/request_parts.h"
+#include "protocol/document/deliveries.h"
 #include "protocol/record/record.h"
 
 // Views multiply what a request costs. These bound it, in multiples of the largest JSON body.
@@ -14,10 +13,10 @@ typedef struct {
     ff_request_parts *request;
     ff_arena arena; // one view's
     ff_reader reader;
-    uint32_t outputs, camera_frame;
-    uint32_t longest_side; // that all the formats can hold
-    ff_format narrowest;
-    ff_pixel reach; // the largest x and y among the picks
+    ff_deliveries deliveries;
+    ff_map latest;      // by name, the place of the latest picture
+    size_t query_bytes; // before records leave their zeros out
+    ff_pixel reach;     // the largest x and y among the picks
     size_t index;
     ff_view_outline own;
     ff_trie *added;   // the nodes that the views so far add
@@ -92,17 +91,13 @@ static bool check_mount(packer *pack, ff_camera *camera, const ff_scene *scene) 
 }
 
 // What the outputs need of a camera.
-static bool check_camera(packer *pack, const ff_camera *camera) {
-    const char *longer = camera->height > camera->width ? "height" : "width";
-    if (FF_MAX(camera->width, camera->height) > pack->longest_side) {
-        return ff_fail_at(&pack->reader, longer, FF_ERR_INVALID_VALUE,
-                          "%s cannot hold a \"%s\" of more than %u pixels",
-                          ff_format_describe(pack->narrowest).name, longer, pack->longest_side);
-    }
-    return !(pack->outputs & FF_BIT(FF_OUTPUT_WINDOW_DEPTH)) || camera->far.given ||
-           !camera->lens_given ||
-           ff_fail_at(&pack->reader, "far", FF_ERR_MISSING_FIELD,
-                      "the output \"window_depth\" needs the camera's \"far\"");
+static bool check_camera(packer *pack, const ff_view *view) {
+    const ff_camera *camera = &view->camera;
+    return ff_check_sides(&pack->reader, pack->request->places[pack->index].delivery, camera) &&
+           (!(view->outputs & FF_BIT(FF_OUTPUT_WINDOW_DEPTH)) || camera->far.given ||
+            !camera->lens_given ||
+            ff_fail_at(&pack->reader, "far", FF_ERR_MISSING_FIELD,
+                       "the output \"window_depth\" needs the camera's \"far\""));
 }
 
 static bool check_picks(packer *pack, const ff_camera *camera) {
@@ -167,17 +162,72 @@ static bool share_insets(packer *pack, ff_view *view) {
     return request->inset_holder != NULL;
 }
 
+static bool add_delivery(packer *pack, ff_view *view) {
+    ff_view_place *place = &pack->request->places[pack->index];
+    place->delivery = ff_choose_delivery(&pack->deliveries, pack->own.outputs, view);
+    return place->delivery ||
+           (pack->own.outputs ? within_view(pack, "outputs") : blame(pack, "outputs", NULL, NULL));
+}
+
+static bool add_name(packer *pack, bool is_picture) {
+    ff_request_parts *request = pack->request;
+    ff_view_place *place = &request->places[pack->index];
+    const char *name = pack->own.name ? pack->own.name : "";
+    if (pack->own.name) {
+        place->name = ff_arena_text(&request->arena, name);
+        request->bytes_of_views += strlen(name);
+    }
+    ff_view_place *earlier = is_picture ? ff_map_get(&pack->latest, FF_KEY(name)) : NULL;
+    if (earlier) {
+        earlier->next = (uint32_t)pack->index;
+    }
+    return ((place->name || !pack->own.name) &&
+            (!is_picture || ff_map_put(&pack->latest, FF_KEY(name), place))) ||
+           ff_fail_memory(pack->reader.error);
+}
+
+static bool add_camera(packer *pack, const ff_scene *scene, ff_view *view) {
+    const ff_request_outline *outline = &pack->reading->outline;
+    const cJSON *own = pack->own.camera;
+    view->annotations = outline->annotations;
+    if (!read_merged(pack, &ff_camera_type, outline->camera, own, &view->camera) ||
+        !check_mount(pack, &view->camera, scene)) {
+        return blame(pack, "camera", outline->camera, own);
+    }
+    return add_delivery(pack, view) &&
+           (check_camera(pack, view) || blame(pack, "camera", outline->camera, own));
+}
+
+// Its answers are one row of pixels.
+static bool add_query(packer *pack, ff_view *view) {
+    const cJSON *shared = pack->reading->outline.query;
+    if (!read_merged(pack, &ff_query_type, shared, pack->own.query, &view->query)) {
+        return blame(pack, "query", shared, pack->own.query);
+    }
+    if (pack->own.insets.count > 0) {
+        ff_error_set(pack->reader.error, FF_ERR_INVALID_VALUE, "a query has no \"insets\"");
+        return within_view(pack, "insets");
+    }
+    size_t numbers = FF_MAX(view->query.origins.count, view->query.directions.count);
+    pack->query_bytes += numbers * sizeof(double);
+    bool sound = read_merged(pack, &ff_camera_type, NULL, NULL, &view->camera);
+    view->camera.width = (uint32_t)(numbers / 3);
+    view->camera.height = 1;
+    view->camera.viewport = (ff_rect){0, 0, (int32_t)view->camera.width, 1};
+    view->camera.pose = FF_POSE_CAMERA_TO_WORLD;
+    view->camera.matrix = FF_IDENTITY;
+    return sound && add_delivery(pack, view);
+}
+
 static bool add_record(packer *pack, const ff_scene *scene) {
     const ff_request_outline *outline = &pack->reading->outline;
     const ff_view_outline *own = &pack->own;
     ff_view view;
     memset(&view, 0, sizeof view);
-    view.outputs = pack->outputs;
-    view.camera_frame = pack->camera_frame;
-    view.annotations = outline->annotations;
-    if (!read_merged(pack, &ff_camera_type, outline->camera, own->camera, &view.camera) ||
-        !check_mount(pack, &view.camera, scene) || !check_camera(pack, &view.camera)) {
-        return blame(pack, "camera", outline->camera, own->camera);
+    bool is_picture = own->camera || !(own->query || outline->query);
+    if (!(is_picture ? add_camera(pack, scene, &view) : add_query(pack, &view)) ||
+        !add_name(pack, is_picture)) {
+        return false;
     }
     const cJSON *effects =
         read_merged(pack, &ff_effects_type, outline->effects, own->effects, &view.effects);
@@ -190,8 +240,11 @@ static bool add_record(packer *pack, const ff_scene *scene) {
     if (view.effects.best && !ff_json_member(effects, "antialias")) {
         view.effects.antialias = FF_ANTIALIAS_BEST;
     }
-    if (!check_picks(pack, &view.camera) || !add_insets(pack, &view, scene) ||
-        !share_insets(pack, &view)) {
+    if (!is_picture || view.camera.type == FF_LENS_LIDAR) {
+        view.effects.trace.enabled = view.effects.auto_exposure = false; // there is no light
+    }
+    if (is_picture && (!check_picks(pack, &view.camera) || !add_insets(pack, &view, scene) ||
+                       !share_insets(pack, &view))) {
         return false;
     }
     ff_record_write_view(&pack->request->packed, &view);
@@ -204,7 +257,7 @@ static bool check_cost(packer *pack) {
     if (pack->request->packed.failed) {
         return ff_fail_memory(pack->reader.error);
     }
-    if (pack->request->packed.size / PACKED_BODIES > body) {
+    if ((pack->request->packed.size + pack->query_bytes) / PACKED_BODIES > body) {
         return ff_fail_at(&pack->reader, "views", FF_ERR_OVER_LIMIT,
                           "these views take too much memory; split the request");
     }
@@ -254,20 +307,8 @@ static bool add_view(packer *pack, const cJSON *json) {
     return added && check_cost(pack);
 }
 
-static void survey(packer *pack) {
+static void find_reach(packer *pack) {
     const ff_request_parts *request = pack->request;
-    pack->outputs = request->summary.outputs;
-    pack->longest_side = UINT32_MAX;
-    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
-        const ff_output_desc *desc = &pack->reading->outline.outputs.each[output];
-        uint32_t side = ff_format_describe(desc->encoding.format).side;
-        pack->camera_frame |= desc->camera_frame ? FF_BIT(output) : 0;
-        pack->outputs |= desc->encoding.format == FF_FORMAT_PLY ? FF_BIT(FF_OUTPUT_COLOR) : 0;
-        if (side < pack->longest_side) {
-            pack->longest_side = side;
-            pack->narrowest = desc->encoding.format;
-        }
-    }
     for (size_t index = 0; index < request->picks.count; index++) {
         pack->reach.x = FF_MAX(pack->reach.x, request->picks.items[index].x);
         pack->reach.y = FF_MAX(pack->reach.y, request->picks.items[index].y);
@@ -292,11 +333,11 @@ bool ff_pack_views(ff_reading *reading, ff_request_parts *request) {
     }
     request->summary.view_count = count;
     request->places = FF_NEW(&request->arena, ff_view_place, count + 1);
-    packer pack = {.reading = reading, .request = request};
+    packer pack = {.reading = reading, .request = request, .deliveries = {reading, request}};
     pack.reader = (ff_reader){&pack.arena, reading->reader.error, &reading->check};
     pack.strays.arena = &pack.arena;
     pack.describer.arena = &request->arena;
-    survey(&pack);
+    find_reach(&pack);
     bool sound = request->places || ff_fail_memory(pack.reader.error);
     for (const cJSON *view = views ? views->child : NULL; sound && pack.index < count;
          pack.index++) {
@@ -309,6 +350,8 @@ bool ff_pack_views(ff_reading *reading, ff_request_parts *request) {
                                           &request->strays)) ||
                       ff_fail_memory(pack.reader.error));
     ff_map_free(&pack.describer.warnings);
+    ff_map_free(&pack.deliveries.known);
+    ff_map_free(&pack.latest);
     ff_trie_release(pack.added);
     return sound;
 }

@@ -29,9 +29,10 @@ typedef enum { FF_QUALITY_DEFAULT, FF_QUALITY_BEST, FF_QUALITY_TRACED } ff_quali
 
 // A request's top level. What views merge over is left unread.
 typedef struct {
-    const cJSON *scene, *patch, *camera, *effects, *views, *tag, *stream;
+    const cJSON *scene, *patch, *camera, *query, *effects, *views, *tag, *stream;
     ff_cameras insets;
     ff_outputs outputs;
+    bool has_outputs;
     ff_names groups;
     FF_LIST(ff_pixel) picks;
     ff_annotations annotations;
@@ -43,7 +44,9 @@ typedef struct {
 } ff_request_outline;
 
 typedef struct {
-    const cJSON *camera, *effects, *patch;
+    const char *name;
+    const cJSON *camera, *query, *effects, *patch;
+    const ff_outputs *outputs;
     ff_cameras insets;
 } ff_view_outline;
 
@@ -51,6 +54,9 @@ extern const ff_type ff_view_type;           // ff_view_outline
 extern const ff_type ff_inset_type;          // ff_camera, whose size is still to be set
 extern const ff_type ff_material_patch_type; // ff_material_desc without defaults
 extern const ff_type ff_annotations_type;    // ff_annotations
+extern const ff_type ff_intrinsics_type;     // ff_intrinsics
+extern const ff_type ff_distortion_type;     // those members of an ff_camera
+extern const ff_type ff_query_type;          // ff_query
 extern const ff_type ff_mesh_type;           // ff_mesh_desc
 extern const ff_type ff_direction_type;      // ff_vec3, not zero
 extern const ff_type ff_choice_type;         // ff_choice

@@ -6,7 +6,7 @@ typedef struct {
     const ff_ray_scene *scene;
     ff_vec3 place;
     double slack; // for Embree's floats
-    ff_nearest best;
+    ff_nearest_surface best;
 } search;
 
 // How far along a segment its point nearest to the origin lies.
@@ -50,7 +50,7 @@ static float radius_of(const search *self) {
 // Of equally near triangles the first in the stage wins.
 static bool consider(struct RTCPointQueryFunctionArguments *offer) {
     search *self = offer->userPtr;
-    ff_nearest *best = &self->best;
+    ff_nearest_surface *best = &self->best;
     uint32_t item = self->scene->first_items.items[offer->context->instID[0]] + offer->geomID;
     ff_vec3 corners[3];
     ff_triangle_corners(&self->scene->items[item], offer->primID, corners);
@@ -64,15 +64,15 @@ static bool consider(struct RTCPointQueryFunctionArguments *offer) {
     if (!(distance < best->distance || (distance == best->distance && earlier))) {
         return false;
     }
-    *best = (ff_nearest){item,
-                         {offer->primID, (float)weights[0], (float)weights[1]},
-                         ff_add(self->place, offset),
-                         distance};
+    *best = (ff_nearest_surface){item,
+                                 {offer->primID, (float)weights[0], (float)weights[1]},
+                                 ff_add(self->place, offset),
+                                 distance};
     offer->query->radius = radius_of(self);
     return true;
 }
 
-ff_nearest ff_find_nearest(const ff_ray_scene *scene, ff_vec3 place, double reach) {
+ff_nearest_surface ff_find_nearest(const ff_ray_scene *scene, ff_vec3 place, double reach) {
     ff_vec3 relative = ff_subtract(place, scene->origin);
     search self = {scene, place, 8 * FLT_EPSILON * ff_length(relative),
                    .best = {FF_NO_INDEX, .distance = reach}};

@@ -9,8 +9,8 @@ typedef struct {
     ff_triangle_point point;
     ff_vec3 position; // in the world
     double distance;
-} ff_nearest;
+} ff_nearest_surface;
 
 // `place` is in the world, and `reach` may be INFINITY. Both faces count, and so does a triangle's
 // whole area, whatever its alpha.
-ff_nearest ff_find_nearest(const ff_ray_scene *scene, ff_vec3 place, double reach);
+ff_nearest_surface ff_find_nearest(const ff_ray_scene *scene, ff_vec3 place, double reach);

@@ -176,6 +176,7 @@ static bool annotate_object(annotator *self, const ff_excerpt *excerpts, size_t 
         if (items[at].mesh != excerpts[at].item->mesh) {
             ff_backend *backend = self->take->workspace->tiler.backend;
             backend->forget(backend, items[at].mesh);
+            ff_ray_scene_forget(&self->take->workspace->rays, items[at].mesh);
         }
     }
     ff_arena_free(&arena);

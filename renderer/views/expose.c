@@ -1,5 +1,6 @@
 #include "renderer/views/expose.h"
 
+#include "renderer/views/lidar.h"
 #include "renderer/views/warp.h"
 
 static ff_frustum frustum_of(const ff_sight *sight) {
@@ -30,6 +31,9 @@ static ff_frustum uncropped(const ff_sight *sight) {
 
 bool ff_expose(ff_workspace *workspace, const ff_exposure *exposure, ff_error *error) {
     const ff_sight *sight = exposure->sight;
+    if (sight->lens.type == FF_LENS_LIDAR) {
+        return ff_scan(workspace, exposure, error);
+    }
     if (ff_lens_is_curved(&sight->lens)) {
         return ff_warp(workspace, exposure, error);
     }

@@ -1,6 +1,7 @@
 // What flat and curved lenses are given to draw, and what they keep.
 #pragma once
 
+#include "renderer/cpu/threads/threads.h"
 #include "renderer/rays/scene.h"
 #include "renderer/views/chart.h"
 #include "renderer/views/sight.h"
@@ -12,6 +13,9 @@ typedef struct {
     ff_chart chart; // of the latest curved lens
     ff_buffer face_memory;
     ff_ray_scene rays;
+    ff_threads *threads;
+    uint32_t (*thread_limit)(void *context); // as ff_renderer_desc has them
+    void *context;
 } ff_workspace;
 
 typedef struct {
@@ -22,4 +26,6 @@ typedef struct {
     ff_shot_stats *stats;
 } ff_exposure;
 
+// Calls `task` for each index below `count`, on as many threads as may work just now.
+void ff_workspace_run(const ff_workspace *workspace, size_t count, ff_task *task, void *context);
 void ff_workspace_free(ff_workspace *workspace);

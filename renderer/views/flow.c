@@ -32,13 +32,17 @@ static bool note_node(ff_future *future, const ff_graph_node *node) {
 }
 
 bool ff_future_note(ff_future *future, ff_live_scene *scene, const ff_view *view, ff_error *error) {
-    future->sights.items = ff_sights_resolve(view, scene, &future->arena, error);
-    if (!future->sights.items) {
+    ff_sight *sights = ff_sights_resolve(view, scene, &future->arena, error);
+    if (!sights) {
         return false;
     }
+    future->sights.items = sights;
+    ff_doubles *elevations = &sights->lens.elevations; // the view goes before the future does
+    elevations->items =
+        ff_arena_copy(&future->arena, elevations->items, elevations->count * sizeof(double));
     const ff_graph_nodes *staged = &ff_live_scene_layout(scene)->staged;
     future->nodes = FF_NEW(&future->arena, struct ff_future_node, staged->count);
-    bool noted = future->nodes != NULL;
+    bool noted = future->nodes && elevations->items;
     for (size_t at = 0; noted && at < staged->count; at++) {
         noted = note_node(future, staged->items[at]);
     }

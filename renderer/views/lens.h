@@ -1,17 +1,17 @@
 // Between a picture's pixels and the camera's space, which has OpenCV's axes.
 #pragma once
 
-#include "protocol/view.h"
+#include "renderer/views/distortion.h"
 
 // It has no padding, so lenses compare as bytes.
 typedef struct {
     ff_lens_type type;
     uint32_t distorted;
-    // Pixels a metre if orthographic, and a radian if equirectangular.
+    // Pixels a metre if orthographic, and a radian if equirectangular or a lidar.
     ff_intrinsics intrinsics;
-    double distortion[5];
-    double fold; // the squared radius, at depth 1, past which the distortion turns back on itself
+    ff_distortion distortion;
     double alpha, xi;
+    ff_doubles elevations; // of a lidar's rows, in degrees
 } ff_lens;
 
 // What a pixel sees at a depth is at origin + depth * direction.
@@ -19,11 +19,12 @@ typedef struct {
     ff_vec3 origin, direction;
 } ff_ray;
 
-void ff_lens_set_distortion(ff_lens *lens, const double coefficients[5]);
+// Only a perspective lens and OpenCV's fisheye have any.
+void ff_lens_set_distortion(ff_lens *lens, const double coefficients[FF_DISTORTION_TERMS]);
 
 // A wide lens has no optical axis to measure along: its depth is the distance.
 static inline bool ff_lens_is_wide(const ff_lens *lens) {
-    return lens->type == FF_LENS_FISHEYE || lens->type == FF_LENS_EQUIRECTANGULAR;
+    return lens->type != FF_LENS_PERSPECTIVE && lens->type != FF_LENS_ORTHOGRAPHIC;
 }
 
 // Whether it bends straight lines, so that a rasteriser cannot draw through it.

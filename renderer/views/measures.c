@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "renderer/views/legend.h"
+#include "renderer/views/noise.h"
 
 enum {
     RAY_OUTPUTS = FF_BIT(FF_OUTPUT_DISTANCE) | FF_BIT(FF_OUTPUT_POSITION) | FF_BIT(FF_OUTPUT_FLOW)
@@ -52,18 +53,20 @@ static void write_flow(const ff_take *take, ff_follower *follower, int32_t x, in
     flow[1] = followed ? (float)(pixel[1] - y) : otherwise;
 }
 
-static void measure_rays(const ff_take *take, size_t sight_index) {
+static void measure_rays(const ff_take *take, size_t sight_index, uint32_t outputs) {
     const ff_sight *sight = &take->sights[sight_index];
     ff_follower follower = {take->future, ff_live_scene_layout(take->scene), sight, sight_index};
     const float *depths = take->framebuffer.layers[FF_LAYER_DEPTH];
-    float *positions = take->frame->planes[FF_OUTPUT_POSITION];
-    float *distances = take->frame->planes[FF_OUTPUT_DISTANCE];
-    bool flow = take->view->outputs & FF_BIT(FF_OUTPUT_FLOW);
+    void *const *planes = take->frame->planes;
+    float *positions = outputs & FF_BIT(FF_OUTPUT_POSITION) ? planes[FF_OUTPUT_POSITION] : NULL;
+    float *distances = outputs & FF_BIT(FF_OUTPUT_DISTANCE) ? planes[FF_OUTPUT_DISTANCE] : NULL;
+    bool flow = outputs & FF_BIT(FF_OUTPUT_FLOW);
     bool in_world = !(take->view->camera_frame & FF_BIT(FF_OUTPUT_POSITION));
     // A wide lens's depth is its distance already, and its rays take time to work out.
     bool needs_rays = positions || flow || !ff_lens_is_wide(&sight->lens);
     ff_rect area = sight->viewport;
-    for (int32_t y = area.y; y < area.y + area.height; y++) {
+    bool has_work = needs_rays || distances != depths;
+    for (int32_t y = area.y; has_work && y < area.y + area.height; y++) {
         for (int32_t x = area.x; x < area.x + area.width; x++) {
             size_t index = ff_framebuffer_index(&take->framebuffer, x, y);
             float depth = depths[index];
@@ -122,9 +125,17 @@ bool ff_measure(ff_take *take, size_t sight_index, ff_error *error) {
             return false;
         }
     }
+    uint32_t left = view->outputs & RAY_OUTPUTS;
+    if (ff_disturbs_depths(&view->effects) && take->framebuffer.layers[FF_LAYER_DEPTH]) {
+        if (left & FF_BIT(FF_OUTPUT_FLOW)) {
+            measure_rays(take, sight_index, FF_BIT(FF_OUTPUT_FLOW));
+            left &= ~FF_BIT(FF_OUTPUT_FLOW);
+        }
+        ff_add_depth_noise(take, sight);
+    }
     // The depths may lie in the plane of the window depths, else in that of the distances.
-    if (view->outputs & RAY_OUTPUTS) {
-        measure_rays(take, sight_index);
+    if (left) {
+        measure_rays(take, sight_index, left);
     }
     if (view->outputs & FF_BIT(FF_OUTPUT_WINDOW_DEPTH)) {
         write_window_depths(take, sight);

@@ -50,6 +50,8 @@ static void fit_lens(ff_sight *sight, const ff_camera *camera) {
                          (picture.height - 1) / 2};
     if (camera->focal == FF_FOCAL_INTRINSICS) {
         *k = camera->intrinsics;
+    } else if (camera->type == FF_LENS_LIDAR) {
+        k->fx = k->fy = picture.width / ff_radians(camera->fov_x);
     } else if (camera->type == FF_LENS_ORTHOGRAPHIC) {
         set_span(sight, camera->view_height.given ? camera->view_height.value : 1);
     } else if (camera->focal == FF_FOCAL_FOV_X) {
@@ -59,9 +61,8 @@ static void fit_lens(ff_sight *sight, const ff_camera *camera) {
     }
     k->cx += picture.x;
     k->cy += picture.y;
-    if (camera->type == FF_LENS_PERSPECTIVE) {
-        ff_lens_set_distortion(lens, camera->distortion);
-    }
+    lens->elevations = camera->elevations;
+    ff_lens_set_distortion(lens, camera->distortion);
 }
 
 // From the optical axis to the nearest edge of the uncropped picture.
@@ -172,8 +173,8 @@ static bool resolve(const ff_camera *given, ff_live_scene *scene, ff_sight *sigh
     return set_range(sight, &camera, scene, error);
 }
 
-const ff_sight *ff_sights_resolve(const ff_view *view, ff_live_scene *scene, ff_arena *arena,
-                                  ff_error *error) {
+ff_sight *ff_sights_resolve(const ff_view *view, ff_live_scene *scene, ff_arena *arena,
+                            ff_error *error) {
     ff_sight *sights = FF_NEW(arena, ff_sight, ff_view_sight_count(view));
     if (!sights) {
         (void)ff_fail_memory(error);

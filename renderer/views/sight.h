@@ -24,8 +24,8 @@ typedef struct {
 } ff_sight;
 
 // One for the view's camera, then one for each inset, in `arena`. The scene is up to date.
-const ff_sight *ff_sights_resolve(const ff_view *view, ff_live_scene *scene, ff_arena *arena,
-                                  ff_error *error);
+ff_sight *ff_sights_resolve(const ff_view *view, ff_live_scene *scene, ff_arena *arena,
+                            ff_error *error);
 
 static inline size_t ff_view_sight_count(const ff_view *view) {
     return 1 + view->insets.count;

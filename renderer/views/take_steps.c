@@ -5,7 +5,9 @@
 #include "renderer/views/large_triangles.h"
 #include "renderer/views/material_plane.h"
 #include "renderer/views/measures.h"
+#include "renderer/views/noise.h"
 #include "renderer/views/overlay.h"
+#include "renderer/views/query.h"
 #include "renderer/views/warnings.h"
 
 #define OUTPUT(name) FF_BIT(FF_OUTPUT_##name)
@@ -42,12 +44,13 @@ static uint32_t needed_layers(const ff_take *take) {
             items = elements = true;
         }
     }
+    bool normals = picks || (measures_depth(view) && view->effects.noise.grazing > 0);
     // A curved lens lays a background image under its picture by the colour's alpha.
     bool coverage =
         (view->outputs & OUTPUT(HDR)) && view->effects.background.kind == FF_BACKGROUND_IMAGE;
     return (measures_depth(view) ? FF_BIT(FF_LAYER_DEPTH) : 0) |
            (items ? FF_BIT(FF_LAYER_ITEM) : 0) | (elements ? FF_BIT(FF_LAYER_ELEMENT) : 0) |
-           (picks ? FF_BIT(FF_LAYER_NORMAL) : 0) | (coverage ? FF_BIT(FF_LAYER_COLOR) : 0);
+           (normals ? FF_BIT(FF_LAYER_NORMAL) : 0) | (coverage ? FF_BIT(FF_LAYER_COLOR) : 0);
 }
 
 static void *either(void *first, void *second) {
@@ -131,6 +134,9 @@ bool ff_take_begin(ff_take *take, ff_error *error) {
     if (!take->picks || !load_framebuffer(take)) {
         return ff_fail_memory(error);
     }
+    if (view->query.origins.items) {
+        return ff_answer_query(take, error);
+    }
     ff_rect viewport = view->camera.viewport;
     if ((uint32_t)viewport.width < view->camera.width ||
         (uint32_t)viewport.height < view->camera.height) {
@@ -185,13 +191,19 @@ static void report(const ff_take *take) {
 }
 
 bool ff_take_complete(ff_take *take, ff_error *error) {
+    if (take->view->query.origins.items) {
+        report(take);
+        return label(take, error) && (ff_report_warnings(take) || ff_fail_memory(error));
+    }
     if (!measure(take, take->view->insets.count, error) || !label(take, error) ||
         !ff_check_emptiness(take, error)) {
         return false;
     }
     report(take);
-    bool overlaid =
-        (take->view->outputs & OUTPUT(COLOR)) && ff_live_scene_layout(take->scene)->flat.count > 0;
+    ff_add_color_noise(take);
+    bool overlaid = take->sights->lens.type != FF_LENS_LIDAR &&
+                    (take->view->outputs & OUTPUT(COLOR)) &&
+                    ff_live_scene_layout(take->scene)->flat.count > 0;
     return ((!overlaid || ff_paint_overlay(take)) && ff_report_warnings(take)) ||
            ff_fail_memory(error);
 }

@@ -65,7 +65,13 @@ static bool check_pixel(ff_rpc *rpc) {
     }
     uint32_t width = view->camera.width;
     uint32_t height = view->camera.height;
+    bool is_query = view->query.origins.items != NULL;
     free(view);
+    if (is_query) {
+        ff_error_set(&rpc->error, FF_ERR_INVALID_VALUE, "view %u is a query, which has no pixels",
+                     params->view);
+        return ff_fail_within(&rpc->error, "view");
+    }
     if (params->x < width && params->y < height) {
         return true;
     }
@@ -98,7 +104,13 @@ static bool plan_pick(ff_rpc *rpc) {
     ff_buffer_printf(&text, "{\"pick\":[[%u,%u]],\"annotations\":null", params->x, params->y);
     if (view) {
         ff_json_begin_array(&json, "views");
-        ff_json_value(&json, NULL, view);
+        ff_json_begin_object(&json, NULL);
+        FF_JSON_EACH(member, view) {
+            if (strcmp(member->string, "outputs") != 0) {
+                ff_json_value(&json, member->string, member);
+            }
+        }
+        ff_json_end_object(&json);
         ff_json_end_array(&json);
     }
     ff_json_begin_object(&json, "outputs");

@@ -123,8 +123,8 @@ static bool write_view(writer *self, ff_message_kind kind, size_t index, const f
 
 static bool write_flow_target(writer *self, const ff_script_view *view) {
     const ff_request *request = self->script->request;
-    size_t next = (size_t)view->index + 1;
-    if (!(view->view->outputs & FF_BIT(FF_OUTPUT_FLOW)) || next == request->view_count) {
+    size_t next = ff_request_next_view(request, view->index);
+    if (!(view->view->outputs & FF_BIT(FF_OUTPUT_FLOW)) || next == 0) {
         return true;
     }
     ff_view *target = ff_request_view(request, next, self->error);

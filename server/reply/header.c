@@ -31,9 +31,9 @@ static void write_camera(ff_json_writer *json, const ff_report *report) {
     static const char *const lenses[] = {[FF_LENS_PERSPECTIVE] = "perspective",
                                          [FF_LENS_ORTHOGRAPHIC] = "orthographic",
                                          [FF_LENS_FISHEYE] = "fisheye",
-                                         [FF_LENS_EQUIRECTANGULAR] = "equirectangular"};
-    ff_json_integer(json, "width", report->width);
-    ff_json_integer(json, "height", report->height);
+                                         [FF_LENS_EQUIRECTANGULAR] = "equirectangular",
+                                         [FF_LENS_OPENCV_FISHEYE] = "opencv_fisheye",
+                                         [FF_LENS_LIDAR] = "lidar"};
     ff_json_string(json, "lens", lenses[report->lens]);
     ff_json_begin_object(json, "intrinsics");
     ff_json_number(json, "fx", report->intrinsics.fx);
@@ -57,6 +57,10 @@ static void write_distortion(ff_json_writer *json, const ff_camera *camera, ff_l
     if (lens == FF_LENS_PERSPECTIVE && distorted) {
         ff_json_numbers(json, "distortion", camera->distortion,
                         FF_MAX(camera->distortion_count, 5));
+    } else if (lens == FF_LENS_OPENCV_FISHEYE) {
+        ff_json_numbers(json, "distortion", camera->distortion, 4);
+    } else if (lens == FF_LENS_LIDAR) {
+        ff_json_numbers(json, "elevations", camera->elevations.items, camera->elevations.count);
     } else if (lens == FF_LENS_FISHEYE) {
         ff_json_number(json, "alpha", camera->alpha);
         ff_json_number(json, "xi", camera->xi);
@@ -228,15 +232,24 @@ void ff_write_header(ff_buffer *out, const ff_reply_desc *desc, const ff_finishe
     if (request->tag) {
         ff_json_raw(&json, "tag", request->tag);
     }
-    write_camera(&json, report);
-    write_distortion(&json, &view->view->camera, report->lens);
+    const char *name = ff_request_view_name(request, view->index);
+    if (name) {
+        ff_json_string(&json, "name", name);
+    }
+    ff_json_integer(&json, "width", report->width);
+    ff_json_integer(&json, "height", report->height);
+    if (!view->view->query.origins.items) {
+        write_camera(&json, report);
+        write_distortion(&json, &view->view->camera, report->lens);
+    }
+    const ff_delivery *delivery = ff_request_delivery(request, view->index);
     ff_json_begin_array(&json, "planes");
     for (size_t index = 0; index < planes->count; index++) {
         const ff_encoded_plane *plane = &planes->items[index];
-        write_plane(&json, plane, &request->encodings[plane->output], view->view);
+        write_plane(&json, plane, &delivery->encodings[plane->output], view->view);
     }
     ff_json_end_array(&json);
-    if (view->view->annotations.enabled || (request->outputs & FF_BIT(FF_OUTPUT_ID))) {
+    if (view->view->annotations.enabled || (delivery->outputs & FF_BIT(FF_OUTPUT_ID))) {
         write_objects(&json, report, view->view->annotations);
     }
     if (view->view->outputs & FF_BIT(FF_OUTPUT_MATERIAL)) {

@@ -17,7 +17,8 @@ enum { DIRECTORY_PIECE_ENTRIES = 4096, NANOSECONDS_A_MILLISECOND = 1000000 };
 static bool is_zip(const ff_reply_desc *desc) {
     const ff_request *request = desc->request;
     return desc->form == FF_REPLY_FILES &&
-           (request->view_count > 1 || __builtin_popcount(request->outputs) != 1);
+           (request->view_count > 1 ||
+            __builtin_popcount(ff_request_delivery(request, 0)->outputs) != 1);
 }
 
 static bool needs_no_encoder(ff_format format) {
@@ -26,13 +27,14 @@ static bool needs_no_encoder(ff_format format) {
 
 bool ff_reply_is_quick(const ff_reply_desc *desc, const ff_finished_view *view) {
     const ff_request *request = desc->request;
+    const ff_delivery *delivery = ff_request_delivery(request, view->index);
     const ff_report *report = view->report;
     size_t pixels = (size_t)view->view->camera.width * view->view->camera.height;
     // Tiny views add up when a slice brings hundreds at once.
     bool is_tiny = request->view_count == 1 && pixels <= QUICK_ENCODE_PIXELS;
     for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
-        ff_format format = request->encodings[output].format;
-        if ((request->outputs & FF_BIT(output)) && !needs_no_encoder(format) &&
+        ff_format format = delivery->encodings[output].format;
+        if ((delivery->outputs & FF_BIT(output)) && !needs_no_encoder(format) &&
             !(is_tiny && format == FF_FORMAT_PNG)) {
             return false;
         }
@@ -50,7 +52,8 @@ static void name_entry(const ff_request *request, size_t view, ff_output output,
         snprintf(name, FF_ENTRY_NAME_SIZE, "%06zu.json", view);
     } else {
         snprintf(name, FF_ENTRY_NAME_SIZE, "%06zu.%s.%s", view, ff_output_describe(output).name,
-                 ff_format_describe(request->encodings[output].format).extension);
+                 ff_format_describe(ff_request_delivery(request, view)->encodings[output].format)
+                     .extension);
     }
 }
 
@@ -101,14 +104,15 @@ static bool encode_plane(const ff_finished_view *view, const ff_encoding *encodi
 static bool encode_planes(const ff_request *request, const ff_finished_view *view,
                           ff_reply_part *part, ff_encoded_planes *planes, ff_error *error) {
     uint64_t start = uv_hrtime();
+    const ff_delivery *delivery = ff_request_delivery(request, view->index);
     planes->count = 0;
     for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
-        if (!(request->outputs & FF_BIT(output))) {
+        if (!(delivery->outputs & FF_BIT(output))) {
             continue;
         }
         ff_encoded_plane *plane = &planes->items[planes->count++];
         *plane = (ff_encoded_plane){.output = output};
-        if (!encode_plane(view, &request->encodings[output], &part->encoded[output], plane,
+        if (!encode_plane(view, &delivery->encodings[output], &part->encoded[output], plane,
                           error)) {
             ff_error_prefix(error, "%s", ff_output_describe(output).name);
             return ff_fail_within(error, "outputs");
@@ -239,7 +243,8 @@ static bool build_part(const ff_reply_desc *desc, const ff_finished_view *view, 
         return build_zip_entries(desc, view, &planes, part, error);
     }
     const ff_encoded_plane *only = &planes.items[0];
-    ff_format_facts format = ff_format_describe(desc->request->encodings[only->output].format);
+    ff_format_facts format =
+        ff_format_describe(ff_request_delivery(desc->request, 0)->encodings[only->output].format);
     part->piece.content_type = format.media_type;
     part->piece.extension = format.extension;
     if (only->warning[0]) {
@@ -283,20 +288,23 @@ bool ff_reply_index_add(ff_reply_index *index, const ff_reply_part *part) {
     return true;
 }
 
+// Each view's entries are its outputs in order, and then its JSON.
+static void name_next_entry(const ff_request *request, ff_reply_index *index,
+                            char name[FF_ENTRY_NAME_SIZE]) {
+    uint32_t files = ff_request_delivery(request, index->view)->outputs | FF_BIT(FF_OUTPUT_COUNT);
+    ff_output output = (ff_output)__builtin_ctz(files & -FF_BIT(index->output));
+    name_entry(request, index->view, output, name);
+    index->view += output == FF_OUTPUT_COUNT;
+    index->output = (output + 1) % (FF_OUTPUT_COUNT + 1);
+}
+
 bool ff_reply_build_directory(const ff_reply_desc *desc, ff_reply_index *index, ff_reply_part *part,
                               ff_error *error) {
-    ff_output outputs[FF_OUTPUT_COUNT + 1];
-    size_t entries_a_view = 0;
-    for (ff_output output = 0; output <= FF_OUTPUT_COUNT; output++) {
-        if (output == FF_OUTPUT_COUNT || (desc->request->outputs & FF_BIT(output))) {
-            outputs[entries_a_view++] = output;
-        }
-    }
     ff_zip_directory *directory = &index->directory;
     size_t end = FF_MIN(directory->count + DIRECTORY_PIECE_ENTRIES, index->entries.count);
     for (size_t entry = directory->count; entry < end; entry++) {
         char name[FF_ENTRY_NAME_SIZE];
-        name_entry(desc->request, entry / entries_a_view, outputs[entry % entries_a_view], name);
+        name_next_entry(desc->request, index, name);
         ff_zip_write_directory_entry(&part->zip_headers, directory, name,
                                      index->entries.items[entry]);
     }

@@ -52,6 +52,7 @@ void ff_reply_part_free(ff_reply_part *part);
 typedef struct {
     FF_ARRAY(ff_zip_entry) entries;
     ff_zip_directory directory;
+    uint32_t view, output; // from which the directory goes on
 } ff_reply_index;
 
 // Call it for each view's part, in order. False if there is no memory.

@@ -77,7 +77,7 @@ static bool is_sound(const ff_report *report) {
             return false;
         }
     }
-    return report->lens <= FF_LENS_EQUIRECTANGULAR && is_bool(&report->has_unprojection);
+    return report->lens < FF_LENS_COUNT && is_bool(&report->has_unprojection);
 }
 
 ff_report *ff_message_read_report(const ff_message *message, ff_error *error) {

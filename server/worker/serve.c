@@ -230,7 +230,8 @@ static bool start(worker *self, const ff_serve_desc *desc, ff_error *error) {
     if (!ff_backend_open(&choice, &self->backend, &hello, error)) {
         return false;
     }
-    ff_renderer_desc renderer = {self->backend, desc->pack_folder, desc->memory_budget};
+    ff_renderer_desc renderer = {self->backend, desc->pack_folder, desc->memory_budget,
+                                 read_threads, self};
     if (!ff_renderer_create(&renderer, &self->renderer, error)) {
         return false;
     }

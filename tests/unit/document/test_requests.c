@@ -4,8 +4,10 @@
 
 START_TEST(a_bare_request_is_one_png) {
     ff_request *request = request_of("{'scene':{}}");
-    ck_assert(request->view_count == 1 && request->outputs == FF_BIT(FF_OUTPUT_COLOR));
-    ck_assert_int_eq(request->encodings[FF_OUTPUT_COLOR].format, FF_FORMAT_PNG);
+    ck_assert(request->view_count == 1 &&
+              ff_request_delivery(request, 0)->outputs == FF_BIT(FF_OUTPUT_COLOR));
+    ck_assert_int_eq(ff_request_delivery(request, 0)->encodings[FF_OUTPUT_COLOR].format,
+                     FF_FORMAT_PNG);
     ck_assert(!request->scene_name && !request->tag && request->timeout == 0);
     ff_request_release(&request);
 }
@@ -18,12 +20,14 @@ START_TEST(the_top_level_arrives) {
         "'distance':{'format':'png','scale':256},'position':{'format':'ply','frame':'camera'}}}");
     ck_assert_str_eq(request->scene_name, "hall");
     ck_assert_str_eq(request->tag, "{\"ns\":1712345678901234567,\"x\":[null]}");
-    ck_assert(request->timeout == 2.5 && !(request->outputs & FF_BIT(FF_OUTPUT_COLOR)));
-    ck_assert_double_eq(request->encodings[FF_OUTPUT_DEPTH].scale, 1000);
-    ck_assert_double_eq(request->encodings[FF_OUTPUT_DISTANCE].scale, 256);
+    ck_assert(request->timeout == 2.5 &&
+              !(ff_request_delivery(request, 0)->outputs & FF_BIT(FF_OUTPUT_COLOR)));
+    ck_assert_double_eq(ff_request_delivery(request, 0)->encodings[FF_OUTPUT_DEPTH].scale, 1000);
+    ck_assert_double_eq(ff_request_delivery(request, 0)->encodings[FF_OUTPUT_DISTANCE].scale, 256);
     ff_error error;
     ff_view *view = ff_request_view(request, 0, &error);
-    ck_assert_uint_eq(view->outputs, request->outputs | FF_BIT(FF_OUTPUT_COLOR));
+    ck_assert_uint_eq(view->outputs,
+                      ff_request_delivery(request, 0)->outputs | FF_BIT(FF_OUTPUT_COLOR));
     ck_assert(view->camera_frame == FF_BIT(FF_OUTPUT_POSITION) && view->annotations.enabled);
     ck_assert(view->picks.count == 1 && view->picks.items[0].y == 479);
     ck_assert_str_eq(view->groups.items[0], "g");
@@ -36,7 +40,7 @@ START_TEST(best_quality_raises_only_defaults) {
     ff_request *request =
         request_of("{'scene':{},'quality':'best','views':[{},{'effects':{'antialias':'none'}}],"
                    "'outputs':{'color':'webp','outline':{'format':'webp','quality':50}}}");
-    const ff_encoding *encodings = request->encodings;
+    const ff_encoding *encodings = ff_request_delivery(request, 0)->encodings;
     ck_assert(encodings[FF_OUTPUT_COLOR].lossless && !encodings[FF_OUTPUT_OUTLINE].lossless);
     ck_assert_uint_eq(encodings[FF_OUTPUT_OUTLINE].quality, 50);
     for (size_t index = 0; index < 2; index++) {
@@ -174,7 +178,8 @@ START_TEST(an_update_merges_into_a_streams_request) {
     assert_error(&error, FF_ERR_UNKNOWN_FIELD, "/camera/hieght", "'height'");
     ff_view *view = ff_request_view(stream, 0, &error);
     ck_assert(view->camera.width == 9 && view->camera.pose == FF_POSE_LOOK_AT);
-    ck_assert(stream->window == 5 && stream->outputs == FF_BIT(FF_OUTPUT_ID));
+    ck_assert(stream->window == 5 &&
+              ff_request_delivery(stream, 0)->outputs == FF_BIT(FF_OUTPUT_ID));
     ck_assert_str_eq(stream->tag, "7");
     assert_scene_is(stream->scene, "{'nodes':{'a':{},'b':{}}}");
     free(view);

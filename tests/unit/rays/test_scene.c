@@ -145,7 +145,7 @@ START_TEST(no_point_of_a_triangle_is_nearer_than_the_nearest) {
     start(&self, _i);
     for (int round = 0; round < PLACES; round++) {
         ff_vec3 place = ff_add(self.centre, random_point(&self.seed, 6));
-        ff_nearest found = ff_find_nearest(&self.scene, place, INFINITY);
+        ff_nearest_surface found = ff_find_nearest(&self.scene, place, INFINITY);
         for (size_t at = 0; at <= ITEMS * CORNERS / 3; at++) {
             bool own = at == ITEMS * CORNERS / 3;
             ff_vec3 corners[3];

@@ -2,7 +2,7 @@
 #include "renderer/views/tiles.h"
 #include "tests/unit/unit.h"
 
-enum { WIDTH = 64, HEIGHT = 32, LENS_TYPES = FF_LENS_EQUIRECTANGULAR + 1 };
+enum { WIDTH = 64, HEIGHT = 32, LENS_TYPES = FF_LENS_OPENCV_FISHEYE + 1 };
 
 static ff_lens random_lens(ff_lens_type type, uint64_t *seed) {
     ff_lens lens = {.type = type,
@@ -10,12 +10,12 @@ static ff_lens random_lens(ff_lens_type type, uint64_t *seed) {
                                    (WIDTH - 1) / 2.0, (HEIGHT - 1) / 2.0},
                     .alpha = ff_random_between(seed, 0, 1),
                     .xi = ff_random_between(seed, -0.9, 0.9)};
-    if (type == FF_LENS_PERSPECTIVE) {
-        ff_lens_set_distortion(&lens, (double[]){ff_random_between(seed, -0.5, 0.5),
-                                                 ff_random_between(seed, -0.2, 0.2),
-                                                 ff_random_between(seed, -0.02, 0.02),
-                                                 ff_random_between(seed, -0.02, 0.02),
-                                                 ff_random_between(seed, -0.05, 0.05)});
+    if (type == FF_LENS_PERSPECTIVE || type == FF_LENS_OPENCV_FISHEYE) {
+        ff_lens_set_distortion(
+            &lens, (double[FF_DISTORTION_TERMS]){
+                       ff_random_between(seed, -0.5, 0.5), ff_random_between(seed, -0.2, 0.2),
+                       ff_random_between(seed, -0.02, 0.02), ff_random_between(seed, -0.02, 0.02),
+                       ff_random_between(seed, -0.05, 0.05)});
     }
     return lens;
 }
