@@ -138,6 +138,27 @@ def lit(ff, model):
     return centre(ff.draw(scene, lens(), "hdr")["hdr"])
 
 
+def test_materials_that_share_a_roughness_map_keep_their_own_occlusion(ff):
+    model = Model()
+    finish = {"index": model.texture([[[9, 255, 0]]])}
+    levels = [51, 204, 51]
+    maps = {level: {"index": model.texture([[[level, 0, 255]]])} for level in set(levels)}
+    for at, level in enumerate(levels):
+        material = model.add(
+            "materials",
+            pbrMetallicRoughness={"metallicRoughnessTexture": finish},
+            occlusionTexture=maps[level],
+            extensions={"KHR_materials_specular": {"specularFactor": 0}},
+        )
+        square = model.primitive(TEXCOORD_0=SQUARE_UVS, material=material)
+        model.node(square, translation=[100 * at, 0, 0])
+    asset = upload(ff, model)["id"]
+    for at, level in enumerate(levels):
+        nodes = {"model": {"asset": asset, "position": [-100 * at, 0, 0]}}
+        seen = ff.draw({"nodes": nodes, "ambient": [1, 1, 1]}, lens(), "hdr")["hdr"]
+        assert centre(seen) == pytest.approx([level / 255] * 3, abs=0.01)
+
+
 def test_one_image_is_light_in_one_map_and_data_in_another(ff):
     model = Model()
     info = {"index": model.texture([[[188, 255, 0]]])}  # as data: rough, and no metal

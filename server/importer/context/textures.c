@@ -14,6 +14,9 @@ typedef struct ff_pending_texture {
     void *decoded;
     ff_arena levels;
     ff_error failure;
+    size_t uses[FF_MAP_COUNT];
+    const struct ff_pending_texture *guest; // the occlusion map that its red holds
+    bool merged;                            // into others, for all of its uses
     const ff_texture *packed;
 } pending;
 
@@ -151,12 +154,62 @@ static bool complete_all(ff_import *import) {
     return true;
 }
 
+static size_t uses_of(const pending *item) {
+    size_t sum = 0;
+    for (int slot = 0; slot < FF_MAP_COUNT; slot++) {
+        sum += item->uses[slot];
+    }
+    return sum;
+}
+
+static bool has_room_for(const pending *host, const ff_texture *occlusion) {
+    return host->decoded && !host->twin && !host->guest && !host->failure.code &&
+           uses_of(host) == host->uses[FF_MAP_METALLIC_ROUGHNESS] &&
+           occlusion->format == host->texture.format && occlusion->width == host->texture.width &&
+           occlusion->height == host->texture.height &&
+           occlusion->level_count == host->texture.level_count;
+}
+
+static void copy_red(const ff_texture *from, const ff_texture *to) {
+    for (uint32_t level = 0; level < to->level_count; level++) {
+        size_t size = 4 * (size_t)FF_MAX(to->width >> level, 1) * FF_MAX(to->height >> level, 1);
+        for (size_t at = 0; at < size; at += 4) {
+            ((uint8_t *)to->levels[level])[at] = ((const uint8_t *)from->levels[level])[at];
+        }
+    }
+}
+
+// Moves occlusion maps into the unused red of metallic-roughness maps, as many exporters do
+// themselves. The picture is the same, and a pixel reads one texture fewer.
+static void merge_occlusion_maps(ff_material *materials, size_t count) {
+    for (size_t at = 0; at < count * FF_MAP_COUNT; at++) {
+        pending *used = (pending *)materials[at / FF_MAP_COUNT].maps[at % FF_MAP_COUNT].texture;
+        if (used) {
+            used->uses[at % FF_MAP_COUNT]++;
+        }
+    }
+    for (ff_material *material = materials; material < materials + count; material++) {
+        pending *occlusion = (pending *)material->maps[FF_MAP_OCCLUSION].texture;
+        pending *host = (pending *)material->maps[FF_MAP_METALLIC_ROUGHNESS].texture;
+        if (occlusion && host && has_room_for(host, &occlusion->texture)) {
+            copy_red(&occlusion->texture, &host->texture);
+            host->guest = occlusion;
+        }
+        if (occlusion && host && host->guest == occlusion) {
+            material->maps[FF_MAP_OCCLUSION].texture = &host->texture;
+            occlusion->uses[FF_MAP_OCCLUSION]--;
+            occlusion->merged = uses_of(occlusion) == 0;
+        }
+    }
+}
+
 bool ff_import_finish_textures(ff_import *import) {
     ff_texture *textures = FF_NEW(&import->arena, ff_texture, import->textures.count);
     mark_color_maps(import);
     if (!textures || !complete_all(import)) {
         return ff_fail_memory(import->error);
     }
+    merge_occlusion_maps(import->materials.items, import->materials.count);
     size_t count = 0;
     for (size_t at = 0; at < import->textures.count; at++) {
         pending *item = import->textures.items[at];
@@ -165,7 +218,7 @@ bool ff_import_finish_textures(ff_import *import) {
         }
         if (item->failure.code) {
             warn_undecodable(import, item->source.path, &item->failure);
-        } else if (item->texture.level_count) {
+        } else if (item->texture.level_count && !item->merged) {
             textures[count] = item->texture;
             item->packed = &textures[count++];
         }
