@@ -17,6 +17,7 @@ typedef struct {
     ff_names joints;
     ff_names cameras; // those of the parts that are
     ff_uint32s ids;   // that its meshes give, as far as its description lists them
+    bool is_z_up;
 } ff_asset_facts;
 
 typedef struct {

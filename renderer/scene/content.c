@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "protocol/pack/shapes.h"
 #include "protocol/text/text.h"
-#include "renderer/scene/shapes.h"
 
 static ff_digest shape_digest(ff_shape shape) {
     ff_digest digest = {0};

@@ -153,7 +153,7 @@ static bool add_mesh(builder *build, ff_piece_source where, const ff_deformation
         *piece = (ff_piece){
             .mesh = mesh,
             .material = ff_material_set_choose(&build->material_set, mesh, posed->material_part),
-            .part = build->node->content == FF_CONTENT_ASSET && *source->name ? source->name : NULL,
+            .part = build->node->content == FF_CONTENT_ASSET ? posed->name : NULL,
             .to_figure = source->instances.count
                              ? ff_affine_multiply(holder, &source->instances.items[where.instance])
                              : *holder,

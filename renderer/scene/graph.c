@@ -263,7 +263,7 @@ static void apply_group(ff_node_state *state, const ff_node *desc, const ff_map 
 static ff_affine part_frame(const ff_graph_node *node) {
     const ff_graph_node *parent = node->parent;
     ff_affine frame =
-        parent->figure->parts[ff_figure_find_part(parent->figure, node->entry->node->part)];
+        ff_node_part_frame(parent, ff_figure_find_part(parent->figure, node->entry->node->part));
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) {
             frame.rows[row][column] /= parent->entry->node->unit;

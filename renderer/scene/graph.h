@@ -89,3 +89,11 @@ static inline ff_affine ff_node_copy_transform(const ff_graph_node *node, size_t
     return instance ? ff_affine_multiply(&node->state.transform, &instance->transform)
                     : node->state.transform;
 }
+
+// From one of the nodes of its model, in its first copy, to where the node itself is placed.
+static inline ff_affine ff_node_part_frame(const ff_graph_node *node, uint32_t part) {
+    const ff_affine *frame = &node->figure->parts[part];
+    return node->entry->node->instances.count
+               ? ff_affine_multiply(&ff_node_instance(node, 0)->transform, frame)
+               : *frame;
+}

@@ -113,6 +113,7 @@ static bool pose_hierarchy(const ff_pack *model, const ff_node *node, ff_placeme
         bool visible = posed[at].visible;
         posed[at] = *parent;
         posed[at].weights = weights;
+        posed[at].name = *source->name ? source->name : parent->name;
         const ff_part *part = find_part(node, source->name);
         if (!part && source->former_name && *source->former_name) {
             part = find_part(node, source->former_name);

@@ -9,6 +9,7 @@ typedef struct {
     ff_floats weights; // of its morph targets
     // These pass down the model's hierarchy.
     bool visible;
+    const char *name; // of the nearest node that has one, or NULL
     ff_maybe_uint32 id, class_id;
     uint32_t id_part;             // the model's node that gave `id`
     const ff_part *material_part; // the override whose material it wears, or NULL

@@ -92,7 +92,8 @@ static bool enter_model(const ff_graph_node *node, const char *part, ff_camera_p
             pose->unit = node->entry->node->unit;
         }
     }
-    pose->to_world = ff_affine_multiply(&pose->to_world, &node->figure->parts[index]);
+    ff_affine frame = ff_node_part_frame(node, index);
+    pose->to_world = ff_affine_multiply(&pose->to_world, &frame);
     return true;
 }
 

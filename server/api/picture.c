@@ -56,11 +56,12 @@ static void write_text(ff_json_writer *json, const char *key, const char *text) 
     }
 }
 
-static void write_scene(ff_json_writer *json, const picture_query *query) {
+static void write_scene(ff_json_writer *json, const picture_query *query, bool is_z_up) {
     if (query->scene) {
         ff_json_string(json, "scene", query->scene);
     } else if (query->asset) {
         ff_json_begin_object(json, "scene");
+        write_text(json, "up", is_z_up ? "z" : NULL);
         ff_json_begin_object(json, "nodes");
         ff_json_begin_object(json, "model");
         ff_json_string(json, "asset", query->asset);
@@ -99,11 +100,11 @@ static void write_effects(ff_json_writer *json, const picture_query *query) {
 }
 
 // The parameters other than `request`, as a merge patch on it.
-static cJSON *make_patch(const picture_query *query, ff_error *error) {
+static cJSON *make_patch(const picture_query *query, bool is_z_up, ff_error *error) {
     ff_buffer text = {0};
     ff_json_writer json = {&text};
     ff_json_begin_object(&json, NULL);
-    write_scene(&json, query);
+    write_scene(&json, query, is_z_up);
     write_camera(&json, query);
     write_effects(&json, query);
     write_text(&json, "quality", query->quality);
@@ -150,9 +151,10 @@ static bool plan(ff_call *call) {
     if (query->variant && !query->asset) {
         return ff_fail(&call->error, FF_ERR_MISSING_FIELD, "`variant` needs `asset`");
     }
+    ff_asset_facts facts = {0};
     // What the URL itself names is a 404 if it is absent.
-    if (query->asset && !ff_store_find_asset(api->store, query->asset, &call->arena,
-                                             &(ff_asset_facts){0}, &call->error)) {
+    if (query->asset &&
+        !ff_store_find_asset(api->store, query->asset, &call->arena, &facts, &call->error)) {
         return false;
     }
     cJSON *base = NULL;
@@ -160,7 +162,12 @@ static bool plan(ff_call *call) {
         ff_bytes text = {(const uint8_t *)query->request, strlen(query->request)};
         base = ff_json_parse(text, &api->desc.limits, &call->error);
     }
-    cJSON *patch = base || !query->request ? make_patch(query, &call->error) : NULL;
+    cJSON *patch =
+        base || !query->request
+            ? make_patch(query,
+                         facts.is_z_up && !ff_json_member(ff_json_member(base, "scene"), "up"),
+                         &call->error)
+            : NULL;
     bool planned = patch && plan_merged(call, base, patch);
     cJSON_Delete(patch);
     cJSON_Delete(base);

@@ -112,7 +112,7 @@ static int64_t count_triangles(const ff_pack *pack) {
     return (int64_t)count;
 }
 
-bool ff_describe_asset(const ff_pack *pack, ff_buffer *out, ff_error *error) {
+bool ff_describe_asset(const ff_pack *pack, bool is_z_up, ff_buffer *out, ff_error *error) {
     static const char *const kinds[] = {"model", "image", "environment", "font"};
     ff_box bounds;
     if (!ff_measure_bounds(pack, &bounds, error)) {
@@ -135,6 +135,9 @@ bool ff_describe_asset(const ff_pack *pack, ff_buffer *out, ff_error *error) {
         int picture = pack->kind == FF_ASSET_IMAGE ? FF_IMAGE_SRGB : FF_ENVIRONMENT_PANORAMA;
         ff_json_integer(&json, "width", pack->textures.items[picture].width);
         ff_json_integer(&json, "height", pack->textures.items[picture].height);
+    }
+    if (is_z_up) {
+        ff_json_string(&json, "up", "z");
     }
     ff_json_integer(&json, "triangles", count_triangles(pack));
     write_parts(&json, "parts", pack, false);

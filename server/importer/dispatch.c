@@ -4,11 +4,22 @@
 #include "server/importer/formats/formats.h"
 #include "server/importer/gltf/gltf.h"
 #include "server/importer/image.h"
+#include "server/importer/urdf/urdf.h"
+
+static bool read_robot(ff_import *import) {
+    return ff_urdf_read(import, ff_read_file);
+}
+
+static const ff_file_format format_urdf = {.name = "URDF",
+                                           .extensions = FF_URDF_EXTENSIONS,
+                                           .is_model = true,
+                                           .recognises = ff_urdf_recognises,
+                                           .read = read_robot};
 
 // The first that recognises the content reads it, so formats without a signature come last.
 static const ff_file_format *const formats[] = {
-    &ff_format_gltf,  &ff_format_ply,         &ff_format_fbx,  &ff_format_collada, &ff_format_stl,
-    &ff_format_image, &ff_format_environment, &ff_format_font, &ff_format_obj,
+    &ff_format_gltf, &format_urdf,     &ff_format_ply,         &ff_format_fbx,  &ff_format_collada,
+    &ff_format_stl,  &ff_format_image, &ff_format_environment, &ff_format_font, &ff_format_obj,
 };
 
 static const struct {

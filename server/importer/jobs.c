@@ -24,7 +24,7 @@ bool ff_run_job(ff_import *import, const char *text, int product, ff_buffer *rep
     switch (import->job->kind) {
     case FF_IMPORT_ASSET:
         return ff_read_file(import) && write_pack(import, product) &&
-               ff_describe_asset(&import->pack, report, import->error);
+               ff_describe_asset(&import->pack, import->is_z_up, report, import->error);
     case FF_IMPORT_PANORAMA:
         return ff_read_panorama(import) && write_pack(import, product);
     case FF_IMPORT_TEXT:

@@ -15,6 +15,7 @@ enum { LIST_COUNT = FF_COUNT(list_keys) };
 // One block, so that a look-up is one copy.
 typedef struct {
     ff_asset_kind kind;
+    bool is_z_up;
     size_t counts[LIST_COUNT];
     size_t id_count;
     size_t size;
@@ -40,6 +41,7 @@ static bool unpack(const packed_facts *packed, ff_arena *arena, ff_asset_facts *
         *lists[list] = (ff_names){items, packed->counts[list]};
     }
     facts->kind = packed->kind;
+    facts->is_z_up = packed->is_z_up;
     return true;
 }
 
@@ -56,7 +58,8 @@ static bool read_kind(const cJSON *description, ff_asset_kind *kind) {
 
 // A list's item is a name, or an object that has one.
 static packed_facts *pack(const cJSON *description, ff_asset_kind kind) {
-    packed_facts head = {.kind = kind};
+    const char *up = cJSON_GetStringValue(ff_json_member(description, "up"));
+    packed_facts head = {.kind = kind, .is_z_up = up && *up == 'z'};
     ff_buffer block = {0};
     ff_buffer_extend(&block, offsetof(packed_facts, content));
     const cJSON *ids = ff_json_member(description, "ids");

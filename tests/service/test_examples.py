@@ -8,6 +8,7 @@ import sys
 
 import numpy as np
 import pytest
+from commandline import Shell
 from gltf_kit import square
 from harness import PATIENCE, ROOT
 from PIL import Image
@@ -59,6 +60,15 @@ def test_toon_scene_is_inked_and_whole(ff):
     inked = frame["outline"] == 255
     assert 0.02 < inked.mean() < 0.4 and np.median(frame["color"][inked][:, :3]) < 100
     assert not frame["id"][[0, -1]].any() and not frame["id"][:, [0, -1]].any()
+
+
+def test_wrist_camera_closes_in_on_the_cube(ff, tmp_path):
+    shell = Shell(tmp_path, ff)
+    shell.run("capture", EXAMPLES / "wrist_camera/capture.json", "-o", "out")
+    first, last = (np.sum(shell.array(f"out/{frame:06}.id.png") == 2) for frame in (0, 45))
+    eye = np.array(shell.json("out/000045.metadata.json")["camera_to_world"])[:3, 3]
+    assert last > 10 * first and eye == pytest.approx([0.515, 0, 0.13], abs=0.002)
+    assert Image.open(tmp_path / "out/wrist.webp").n_frames == 46
 
 
 def test_thumbnail(run, tmp_path):

@@ -84,10 +84,29 @@ bool ff_list_models(const char *folder, ff_arena *arena, ff_paths *models, ff_pa
     return list_below(folder, 0, arena, models, others, error);
 }
 
+// A folder's other models are its robots' meshes.
+static void prefer_robots(ff_paths *models, ff_paths *others) {
+    size_t count = 0;
+    for (size_t i = 0; i < others->count; i++) {
+        if (ff_path_has_extension(others->items[i], "urdf")) {
+            others->items[count++] = others->items[i];
+        }
+    }
+    others->count = count;
+    if (count) {
+        ff_paths meshes = *models;
+        *models = *others;
+        *others = meshes;
+    }
+}
+
 static bool choose_model(const char **path, ff_arena *arena, ff_error *error) {
     const char *folder = *path;
     ff_paths models = {0};
-    bool ok = ff_list_models(folder, arena, &models, NULL, error);
+    ff_paths others = {0};
+    bool ok = ff_list_models(folder, arena, &models, &others, error);
+    prefer_robots(&models, &others);
+    free(others.items);
     bool is_replica = ff_is_replica_folder(folder);
     *path = !is_replica && models.count == 1 ? models.items[0] : NULL;
     for (size_t i = 0; is_replica && i < models.count; i++) {

@@ -211,6 +211,37 @@ static void scan_ply(ff_bytes rest, ff_references *found) {
     }
 }
 
+static bool is_tag(ff_bytes tag, const char *name) {
+    size_t length = strlen(name);
+    return tag.size > length && memcmp(tag.data, name, length) == 0 &&
+           (isspace(tag.data[length]) || tag.data[length] == '>');
+}
+
+static void add_filename(ff_bytes tag, ff_references *found) {
+    ff_bytes value = seek_past(&tag, "filename") ? trim(tag) : (ff_bytes){0};
+    value = starts_with(value, "=") ? trim(skip(value, 1)) : (ff_bytes){0};
+    if (starts_with(value, "\"") || starts_with(value, "'")) {
+        char *name = add(found, trim(before(skip(value, 1), (char)value.data[0])));
+        if (name) {
+            decode_entities(name);
+        }
+    }
+}
+
+// Collision shapes are not drawn, so their meshes stay behind.
+static void scan_urdf(ff_bytes rest, ff_references *found) {
+    while (seek_past(&rest, "<")) {
+        ff_bytes tag = before(rest, '>');
+        if (starts_with(rest, "!--")) {
+            seek_past(&rest, "-->");
+        } else if (is_tag(rest, "collision") && tag.data[tag.size - 1] != '/') {
+            seek_past(&rest, "</collision");
+        } else if (is_tag(rest, "mesh") || is_tag(rest, "texture")) {
+            add_filename(tag, found);
+        }
+    }
+}
+
 ff_scan_kind ff_scan_kind_of(const char *path, ff_bytes content) {
     static const struct {
         const char *magic, *extensions;
@@ -218,7 +249,7 @@ ff_scan_kind ff_scan_kind_of(const char *path, ff_bytes content) {
         [FF_SCAN_NOTHING] = {"PK\3\4", ""}, [FF_SCAN_GLTF] = {"glTF", "gltf glb"},
         [FF_SCAN_OBJ] = {NULL, "obj"},      [FF_SCAN_MTL] = {NULL, ""},
         [FF_SCAN_COLLADA] = {NULL, "dae"},  [FF_SCAN_FBX] = {"Kaydara FBX", "fbx"},
-        [FF_SCAN_PLY] = {"ply", "ply"},
+        [FF_SCAN_PLY] = {"ply", "ply"},     [FF_SCAN_URDF] = {NULL, "urdf xacro"},
     };
     for (int kind = 0; kind < FF_SCAN_KIND_COUNT; kind++) {
         if (marks[kind].magic && starts_with(content, marks[kind].magic)) {
@@ -253,6 +284,9 @@ void ff_scan_references(ff_scan_kind kind, ff_bytes content, ff_references *foun
         break;
     case FF_SCAN_PLY:
         scan_ply(content, found);
+        break;
+    case FF_SCAN_URDF:
+        scan_urdf(content, found);
         break;
     default:
         break;

@@ -13,6 +13,7 @@ typedef enum {
     FF_SCAN_COLLADA,
     FF_SCAN_FBX,
     FF_SCAN_PLY,
+    FF_SCAN_URDF,
     FF_SCAN_KIND_COUNT
 } ff_scan_kind;
 

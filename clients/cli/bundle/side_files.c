@@ -7,11 +7,13 @@
 #include <unicase.h>
 
 #include "clients/cli/bundle/references.h"
+#include "clients/cli/bundle/ros_packages.h"
 #include "clients/cli/local/files.h"
 #include "clients/cli/local/terminal.h"
 #include "protocol/base/map.h"
 
 #define SHAREABLE_EXTENSIONS "bin mtl png jpg jpeg webp tga bmp gif tif tiff ktx2 dds hdr exr"
+#define MESH_EXTENSIONS "dae fbx glb gltf obj ply stl"
 
 typedef struct {
     const char *folder; // the model's
@@ -21,6 +23,7 @@ typedef struct {
     const char *model;
     ff_sendable sendable;
     ff_map taken;
+    bool is_robot;
     bool failed; // for want of memory
 } search;
 
@@ -87,7 +90,9 @@ static char *find_file(search *s, const char *base, const char *reference) {
         return NULL;
     }
     bool is_outside = strncmp(path, "../", 3) == 0;
-    return !is_outside || ff_path_has_extension(path, SHAREABLE_EXTENSIONS) ? path : NULL;
+    bool is_shareable = ff_path_has_extension(path, SHAREABLE_EXTENSIONS) ||
+                        (s->is_robot && ff_path_has_extension(path, MESH_EXTENSIONS));
+    return !is_outside || is_shareable ? path : NULL;
 }
 
 bool ff_is_sendable(ff_sendable sendable, const char *path) {
@@ -206,28 +211,79 @@ static void take_references(search *s, ff_scan_kind kind, const char *base, ff_b
     ff_arena_free(&found.arena);
 }
 
-// The files so far are an OBJ's material libraries.
-static bool take_textures(search *s, ff_error *error) {
-    if (!s->files->count) {
-        int stem = (int)(ff_path_extension(s->model_name) - s->model_name);
-        char *namesake = keep(s, ff_arena_printf(s->arena, "%.*smtl", stem, s->model_name));
+static bool take_named_in(search *s, const char *path, ff_scan_kind kind, ff_error *error);
+
+// The files from `first` on are an OBJ's material libraries.
+static bool take_textures(search *s, const char *model, size_t first, ff_error *error) {
+    if (s->files->count == first) {
+        int stem = (int)(ff_path_extension(model) - model);
+        char *namesake = keep(s, ff_arena_printf(s->arena, "%.*smtl", stem, model));
         take(s, namesake ? follow(s, "", namesake) : NULL);
     }
-    for (size_t i = 0, count = s->files->count; i < count; i++) {
-        const char *library = s->files->items[i];
-        char *base = keep(s, ff_path_folder(s->arena, library));
-        char *path = keep(s, ff_path_join(s->arena, s->folder, library));
-        ff_file file = {0};
-        if (!base || !path) {
-            break;
-        }
-        if (!ff_file_open(path, &file, error)) {
-            return false;
-        }
-        take_references(s, FF_SCAN_MTL, base, file.bytes);
-        ff_file_close(&file);
+    bool ok = true;
+    for (size_t i = first, count = s->files->count; ok && i < count; i++) {
+        ok = take_named_in(s, s->files->items[i], FF_SCAN_MTL, error);
     }
-    return true;
+    return ok;
+}
+
+// With FF_SCAN_NOTHING, the file is a robot's mesh of any kind.
+static bool take_named_in(search *s, const char *path, ff_scan_kind kind, ff_error *error) {
+    char *base = keep(s, ff_path_folder(s->arena, path));
+    char *whole = keep(s, ff_path_join(s->arena, s->folder, path));
+    ff_file file = {0};
+    if (!base || !whole) {
+        return true;
+    }
+    if (!ff_file_open(whole, &file, error)) {
+        return false;
+    }
+    size_t first = s->files->count;
+    kind = kind == FF_SCAN_NOTHING ? ff_scan_kind_of(path, file.bytes) : kind;
+    take_references(s, kind, base, file.bytes);
+    ff_file_close(&file);
+    return kind != FF_SCAN_OBJ || take_textures(s, path, first, error);
+}
+
+// A file from ROS's search paths may be sent with those that it names in its package.
+static bool take_robot_file(search *s, char *reference, ff_error *error) {
+    const char *home = s->sendable.home;
+    ff_ros_file found = ff_find_ros_file(s->arena, s->folder, s->sendable.root, reference);
+    if (found.trusted_package && ff_path_lies_in(found.path, found.trusted_package)) {
+        s->sendable.home = found.trusted_package;
+    }
+    char *path = found.path ? take(s, follow_absolute(s, found.path))
+                            : take_reference(s, "", (char *)found.within_package);
+    bool ok = !path || take_named_in(s, path, FF_SCAN_NOTHING, error);
+    s->sendable.home = home;
+    return ok;
+}
+
+static bool take_robot(search *s, ff_bytes content, ff_error *error) {
+    const char *package = ff_package_around(s->arena, s->folder);
+    s->is_robot = true;
+    if (package && !ff_path_lies_in(package, s->sendable.home)) {
+        s->sendable.home = package;
+    }
+    ff_references found = {0};
+    ff_scan_references(FF_SCAN_URDF, content, &found);
+    bool ok = true;
+    for (size_t i = 0; ok && i < found.names.count; i++) {
+        ok = take_robot_file(s, found.names.items[i], error);
+    }
+    s->failed |= found.failed;
+    free(found.names.items);
+    ff_arena_free(&found.arena);
+    return ok;
+}
+
+static bool take_model(search *s, ff_bytes content, ff_error *error) {
+    ff_scan_kind kind = ff_scan_kind_of(s->model, content);
+    if (kind == FF_SCAN_URDF) {
+        return take_robot(s, content, error);
+    }
+    take_references(s, kind, "", content);
+    return kind != FF_SCAN_OBJ || take_textures(s, s->model_name, 0, error);
 }
 
 // Of a sub-mesh's atlases only the one that the importer prefers is taken.
@@ -265,9 +321,7 @@ bool ff_find_side_files(const char *model, ff_bytes content, ff_sendable sendabl
     if (!s.folder) {
         return ff_fail_memory(error);
     }
-    ff_scan_kind kind = ff_scan_kind_of(model, content);
-    take_references(&s, kind, "", content);
-    bool ok = kind != FF_SCAN_OBJ || take_textures(&s, error);
+    bool ok = take_model(&s, content, error);
     if (strcasecmp(s.model_name, "mesh.ply") == 0) {
         take_replica(&s);
     }

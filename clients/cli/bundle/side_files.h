@@ -20,7 +20,8 @@ bool ff_is_sendable(ff_sendable sendable, const char *path);
 
 // The result is sorted. It leaves out what is missing, which the importer reports, and, with a
 // warning, what is not sendable. Even under the root, a path that leaves the model's folder must
-// name an image, a buffer or a material library. Names live in `arena`.
+// name an image, a buffer or a material library, or a robot's mesh. A robot may also send the files
+// of its own package, and of those on ROS's search paths. Names live in `arena`.
 bool ff_find_side_files(const char *model, ff_bytes content, ff_sendable sendable, ff_arena *arena,
                         ff_side_files *files, ff_error *error);
 

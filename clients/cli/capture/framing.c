@@ -5,7 +5,7 @@
 #include "clients/cli/remote/frames.h"
 
 // A longer clip is sampled at every few frames; the margin of framing covers those between.
-enum { MOST_CLIP_STEPS = 2048 };
+enum { MOST_CLIP_STEPS = 2048, MOST_TRAJECTORY_STEPS = 256 };
 
 static bool read_pose(const ff_received_frame *frame, ff_affine *pose, ff_error *error) {
     return ff_tree_read_matrix(ff_json_member(frame->header, "camera_to_world"), pose) ||
@@ -59,6 +59,17 @@ static const cJSON *sample_clip(ff_trees *trees, const ff_script *script, double
     return views;
 }
 
+static const cJSON *sample_trajectory(ff_trees *trees, const ff_trajectory *trajectory) {
+    size_t count = (size_t)fmin(ff_trajectory_steps(trajectory), MOST_TRAJECTORY_STEPS);
+    cJSON *views = ff_tree_container(trees, true);
+    for (size_t i = 0; i < count; i++) {
+        ff_tree_add(trees, views, NULL,
+                    ff_tree_wrap(trees, "/patch",
+                                 ff_trajectory_patch(trees, trajectory, i, (double)count)));
+    }
+    return views;
+}
+
 typedef FF_ARRAY(ff_sphere) sphere_list;
 
 // An orthographic camera of one pixel spans the sphere's diameter, and stands as far from its
@@ -108,7 +119,9 @@ static bool cover_clip(ff_remote *remote, const cJSON *description, bool isolate
         &trees, make_probe(&trees, stage, isolates), "camera",
         ff_tree_literal(&trees, "{\"width\":1,\"height\":1,\"type\":\"orthographic\","
                                 "\"orbit\":{\"azimuth\":0,\"elevation\":0}}"));
-    request = ff_tree_replace(&trees, request, "views", sample_clip(&trees, script, duration));
+    request = ff_tree_replace(&trees, request, "views",
+                              script->play ? sample_clip(&trees, script, duration)
+                                           : sample_trajectory(&trees, &script->trajectory));
     sphere_list spheres = {0};
     bool ok = ff_trees_check(&trees, error) &&
               ff_render_frames(remote, request, read_sphere, &spheres, error);
@@ -177,7 +190,11 @@ bool ff_find_framing(ff_remote *remote, const cJSON *description, ff_model_stage
     const ff_script *script = stage->sequence.script;
     ff_maybe_vec3 target;
     bool orbits = ff_needs_framing(script, &target);
-    bool needs_subject = script->play && !ff_tree_get(script->camera, "/subject");
+    // A model that is framed alone stands still, whatever other robot moves.
+    bool moves = script->play ||
+                 (script->trajectory.file && (!orbits || !ff_script_has_models(script) ||
+                                              strcmp(script->trajectory.node, FF_MODEL_NODE) == 0));
+    bool needs_subject = moves && !ff_tree_get(script->camera, "/subject");
     return (!needs_subject || cover_clip(remote, description, orbits, stage, error)) &&
            (!orbits || find_orbit(remote, target, stage, error));
 }

@@ -3,6 +3,7 @@
 #include "clients/cli/capture/products/products.h"
 #include "clients/cli/capture/rehearsal.h"
 #include "clients/cli/capture/script/labels.h"
+#include "clients/cli/capture/trajectory_file.h"
 #include "clients/cli/local/template.h"
 #include "clients/cli/remote/assets.h"
 #include "clients/cli/remote/url.h"
@@ -13,7 +14,7 @@ typedef struct {
     ff_plan *plan;
     const char *base; // the script's folder
     const cJSON *json;
-    ff_asset_id poses_digest;
+    ff_asset_id poses_digest, trajectory_digest;
     ff_error *error;
 } setup;
 
@@ -230,7 +231,8 @@ static bool make_stamp(setup *s) {
                          ? plan->first_class || some_name_uses(plan, "index")
                          : some_name_uses(plan, "model");
     ff_buffer all = {.failed = trees->failed};
-    ff_buffer_printf(&all, "%s\n%s\n", plan->text ? plan->text : "", s->poses_digest);
+    ff_buffer_printf(&all, "%s\n%s%s\n", plan->text ? plan->text : "", s->poses_digest,
+                     s->trajectory_digest);
     for (size_t i = 0; has_names && i < plan->models.count; i++) {
         ff_buffer_printf(&all, "%s\n", plan->models.items[i].name);
     }
@@ -244,6 +246,8 @@ static bool make_plan(setup *s) {
     ff_plan *plan = s->plan;
     ff_error *error = s->error;
     if (!read_script(s) || !read_scene(s) || (plan->script.poses.file && !read_poses(s)) ||
+        (plan->script.trajectory.file &&
+         !ff_load_trajectory(plan, s->base, s->json, s->trajectory_digest, error)) ||
         !find_folder_and_models(s)) {
         return false;
     }

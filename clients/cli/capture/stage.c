@@ -2,6 +2,13 @@
 
 #include "clients/cli/remote/assets.h"
 
+// With no scene of the script's, the model says which way is up.
+static const cJSON *surroundings(ff_trees *trees, const ff_plan *plan, const cJSON *description) {
+    return plan->script.scene
+               ? plan->scene
+               : ff_tree_set(trees, plan->scene, "/up", ff_json_member(description, "up"));
+}
+
 // The offset is an instance's, which leaves the node's own placement to the script.
 static bool fit(ff_trees *trees, const ff_plan *plan, const cJSON *description, cJSON *node,
                 cJSON *source, ff_error *error) {
@@ -13,7 +20,7 @@ static bool fit(ff_trees *trees, const ff_plan *plan, const cJSON *description, 
         return ff_fail(error, FF_ERR_BAD_ASSET, "it has no size, so it cannot be fitted");
     }
     ff_vec3 anchor = ff_box_centre(&bounds);
-    int up = ff_is_z_up(plan->scene) ? 2 : 1;
+    int up = ff_is_z_up(surroundings(trees, plan, description)) ? 2 : 1;
     anchor.at[up] = plan->script.stands ? bounds.min.at[up] : anchor.at[up];
     const cJSON *offset = ff_tree_numbers(trees, ff_scale(anchor, -unit).at, 3);
     cJSON *instances = ff_tree_container(trees, true);
@@ -54,14 +61,15 @@ bool ff_stage_model(const ff_plan *plan, const ff_model *model, const cJSON *des
     const cJSON *patch = ff_tree_wrap(trees, "/nodes/" FF_MODEL_NODE, node);
     const cJSON *nodes = ff_tree_get(plan->request, "/patch/nodes");
     nodes = node ? ff_tree_replace(trees, nodes, FF_MODEL_NODE, node) : nodes;
-    stage->request =
-        ff_tree_replace(trees, plan->request, "patch", ff_tree_wrap(trees, "/nodes", nodes));
+    const cJSON *scene = surroundings(trees, plan, description);
+    stage->request = ff_tree_replace(trees, ff_tree_replace(trees, plan->request, "scene", scene),
+                                     "patch", ff_tree_wrap(trees, "/nodes", nodes));
     // A lone model's name does not count, so that another in its place is seen in the same way.
     ff_chance chance = ff_chance_named((ff_chance){plan->script.seed},
                                        plan->script.models.count ? model->name : "");
     stage->sequence = (ff_sequence){&plan->script,
                                     &plan->poses,
-                                    ff_tree_merge(trees, &ff_scene_type, plan->scene, patch),
+                                    ff_tree_merge(trees, &ff_scene_type, scene, patch),
                                     {.distance = 1},
                                     chance};
     return ff_trees_check(trees, error) && (node || !description);

@@ -1,5 +1,7 @@
 #include "clients/cli/commands/request.h"
 
+#include <stdlib.h>
+
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/remote/assets.h"
 #include "protocol/document/types.h"
@@ -15,10 +17,11 @@ const ff_flag ff_subject_flags[] = {
      MODEL_NODE "/animation/name"},
     {"time", FF_FLAG_NUMBER, "SECONDS", "The moment in that animation",
      MODEL_NODE "/animation/time"},
+    {"joints", FF_FLAG_TEXT, "NAME=VALUE,...", "A robot's joints, in radians or metres"},
     {"variant", FF_FLAG_TEXT, "NAME", "The model's material variant", MODEL_NODE "/variant"},
     {"unit", FF_FLAG_NUMBER, "METRES", "The length of the model's unit, such as 0.001",
      MODEL_NODE "/unit"},
-    {"up", FF_FLAG_CHOICE, "y|z", "The axis that points up (y)", "/patch/up"},
+    {"up", FF_FLAG_CHOICE, "y|z", "The axis that points up (y; z for a robot)", "/patch/up"},
     {"merge", FF_FLAG_TEXT, "JSON", "A merge patch on the request, for all that has no flag"},
     {0}};
 
@@ -31,7 +34,8 @@ const ff_flag ff_camera_flags[] = {
      "/camera/orbit/distance"},
     {"target", FF_FLAG_NUMBERS, "X,Y,Z", "The point to look at (the scene's centre)"},
     {"eye", FF_FLAG_NUMBERS, "X,Y,Z", "Stand here, not on an orbit; needs --target", "/camera/eye"},
-    {"camera", FF_FLAG_TEXT, "NAME", "Look through one of the model's own cameras", "/camera/part"},
+    {"camera", FF_FLAG_TEXT, "NAME",
+     "Look through one of the model's own cameras, or a link with OpenCV's axes", "/camera/part"},
     {"lens", FF_FLAG_CHOICE, "perspective|orthographic|fisheye|equirectangular",
      "The projection (perspective); a fisheye needs --intrinsics", "/camera/type"},
     {"fov", FF_FLAG_NUMBER, "DEGREES", "The vertical field of view (45)", "/camera/fov_y"},
@@ -64,8 +68,8 @@ const ff_flag ff_look_flags[] = {
     {0}};
 
 static bool check_flags(const ff_arguments *arguments, const ff_subject *subject, ff_error *error) {
-    static const char *const of_models[] = {"entry",   "animation", "time",
-                                            "variant", "unit",      "camera"};
+    static const char *const of_models[] = {"entry", "animation", "time",  "variant",
+                                            "unit",  "camera",    "joints"};
     static const char *const of_orbits[] = {"azimuth", "elevation", "radius"};
     for (size_t i = 0; !subject->model && i < FF_COUNT(of_models); i++) {
         if (ff_flag_value(arguments, of_models[i])) {
@@ -81,6 +85,26 @@ static bool check_flags(const ff_arguments *arguments, const ff_subject *subject
     }
     return !has_eye || ff_flag_value(arguments, "target") ||
            ff_fail(error, FF_ERR_BAD_REQUEST, "--eye needs --target");
+}
+
+static bool read_joints(const ff_arguments *arguments, ff_trees *trees, ff_subject *subject,
+                        ff_error *error) {
+    const char *given = ff_flag_text(arguments, "joints");
+    char *rest = given ? ff_tree_printf(trees, "%s", given) : NULL;
+    cJSON *joints = given ? ff_tree_container(trees, false) : NULL;
+    for (char *pair; (pair = strsep(&rest, ","));) {
+        char *equals = strrchr(pair, '=');
+        char *end = NULL;
+        double value = equals ? strtod(equals + 1, &end) : NAN;
+        if (!isfinite(value) || end == equals + 1 || *end) {
+            return ff_fail(error, FF_ERR_BAD_REQUEST, "--joints takes NAME=NUMBER,..., not '%s'",
+                           pair);
+        }
+        *equals = '\0';
+        ff_tree_add_number(trees, joints, pair + strspn(pair, " "), value);
+    }
+    subject->joints = joints;
+    return ff_trees_check(trees, error);
 }
 
 bool ff_subject_read(const ff_arguments *arguments, ff_trees *trees, ff_subject *subject,
@@ -99,7 +123,7 @@ bool ff_subject_read(const ff_arguments *arguments, ff_trees *trees, ff_subject 
     } else {
         subject->model = source;
     }
-    return check_flags(arguments, subject, error);
+    return check_flags(arguments, subject, error) && read_joints(arguments, trees, subject, error);
 }
 
 static const cJSON *read_background(ff_trees *trees, const char *text) {
@@ -124,6 +148,7 @@ static const cJSON *add_special_flags(const ff_arguments *arguments, ff_trees *t
                         ff_flag_value(arguments, "target"));
     if (ff_flag_value(arguments, "camera")) {
         patch = ff_tree_set(trees, patch, "/camera/node", ff_tree_text(trees, "model"));
+        patch = ff_tree_set(trees, patch, "/camera/axes", ff_tree_text(trees, "opencv"));
     }
     if (ff_flag_value(arguments, "time") && !ff_flag_value(arguments, "animation")) {
         patch = ff_tree_set(trees, patch, MODEL_NODE "/animation/index", ff_tree_number(trees, 0));
@@ -171,10 +196,12 @@ static const cJSON *start_request(ff_remote *remote, const ff_arguments *argumen
         return ff_tree_wrap(trees, "/scene", ff_tree_text(trees, subject->scene));
     }
     if (subject->model) {
-        char *id = FF_NEW(&trees->arena, char, sizeof(ff_asset_id));
-        bool failed = id && !ff_upload_for_id(remote, subject->model,
-                                              ff_flag_text(arguments, "entry"), id, error);
-        return failed ? NULL : ff_tree_wrap(trees, MODEL_NODE "/asset", ff_tree_text(trees, id));
+        const cJSON *asset = ff_tree_adopt(
+            trees, ff_upload(remote, subject->model, ff_flag_text(arguments, "entry"), error));
+        const cJSON *request =
+            ff_tree_wrap(trees, MODEL_NODE "/asset", ff_json_member(asset, "id"));
+        request = ff_tree_set(trees, request, MODEL_NODE "/joints", subject->joints);
+        return asset ? ff_tree_set(trees, request, "/scene/up", ff_json_member(asset, "up")) : NULL;
     }
     if (!ff_upload_named_files(remote, subject->document,
                                ff_path_folder(&trees->arena, subject->path), error)) {

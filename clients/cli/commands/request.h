@@ -8,10 +8,11 @@ extern const ff_flag ff_subject_flags[], ff_camera_flags[], ff_look_flags[];
 
 // What the first operand or --scene names.
 typedef struct {
-    const char *model; // a path or an asset id, or NULL
-    const char *path;  // of the JSON file, or NULL
-    cJSON *document;   // that file's scene or request
-    const char *scene; // a stored scene's name, or NULL
+    const char *model;   // a path or an asset id, or NULL
+    const char *path;    // of the JSON file, or NULL
+    cJSON *document;     // that file's scene or request
+    const char *scene;   // a stored scene's name, or NULL
+    const cJSON *joints; // of the model, or NULL
 } ff_subject;
 
 // Needs no daemon. The document belongs to `trees`.

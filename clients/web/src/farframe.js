@@ -8,6 +8,7 @@
  * @property {number[][] | null} bounds
  * @property {number} triangles
  * @property {string[]} parts
+ * @property {"z"} [up]
  * @property {{name: string, duration: number}[]} animations
  * @property {string[]} variants
  * @property {string[]} warnings

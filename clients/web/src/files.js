@@ -5,6 +5,7 @@ import { makeZip } from "./zip.js";
 /** @typedef {{path: string, file: File}} Member */
 
 const MODEL = /\.(glb|gltf|obj|ply|stl|fbx|dae)$/i;
+const ROBOT = /\.urdf$/i; // its meshes are models too
 const ALONE = /^[^/]*\.(hdr|exr|zip)$/i; // outside a folder, these are no model's side files
 
 /**
@@ -76,7 +77,10 @@ export function sortIntoUploads(members) {
 }
 
 /** @param {Member[]} members */
-const mainMember = (members) => members.find(({ path }) => MODEL.test(path)) ?? members[0];
+const mainMember = (members) =>
+  members.find(({ path }) => ROBOT.test(path)) ??
+  members.find(({ path }) => MODEL.test(path)) ??
+  members[0];
 
 /** @param {Member[]} members */
 export const mainFile = (members) => mainMember(members).file;

@@ -47,6 +47,7 @@ function adopt(asset) {
   if (asset.kind === "font") throw new Error("a font is neither a model nor a panorama");
   for (const warning of asset.warnings) notify(warning, "warning");
   if (asset.kind === "model") {
+    if (asset.up !== settings.model?.up) settings.up = asset.up ?? "y";
     Object.assign(settings, { model: asset, animation: "", time: 0, variant: "" });
     changeFragment({ asset: asset.id, name: asset.name });
     document.title = `${asset.name} · farframe`;

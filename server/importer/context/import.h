@@ -19,6 +19,7 @@ typedef struct {
     ff_arena arena; // for names and other small things; arrays come from ff_import_array
 
     ff_asset_kind kind; // a model unless the reader says otherwise
+    bool is_z_up;       // by its format's rules
     FF_ARRAY(ff_mesh) meshes;
     FF_ARRAY(ff_material) materials;
     FF_ARRAY(ff_model_node) nodes;

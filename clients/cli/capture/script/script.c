@@ -299,6 +299,8 @@ static const ff_field fields[] = {
      "The point of a fitted model that goes there"},
     {"play", FF_AT(ff_script, play), &ff_bool_type,
      "Runs the model's animation from frame to frame"},
+    {"trajectory", FF_AT(ff_script, trajectory), &ff_trajectory_type,
+     "A table of a robot's joints, played from frame to frame"},
 
     {"turntable", FF_AT(ff_script, turntable), FF_POINTER_TO(&turntable_type),
      .forms = FF_FORM(MOTION, 0)},
@@ -310,7 +312,7 @@ static const ff_field fields[] = {
     {"randomize", FF_AT(ff_script, randomize), &randomize_type},
     {"seed", FF_AT(ff_script, seed), &ff_uint32_type, "Decides all that is random"},
     {"fps", FF_AT(ff_script, fps), FF_DOUBLE(FF_RANGE(0.001, 1000)),
-     "Frames a second, for path, play and animation"},
+     "Frames a second, for path, play, trajectory and animation"},
 
     {"camera", FF_AT(ff_script, camera), FF_JSON_OF(&ff_camera_type)},
     {"effects", FF_AT(ff_script, effects), FF_JSON_OF(&ff_effects_type)},

@@ -3,6 +3,7 @@
 
 #include "clients/cli/capture/poses/poses.h"
 #include "clients/cli/capture/script/chance.h"
+#include "clients/cli/capture/trajectory/trajectory.h"
 #include "protocol/document/types.h"
 
 // The name of the node that holds each model in turn.
@@ -107,6 +108,7 @@ typedef struct {
     double fit;
     uint32_t stands;
     bool play;
+    ff_trajectory trajectory;
 
     // At most one of these.
     const ff_turntable *turntable;

@@ -10,6 +10,9 @@ double ff_count_frames(const ff_script *script, const ff_poses *poses) {
     if (script->poses.file) {
         return ceil((double)poses->list.count / script->poses.every);
     }
+    if (script->trajectory.file && !script->random && !script->views.count) {
+        return ff_trajectory_steps(&script->trajectory);
+    }
     return script->random ? script->random->frames : fmax((double)script->views.count, 1);
 }
 
@@ -90,6 +93,8 @@ const cJSON *ff_make_view(ff_trees *trees, const ff_sequence *sequence, size_t f
         {"/camera", ff_draw_tree(trees, ff_chance_named(chance, "camera"), randomize->camera)},
         {"/effects", ff_draw_tree(trees, ff_chance_named(chance, "effects"), randomize->effects)},
         {"/patch", play(trees, script, frame)},
+        {"/patch", ff_trajectory_patch(trees, &script->trajectory, frame,
+                                       ff_count_frames(script, sequence->poses))},
         {"/patch", ff_random_lighting(trees, sequence, ff_chance_named(chance, "lights"))},
         {"/patch", ff_random_surfaces(trees, sequence, ff_chance_named(chance, "materials"))},
         {"/patch", ff_draw_tree(trees, ff_chance_named(chance, "scene"), randomize->scene)},

@@ -20,6 +20,12 @@ _URI = re.compile(rb'"uri"\s*:\s*("(?!data:)(?:[^"\\]|\\.){0,4096}")')
 _COLLADA_IMAGE = re.compile(rb"<init_from[^>]*>\s*(?:<ref>\s*)?(?:<!\[CDATA\[)?([^<\]]+)")
 # A text file quotes the name; a binary one has `S` and four bytes of length before it.
 _FBX_FILE = re.compile(rb'File[Nn]ame(?::\s*"([^"]+)|S(..\0\0))', re.DOTALL)
+# Comments and collision shapes match too, so that what they name is passed over.
+_URDF_FILE = re.compile(
+    rb"<!--.*?-->|<collision(?:\s[^>]*)?(?<!/)>.*?</collision"
+    rb"""|<(?:mesh|texture)\s[^>]*?filename\s*=\s*("[^">]*"|'[^'>]*')""",
+    re.DOTALL,
+)
 _PLY_TEXTURE = re.compile(rb"comment\s+TextureFile[ \t]+([^\r\n]+)", re.IGNORECASE)
 
 
@@ -64,6 +70,10 @@ def _ply(content: mmap.mmap) -> Iterator[str]:
     return map(_text, _PLY_TEXTURE.findall(content, 0, content.find(b"end_header")))
 
 
+def _urdf(content: mmap.mmap) -> Iterator[str]:
+    return (html.unescape(_text(name[1:-1])) for name in _URDF_FILE.findall(content) if name)
+
+
 _READERS: dict[str, Callable[[mmap.mmap], Iterable[str]]] = {
     "gltf": _gltf,
     "glb": _gltf,
@@ -72,6 +82,8 @@ _READERS: dict[str, Callable[[mmap.mmap], Iterable[str]]] = {
     "dae": _collada,
     "fbx": _fbx,
     "ply": _ply,
+    "urdf": _urdf,
+    "xacro": _urdf,
 }
 _SIGNATURES = {b"PK\3\4": "zip", b"glTF": "glb", b"Kaydara FBX": "fbx", b"ply": "ply"}
 

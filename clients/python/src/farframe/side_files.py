@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import posixpath
 import re
@@ -12,9 +13,11 @@ from urllib.parse import unquote
 
 from .problem import warn
 from .references import kind_of, references
+from .ros_packages import find_ros_file, package_around
 
 _USUAL_FOLDERS = ("textures", "images", "../textures")
 _SHAREABLE = "bin mtl png jpg jpeg webp tga bmp gif tif tiff ktx2 dds hdr exr".split()
+_MESHES = "dae fbx glb gltf obj ply stl".split()
 _ATLAS_FORMATS = ("dxt1", "rgb", "hdr")  # as the importer prefers them
 
 
@@ -24,8 +27,14 @@ class Sendable:
     def __init__(self, home: Path, root: Path | None) -> None:
         if root is not None and not root.is_dir():
             raise NotADirectoryError(f"root must be a folder, not {root}")
+        self.root = root
         self._folders = [folder.resolve() for folder in (home, root) if folder is not None]
         self._refused: set[Path] = set()
+
+    def with_folder(self, folder: Path | None) -> Sendable:
+        wider = copy.copy(self)
+        wider._folders = [*self._folders, folder.resolve()] if folder else self._folders
+        return wider
 
     def admits(self, file: Path) -> bool:
         """Warns, once, of a file that it does not."""
@@ -55,7 +64,8 @@ def _entries(folder: Path) -> list[str]:
 class _Search:
     """Its paths are POSIX ones from the model's folder, and may begin with `../`."""
 
-    def __init__(self, folder: Path, sendable: Sendable) -> None:
+    def __init__(self, folder: Path, sendable: Sendable, *, is_robot: bool = False) -> None:
+        self._shareable = _SHAREABLE + _MESHES if is_robot else _SHAREABLE
         self._folder = folder
         self._sendable = sendable
 
@@ -77,7 +87,7 @@ class _Search:
                     return None
                 path = entry
         file = self._folder / path
-        shareable = not path.startswith("../") or file.suffix[1:].lower() in _SHAREABLE
+        shareable = not path.startswith("../") or file.suffix[1:].lower() in self._shareable
         return path if shareable and file.is_file() and self._sendable.admits(file) else None
 
     def _routes(self, base: str, reference: str) -> Iterator[tuple[str, str]]:
@@ -109,9 +119,26 @@ class _Search:
         return found
 
     def of_obj(self, name: str) -> set[str]:
-        namesake = f"{Path(name).stem}.mtl"
+        namesake = f"{posixpath.splitext(name)[0]}.mtl"
         libraries = self.named_in(name, "obj") - {name} or self._first([("", namesake)])
         return libraries.union(*(self.named_in(library, "mtl") for library in libraries))
+
+    def of_model(self, path: str) -> set[str]:
+        kind = kind_of(self._folder / path)
+        return self.of_obj(path) if kind == "obj" else self.named_in(path, kind)
+
+    def of_robot_file(self, reference: str) -> set[str]:
+        """A mesh or a texture, and the files that it names."""
+        file = find_ros_file(self._folder, self._sendable.root, reference)
+        sendable = self._sendable.with_folder(file.trusted_package)
+        search = _Search(self._folder, sendable, is_robot=True)
+        if file.path:
+            found = search._first(
+                [("", os.path.relpath(file.path.resolve(), self._folder.resolve()))]
+            )
+        else:
+            found = search._first(search._routes("", file.within_package))
+        return found.union(*map(search.of_model, found))
 
     def of_replica(self) -> set[str]:
         parameters = self.follow("", "textures/parameters.json")
@@ -127,8 +154,12 @@ class _Search:
 
 def side_files(model: Path, sendable: Sendable) -> list[str]:
     """Sorted paths from the model's folder. What is missing is left for the importer to report."""
-    search, kind = _Search(model.parent, sendable), kind_of(model)
-    found = search.of_obj(model.name) if kind == "obj" else search.named_in(model.name, kind)
+    if kind_of(model) in ("urdf", "xacro"):
+        search = _Search(model.parent, sendable.with_folder(package_around(model.parent)))
+        found = set[str]().union(*map(search.of_robot_file, references(model, "urdf")))
+    else:
+        search = _Search(model.parent, sendable)
+        found = search.of_model(model.name)
     if model.name.lower() == "mesh.ply":
         found |= search.of_replica()
     return sorted(found - {model.name})

@@ -1,4 +1,4 @@
-#include "renderer/scene/shapes.h"
+#include "protocol/pack/shapes.h"
 
 enum { SEGMENTS = 64, QUARTER_RINGS = 16, MOST_RINGS = 2 * QUARTER_RINGS + 2 };
 enum { BOX_FACES = 6, FACE_VERTICES = 4, QUAD_INDICES = 6 };

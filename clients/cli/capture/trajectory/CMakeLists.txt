@@ -1,0 +1,1 @@
+ff_library(ff_cli_trajectory ff_cli_poses ff_cli_local)

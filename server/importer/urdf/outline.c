@@ -1,0 +1,380 @@
+#include "server/importer/urdf/outline.h"
+
+#include <expat.h>
+#include <stdlib.h>
+
+#include "server/importer/context/paths.h"
+#include "server/importer/formats/scan.h"
+
+enum { MOST_TEXT_BYTES = 64 << 20, MOST_LEVELS = 5 };
+
+typedef enum {
+    NOWHERE,
+    ROBOT,
+    LINK,
+    VISUAL,
+    GEOMETRY,
+    SHAPE,
+    MATERIAL,
+    COLOR,
+    TEXTURE,
+    JOINT,
+    PARENT,
+    CHILD,
+    LIMIT,
+    DETAIL
+} element;
+
+// The elements that count, each with the attributes that urdfdom gets. Materials are read here.
+static const struct {
+    element within;
+    const char *name;
+    element kind;
+    const char *attributes;
+} elements[] = {{NOWHERE, "robot", ROBOT, ""},
+                {ROBOT, "link", LINK, "name"},
+                {LINK, "visual", VISUAL, ""},
+                {VISUAL, "origin", DETAIL, "xyz rpy"},
+                {VISUAL, "geometry", GEOMETRY, ""},
+                {GEOMETRY, "box", SHAPE, "size"},
+                {GEOMETRY, "sphere", SHAPE, "radius"},
+                {GEOMETRY, "cylinder", SHAPE, "radius length"},
+                {GEOMETRY, "mesh", SHAPE, "filename scale"},
+                {ROBOT, "material", MATERIAL},
+                {VISUAL, "material", MATERIAL},
+                {MATERIAL, "color", COLOR},
+                {MATERIAL, "texture", TEXTURE},
+                {ROBOT, "joint", JOINT, "name type"},
+                {JOINT, "parent", PARENT, "link"},
+                {JOINT, "child", CHILD, "link"},
+                {JOINT, "origin", DETAIL, "xyz rpy"},
+                {JOINT, "axis", DETAIL, "xyz"},
+                {JOINT, "limit", LIMIT, "lower upper"},
+                {JOINT, "mimic", DETAIL, "joint multiplier offset"}};
+
+typedef struct {
+    ff_import *import;
+    ff_urdf_outline *outline;
+    XML_Parser parser;
+    bool failed;
+    size_t open[MOST_LEVELS]; // the places in `elements` of those that it is in
+    size_t level;
+    size_t skipped_levels; // within an element that does not count
+    ff_urdf_material *material;
+    size_t visual_start; // in the outline's text
+    bool has_shape;
+} reading;
+
+static bool starts_with(ff_bytes text, const char *start) {
+    return ff_scan_holds(text, strlen(start), start);
+}
+
+static ff_bytes text_of(const char *text) {
+    return (ff_bytes){(const uint8_t *)text, strlen(text)};
+}
+
+// Of the comment or the processing instruction that `text` begins with; else 0.
+static size_t remark_length(ff_bytes text) {
+    const char *end = starts_with(text, "<!--") ? "-->" : starts_with(text, "<?") ? "?>" : NULL;
+    const uint8_t *found = end ? memmem(text.data, text.size, end, strlen(end)) : NULL;
+    return found ? (size_t)(found - text.data) + strlen(end) : end ? text.size : 0;
+}
+
+ff_bytes ff_skip_xml_prolog(ff_bytes text) {
+    text = ff_scan_trim(ff_scan_skip_bom(text));
+    for (size_t length; (length = remark_length(text));) {
+        text = ff_scan_trim(ff_scan_skip(text, length));
+    }
+    return text;
+}
+
+// ROS takes "--" in a comment and a declaration that is not at the start, which XML forbids.
+static void blank_remarks(uint8_t *text, size_t size) {
+    size_t at = starts_with((ff_bytes){text, size}, "<?xml");
+    while (at < size) {
+        size_t length = text[at] == '<' ? remark_length((ff_bytes){text + at, size - at}) : 0;
+        for (size_t end = at + length; at < end; at++) {
+            text[at] = text[at] == '\n' || text[at] == '\r' ? text[at] : ' ';
+        }
+        at += length == 0;
+    }
+}
+
+static size_t line_of(const reading *r) {
+    return XML_GetCurrentLineNumber(r->parser);
+}
+
+static bool refuse_xacro(reading *r, const char *found) {
+    const char *name = *r->import->file.path ? ff_path_base(r->import->file.path) : "robot.xacro";
+    return ff_fail(r->import->error, FF_ERR_UNSUPPORTED,
+                   "this is a Xacro file, with \"%.60s\" on line %zu; make a URDF file of it with "
+                   "`xacro \"%.120s\" -o robot.urdf`",
+                   found, line_of(r), name);
+}
+
+static const char *attribute(reading *r, const char **attributes, const char *name) {
+    while (*attributes && strcmp(*attributes, name) != 0) {
+        attributes += 2;
+    }
+    return ff_import_name(r->import, *attributes ? attributes[1] : NULL);
+}
+
+// Some exporters count from 0 to 255.
+static bool read_color(reading *r, const char *written) {
+    ff_bytes rest = text_of(written);
+    double numbers[4] = {0, 0, 0, 1};
+    size_t count = 0;
+    bool sound = true;
+    for (ff_bytes word; sound && (word = ff_scan_word(&rest)).size; count++) {
+        sound = count < FF_COUNT(numbers) && ff_scan_number(word, &numbers[count]) &&
+                numbers[count] >= 0 && numbers[count] <= UINT8_MAX;
+    }
+    if (!sound || count < 3) {
+        return ff_import_refuse(r->import,
+                                "the colour on line %zu of the URDF file is \"%.60s\", not four "
+                                "numbers from 0 to 1",
+                                line_of(r), written);
+    }
+    double white = fmax(fmax(numbers[0], numbers[1]), numbers[2]) >= 2 ? UINT8_MAX : 1;
+    for (int channel = 0; channel < 3; channel++) {
+        r->material->color[channel] = ff_srgb_to_linear((float)fmin(numbers[channel] / white, 1));
+    }
+    r->material->color[3] = (float)fmin(numbers[3] / (numbers[3] >= 2 ? UINT8_MAX : 1), 1);
+    r->material->has_color = true;
+    return true;
+}
+
+static bool check_count(reading *r, size_t count, const char *what) {
+    return count < FF_MOST_URDF_LINKS ||
+           ff_fail(r->import->error, FF_ERR_OVER_LIMIT, "the robot has more than %d %s",
+                   FF_MOST_URDF_LINKS, what);
+}
+
+static bool add_link(reading *r, const char *name) {
+    ff_urdf_outline *outline = r->outline;
+    if (!check_count(r, outline->links.count, "links")) {
+        return false;
+    }
+    ff_outlined_link *link = ff_array_push(&outline->links);
+    if (link) {
+        *link = (ff_outlined_link){name, outline->visuals.count};
+    }
+    return link || ff_fail_memory(r->import->error);
+}
+
+static bool add_visual(reading *r) {
+    ff_outlined_visual *visual = ff_array_push(&r->outline->visuals);
+    if (visual) {
+        *visual = (ff_outlined_visual){line_of(r)};
+    }
+    r->visual_start = r->outline->text.size;
+    r->has_shape = false;
+    return visual || ff_fail_memory(r->import->error);
+}
+
+static bool add_joint(reading *r, const char *name) {
+    if (!check_count(r, r->outline->joints.count, "joints")) {
+        return false;
+    }
+    ff_outlined_joint *joint = ff_array_push(&r->outline->joints);
+    if (joint) {
+        *joint = (ff_outlined_joint){name, "", "", line_of(r)};
+    }
+    return joint || ff_fail_memory(r->import->error);
+}
+
+static bool add_material(reading *r, const char *name, element within) {
+    r->material = FF_IMPORT_NEW(r->import, ff_urdf_material, 1);
+    if (!r->material) {
+        return false;
+    }
+    *r->material = (ff_urdf_material){name, .color = {1, 1, 1, 1}};
+    if (within == VISUAL) {
+        r->outline->visuals.items[r->outline->visuals.count - 1].material = r->material;
+    }
+    return true;
+}
+
+static bool name_link_of_joint(reading *r, element kind, const char *name) {
+    ff_outlined_joint *joint = &r->outline->joints.items[r->outline->joints.count - 1];
+    const char **link = kind == PARENT ? &joint->parent : &joint->child;
+    if (**link || !*name) {
+        return ff_import_refuse(r->import, "the joint \"%.120s\" on line %zu must name one %s link",
+                                joint->name, joint->line, kind == PARENT ? "parent" : "child");
+    }
+    *link = name;
+    return true;
+}
+
+static bool note_element(reading *r, element kind, element within, const char **attributes) {
+    switch (kind) {
+    case LINK:
+        return add_link(r, attribute(r, attributes, "name"));
+    case VISUAL:
+        return add_visual(r);
+    case SHAPE:
+        r->has_shape = true;
+        return true;
+    case MATERIAL:
+        return add_material(r, attribute(r, attributes, "name"), within);
+    case COLOR:
+        return read_color(r, attribute(r, attributes, "rgba"));
+    case TEXTURE: {
+        const char *filename = attribute(r, attributes, "filename");
+        r->material->texture = *filename ? filename : NULL;
+        return true;
+    }
+    case JOINT:
+        return add_joint(r, attribute(r, attributes, "name"));
+    case PARENT:
+    case CHILD:
+        return name_link_of_joint(r, kind, attribute(r, attributes, "link"));
+    default:
+        return true;
+    }
+}
+
+static void write_attribute(ff_buffer *out, const char *name, ff_bytes value) {
+    ff_buffer_printf(out, " %s=\"", name);
+    for (size_t at = 0; at < value.size; at++) {
+        if (strchr("&<\"", value.data[at])) {
+            ff_buffer_printf(out, "&#%d;", value.data[at]);
+        } else {
+            ff_buffer_append(out, &value.data[at], 1);
+        }
+    }
+    ff_buffer_append_text(out, "\"");
+}
+
+static void write_element(ff_buffer *out, size_t place, const char **attributes) {
+    element kind = elements[place].kind;
+    ff_buffer_printf(out, "<%s", elements[place].name);
+    for (; *attributes; attributes += 2) {
+        ff_bytes name = text_of(attributes[0]);
+        ff_bytes value = text_of(attributes[1]);
+        if (ff_scan_is_among(name, elements[place].attributes)) {
+            bool is_name = ff_scan_is_among(name, "name link joint");
+            write_attribute(out, attributes[0],
+                            is_name ? value : ff_scan_trim_end(ff_scan_trim(value)));
+        }
+    }
+    ff_buffer_append_text(out, kind == ROBOT   ? " name=\"robot\">"
+                               : kind == LIMIT ? " effort=\"0\" velocity=\"0\">"
+                                               : ">");
+}
+
+static bool open_element(reading *r, const char *name, const char **attributes) {
+    if (r->skipped_levels) {
+        r->skipped_levels++;
+        return true;
+    }
+    if (starts_with(text_of(name), "xacro:")) {
+        return refuse_xacro(r, name);
+    }
+    element within = r->level ? elements[r->open[r->level - 1]].kind : NOWHERE;
+    size_t place = 0;
+    while (place < FF_COUNT(elements) &&
+           (elements[place].within != within || strcmp(elements[place].name, name) != 0)) {
+        place++;
+    }
+    if (place == FF_COUNT(elements)) {
+        r->skipped_levels = 1;
+        return within != NOWHERE ||
+               ff_import_refuse(r->import, "a URDF file holds a <robot>, not a <%.60s>", name);
+    }
+    for (size_t at = 0; attributes[at]; at += 2) {
+        if (strstr(attributes[at + 1], "${") || strstr(attributes[at + 1], "$(")) {
+            return refuse_xacro(r, attributes[at + 1]);
+        }
+    }
+    r->open[r->level++] = place;
+    if (!note_element(r, elements[place].kind, within, attributes)) {
+        return false;
+    }
+    if (elements[place].attributes) {
+        write_element(&r->outline->text, place, attributes);
+    }
+    return true;
+}
+
+static void end_visual(reading *r) {
+    ff_urdf_outline *outline = r->outline;
+    ff_outlined_link *link = &outline->links.items[outline->links.count - 1];
+    if (r->has_shape) {
+        link->visual_count++;
+        return;
+    }
+    ff_import_warn(r->import,
+                   "the visual on line %zu of the link \"%.120s\" is left out: it has no box, "
+                   "sphere, cylinder or mesh",
+                   outline->visuals.items[--outline->visuals.count].line, link->name);
+    ff_buffer_truncate(&outline->text, r->visual_start);
+}
+
+static bool close_element(reading *r) {
+    if (r->skipped_levels) {
+        r->skipped_levels--;
+        return true;
+    }
+    size_t place = r->open[--r->level];
+    ff_map *materials = &r->outline->materials;
+    if (elements[place].attributes) {
+        ff_buffer_printf(&r->outline->text, "</%s>", elements[place].name);
+    }
+    if (elements[place].kind == VISUAL) {
+        end_visual(r);
+    }
+    return elements[place].kind != MATERIAL || !(r->material->has_color || r->material->texture) ||
+           ff_map_get(materials, FF_KEY(r->material->name)) ||
+           ff_map_put(materials, FF_KEY(r->material->name), r->material) ||
+           ff_fail_memory(r->import->error);
+}
+
+static void on_start(void *context, const char *name, const char **attributes) {
+    reading *r = context;
+    if (!r->failed && !open_element(r, name, attributes)) {
+        r->failed = true;
+        XML_StopParser(r->parser, false);
+    }
+}
+
+static void on_end(void *context, const char *name) {
+    (void)name;
+    reading *r = context;
+    if (!r->failed && !close_element(r)) {
+        r->failed = true;
+        XML_StopParser(r->parser, false);
+    }
+}
+
+bool ff_urdf_outline_read(ff_import *import, ff_urdf_outline *outline) {
+    ff_bytes content = ff_scan_skip_bom(import->file.bytes);
+    if (content.size > MOST_TEXT_BYTES) {
+        return ff_fail(import->error, FF_ERR_OVER_LIMIT, "the URDF file is larger than %d MiB",
+                       MOST_TEXT_BYTES >> 20);
+    }
+    uint8_t *text = ff_arena_copy(&import->arena, content.data, content.size);
+    reading r = {import, outline, text ? XML_ParserCreate(NULL) : NULL};
+    if (!r.parser) {
+        return ff_fail_memory(import->error);
+    }
+    blank_remarks(text, content.size);
+    XML_SetUserData(r.parser, &r);
+    XML_SetElementHandler(r.parser, on_start, on_end);
+    bool read = XML_Parse(r.parser, (const char *)text, (int)content.size, true) == XML_STATUS_OK;
+    if (!read && !r.failed) {
+        ff_error_set(import->error, FF_ERR_BAD_ASSET, "line %zu of the URDF file is not XML: %s",
+                     line_of(&r), XML_ErrorString(XML_GetErrorCode(r.parser)));
+    }
+    XML_ParserFree(r.parser);
+    ff_buffer_append(&outline->text, "", 1);
+    return read && !r.failed && (!outline->text.failed || ff_fail_memory(import->error));
+}
+
+void ff_urdf_outline_free(ff_urdf_outline *outline) {
+    ff_buffer_free(&outline->text);
+    free(outline->links.items);
+    free(outline->visuals.items);
+    free(outline->joints.items);
+    ff_map_free(&outline->materials);
+}
