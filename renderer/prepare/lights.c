@@ -6,9 +6,32 @@
 
 static const double LEAST_CONE_FADE = 0.001; // in cosines, as KHR_lights_punctual has it
 
+static bool is_wide(const ff_light *light) {
+    return light->type == FF_LIGHT_AREA || ff_light_spread(light) > 0;
+}
+
 static bool is_bounded(const ff_light *light) {
     return light->relative_to != FF_RELATIVE_OBJECT && light->type != FF_LIGHT_DIRECTIONAL &&
            (light->range > 0 || light->type == FF_LIGHT_SPOT);
+}
+
+static void give_size(ff_lamp_record *record, const ff_stage_light *source,
+                      const ff_affine *frame) {
+    const ff_light *light = &source->light;
+    ff_vec3 sides[2] = {source->half_sides[0], source->half_sides[1]};
+    if (light->type == FF_LIGHT_AREA) {
+        record->shape = FF_LAMP_RECTANGLE;
+        record->color = ff_float3_of(ff_scale(ff_vec3_of(light->color), light->intensity));
+    } else {
+        ff_vec3 other = fabs(light->direction.y) < 0.9 ? FF_VEC3(0, 1, 0) : FF_VEC3(0, 0, 1);
+        sides[0] =
+            ff_scale(ff_normalize(ff_cross(other, light->direction)), ff_light_spread(light));
+        sides[1] = ff_cross(light->direction, sides[0]);
+        record->shape = FF_LAMP_DISC;
+        record->radius = (float)ff_radians(light->angle / 2);
+    }
+    record->half_width = ff_float3_of(ff_affine_direction(frame, sides[0]));
+    record->half_height = ff_float3_of(ff_affine_direction(frame, sides[1]));
 }
 
 static ff_lamp_record record_of(const ff_stage_light *source, const ff_affine *to_camera) {
@@ -36,6 +59,9 @@ static ff_lamp_record record_of(const ff_stage_light *source, const ff_affine *t
         record.cone_scale = (float)scale;
         record.cone_offset = (float)(-outer * scale);
         record.cone_squared = light->cone == FF_CONE_GLTF;
+    }
+    if (is_wide(light)) {
+        give_size(&record, source, frame);
     }
     return record;
 }
@@ -82,11 +108,12 @@ bool ff_lights_prepare(const ff_stage *stage, const ff_affine *to_camera, ff_vie
             }
             ff_lamp_record record = record_of(&stage->lights.items[at], to_camera);
             record.shadow = shadow;
-            if (record.directional && !record.on_object && view->sun_count < FF_MOST_SUNS) {
+            if (record.directional && !record.on_object && !is_wide(light) &&
+                view->sun_count < FF_MOST_SUNS) {
                 add_sun(view, &record);
                 continue;
             }
-            *features |= lamp_features(light);
+            *features |= lamp_features(light) | (is_wide(light) ? FF_WIDE_LIGHTS : 0);
             lamps->records.items[lamps->records.count++] = record;
             if (bounded) {
                 lamps->volumes.items[lamps->volumes.count++] = volume_of(light, to_camera);

@@ -1,5 +1,5 @@
-// A stage's lights in a camera's space: the first directional ones as the view's suns, and the rest
-// as lamps.
+// A stage's lights in a camera's space: the first directional ones without a size as the view's
+// suns, and the rest as lamps.
 #pragma once
 
 #include "renderer/prepare/light_grid.h"
@@ -14,6 +14,13 @@ typedef struct {
 // Shadows are numbered in the order of the lights for which this holds.
 static inline bool ff_light_casts(const ff_light *light) {
     return light->shadows.enabled && light->relative_to != FF_RELATIVE_OBJECT;
+}
+
+// How far a directional light's penumbra reaches to each side, a metre behind an edge. Else 0.
+static inline double ff_light_spread(const ff_light *light) {
+    const double widest = 120; // degrees; the tangent has no limit
+    return light->type == FF_LIGHT_DIRECTIONAL ? tan(ff_radians(fmin(light->angle, widest) / 2))
+                                               : 0;
 }
 
 // Sets the view's suns, and adds to its features. False if there is no memory.

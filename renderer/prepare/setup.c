@@ -35,6 +35,13 @@ static ff_view_record describe_view(const ff_shot *shot, const ff_frustum *whole
     return view;
 }
 
+// A curved lens lays the stage's image behind shots that are transparent.
+static float flat_background_alpha(const ff_shot *shot) {
+    const ff_background *background = &shot->effects->background;
+    return background->kind == FF_BACKGROUND_COLOR ? background->color[3]
+                                                   : shot->stage->background != NULL;
+}
+
 static ff_effects_record describe_effects(const ff_shot *shot, const ff_frustum *whole) {
     const ff_effects *effects = shot->effects;
     const ff_outline *outline = &effects->outline;
@@ -57,7 +64,8 @@ static ff_effects_record describe_effects(const ff_shot *shot, const ff_frustum 
                         : CREASE_SHARE * ff_length(ff_subtract(bounds->max, bounds->min))),
         .crease_pixels = (float)FF_CLAMP(crease_pixels, 2, FF_MOST_CREASE_PIXELS),
         .crease_intensity = effects->ambient_occlusion.intensity,
-        .ground_opacity = effects->ground_shadow.opacity};
+        .ground_opacity = effects->ground_shadow.opacity,
+        .flat_background = flat_background_alpha(shot)};
 }
 
 static uint32_t when(bool holds, uint32_t bits) {
@@ -71,6 +79,9 @@ static uint32_t color_features(const ff_shot *shot, const ff_prepared *prepared,
                                          [FF_TONE_NONE] = 0};
     const ff_effects *effects = shot->effects;
     const ff_stage_environment *environment = &shot->stage->environment;
+    bool transparent =
+        effects->background.kind == FF_BACKGROUND_TRANSPARENT ||
+        (effects->background.kind == FF_BACKGROUND_COLOR && effects->background.color[3] < 1);
     bool casts = !ff_box_is_empty(&ff_item_tree_root(&prepared->tree)->casters);
     return TONE_MAPS[effects->tone_map] | when(environment->atlas, FF_ENVIRONMENT) |
            when(environment->atlas && environment->rgbp, FF_RGBP_ATLAS) |
@@ -79,7 +90,8 @@ static uint32_t color_features(const ff_shot *shot, const ff_prepared *prepared,
            when(effects->best && environment->atlas && casts, FF_SKY_OCCLUSION) |
            when(effects->ambient_occlusion.enabled, FF_CREASES) | when(samples > 1, FF_OFF_CENTRE) |
            when(effects->bloom.enabled, FF_GLOW) | when(effects->outline.enabled, FF_INK) |
-           when(effects->ground_shadow.enabled && casts, FF_GROUND);
+           when(effects->ground_shadow.enabled && casts, FF_GROUND) |
+           when(transparent && (prepared->batches.features & FF_TRANSMISSION), FF_SEE_THROUGH);
 }
 
 static void set_up_ground(ff_shot_setup *setup, const ff_prepared *prepared, const ff_shot *shot) {
@@ -91,6 +103,11 @@ static void set_up_ground(ff_shot_setup *setup, const ff_prepared *prepared, con
     ff_affine to_ground =
         ff_affine_multiply(&setup->ground.to_contact, &shot->frustum.camera_to_world);
     ff_store_rows(&to_ground, setup->effects.to_ground);
+    ff_affine to_frame = {{{0}, {0}, {0, 0, 0, 1}}}; // all lies at its centre
+    if (shot->to_frame) {
+        to_frame = ff_affine_multiply(shot->to_frame, &shot->frustum.camera_to_world);
+    }
+    ff_store_rows(&to_frame, setup->effects.to_frame);
 }
 
 static bool set_up_color(ff_shot_setup *setup, ff_prepared *prepared, const ff_shot *shot,

@@ -1,5 +1,6 @@
 #include "renderer/prepare/shadow_fit.h"
 
+#include "renderer/prepare/lights.h"
 #include "renderer/prepare/polygon.h"
 #include "renderer/prepare/projection.h"
 
@@ -158,6 +159,9 @@ static ff_shadow_fit fit_cascades(const ff_light *light, const ff_shadow_scene *
     double far = fmin(ff_box_transform(&scene->receivers, &to_camera).max.z, scene->view->far);
     ff_box depths = seen_part(scene, fmax(far, scene->view->near), &FF_IDENTITY);
 
+    // What lies beside the view may cast its penumbra into it.
+    ff_vec3 penumbra = ff_scale(FF_VEC3(1, 1, 0), ff_light_spread(light) * diagonal(&detail));
+
     // From the widest inwards, keeping a cascade only where it is at least twice as sharp.
     ff_shadow_window windows[MOST_CASCADES];
     uint32_t count = 0;
@@ -165,6 +169,8 @@ static ff_shadow_fit fit_cascades(const ff_light *light, const ff_shadow_scene *
     for (int step = 0; step < MOST_CASCADES && reach >= depths.min.z; step++) {
         double next = scene->view->orthographic ? -INFINITY : reach / CASCADE_RATIO;
         ff_box needed = seen_part(scene, reach * (1 + NEAR_SHARE), &camera_to_light);
+        needed.min = ff_subtract(needed.min, penumbra);
+        needed.max = ff_add(needed.max, penumbra);
         ff_shadow_window window =
             snap(&needed, &whole, least_texel(light, scene, fmax(next, depths.min.z)), side);
         window.reach = reach;

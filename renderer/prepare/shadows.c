@@ -48,14 +48,17 @@ static uint64_t fit_all(ff_shadow_set *set, const ff_stage *stage, const ff_shad
 }
 
 static ff_shadow_record record_of(const ff_shadow_fit *fit, const ff_shadows *settings,
-                                  const ff_frustum *view) {
-    ff_shadow_record record = {.kind = fit->kind,
-                               .count = (int)fit->count,
-                               .bias = (float)(settings->bias.given ? settings->bias.value : 0),
-                               .side = (float)fit->side,
-                               .near = (float)fit->near};
+                                  const ff_shadow_scene *scene) {
+    const ff_box *detail = &scene->casters.detail;
+    ff_shadow_record record = {
+        .kind = fit->kind,
+        .count = (int)fit->count,
+        .bias = (float)(settings->bias.given ? settings->bias.value : 0),
+        .side = (float)fit->side,
+        .longest_gap = fit->count ? (float)ff_length(ff_subtract(detail->max, detail->min)) : 0,
+        .near = (float)fit->near};
     ff_affine to_light = ff_rigid_inverse(&fit->to_world);
-    to_light = ff_affine_multiply(&to_light, &view->camera_to_world);
+    to_light = ff_affine_multiply(&to_light, &scene->view->camera_to_world);
     ff_store_rows(&to_light, record.to_light);
     for (uint32_t map = 0; map < fit->count; map++) {
         const ff_shadow_window *window = &fit->windows[map];
@@ -89,8 +92,7 @@ bool ff_shadows_prepare(ff_shadow_set *set, const ff_stage *stage, const ff_shad
         const ff_light *light = &stage->lights.items[at].light;
         if (ff_light_casts(light)) {
             size_t index = set->records.count++;
-            set->records.items[index] =
-                record_of(&set->fits.items[index], &light->shadows, scene->view);
+            set->records.items[index] = record_of(&set->fits.items[index], &light->shadows, scene);
         }
     }
     return true;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "renderer/scene/lights.h"
-#include "renderer/scene/sphere.h"
+#include "renderer/scene/reach.h"
 #include "renderer/scene/surroundings.h"
 
 struct ff_live_scene {
@@ -230,7 +230,8 @@ ff_box ff_live_scene_bounds(const ff_live_scene *scene) {
 double ff_live_scene_radius(ff_live_scene *scene) {
     if (scene->radius_revision != scene->layout.revision) {
         ff_box bounds = ff_live_scene_bounds(scene);
-        scene->radius = ff_layout_reach(&scene->layout, ff_box_centre(&bounds));
+        ff_gauge distance = {ff_box_centre(&bounds), .around = FF_VEC3(1, 1, 1)};
+        scene->radius = fmax(ff_layout_reach(&scene->layout, &distance), 0);
         scene->radius_revision = scene->layout.revision;
     }
     return scene->radius;

@@ -40,7 +40,8 @@ bool ff_expose(ff_workspace *workspace, const ff_exposure *exposure, ff_error *e
     ff_shot shot = {.stage = exposure->stage,
                     .effects = exposure->effects,
                     .frustum = frustum_of(sight),
-                    .stats = exposure->stats};
+                    .stats = exposure->stats,
+                    .to_frame = sight->fades_ground ? &sight->to_frame : NULL};
     if (sight->picture.width > sight->viewport.width ||
         sight->picture.height > sight->viewport.height) {
         shot.whole = uncropped(sight);

@@ -1,6 +1,7 @@
 #include "renderer/views/sight.h"
 
 #include "renderer/views/camera_pose.h"
+#include "renderer/views/framing.h"
 
 static const double DEFAULT_NEAR = 0.01; // metres, and the share of a smaller scene's radius
 // Half the angles that a framed scene spans where the lens does not decide: at most, and for a
@@ -88,11 +89,11 @@ static double framing_angle(const ff_sight *sight) {
     return least;
 }
 
-static void frame_in_parallel(ff_sight *sight, ff_live_scene *scene) {
+static double height_of_subject(const ff_sight *sight, ff_live_scene *scene) {
     ff_sphere subject = ff_subject_of(sight->camera, scene);
     ff_vec3 centre = ff_affine_point(&sight->from_world, subject.centre);
     double reach = subject.radius + hypot(centre.x, centre.y);
-    set_span(sight, 2 * reach / fmin(sight->aspect, 1));
+    return 2 * reach / fmin(sight->aspect, 1);
 }
 
 static bool set_range(ff_sight *sight, const ff_camera *camera, const ff_live_scene *scene,
@@ -148,8 +149,8 @@ static bool check(const ff_sight *sight, const ff_view *view, ff_error *error) {
            ff_fail(error, FF_ERR_INVALID_VALUE, "the camera's lens or place is out of range");
 }
 
-static bool resolve(const ff_camera *given, ff_live_scene *scene, ff_sight *sight,
-                    ff_error *error) {
+static bool resolve(const ff_camera *given, const ff_effects *effects, ff_live_scene *scene,
+                    ff_sight *sight, ff_error *error) {
     ff_camera camera = *given;
     ff_camera_pose pose = {0};
     if (camera.pose != FF_POSE_ORBIT && !ff_camera_pose_find(&camera, scene, &pose, error)) {
@@ -164,9 +165,18 @@ static bool resolve(const ff_camera *given, ff_live_scene *scene, ff_sight *sigh
     sight->to_world = camera.pose == FF_POSE_ORBIT
                           ? ff_camera_pose_orbit(&camera, scene, framing_angle(sight))
                           : pose.to_world;
+    bool fits = camera.pose == FF_POSE_ORBIT &&
+                (camera.orbit.fit != FF_FIT_SPHERE || camera.orbit.margin.given);
+    double height = fits ? ff_fit_orbit(sight, scene) : 0;
     ff_affine_invert(&sight->to_world, &sight->from_world);
     if (camera.type == FF_LENS_ORTHOGRAPHIC && !camera.view_height.given) {
-        frame_in_parallel(sight, scene);
+        set_span(sight, height > 0 ? height : height_of_subject(sight, scene));
+    }
+    ff_choice fade = effects->ground_shadow.fade;
+    sight->fades_ground = effects->ground_shadow.enabled &&
+                          (fade == FF_UNSET ? ff_camera_frames_scene(&camera) : fade == FF_YES);
+    if (sight->fades_ground) {
+        sight->to_frame = ff_frame_transform(sight);
     }
     sight->aperture = camera.aperture;
     sight->focus = camera.aperture > 0 ? focus_of(sight, scene) : 1;
@@ -182,7 +192,8 @@ ff_sight *ff_sights_resolve(const ff_view *view, ff_live_scene *scene, ff_arena 
     }
     for (size_t at = 0; at < ff_view_sight_count(view); at++) {
         const ff_camera *camera = at ? &view->insets.items[at - 1] : &view->camera;
-        if (!resolve(camera, scene, &sights[at], error) || !check(&sights[at], view, error)) {
+        if (!resolve(camera, &view->effects, scene, &sights[at], error) ||
+            !check(&sights[at], view, error)) {
             if (at) {
                 ff_error_prefix(error, "%zu", at - 1);
             }

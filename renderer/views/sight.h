@@ -19,7 +19,7 @@ typedef struct {
     double near, far;               // far may be INFINITY
     double aperture, focus;         // a thin lens's diameter, or 0, and the depth that is sharp
     bool fades_ground;              // the ground shadow ends inside the frame
-    // From the world to (x, y, w). In the frame, x / w and y / w lie between -1 and 1.
+    // If so, from the world to (x, y, w). In the frame, x / w and y / w lie between -1 and 1.
     ff_affine to_frame;
 } ff_sight;
 

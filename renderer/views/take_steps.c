@@ -1,8 +1,11 @@
 #include "renderer/views/take_steps.h"
 
 #include "renderer/views/annotations.h"
+#include "renderer/views/defocus.h"
+#include "renderer/views/enclosure.h"
 #include "renderer/views/expose.h"
 #include "renderer/views/large_triangles.h"
+#include "renderer/views/light_meter.h"
 #include "renderer/views/material_plane.h"
 #include "renderer/views/measures.h"
 #include "renderer/views/noise.h"
@@ -31,6 +34,15 @@ static bool refines_depths(const ff_take *take, size_t index) {
            ff_sees_large_triangle(ff_live_scene_layout(take->scene), &take->sights[index]);
 }
 
+static bool has_color(const ff_take *take) {
+    return take->view->outputs & (OUTPUT(COLOR) | OUTPUT(HDR));
+}
+
+static bool defocuses(const ff_take *take, size_t index) {
+    return take->sights[index].aperture > 0 && has_color(take) &&
+           !take->view->effects.trace.enabled;
+}
+
 static uint32_t needed_layers(const ff_take *take) {
     const ff_view *view = take->view;
     bool picks = view->picks.count > 0;
@@ -39,7 +51,9 @@ static uint32_t needed_layers(const ff_take *take) {
     bool items = (view->outputs & (LABEL_OUTPUTS | OUTPUT(MATERIAL))) ||
                  view->annotations.enabled || picks || flow;
     bool elements = (view->outputs & OUTPUT(PRIMITIVE)) || mesh_ids || flow;
+    bool depth = measures_depth(view);
     for (size_t at = 0; at < ff_view_sight_count(view); at++) {
+        depth |= defocuses(take, at);
         if (refines_depths(take, at)) {
             items = elements = true;
         }
@@ -48,9 +62,9 @@ static uint32_t needed_layers(const ff_take *take) {
     // A curved lens lays a background image under its picture by the colour's alpha.
     bool coverage =
         (view->outputs & OUTPUT(HDR)) && view->effects.background.kind == FF_BACKGROUND_IMAGE;
-    return (measures_depth(view) ? FF_BIT(FF_LAYER_DEPTH) : 0) |
-           (items ? FF_BIT(FF_LAYER_ITEM) : 0) | (elements ? FF_BIT(FF_LAYER_ELEMENT) : 0) |
-           (normals ? FF_BIT(FF_LAYER_NORMAL) : 0) | (coverage ? FF_BIT(FF_LAYER_COLOR) : 0);
+    return (depth ? FF_BIT(FF_LAYER_DEPTH) : 0) | (items ? FF_BIT(FF_LAYER_ITEM) : 0) |
+           (elements ? FF_BIT(FF_LAYER_ELEMENT) : 0) | (normals ? FF_BIT(FF_LAYER_NORMAL) : 0) |
+           (coverage ? FF_BIT(FF_LAYER_COLOR) : 0);
 }
 
 static void *either(void *first, void *second) {
@@ -105,6 +119,24 @@ static void blank_target(const ff_take *take) {
     }
 }
 
+// For colour whose light has to be looked at before it is drawn.
+static bool survey_and_expose(ff_take *take, ff_exposure exposure, ff_error *error) {
+    ff_stage stage = *exposure.stage;
+    ff_effects effects = *exposure.effects;
+    exposure.stage = &stage;
+    exposure.effects = &effects;
+    if ((effects.best && !effects.trace.enabled &&
+         !ff_find_enclosure(take->workspace, exposure.sight, &stage, error)) ||
+        (effects.auto_exposure &&
+         !ff_meter_light(take->workspace, &exposure, &effects.exposure, error))) {
+        return false;
+    }
+    if (effects.auto_exposure && exposure.sight == take->sights) {
+        take->frame->report.exposure = effects.exposure;
+    }
+    return ff_expose(take->workspace, &exposure, error);
+}
+
 static bool expose(ff_take *take, size_t index, ff_error *error) {
     ff_viewer viewer = ff_sight_viewer(&take->sights[index]);
     ff_exposure exposure = {.stage = ff_live_scene_stage(take->scene, &viewer, error),
@@ -112,11 +144,17 @@ static bool expose(ff_take *take, size_t index, ff_error *error) {
                             .sight = &take->sights[index],
                             .framebuffer = take->framebuffer,
                             .stats = &take->stats};
-    return exposure.stage && ff_expose(take->workspace, &exposure, error);
+    bool surveys = has_color(take) && (exposure.effects->best || exposure.effects->auto_exposure);
+    return exposure.stage && (surveys ? survey_and_expose(take, exposure, error)
+                                      : ff_expose(take->workspace, &exposure, error));
 }
 
 static bool measure(ff_take *take, size_t index, ff_error *error) {
     take->seen |= !take->stats.empty;
+    if (defocuses(take, index) &&
+        !ff_defocus(&take->sights[index], &take->view->effects, &take->framebuffer)) {
+        return ff_fail_memory(error);
+    }
     if (refines_depths(take, index)) {
         ff_refine_depths(ff_live_scene_layout(take->scene), &take->sights[index],
                          &take->framebuffer);

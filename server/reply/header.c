@@ -43,6 +43,9 @@ static void write_camera(ff_json_writer *json, const ff_report *report) {
     ff_json_end_object(json);
     write_matrix(json, "camera_to_world", &report->camera_to_world);
     ff_json_string(json, "axes", "opencv");
+    if (report->exposure > 0) {
+        ff_json_float(json, "exposure", report->exposure);
+    }
     if (report->has_unprojection) {
         ff_json_numbers(json, "unprojection", report->unprojection, 2);
     }

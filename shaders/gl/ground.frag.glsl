@@ -9,6 +9,8 @@ ff_material_record MATERIAL;
 layout(binding = 0) uniform sampler2D u_contact;
 #define contact_texel(uv) textureLod(u_contact, uv, 0.0).r
 
+#include "lib/display.glsl"
+#include "lib/ground_alpha.glsl"
 #include "lib/ground.glsl"
 
 layout(location = 0) out vec4 o_color;

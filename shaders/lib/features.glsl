@@ -20,6 +20,8 @@
 #define FF_GLOW 0x10000u
 #define FF_INK 0x20000u
 #define FF_GROUND 0x40000u
+#define FF_WIDE_LIGHTS 0x80000u  // some lamps have a size
+#define FF_SEE_THROUGH 0x100000u // glass lets a transparent background through
 #define FF_OCCLUSION (FF_CREASES | FF_SKY_OCCLUSION)
 
 // Of a material on a mesh.

@@ -1,5 +1,5 @@
 // The shadow on an invisible floor. Its material's features are FF_PHONG alone.
-// After: lights. Host: EFFECTS, and `real contact_texel(vec2 uv)`, bilinear, of contact.glsl's map.
+// After: lights, ground_alpha. Host: EFFECTS, and `real contact_texel(vec2 uv)`, bilinear, of contact.glsl's map.
 
 // The floor's normal and depth at a pixel; zeros where it is not seen.
 vec4 ground_relief(vec2 pixel) {
@@ -31,5 +31,5 @@ real ground_shadow(vec2 pixel, real z) {
     } else {
         arrives = (arrives + far) * (1.0 - contact_texel(vec2(moved(ROWS(EFFECTS.to_ground), site.position))));
     }
-    return EFFECTS.ground_opacity * max(1.0 - total(arrives) / total(far + open), 0.0);
+    return ground_alpha(site.position, max(1.0 - total(arrives) / total(far + open), 0.0));
 }

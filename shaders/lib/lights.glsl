@@ -1,5 +1,5 @@
 // Sums the lights on a surface: the view's suns, then the lamps.
-// After: surface, shadows. Host: `int lamp_count()` and LAMP(index), the ff_lamp_record of each lamp
+// After: area_light, soft_shadows. Host: `int lamp_count()` and LAMP(index), the ff_lamp_record of each lamp
 // that may reach the site; `vec4 object_row(int)`, the node's transform to the camera.
 
 // `light` is what would arrive if nothing were in the way.
@@ -19,6 +19,36 @@ vec3 reflect_if_reached(IN(Surface) surface, IN(Site) site, vec3 to_light, vec3 
     return select(reached, light * reflect_light(surface, to_light), vec3(0.0));
 }
 
+vec3 turned_with_lamp(IN(ff_lamp_record) lamp, vec3 direction) {
+    return lamp.on_object != 0 ? turned(object_row(0), object_row(1), object_row(2), direction) : direction;
+}
+
+// `offset` leads to the lamp's centre, and `fade` is what its range leaves.
+vec3 reflect_wide_lamp(IN(Surface) surface, IN(Site) site, IN(ff_lamp_record) lamp, vec3 offset, real fade, int shadow) {
+    const float DISC_OF_SAME_AREA = 1.128;
+    Rectangle shape;
+    shape.centre = offset;
+    shape.half_width = turned_with_lamp(lamp, lamp.half_width);
+    shape.half_height = turned_with_lamp(lamp, lamp.half_height);
+    mask reached = fade > 0.0 && (in_view(FF_LIGHT_SETUPS) ? site.setup : real(lamp.setup)) == lamp.setup;
+    vec3 radiance = vec3(0.0);
+    if (lamp.shape == FF_LAMP_DISC) {
+        reached = reached && faces_light(surface, offset);
+        radiance = reflect_disc(surface, offset, lamp.radius);
+    } else {
+        real matte = matte_share(shape, in_material(FF_PHONG) ? surface.phong.normal : surface.base.normal);
+        reached = reached && matte > 0.0 && dot(offset, turned_with_lamp(lamp, lamp.to_light)) > 0.0;
+        if (some(reached)) {
+            radiance = reflect_area(surface, shape, matte) * fade;
+        }
+    }
+    if (in_view(FF_SHADOWS) && shadow >= 0 && some(reached)) {
+        float scale = lamp.shape == FF_LAMP_DISC ? 1.0 : DISC_OF_SAME_AREA;
+        radiance *= soft_shadow_at(shadow, site, shape.half_width * scale, shape.half_height * scale, reached);
+    }
+    return select(reached, radiance * lamp.color, vec3(0.0));
+}
+
 vec3 reflect_lamp(IN(Surface) surface, IN(Site) site, IN(ff_lamp_record) lamp, bool shadowed) {
     bool shaped = in_view(FF_LAMP_SHAPES);
     vec3 place = lamp.position;
@@ -36,6 +66,9 @@ vec3 reflect_lamp(IN(Surface) surface, IN(Site) site, IN(ff_lamp_record) lamp, b
     real inverse = inversesqrt(squared);
     vec3 to_light = offset * inverse;
     real strength = max(1.0 - fade * fade, 0.0);
+    if (in_view(FF_WIDE_LIGHTS) && lamp.shape != FF_LAMP_POINT) {
+        return reflect_wide_lamp(surface, site, lamp, offset, strength, shadowed ? lamp.shadow : -1);
+    }
     if (shaped) {
         real inside = clamp(dot(to_light, axis) * lamp.cone_scale + lamp.cone_offset, 0.0, 1.0);
         strength *= (lamp.cone_squared != 0 ? inside * inside : inside) /

@@ -8,6 +8,11 @@
 #define FF_SHADOW_CONE 1
 #define FF_SHADOW_CUBE 2 // face 2a looks along +a and face 2a + 1 along -a, with x on the next axis
 
+// Shapes of lamp.
+#define FF_LAMP_POINT 0
+#define FF_LAMP_DISC 1 // a directional one; its half sides are those at a metre's distance
+#define FF_LAMP_RECTANGLE 2
+
 struct ff_view_record {
     vec4 from_pixel; // a pixel's ray, or its offset if orthographic, is its xy * .xy + .zw
     vec4 window;     // its place in the whole picture, from 0 to 1, in the same way
@@ -24,6 +29,8 @@ struct ff_view_record {
     vec3 floor_color;
     float panorama_rows;
     vec4 floor_plane; // zero without a floor
+    vec3 unused;
+    float daylight;   // 1 minus the environment's enclosure
     int sun_count;
     int lobe_rays;   // for each lobe that is shaded
     float first_ray; // a pixel's shadings take turns: this one has every `ray_step`th ray
@@ -34,6 +41,7 @@ struct ff_view_record {
 
 struct ff_effects_record {
     vec4 to_ground[3]; // to a place from 0 to 1 in the contact map, and the height over the ground
+    vec4 to_frame[3];  // as in ff_sight, for the ground's shadow to end in
     vec4 ink_color;
     float depth_threshold;
     float depth_sensitivity;
@@ -47,6 +55,8 @@ struct ff_effects_record {
     float crease_pixels; // the most that they span
     float crease_intensity;
     float ground_opacity;
+    vec3 unused;
+    float flat_background; // the alpha of a colour or an image that is laid behind the picture
 };
 
 struct ff_material_record {
@@ -85,7 +95,7 @@ struct ff_material_record {
 struct ff_lamp_record {
     vec3 position;
     float inverse_range_squared;
-    vec3 color; // its intensity over pi included
+    vec3 color; // its intensity over pi included; a rectangle's radiance
     float setup;
     vec3 to_light; // along its axis
     int shadow;    // or -1
@@ -95,6 +105,10 @@ struct ff_lamp_record {
     float cone_offset;
     int cone_squared;
     int on_object;
+    vec3 half_width;
+    int shape;
+    vec3 half_height;
+    float radius; // of a disc, in radians
 };
 
 struct ff_shadow_record {
@@ -103,8 +117,9 @@ struct ff_shadow_record {
     int count; // of maps
     float bias;
     float side; // of each, in texels
-    vec3 unused;
-    float near; // of a cone or a cube
+    vec2 unused;
+    float longest_gap; // between a parallel light's casters
+    float near;
     vec4 maps[FF_MOST_SHADOW_MAPS]; // focal length, centre, and the view's z up to which it serves
 };
 

@@ -99,9 +99,19 @@ vec4 backdrop_at(vec2 pixel, real blur) {
     return sum / float(TAPS);
 }
 
+// One alpha cannot filter colours. This is the premultiplied colour that looks like a filter which
+// passes these shares, once its sRGB values are laid over white.
+vec4 as_tinted_pane(vec3 passed) {
+    vec3 stopped = max(1.0 - to_srgb(passed), 0.0);
+    real alpha = largest(stopped);
+    vec3 color = (alpha - stopped) / max(alpha, 1e-6);
+    return vec4(from_srgb(color.x), from_srgb(color.y), from_srgb(color.z), 1.0) * alpha;
+}
+
 // KHR_materials_transmission and _volume: the light that comes through a surface from what was
-// drawn behind it, or from the environment where nothing was.
-vec3 light_through(IN(Pbr) surface, IN(Fragment) fragment) {
+// drawn behind it, or from the environment where nothing was. `passed` is the share that gets in.
+// If the background shows instead, `open` is set to the share of that which does.
+vec3 light_through(IN(Pbr) surface, IN(Fragment) fragment, vec3 passed, INOUT(real) open) {
     real thickness = MATERIAL.thickness * fragment.scale * map_factor(FF_MAP_THICKNESS).y;
     // In glTF an index of 0 stands for one without limit.
     real ior = MATERIAL.ior < 1.0 ? 1e3 : MATERIAL.ior;
@@ -111,28 +121,45 @@ vec3 light_through(IN(Pbr) surface, IN(Fragment) fragment) {
     // Nothing tells how far behind the backdrop is, so the blur is a share of the picture.
     real blur = roughness * roughness * 0.25 / max(VIEW.window.x, VIEW.window.y);
     vec4 behind = backdrop_at(select(thickness > 0.0 && exit.z > 0.0, pixel_of(exit), floor(fragment.pixel) + 0.5), blur);
-    vec3 far = far_radiance(select(thickness > 0.0, bent, -surface.to_eye), roughness);
-    return (vec3(behind) + far * max(1.0 - behind.w, 0.0)) * exp(-thickness * MATERIAL.absorption);
+    real bare = max(1.0 - behind.w, 0.0);
+    passed *= exp(-thickness * MATERIAL.absorption);
+    if (in_view(FF_SEE_THROUGH)) {
+        vec4 tint = as_tinted_pane(passed);
+        open = bare * (1.0 - tint.w);
+        return vec3(behind) * passed + vec3(tint) * (bare / max(VIEW.exposure, 1e-20));
+    }
+    return (vec3(behind) + far_radiance(select(thickness > 0.0, bent, -surface.to_eye), roughness) * bare) * passed;
 }
 
-vec3 lit_radiance(IN(Fragment) fragment, vec3 color) {
+vec3 lit_radiance(IN(Fragment) fragment, vec3 color, INOUT(real) open) {
     vec3 own = emission();
     Surface surface;
     if (in_material(FF_PHONG)) {
         read_phong(surface.phong, fragment, color);
     } else {
         read_layers(surface, fragment, color);
+        own *= through_coat(surface);
         if (in_material(FF_TRANSMISSION)) {
-            own += surface.base.diffuse * transmission() * through_sheen(surface) * light_through(surface.base, fragment);
+            vec3 passed = surface.base.diffuse * (transmission() * through_sheen(surface) * through_coat(surface));
+            own += light_through(surface.base, fragment, passed, open);
             surface.base.diffuse *= 1.0 - transmission();
         }
-        own *= through_coat(surface);
     }
     return own + reflect_all(surface, fragment.site, fragment.pixel, fragment.normal, baked_occlusion());
 }
 
-// Radiance, or the colour itself if the material is unlit, with straight alpha.
+// Radiance, or the colour itself if the material is unlit, with straight alpha. Glass that is not
+// blended holds what lies behind it, and replaces that whatever its alpha.
 vec4 shade(IN(Fragment) fragment) {
+    const float LEAST_GLASS_ALPHA = 1e-3;
     vec4 color = base_color(fragment.plain);
-    return vec4(clamp(in_material(FF_UNLIT) ? vec3(color) : lit_radiance(fragment, vec3(color)), 0.0, BRIGHTEST), color.w);
+    real open = 0.0;
+    vec3 radiance = in_material(FF_UNLIT) ? vec3(color) : lit_radiance(fragment, vec3(color), open);
+    if (in_material(FF_TRANSMISSION) && in_view(FF_SEE_THROUGH)) {
+        // A highlight covers as much as it needs to be seen.
+        real alpha = clamp(max(1.0 - open, largest(radiance) * VIEW.exposure), LEAST_GLASS_ALPHA, 1.0);
+        radiance = radiance / alpha;
+        color.w *= alpha;
+    }
+    return vec4(clamp(radiance, 0.0, BRIGHTEST), color.w);
 }

@@ -50,43 +50,70 @@ vec3 past_terminator(vec3 ray, vec3 face, vec3 bulge) {
     return bulge * select(dot(bulge, ray) < 0.0, 0.5 * max(dot(face, ray), 0.0), real(0.0));
 }
 
-// It is 1 where it is not `wanted`.
-real shadow_at(int shadow, IN(Site) site, mask wanted) {
-    int count = SHADOW(shadow).count;
-    if (count == 0) {
-        return 1.0;
-    }
-    bool parallel = SHADOW(shadow).kind == FF_SHADOW_PARALLEL;
+// Where a site is in the light's frame, in which `normal` is its face's.
+vec3 point_under_light(int shadow, IN(Site) site, vec3 normal) {
     vec3 point = moved(ROWS(SHADOW(shadow).to_light), site.position);
-    vec3 normal = turned(ROWS(SHADOW(shadow).to_light), site.face);
-    point += past_terminator(parallel ? vec3(0.0, 0.0, 1.0) : unit(point), normal,
-                             turned(ROWS(SHADOW(shadow).to_light), site.bulge));
-    real map = float(count - 1);
+    return point + past_terminator(SHADOW(shadow).kind == FF_SHADOW_PARALLEL ? vec3(0.0, 0.0, 1.0) : unit(point), normal,
+                                   turned(ROWS(SHADOW(shadow).to_light), site.bulge));
+}
+
+// A surface in one of a shadow's maps.
+struct MapPlace {
+    mask held; // the rest means nothing where this is false
+    real map;
+    vec2 place;
+    real nearness;
+    vec2 slope;
+};
+
+// `point` and `normal` are in the light's frame, and `seen` is the point in the camera's. It is
+// raised by `gap`, as soft_shadows.glsl measures that.
+MapPlace place_in_shadow(int shadow, vec3 point, vec3 normal, vec3 seen, real gap, mask wanted) {
+    int count = SHADOW(shadow).count;
+    bool parallel = SHADOW(shadow).kind == FF_SHADOW_PARALLEL;
+    MapPlace at;
+    at.map = float(count - 1);
     vec3 lens = vec3(SHADOW(shadow).maps[count - 1]);
     if (SHADOW(shadow).kind == FF_SHADOW_CUBE) {
-        map = choose_face(point, normal);
+        at.map = choose_face(point, normal);
     }
     for (int finer = count - 2; parallel && finer >= 0; finer--) {
         vec4 cascade = SHADOW(shadow).maps[finer];
-        mask serves = site.position.z <= cascade.w && map_holds(place_in_map(vec3(cascade), vec2(point)), SHADOW(shadow).side);
-        map = select(serves, real(float(finer)), map);
+        mask serves = seen.z <= cascade.w && map_holds(place_in_map(vec3(cascade), vec2(point)), SHADOW(shadow).side);
+        at.map = select(serves, real(float(finer)), at.map);
         lens = select(serves, vec3(cascade), lens);
     }
     real inverse_z = parallel ? real(1.0) : 1.0 / max(point.z, 1e-20);
-    vec2 place = place_in_map(lens, vec2(point) * inverse_z);
-    wanted = wanted && map_holds(place, SHADOW(shadow).side) && (parallel ? wanted : point.z > 0.0);
-    if (!some(wanted)) {
-        return 1.0;
+    at.place = place_in_map(lens, vec2(point) * inverse_z);
+    at.held = wanted && map_holds(at.place, SHADOW(shadow).side) && (parallel ? wanted : point.z > 0.0);
+    if (!some(at.held)) {
+        return at;
     }
 
     real facing = parallel ? normal.z : dot(normal, point);
     real lean = select(facing < 0.0, real(-1.0), real(1.0));
     real steepness = 1.0 / max(abs(facing), LEAST_FACING * (parallel ? real(1.0) : length(point)));
     real texel = 1.0 / lens.x;
-    real rounding = 2e-6 * total(abs(site.position) + abs(point));
-    real lift = (SHADOW(shadow).bias + rounding + SHADOW_LIFT * (parallel ? texel : texel * point.z)) * steepness;
-    real nearness = parallel ? lift - point.z : SHADOW(shadow).near * inverse_z * (1.0 + lift);
-    vec2 slope = vec2(normal) * (lean * steepness * texel * (parallel ? 1.0 : SHADOW(shadow).near));
-    real lit = filter_shadow(shadow_texels(shadow, map, first_texel(place), wanted), place, nearness, slope);
-    return select(wanted, lit, real(1.0));
+    real rounding = 2e-6 * total(abs(seen) + abs(point));
+    real lift = (SHADOW(shadow).bias + rounding + SHADOW_LIFT * (parallel ? texel : texel * point.z)) * steepness + gap;
+    at.nearness = parallel ? lift - point.z : SHADOW(shadow).near * inverse_z * (1.0 + lift);
+    at.slope = vec2(normal) * (lean * steepness * texel * (parallel ? 1.0 : SHADOW(shadow).near));
+    return at;
+}
+
+real light_at(int shadow, IN(MapPlace) at) {
+    if (!some(at.held)) {
+        return 1.0;
+    }
+    real lit = filter_shadow(shadow_texels(shadow, at.map, first_texel(at.place), at.held), at.place, at.nearness, at.slope);
+    return select(at.held, lit, real(1.0));
+}
+
+// It is 1 where it is not `wanted`.
+real shadow_at(int shadow, IN(Site) site, mask wanted) {
+    if (SHADOW(shadow).count == 0) {
+        return 1.0;
+    }
+    vec3 normal = turned(ROWS(SHADOW(shadow).to_light), site.face);
+    return light_at(shadow, place_in_shadow(shadow, point_under_light(shadow, site, normal), normal, site.position, 0.0, wanted));
 }

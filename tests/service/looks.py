@@ -54,6 +54,8 @@ LOOKS = {
     "sun shadow": lit(SUN | SHADOWS),
     "lamp shadow": lit(LAMP | SHADOWS),
     "spot shadow": lit(SPOT | SHADOWS),
+    "wide sun": lit(SUN | SHADOWS | {"angle": 15}),
+    "area light": lit(LAMP | SHADOWS | {"type": "area", "size": [1.5, 1]}),
     "cut-out": {"patch": lit(SUN | SHADOWS)["patch"] | CUT_OUT["patch"]},
     "blended": ball(color=[0.1, 0.9, 0.3, 0.4], double_sided=True),
     "glass": ball(color="#ffffff", transmission=1, roughness=0.2, thickness=0.5),

@@ -194,7 +194,7 @@ def test_the_ground_shadow_is_alpha_and_in_no_data(ff, up):
     assert 0.2 * 153 < row[34, 3] < 0.55 * 153  # beside a wall, up to half the sky is hidden
     assert not frame["depth"][20, 46:].any()
     on_white = ff.draw(scene, camera, "color", ground_shadow={"opacity": 0.6}, background="#ffffff")
-    assert_allclose(on_white["color"][20, [0, 50], 0], srgb([1, 0.4]), atol=1)
+    assert_allclose(on_white["color"][20, [0, 50], 0], [255, 255 - 153], atol=1)
 
 
 @pytest.mark.parametrize("name", ["a", "z"])

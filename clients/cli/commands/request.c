@@ -32,6 +32,11 @@ const ff_flag ff_camera_flags[] = {
     {"elevation", FF_FLAG_NUMBER, "DEGREES", "Above the horizon (25)", "/camera/orbit/elevation"},
     {"radius", FF_FLAG_NUMBER, "METRES", "From the target (far enough to frame the scene)",
      "/camera/orbit/distance"},
+    {"fit", FF_FLAG_CHOICE, "sphere|tight|turntable",
+     "Frame a sphere around the scene, its silhouette, or those of all azimuths (sphere)",
+     "/camera/orbit/fit"},
+    {"margin", FF_FLAG_NUMBER, "SHARE", "Of the picture, to leave free on each side (0.05)",
+     "/camera/orbit/margin"},
     {"target", FF_FLAG_NUMBERS, "X,Y,Z", "The point to look at (the scene's centre)"},
     {"eye", FF_FLAG_NUMBERS, "X,Y,Z", "Stand here, not on an orbit; needs --target", "/camera/eye"},
     {"camera", FF_FLAG_TEXT, "NAME",
@@ -40,6 +45,9 @@ const ff_flag ff_camera_flags[] = {
      "The projection (perspective); a fisheye needs --intrinsics", "/camera/type"},
     {"fov", FF_FLAG_NUMBER, "DEGREES", "The vertical field of view (45)", "/camera/fov_y"},
     {"intrinsics", FF_FLAG_NUMBERS, "FX,FY,CX,CY", "In pixels, as in OpenCV"},
+    {"aperture", FF_FLAG_NUMBER, "METRES", "The lens's diameter, for depth of field (0)",
+     "/camera/aperture"},
+    {"focus", FF_FLAG_NUMBER, "METRES", "The depth that is sharp (the target's)", "/camera/focus"},
     {"near", FF_FLAG_NUMBER, "METRES", "Leave out what is nearer", "/camera/near"},
     {"far", FF_FLAG_NUMBER, "METRES", "Leave out what is farther", "/camera/far"},
     {0}};
@@ -48,7 +56,8 @@ const ff_flag ff_look_flags[] = {
     {"environment", FF_FLAG_PATH, "FILE", "A panorama that lights the scene (a studio)",
      "/patch/environment/asset"},
     {"background", FF_FLAG_TEXT, "COLOUR", "rrggbb, a CSS name, environment or transparent"},
-    {"exposure", FF_FLAG_NUMBER, "FACTOR", "Multiplies the light (1)", "/effects/exposure"},
+    {"exposure", FF_FLAG_NUMBER, "FACTOR|auto", "Multiplies the light, or is measured (1)",
+     "/effects/exposure"},
     {"tone-map", FF_FLAG_CHOICE, "neutral|aces|exponential|none", "The tone map (neutral)",
      "/effects/tone_map"},
     {"antialias", FF_FLAG_CHOICE, "none|fast|high|best", "The smoothing of edges (fast)",
@@ -70,7 +79,7 @@ const ff_flag ff_look_flags[] = {
 static bool check_flags(const ff_arguments *arguments, const ff_subject *subject, ff_error *error) {
     static const char *const of_models[] = {"entry", "animation", "time",  "variant",
                                             "unit",  "camera",    "joints"};
-    static const char *const of_orbits[] = {"azimuth", "elevation", "radius"};
+    static const char *const of_orbits[] = {"azimuth", "elevation", "radius", "fit", "margin"};
     for (size_t i = 0; !subject->model && i < FF_COUNT(of_models); i++) {
         if (ff_flag_value(arguments, of_models[i])) {
             return ff_fail(error, FF_ERR_BAD_REQUEST, "--%s is for a model, not a scene",

@@ -51,6 +51,11 @@ static int count_names(const char *names) {
     return count;
 }
 
+// What a number's flag takes in place of one, after a bar; else nothing.
+static const char *other_words(const ff_flag *flag) {
+    return flag->type == FF_FLAG_NUMBER ? flag->value + strcspn(flag->value, "|") : "";
+}
+
 static bool check_numbers(const ff_flag *flag, const char *source, const char *text,
                           double numbers[MAX_NUMBERS], int count, ff_error *error) {
     if (flag->type == FF_FLAG_INTEGER) {
@@ -70,8 +75,9 @@ static bool check_numbers(const ff_flag *flag, const char *source, const char *t
                ff_fail(error, FF_ERR_BAD_REQUEST, "%s takes the numbers %s, not '%s'", source,
                        flag->value, text);
     }
-    return count == 1 ||
-           ff_fail(error, FF_ERR_BAD_REQUEST, "%s takes a number, not '%s'", source, text);
+    const char *words = other_words(flag);
+    return count == 1 || ff_fail(error, FF_ERR_BAD_REQUEST, "%s takes a number%s%s, not '%s'",
+                                 source, *words ? " or " : "", words + (*words != 0), text);
 }
 
 static bool read_numeric(const ff_flag *flag, const char *source, const char *text, cJSON **value,
@@ -115,6 +121,10 @@ static bool read_value(const ff_flag *flag, const char *source, const char *text
         *value = cJSON_CreateString(text);
         return true;
     default:
+        if (*other_words(flag) && ff_choices_include(other_words(flag) + 1, text)) {
+            *value = cJSON_CreateString(text);
+            return true;
+        }
         return read_numeric(flag, source, text, value, error);
     }
 }

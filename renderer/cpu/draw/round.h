@@ -41,14 +41,16 @@ static inline size_t ff_canvas_index(ff_area area, uint32_t sample, int32_t plac
     return (size_t)sample * FF_TILE_PIXELS + (size_t)(y * FF_TILE_WIDTH + x);
 }
 
-// Lays premultiplied channels, `stride` floats apart, over one sample.
+// Lays premultiplied channels, `stride` floats apart, over one sample. With a negative alpha they
+// replace it, as glass does.
 static inline void ff_canvas_blend(const ff_canvas *canvas, size_t index, const float *color,
                                    size_t stride) {
-    const float rest = 1 - color[3 * stride];
+    const float alpha = color[3 * stride];
+    const float rest = alpha < 0 ? 0 : 1 - alpha;
     for (size_t channel = 0; channel < (canvas->unlit ? FF_COLOR_CHANNELS : FF_UNLIT_CHANNEL);
          channel++) {
         float *value = canvas->values + channel * canvas->stride + index;
-        *value = color[channel * stride] + *value * rest;
+        *value = (channel == 3 ? fabsf(alpha) : color[channel * stride]) + *value * rest;
     }
 }
 

@@ -39,6 +39,10 @@ template <uint32_t IN_VIEW, uint32_t IN_MATERIAL> struct Shader : ViewHost<IN_VI
 #include "shaders/lib/surface.glsl"
 #include "shaders/lib/thin_film.glsl"
 
+#include "shaders/lib/area_light.glsl"
+#include "shaders/lib/ground_alpha.glsl"
+#include "shaders/lib/soft_shadows.glsl"
+
 #include "shaders/lib/ground.glsl"
 #include "shaders/lib/lights.glsl"
 #include "shaders/lib/shade.glsl"
@@ -184,6 +188,9 @@ template <uint32_t IN_VIEW, uint32_t IN_MATERIAL> struct Shader : ViewHost<IN_VI
         }
         vec4 color = shade(fragment);
         real alpha = clamp(color.w, 0, 1);
+        if (in_material(FF_TRANSMISSION) && !in_material(FF_BLENDED | FF_UNLIT)) {
+            return vec4(vec3(color) * alpha, -alpha); // the sign makes it replace what is behind it
+        }
         return in_material(FF_BLENDED) ? vec4(vec3(color) * alpha, alpha) : color;
     }
 

@@ -31,7 +31,7 @@ __attribute__((flatten, noinline)) void shade_each(const ff_local_lighting &loca
 constexpr uint32_t ANY = UINT32_MAX;
 constexpr uint32_t CORE = ~(FF_BEYOND_CORE & ~FF_BLENDED);
 constexpr uint32_t RARE_IN_VIEW =
-    FF_RGBP_ATLAS | FF_LOBE_RAYS | FF_OBJECT_LIGHTS | FF_SKY_OCCLUSION;
+    FF_RGBP_ATLAS | FF_LOBE_RAYS | FF_OBJECT_LIGHTS | FF_SKY_OCCLUSION | FF_WIDE_LIGHTS;
 
 using GroundShader = Shader<ANY, FF_PHONG>;
 constexpr ff_material_record MATTE = {};
@@ -66,8 +66,10 @@ void ff_shade_group(const ff_local_lighting *local, ff_pixel_group *group) {
     uint32_t in_view = local->lighting->features;
     if (group->kind != FF_SHADE_COLOR) {
         shade_each<FF_ORTHOGRAPHIC, ANY, false>(*local, *group);
-    } else if ((group->features & ~CORE) || (in_view & RARE_IN_VIEW)) {
+    } else if (in_view & FF_WIDE_LIGHTS) {
         shade_each<ANY, ANY, true>(*local, *group);
+    } else if ((group->features & ~CORE) || (in_view & RARE_IN_VIEW)) {
+        shade_each<~FF_WIDE_LIGHTS, ANY, true>(*local, *group);
     } else if (in_view & (FF_LAMPS | FF_SHADOWS | FF_CREASES)) {
         shade_each<~RARE_IN_VIEW, CORE, true>(*local, *group);
     } else {

@@ -5,7 +5,7 @@
 
 static const uint32_t LIGHT_FEATURES = FF_ENVIRONMENT | FF_RGBP_ATLAS | FF_LOBE_RAYS | FF_LAMPS |
                                        FF_LAMP_SHAPES | FF_LIGHT_SETUPS | FF_OBJECT_LIGHTS |
-                                       FF_SHADOWS;
+                                       FF_SHADOWS | FF_WIDE_LIGHTS | FF_SEE_THROUGH;
 
 void ff_gl_use_lighting(const ff_gl_viewport *viewport, const ff_gl_lighting *lighting,
                         ff_defines *defines) {

@@ -83,11 +83,13 @@ static ff_image take_backdrop(const ff_gl_viewport *viewport, const ff_texture *
     return backdrop;
 }
 
-// A lit surface covers unlit colour without adding to the unlit share.
+// A lit surface covers unlit colour without adding to the unlit share. Glass replaces both.
 static void prepare_shading(const void *context, const ff_batch *batch) {
     set_number(context, batch);
     GLenum own = batch->features & FF_UNLIT ? GL_ONE : GL_ZERO;
-    glBlendFuncSeparatei(1, GL_ONE, GL_ONE_MINUS_SRC_ALPHA, own, GL_ONE_MINUS_SRC_ALPHA);
+    GLenum behind = batch->features & FF_BLENDED ? GL_ONE_MINUS_SRC_ALPHA : GL_ZERO;
+    glBlendFunci(0, GL_ONE, behind);
+    glBlendFuncSeparatei(1, GL_ONE, behind, own, behind);
 }
 
 static void shade(const ff_gl_viewport *viewport, ff_gl_draw_list *visible, ff_gl_style style,
@@ -99,7 +101,6 @@ static void shade(const ff_gl_viewport *viewport, ff_gl_draw_list *visible, ff_g
     target.depth = current->depth;
     ff_gl_bind_target(viewport->gl, &target);
     glEnable(GL_BLEND);
-    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     glDepthMask(GL_FALSE);
     ff_gl_draw(viewport, visible,
                &(ff_gl_draw_desc){.fragment = "forward",

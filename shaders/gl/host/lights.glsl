@@ -8,6 +8,8 @@
 #include "lib/pbr.glsl"
 #include "lib/phong.glsl"
 #include "lib/surface.glsl"
+#include "lib/area_light.glsl"
+#include "lib/soft_shadows.glsl"
 
 layout(std430, binding = 0) readonly buffer Lamps { ff_lamp_record u_lamps[]; };
 layout(std430, binding = 1) readonly buffer Cells { int u_cells[]; }; // each cell's start, then the lists

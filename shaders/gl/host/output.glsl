@@ -14,7 +14,7 @@ void write_lit(vec3 radiance, float alpha) {
 #endif
 #ifdef UNLIT_IMAGE
     // The blend function only uses this alpha to cover.
-    o_unlit = vec4(0.0, 0.0, 0.0, in_material(FF_BLENDED | FF_TRANSMISSION) ? alpha : 0.0);
+    o_unlit = vec4(0.0, 0.0, 0.0, in_material(FF_BLENDED) ? alpha : 0.0);
 #endif
 }
 
