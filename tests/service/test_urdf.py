@@ -107,6 +107,12 @@ def test_what_is_not_drawn_cannot_spoil_a_file(ff):
     assert "line 4" in visual and '"none"' in material and "floating" in floating
 
 
+def test_a_joint_that_mimics_no_joint_moves_on_its_own(ff):
+    follower = joint("j", "revolute", "a", "b", '<mimic joint="k"/>')
+    asset = upload(ff, robot(link("a", '<sphere radius="1"/>'), link("b"), follower))
+    assert "mimic" not in asset["joints"][0] and 'mimics "k"' in asset["warnings"][0]
+
+
 LINKS = [link(name) for name in "abc"]
 AB, BC = joint("ab", "fixed", "a", "b"), joint("bc", "fixed", "b", "c")
 FAULTS = {
@@ -115,7 +121,6 @@ FAULTS = {
     'the child link "d", which does not exist': [joint("j", "fixed", "a", "d")],
     "Two root links": [AB],
     "an axis with no direction": [BC, joint("j", "revolute", "a", "b", '<axis xyz="0 0 0"/>')],
-    'mimics "k"': [BC, joint("j", "revolute", "a", "b", '<mimic joint="k"/>')],
     "mimics itself": [BC, joint("j", "revolute", "a", "b", '<mimic joint="j"/>')],
     "[j]": [BC, joint("j", "fixed", "a", "b", '<origin xyz="1 2"/>')],
     "line 5 of the URDF file is not XML": ["<joint></link>"],
@@ -184,7 +189,7 @@ def test_the_clients_gather_a_packages_visual_meshes(ff, shell, folder, marker):
 
 
 def test_another_package_is_sent_from_the_root_or_from_ross_paths(ff, shell, monkeypatch):
-    path = shell.write("share/r/r.urdf", robot(link("a", mesh("package://hand/meshes/a.stl"))))
+    path = shell.write("share/r/r.urdf", robot(link("a", mesh("package:///hand/meshes/a.stl"))))
     shell.write("share/hand/meshes/a.stl", CUBE)
     error = shell.run("upload", path, status=INPUT).err
     assert "--root" in error and "is missing" in error

@@ -58,6 +58,7 @@ ff_ros_file ff_find_ros_file(ff_arena *arena, const char *folder, const char *ro
     bool is_packaged = strncasecmp(reference, "package://", strlen("package://")) == 0 ||
                        strncasecmp(reference, "model://", strlen("model://")) == 0;
     const char *named = is_packaged ? strstr(reference, "://") + strlen("://") : "";
+    named += strspn(named, "/");
     const char *slash = strchr(named, '/');
     ff_ros_file found = {.within_package = slash ? slash + 1 : reference};
     const char *name = slash ? ff_arena_printf(arena, "%.*s", (int)(slash - named), named) : NULL;

@@ -33,6 +33,7 @@ bool ff_robot_find(ff_robot *robot, const char *reference, ff_file *file) {
     ff_import *import = robot->import;
     const char *package = after(reference, "package://");
     package = package ? package : after(reference, "model://");
+    package = package ? package + strspn(package, "/") : NULL;
     const char *within = package ? strchr(package, '/') : NULL;
     *file = (ff_file){0};
     if (within && !(find_upwards(import, package, file) && find_upwards(import, within, file))) {

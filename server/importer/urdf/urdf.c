@@ -124,8 +124,11 @@ static bool find_leader(tree *t, const branch *follower, ff_model_joint *joint,
     for (size_t steps = 0; moves(each) && each->facts.mimicked; steps++) {
         const branch *next = ff_map_get(&t->by_joint, FF_KEY(each->facts.mimicked));
         if (!next) {
-            return refuse_joint(t, each->joint, "mimics \"%.120s\", which does not exist",
-                                each->facts.mimicked);
+            ff_import_warn(t->robot.import,
+                           "the joint \"%.120s\" mimics \"%.120s\", which does not exist, so it "
+                           "moves on its own",
+                           each->joint->name, each->facts.mimicked);
+            break;
         }
         if (steps == t->robot.outline.joints.count) {
             return refuse_joint(t, each->joint, "%s", "mimics itself, by way of a cycle");

@@ -72,7 +72,7 @@ static double unit_of(const char *text) {
 static ff_bytes next_line(reading *r) {
     while (r->rest.size) {
         ff_bytes line = {r->rest.data, 0};
-        while (line.size < r->rest.size && !memchr("\r\n", line.data[line.size], 2)) {
+        while (line.size < r->rest.size && !strchr("\r\n", line.data[line.size])) {
             line.size++;
         }
         bool has_pair = line.size + 1 < r->rest.size && !memcmp(line.data + line.size, "\r\n", 2);

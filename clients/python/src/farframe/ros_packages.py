@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-_PACKAGED = re.compile(r"(?:package|model)://([^/]*)/(.*)", re.IGNORECASE | re.DOTALL)
+_PACKAGED = re.compile(r"(?:package|model)://+([^/]+)/(.*)", re.IGNORECASE | re.DOTALL)
 
 
 class RosFile(NamedTuple):
