@@ -23,6 +23,7 @@ enum { FF_MOST_CREASE_PIXELS = 128 };
 typedef struct {
     uint64_t triangles; // that culling left
     bool empty;         // nothing of the stage shows
+    bool certain;       // `empty` follows from the colour and the depths, and needs no check
 } ff_shot_stats;
 
 typedef struct {

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "renderer/gl/resources/readback.h"
-#include "renderer/gl/resources/residents.h"
+#include "renderer/gl/readback.h"
+#include "renderer/gl/resources/textures.h"
 #include "renderer/gl/sequence.h"
 
 enum { SOFTWARE_SKY_TRIANGLES = 40 << 20 }; // see ff_sky_prepare
@@ -12,29 +12,16 @@ typedef struct {
     ff_backend backend;
     ff_device *device;
     ff_gl gl;
-    bool layered; // the device can choose a layer in the vertex shader
     ff_prepared prepared;
     ff_shot_setup setup;
-    ff_gl_materials materials;
     ff_gl_inputs inputs;
     ff_gl_shots waiting;
-    ff_transfer transfers[FF_LAYER_COUNT]; // of the waiting shots
+    ff_destination destinations[FF_MAX_BATCHED_SHOTS]; // of the waiting shots
     ff_readback readback;
     bool spoiled; // unfinished shots were dropped, for this reason
     ff_error failure;
     bool lost;
 } gl_backend;
-
-static const ff_transfer LAYER_FORMATS[FF_LAYER_COUNT] = {
-    [FF_LAYER_COLOR] = {GL_RGBA, GL_UNSIGNED_BYTE, 4},
-    [FF_LAYER_HDR] = {GL_RGB, GL_FLOAT, 12},
-    [FF_LAYER_DEPTH] = {GL_DEPTH_COMPONENT, GL_FLOAT, 4},
-    [FF_LAYER_ITEM] = {GL_RED_INTEGER, GL_UNSIGNED_INT, 4},
-    [FF_LAYER_ELEMENT] = {GL_RED_INTEGER, GL_UNSIGNED_INT, 4},
-    [FF_LAYER_NORMAL] = {GL_RGB, GL_FLOAT, 12},
-    [FF_LAYER_ALBEDO] = {GL_RGB, GL_FLOAT, 12},
-    [FF_LAYER_OUTLINE] = {GL_RED, GL_UNSIGNED_BYTE, 1},
-};
 
 // Draws the waiting shots and starts to read them back.
 static void flush(gl_backend *self) {
@@ -43,72 +30,51 @@ static void flush(gl_backend *self) {
         return;
     }
     ff_image results[FF_LAYER_COUNT];
+    ff_gl_send(&self->gl, waiting, &self->inputs);
     ff_gl_run_passes(&self->gl, waiting, &self->inputs, results);
-    for (ff_layer layer = 0; layer < FF_LAYER_COUNT && !self->gl.failed; layer++) {
-        if (ff_gl_route_wants(&waiting->route, layer)) {
-            self->transfers[layer].count = waiting->count;
-            ff_readback_start(&self->readback, &self->gl, &results[layer], &self->transfers[layer]);
-        }
+    if (!self->gl.failed) {
+        ff_readback_start(&self->readback, &self->gl, waiting, results, self->inputs.tallies,
+                          self->destinations);
     }
     ff_gl_return_images(&self->gl);
     waiting->count = 0;
+}
+
+static const ff_texture *background_of(const ff_shot *shot, const ff_gl_route *route) {
+    return route->background == FF_BACKGROUND_IMAGE ? shot->stage->background : NULL;
 }
 
 static bool can_join(const ff_gl_shots *waiting, const ff_gl_route *route, const ff_shot *shot,
                      const ff_projection *projection) {
     const ff_stage_environment *environment = &shot->stage->environment;
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bytes are what is meant
-    return memcmp(route, &waiting->route, sizeof *route) == 0 &&
-           projection->nothing == waiting->projection.nothing &&
+    return waiting->count > 0 && memcmp(route, &waiting->route, sizeof *route) == 0 &&
+           projection->nothing == waiting->projections->nothing &&
+           background_of(shot, route) == waiting->background &&
            environment->atlas == waiting->environment.atlas &&
-           environment->rgbp == waiting->environment.rgbp;
-}
-
-static void add_destinations(gl_backend *self, const ff_shot *shot, bool *empty) {
-    const ff_projection *projection = &self->waiting.projection;
-    const ff_frustum *frustum = &projection->frustum;
-    ff_depth_scale depth = {
-        .linear = frustum->orthographic,
-        .scale = (float)(frustum->orthographic ? frustum->far - frustum->near : frustum->near),
-        .offset = (float)frustum->near,
-        .nothing = projection->nothing};
-    ff_layer telling = shot->layers[FF_LAYER_DEPTH] ? FF_LAYER_DEPTH : FF_LAYER_ITEM;
-    for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
-        self->transfers[layer].destinations[self->waiting.count - 1] =
-            (ff_destination){.pixels = shot->layers[layer],
-                             .row_pixels = shot->row_pixels ? shot->row_pixels : frustum->width,
-                             .depth = depth,
-                             .empty = layer == telling ? empty : NULL};
-    }
+           environment->panorama == waiting->environment.panorama;
 }
 
 static void add_shot(gl_backend *self, const ff_shot *shot) {
+    ff_gl *gl = &self->gl;
     ff_gl_shots *waiting = &self->waiting;
-    ff_gl_route route = ff_gl_route_of(shot, &self->setup, &self->prepared.batches, self->layered);
+    ff_gl_route route = ff_gl_route_of(shot, &self->setup, &self->prepared.batches);
     ff_projection projection = ff_projection_of(&shot->frustum, &shot->stage->bounds);
-    if (!can_join(waiting, &route, shot, &projection)) {
+    if (!can_join(waiting, &route, shot, &projection) ||
+        !ff_gl_gather(gl, waiting, &self->setup, &projection, &self->inputs)) {
         flush(self);
+        waiting->route = route;
+        waiting->background = background_of(shot, &route);
+        waiting->environment = shot->stage->environment;
+        waiting->most =
+            FF_MIN(ff_gl_route_most_shots(&route), ff_gl_scene_most_shots(&self->inputs.scene, gl));
+        ff_gl_gather(gl, waiting, &self->setup, &projection, &self->inputs);
     }
-    size_t instances = waiting->count ? self->inputs.visible.instances.count : 0;
-    *waiting = (ff_gl_shots){
-        .route = route,
-        .count = waiting->count + 1,
-        .effects = *shot->effects,
-        .effects_record = self->setup.effects,
-        .background = route.background == FF_BACKGROUND_IMAGE ? shot->stage->background : NULL,
-        .environment = shot->stage->environment,
-        .projection = projection};
-    uint64_t triangles = ff_gl_gather(&self->gl, waiting, &self->setup, &self->inputs);
-
-    // Culling tells of most empty shots; the depths or the items, if they are read and hold all, of
-    // the rest.
-    bool pixels_tell = shot->stats && !(self->prepared.batches.buckets & FF_BIT(FF_BUCKET_BLENDED));
-    if (shot->stats) {
-        shot->stats->triangles += triangles;
-        shot->stats->empty = self->inputs.visible.instances.count == instances;
-    }
-    add_destinations(self, shot, pixels_tell ? &shot->stats->empty : NULL);
-    if (!route.batched || waiting->count == FF_MAX_BATCHED_SHOTS) {
+    ff_destination *destination = &self->destinations[waiting->count - 1];
+    memcpy(destination->layers, shot->layers, sizeof shot->layers);
+    destination->row_pixels = shot->row_pixels ? shot->row_pixels : route.width;
+    destination->stats = shot->stats;
+    if (waiting->count == waiting->most) {
         flush(self);
     }
 }
@@ -117,8 +83,8 @@ static bool check(gl_backend *self, ff_error *error) {
     if (ff_gl_check(&self->gl, error)) {
         return true;
     }
-    self->prepared.version = (ff_stage_version){0};
-    ff_gl_inputs_forget_maps(&self->inputs);
+    self->prepared.makeup = 0;
+    ff_gl_inputs_forget(&self->inputs);
     self->lost |= glGetGraphicsResetStatus() != GL_NO_ERROR;
     return false;
 }
@@ -128,11 +94,11 @@ static bool set_up(gl_backend *self, const ff_shot *shot) {
     if (!same_batches) {
         flush(self);
     }
-    if (!ff_prepare(&self->prepared, shot->stage)) {
+    if (!ff_prepare_batches(&self->prepared, shot->stage)) {
         return false;
     }
     if (!same_batches) {
-        ff_gl_materials_prepare(&self->materials, &self->gl, &self->prepared.batches);
+        ff_gl_scene_build(&self->inputs.scene, &self->gl, &self->prepared.batches);
     }
     uint64_t sky_triangles = self->gl.software ? SOFTWARE_SKY_TRIANGLES : UINT64_MAX;
     return ff_shot_set_up(&self->setup, &self->prepared, shot, sky_triangles);
@@ -171,7 +137,8 @@ static void forget(ff_backend *backend, const void *mesh_or_texture) {
     gl_backend *self = (gl_backend *)backend;
     flush(self);
     ff_prepared_forget(&self->prepared, mesh_or_texture);
-    ff_gl_forget(&self->gl, mesh_or_texture);
+    ff_gl_forget_mesh(&self->gl, mesh_or_texture);
+    ff_gl_forget_texture(&self->gl, mesh_or_texture);
 }
 
 static ff_backend_status describe(const ff_backend *backend) {
@@ -191,12 +158,12 @@ static void destroy(ff_backend *backend) {
     ff_gl *gl = &self->gl;
     ff_readback_free(&self->readback, gl);
     ff_gl_inputs_free(&self->inputs, gl);
-    ff_gl_materials_free(&self->materials, gl);
     ff_shot_setup_free(&self->setup);
     ff_prepared_free(&self->prepared);
     ff_gl_free_programs(gl);
     ff_gl_free_images(gl);
-    ff_gl_free_residents(gl);
+    ff_gl_free_meshes(gl);
+    ff_gl_free_textures(gl);
     ff_gl_free(gl);
     ff_device_close(&self->device);
     free(self);
@@ -213,10 +180,8 @@ bool ff_gl_create(uint32_t device, ff_backend **backend, ff_error *error) {
         return false;
     }
     self->backend = (ff_backend){draw, finish, forget, describe, destroy};
-    ff_gl_init(&self->gl, ff_device_describe(self->device)->software);
-    ff_gl_inputs_init(&self->inputs, &self->gl, &self->prepared, &self->materials);
-    self->layered = epoxy_has_gl_extension("GL_ARB_shader_viewport_layer_array");
-    memcpy(self->transfers, LAYER_FORMATS, sizeof LAYER_FORMATS);
+    ff_gl_init(&self->gl, ff_device_describe(self->device)->software, sizeof(ff_view_block));
+    ff_gl_inputs_init(&self->inputs, &self->gl, &self->prepared);
     *backend = &self->backend;
     return true;
 }

@@ -7,6 +7,8 @@
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>
 
+#include "renderer/gl/resources/bindings.h"
+
 // From EGL_NV_device_cuda and EGL_EXT_device_persistent_id, which epoxy's headers may predate.
 enum { CUDA_DEVICE_ATTRIBUTE = 0x323A, UUID_ATTRIBUTE = 0x335C, UUID_BYTES = 16 };
 typedef EGLBoolean (*query_binary_function)(EGLDeviceEXT, EGLint, EGLint, void *, EGLint *);
@@ -17,6 +19,14 @@ struct ff_device {
     ff_device_info info;
 };
 
+// An address from eglGetProcAddress does not mean that the function may be called.
+static bool has_device_extensions(void) {
+    const char *extensions = eglQueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
+    return extensions && strstr(extensions, "EGL_EXT_platform_device") &&
+           (strstr(extensions, "EGL_EXT_device_base") ||
+            strstr(extensions, "EGL_EXT_device_enumeration"));
+}
+
 static bool enumerate(EGLDeviceEXT handles[FF_MAX_DEVICES], EGLint *count, ff_error *error) {
     if (!epoxy_has_egl()) {
         return ff_fail(error, FF_ERR_INTERNAL,
@@ -24,7 +34,7 @@ static bool enumerate(EGLDeviceEXT handles[FF_MAX_DEVICES], EGLint *count, ff_er
     }
     PFNEGLQUERYDEVICESEXTPROC query =
         (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
-    if (!query || !query(FF_MAX_DEVICES, handles, count) || *count == 0) {
+    if (!has_device_extensions() || !query(FF_MAX_DEVICES, handles, count) || *count == 0) {
         return ff_fail(error, FF_ERR_INTERNAL,
                        "EGL has no devices: install libegl-mesa0 and libgl1-mesa-dri, or NVIDIA's "
                        "driver with its vendor file in /usr/share/glvnd/egl_vendor.d");
@@ -81,12 +91,14 @@ static EGLContext create_context(EGLDisplay display) {
         count == 0) {
         return EGL_NO_CONTEXT;
     }
+    const char *debug = getenv("FARFRAME_GL_DEBUG");
     // clang-format off
     const EGLint attributes[] = {
         EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, EGL_LOSE_CONTEXT_ON_RESET,
         EGL_CONTEXT_MAJOR_VERSION, 4,
         EGL_CONTEXT_MINOR_VERSION, 5,
         EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+        EGL_CONTEXT_OPENGL_DEBUG, debug && strcmp(debug, "1") == 0,
         EGL_NONE};
     // clang-format on
     EGLContext context = eglCreateContext(display, config, EGL_NO_CONTEXT, attributes);
@@ -118,6 +130,13 @@ static bool attach(EGLDeviceEXT handle, ff_device *device, ff_error *error) {
     snprintf(info->renderer, sizeof info->renderer, "%s", (const char *)glGetString(GL_RENDERER));
     snprintf(info->version, sizeof info->version, "%s", (const char *)glGetString(GL_VERSION));
     info->software = strstr(info->renderer, "llvmpipe") || strstr(info->renderer, "softpipe");
+    // The specification promises only 16, and every driver in use has 32.
+    GLint units = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_IMAGE_UNITS, &units);
+    if (units < FF_UNIT_COUNT) {
+        return ff_fail(error, FF_ERR_INTERNAL,
+                       "its shaders can read %d textures, and %d are needed", units, FF_UNIT_COUNT);
+    }
     info->usable = true;
     return true;
 }

@@ -33,7 +33,8 @@ bool ff_device_list_all(ff_device_list *list, ff_error *error);
 
 typedef struct ff_device ff_device;
 
-// Makes a context current on this thread. Once in a process, and not across fork.
+// Makes a context current on this thread. Once in a process, and not across fork. It is a debug
+// context if FARFRAME_GL_DEBUG is 1.
 bool ff_device_open(uint32_t index, ff_device **device, ff_error *error);
 void ff_device_close(ff_device **device);
 const ff_device_info *ff_device_describe(const ff_device *device);

@@ -12,7 +12,6 @@
 #include "renderer/gl/passes/resolve.h"
 #include "renderer/gl/passes/sky.h"
 #include "renderer/gl/passes/translucent.h"
-#include "renderer/gl/resources/bindings.h"
 
 static const uint32_t DATA_LAYERS = FF_BIT(FF_LAYER_DEPTH) | FF_BIT(FF_LAYER_ITEM) |
                                     FF_BIT(FF_LAYER_ELEMENT) | FF_BIT(FF_LAYER_NORMAL) |
@@ -49,7 +48,7 @@ static void find_occlusion(const ff_gl_viewport *viewport, const ff_gl_shots *sh
         ff_gl_occlude_creases(viewport, solid);
     }
     if ((features & FF_SKY_OCCLUSION) &&
-        (sources->visible->materials->batches->buckets & FF_BUCKETS_TRANSLUCENT)) {
+        (sources->visible->scene->batches->buckets & FF_BUCKETS_TRANSLUCENT)) {
         ff_gl_occlusion *nearest = &sources->translucent.occlusion;
         nearest->relief = ff_gl_borrow_relief(viewport);
         ff_gl_draw_relief(viewport, sources->visible, FF_BUCKETS_TRANSLUCENT, nearest->relief);
@@ -62,12 +61,11 @@ static color_sources find_sources(const ff_gl_viewport *viewport, const ff_gl_sh
     const ff_gl_route *route = &shots->route;
     ff_gl_lighting lighting = {.environment = &shots->environment, .features = route->features};
     // Each sample stands for a part of the pixel, so it takes finer mip levels.
-    color_sources sources = {
-        .visible = &inputs->visible,
-        .style = {(uint8_t)(log2(route->samples) / 2), ff_wire_width(&shots->effects)},
-        .solid = lighting,
-        .translucent = lighting,
-        .contact = inputs->contact.image};
+    color_sources sources = {.visible = &inputs->visible,
+                             .style = {(uint8_t)(log2(route->samples) / 2), route->wire_width},
+                             .solid = lighting,
+                             .translucent = lighting,
+                             .contact = inputs->contact.image};
     if (route->features & FF_OCCLUSION) {
         find_occlusion(viewport, shots, &inputs->sky_maps, &sources);
     }
@@ -77,21 +75,22 @@ static color_sources find_sources(const ff_gl_viewport *viewport, const ff_gl_sh
 static void move_within_pixel(const ff_gl_viewport *viewport, const ff_gl_shots *shots,
                               uint32_t sample, ff_gl_inputs *inputs) {
     ff_float2 offset = ff_sample_offset(sample, shots->route.samples);
-    ff_frustum moved = shots->projection.frustum;
-    moved.cx -= offset.x;
-    moved.cy -= offset.y;
-    ff_view_block_project(inputs->views, viewport, &moved);
-    ff_take_lobe_rays(&inputs->views->record, sample, shots->route.samples);
-    ff_gl_bind_views(viewport->gl, &inputs->view_buffer, inputs->views, 1);
+    for (uint32_t shot = 0; shot < shots->count; shot++) {
+        ff_frustum moved = shots->projections[shot].frustum;
+        moved.cx -= offset.x;
+        moved.cy -= offset.y;
+        ff_view_block_project(&inputs->views[shot], viewport, &moved);
+        ff_take_lobe_rays(&inputs->views[shot].record, sample, shots->route.samples);
+    }
+    ff_gl_bind_views(viewport->gl, &inputs->view_buffer, inputs->views, shots->count);
 }
 
 static void draw_sample(const ff_gl_viewport *viewport, const ff_gl_shots *shots,
                         const color_sources *sources, ff_gl_color *color) {
     const ff_gl_route *route = &shots->route;
-    const ff_wireframe *wireframe = &shots->effects.wireframe;
     ff_gl_draw_list *visible = sources->visible;
-    const ff_batches *batches = visible->materials->batches;
-    bool shaded = !wireframe->enabled || !wireframe->color.given;
+    const ff_batches *batches = visible->scene->batches;
+    bool shaded = !route->plain_wires;
     ff_gl_clear_color(viewport, color, route->background_color);
     if (route->deferred) {
         ff_gl_draw_deferred(viewport, visible, sources->style, &sources->solid, color);
@@ -107,8 +106,7 @@ static void draw_sample(const ff_gl_viewport *viewport, const ff_gl_shots *shots
         ff_gl_draw_ground(viewport, sources->contact, &sources->solid, color);
     }
     if (!shaded) {
-        ff_gl_draw_wireframe(viewport, visible, sources->style.wires, wireframe->color.value,
-                             color);
+        ff_gl_draw_wireframe(viewport, visible, sources->style.wires, route->wire_color, color);
     } else if (batches->buckets & FF_BUCKETS_TRANSLUCENT) {
         ff_gl_draw_translucent(viewport, visible, sources->style, &sources->translucent,
                                shots->background, color);
@@ -122,18 +120,17 @@ static void draw_sample(const ff_gl_viewport *viewport, const ff_gl_shots *shots
 static ff_gl_extras draw_samples(const ff_gl_viewport *viewport, const ff_gl_shots *shots,
                                  ff_gl_inputs *inputs, ff_gl_color *color) {
     const ff_gl_route *route = &shots->route;
-    const ff_effects *effects = &shots->effects;
+    bool bloom = route->features & FF_GLOW;
     bool picture = ff_gl_route_wants(route, FF_LAYER_COLOR);
     color_sources sources = find_sources(viewport, shots, inputs);
     ff_gl_extras extras = {.background = shots->background,
                            .ink =
-                               borrow_if(viewport, picture && effects->outline.enabled, GL_R16F)};
+                               borrow_if(viewport, picture && (route->features & FF_INK), GL_R16F)};
     bool several = route->samples > 1;
     ff_gl_means means = {.lit = color->lit, .unlit = color->unlit};
     if (several) {
-        bool linear = effects->bloom.enabled || ff_gl_route_wants(route, FF_LAYER_HDR);
-        means = ff_gl_start_means(viewport, color, route->samples, linear,
-                                  picture && !effects->bloom.enabled);
+        bool linear = bloom || ff_gl_route_wants(route, FF_LAYER_HDR);
+        means = ff_gl_start_means(viewport, color, route->samples, linear, picture && !bloom);
     }
     for (uint32_t sample = 0; sample < route->samples && !viewport->gl->failed; sample++) {
         if (several) {
@@ -163,11 +160,11 @@ static void draw_color(const ff_gl_viewport *viewport, const ff_gl_shots *shots,
         color.ids = (ff_gl_ids){results[FF_LAYER_ITEM], results[FF_LAYER_ELEMENT]};
     }
     ff_gl_extras extras = draw_samples(viewport, shots, inputs, &color);
-    if (route->shared) {
+    if (!results[FF_LAYER_DEPTH].texture) {
         results[FF_LAYER_DEPTH] = color.depth;
     }
-    if (shots->effects.bloom.enabled) {
-        extras.glow = ff_gl_draw_glow(viewport, &color, shots->effects.bloom.amount);
+    if (route->features & FF_GLOW) {
+        extras.glow = ff_gl_draw_glow(viewport, &color, route->blur_passes);
     }
     if (ff_gl_route_wants(route, FF_LAYER_HDR)) {
         results[FF_LAYER_HDR] = ff_gl_borrow(viewport, GL_RGBA32F);
@@ -189,16 +186,8 @@ void ff_gl_run_passes(ff_gl *gl, const ff_gl_shots *shots, ff_gl_inputs *inputs,
                                                    [FF_LAYER_ALBEDO] = GL_RGBA32F,
                                                    [FF_LAYER_OUTLINE] = GL_R8};
     const ff_gl_route *route = &shots->route;
-    ff_gl_viewport viewport = ff_gl_viewport_of(gl, &shots->projection);
-    // A power of two, so that the pool has few shapes to keep.
-    viewport.layers = route->batched;
-    while (viewport.layers && viewport.layers < shots->count) {
-        viewport.layers *= 2;
-    }
-    ff_gl_bind_views(gl, &inputs->view_buffer, inputs->views,
-                     route->batched ? FF_MAX_BATCHED_SHOTS : 1);
-    ff_gl_bind_data(gl, GL_UNIFORM_BUFFER, FF_BLOCK_EFFECTS, &inputs->effects_buffer,
-                    &shots->effects_record, sizeof shots->effects_record);
+    ff_gl_viewport viewport = ff_gl_viewport_of(gl, shots->projections);
+    ff_gl_viewport_hold(&viewport, shots->count, shots->most);
     for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
         results[layer] =
             borrow_if(&viewport, formats[layer] && ff_gl_route_wants(route, layer), formats[layer]);

@@ -10,7 +10,16 @@ typedef struct {
     ff_map materials_by_address;
     ff_map materials_by_content;
     ff_map batches;
+    ff_map texture_sets;
+    FF_ARRAY(uint32_t) texture_set_of; // each material
+    ff_map kinds;
 } sorter;
+
+typedef struct {
+    const ff_visualize *visualize;
+    uint32_t texture_set, features, arrays, topology, mirrored;
+    float size;
+} kind_key;
 
 typedef struct {
     const ff_material *material;
@@ -34,12 +43,17 @@ static bool find_material(sorter *self, material_use use, uint32_t *index) {
     ff_material_simplify(use.material, (ff_alpha_mode)use.alpha_mode, &simple);
     size_t count = self->result->materials.count;
     if (!intern(&self->materials_by_content, &simple, sizeof simple, count, index) ||
-        !ff_array_reserve(&self->result->materials, count + 1)) {
+        !ff_array_reserve(&self->result->materials, count + 1) ||
+        !ff_array_reserve(&self->texture_set_of, count + 1)) {
         return false;
     }
     if (*index == count) {
         self->result->materials.items[self->result->materials.count++] =
             ff_material_prepare(&simple);
+        if (!intern(&self->texture_sets, simple.maps, sizeof simple.maps, self->texture_sets.count,
+                    &self->texture_set_of.items[count])) {
+            return false;
+        }
     }
     return intern(&self->materials_by_address, &use, sizeof use, *index, index);
 }
@@ -55,7 +69,8 @@ static ff_bucket bucket_of(uint32_t features) {
 }
 
 // Until the batches are sorted, `first` is a batch's own index.
-static void add_batch(ff_batches *result, const ff_batch_key *key) {
+static bool add_batch(sorter *self, const ff_batch_key *key) {
+    ff_batches *result = self->result;
     uint32_t index = (uint32_t)result->batches.count++;
     uint32_t features = ff_features_on_mesh(&result->materials.items[key->material], key->mesh);
     result->batches.items[index] = (ff_batch){*key, features, .first = index};
@@ -67,6 +82,15 @@ static void add_batch(ff_batches *result, const ff_batch_key *key) {
         result->widest = FF_MAX(result->widest, key->visualize->width);
         result->longest_normal = FF_MAX(result->longest_normal, key->visualize->normals);
     }
+    kind_key kind = {.visualize = key->visualize,
+                     .texture_set = self->texture_set_of.items[key->material],
+                     .features = features,
+                     .arrays = ff_mesh_arrays(key->mesh),
+                     .topology = key->mesh->topology,
+                     .mirrored = key->mirrored,
+                     .size = key->size};
+    return intern(&self->kinds, &kind, sizeof kind, self->kinds.count,
+                  &result->batches.items[index].kind);
 }
 
 static bool add_item(sorter *self, const ff_item *item, uint32_t *batch) {
@@ -88,8 +112,8 @@ static bool add_item(sorter *self, const ff_item *item, uint32_t *batch) {
         !ff_array_reserve(&result->batches, count + 1)) {
         return false;
     }
-    if (*batch == count) {
-        add_batch(result, &key);
+    if (*batch == count && !add_batch(self, &key)) {
+        return false;
     }
     result->batches.items[*batch].count++;
     result->triangles += item->mesh->index_count / 3;
@@ -101,6 +125,9 @@ static int compare_batches(const void *left, const void *right) {
     const ff_batch *b = right;
     if (a->key.bucket != b->key.bucket) {
         return a->key.bucket < b->key.bucket ? -1 : 1;
+    }
+    if (a->kind != b->kind) {
+        return a->kind < b->kind ? -1 : 1;
     }
     if (a->key.material != b->key.material) {
         return a->key.material < b->key.material ? -1 : 1;
@@ -149,9 +176,13 @@ bool ff_batches_build(ff_batches *batches, const ff_stage *stage) {
         *place = (ff_item_place){FF_NO_INDEX};
         fine = item->mesh->index_count == 0 || add_item(&self, item, &place->batch);
     }
+    batches->kinds = (uint32_t)self.kinds.count;
     ff_map_free(&self.materials_by_address);
     ff_map_free(&self.materials_by_content);
     ff_map_free(&self.batches);
+    ff_map_free(&self.texture_sets);
+    free(self.texture_set_of.items);
+    ff_map_free(&self.kinds);
     return fine && rank_items(batches);
 }
 

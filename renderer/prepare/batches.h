@@ -28,7 +28,10 @@ typedef struct {
 
 typedef struct {
     ff_batch_key key;
-    uint32_t features;     // of its material on its mesh
+    uint32_t features; // of its material on its mesh
+    // Batches of one kind follow each other. They differ only in their meshes' vertices and in
+    // their materials' numbers, so a GPU draws them with one call.
+    uint32_t kind;
     uint32_t first, count; // of its items' ranks
 } ff_batch;
 
@@ -42,13 +45,29 @@ typedef struct {
     FF_ARRAY(ff_prepared_material) materials;
     FF_ARRAY(ff_batch) batches;
     FF_ARRAY(ff_item_place) places; // of the stage's items
-    uint32_t buckets;               // a bit for each that has a batch
-    uint32_t features;              // of any batch
-    uint64_t triangles;             // with three points or the like counted as one
-    bool visualized;                // some item has `visualize`
-    float widest;                   // pixels, of any point or line, those of `visualize` included
-    float longest_normal;           // metres, of `visualize`
+    uint32_t kinds;
+    uint32_t buckets;     // a bit for each that has a batch
+    uint32_t features;    // of any batch
+    uint64_t triangles;   // with three points or the like counted as one
+    bool visualized;      // some item has `visualize`
+    float widest;         // pixels, of any point or line, those of `visualize` included
+    float longest_normal; // metres, of `visualize`
 } ff_batches;
+
+// A bit for each optional array of a mesh that shading reads.
+enum {
+    FF_HAS_NORMALS = 1,
+    FF_HAS_TANGENTS = 2,
+    FF_HAS_UV0 = 4,
+    FF_HAS_UV1 = 8,
+    FF_HAS_COLORS = 16
+};
+
+static inline uint32_t ff_mesh_arrays(const ff_mesh *mesh) {
+    return (mesh->normals ? FF_HAS_NORMALS : 0) | (mesh->tangents ? FF_HAS_TANGENTS : 0) |
+           (mesh->uvs[0] ? FF_HAS_UV0 : 0) | (mesh->uvs[1] ? FF_HAS_UV1 : 0) |
+           (mesh->colors ? FF_HAS_COLORS : 0);
+}
 
 // False if there is no memory.
 bool ff_batches_build(ff_batches *batches, const ff_stage *stage);

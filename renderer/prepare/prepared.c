@@ -2,15 +2,12 @@
 
 #include "renderer/prepare/projection.h"
 
-typedef FF_LIST(ff_move) move_list;
-
-// False if the stage does not tell what has moved since that version.
-static bool moves_since(const ff_stage *stage, ff_stage_version version, move_list *moves) {
+bool ff_moves_since(const ff_stage *stage, ff_stage_version version, ff_moves *moves) {
     size_t first = stage->moves.count;
     while (first > 0 && stage->moves.items[first - 1].revision > version.revision) {
         first--;
     }
-    *moves = (move_list){.count = stage->moves.count - first};
+    *moves = (ff_moves){.count = stage->moves.count - first};
     moves->items = moves->count ? stage->moves.items + first : NULL;
     return version.makeup == stage->makeup && version.revision >= stage->moves_since;
 }
@@ -20,24 +17,33 @@ static bool note_version(ff_stage_version *version, const ff_stage *stage, bool 
     return done;
 }
 
-bool ff_prepare(ff_prepared *prepared, const ff_stage *stage) {
+bool ff_prepare_batches(ff_prepared *prepared, const ff_stage *stage) {
     prepared->stage = stage;
-    move_list moves;
-    if (moves_since(stage, prepared->version, &moves)) {
+    bool fine = ff_prepared_fits(prepared, stage) || ff_batches_build(&prepared->batches, stage);
+    prepared->makeup = fine ? stage->makeup : 0;
+    return fine;
+}
+
+bool ff_prepare(ff_prepared *prepared, const ff_stage *stage) {
+    if (!ff_prepare_batches(prepared, stage)) {
+        return false;
+    }
+    ff_moves moves;
+    if (ff_moves_since(stage, prepared->version, &moves)) {
         return moves.count == 0 ||
                note_version(&prepared->version, stage,
                             ff_item_tree_move(&prepared->tree, stage, moves.items, moves.count));
     }
-    return note_version(
-        &prepared->version, stage,
-        (ff_prepared_fits(prepared, stage) || ff_batches_build(&prepared->batches, stage)) &&
-            ff_item_tree_build(&prepared->tree, stage));
+    return note_version(&prepared->version, stage, ff_item_tree_build(&prepared->tree, stage));
 }
 
 bool ff_prepare_casters(ff_prepared *prepared) {
     const ff_stage *stage = prepared->stage;
-    move_list moves;
-    bool known = moves_since(stage, prepared->casters_version, &moves);
+    if (!ff_prepare(prepared, stage)) {
+        return false;
+    }
+    ff_moves moves;
+    bool known = ff_moves_since(stage, prepared->casters_version, &moves);
     if (known && moves.count == 0) {
         return true;
     }
@@ -51,6 +57,7 @@ bool ff_prepare_casters(ff_prepared *prepared) {
 }
 
 void ff_prepared_forget(ff_prepared *prepared, const void *mesh_or_texture) {
+    prepared->makeup = 0;
     prepared->version = prepared->casters_version = (ff_stage_version){0};
     ff_change_log_forget(&prepared->changes, mesh_or_texture);
 }

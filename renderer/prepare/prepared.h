@@ -10,11 +10,17 @@ typedef struct {
     uint64_t makeup, revision;
 } ff_stage_version;
 
+typedef FF_LIST(ff_move) ff_moves;
+
+// False if the stage does not tell what has moved since that version.
+bool ff_moves_since(const ff_stage *stage, ff_stage_version version, ff_moves *moves);
+
 // Starts as {0}.
 typedef struct {
     const ff_stage *stage; // of the latest update
-    ff_stage_version version;
+    uint64_t makeup;       // of the batches
     ff_batches batches;
+    ff_stage_version version; // of the tree
     ff_item_tree tree;
     // These two are of the latest ff_prepare_casters.
     ff_stage_version casters_version;
@@ -24,10 +30,12 @@ typedef struct {
 
 // Whether ff_prepare would leave the batches as they are.
 static inline bool ff_prepared_fits(const ff_prepared *prepared, const ff_stage *stage) {
-    return prepared->version.makeup == stage->makeup;
+    return prepared->makeup == stage->makeup;
 }
 
-// Both are false if there is no memory. Only shots with shadows need the second.
+// Each does what the one before it does, and is false if there is no memory. The second adds the
+// tree, and only shots with shadows need the third.
+bool ff_prepare_batches(ff_prepared *prepared, const ff_stage *stage);
 bool ff_prepare(ff_prepared *prepared, const ff_stage *stage);
 bool ff_prepare_casters(ff_prepared *prepared);
 

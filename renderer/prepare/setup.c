@@ -72,6 +72,10 @@ static uint32_t when(bool holds, uint32_t bits) {
     return holds ? bits : 0;
 }
 
+static bool depends_on_casters(const ff_effects *effects) {
+    return effects->best || effects->ground_shadow.enabled;
+}
+
 static uint32_t color_features(const ff_shot *shot, const ff_prepared *prepared, uint32_t samples) {
     static const uint32_t TONE_MAPS[] = {[FF_TONE_NEUTRAL] = FF_TONE_MAP_NEUTRAL,
                                          [FF_TONE_ACES] = FF_TONE_MAP_ACES,
@@ -82,7 +86,8 @@ static uint32_t color_features(const ff_shot *shot, const ff_prepared *prepared,
     bool transparent =
         effects->background.kind == FF_BACKGROUND_TRANSPARENT ||
         (effects->background.kind == FF_BACKGROUND_COLOR && effects->background.color[3] < 1);
-    bool casts = !ff_box_is_empty(&ff_item_tree_root(&prepared->tree)->casters);
+    bool casts = depends_on_casters(effects) &&
+                 !ff_box_is_empty(&ff_item_tree_root(&prepared->tree)->casters);
     return TONE_MAPS[effects->tone_map] | when(environment->atlas, FF_ENVIRONMENT) |
            when(environment->atlas && environment->rgbp, FF_RGBP_ATLAS) |
            when(environment->panorama, FF_PANORAMA) |
@@ -116,6 +121,9 @@ static bool set_up_color(ff_shot_setup *setup, ff_prepared *prepared, const ff_s
     setup->samples = antialias == FF_ANTIALIAS_BEST   ? FF_SAMPLE_RUN * FF_SAMPLE_RUN
                      : antialias == FF_ANTIALIAS_HIGH ? FF_SAMPLE_RUN
                                                       : 1;
+    if (depends_on_casters(shot->effects) && !ff_prepare(prepared, shot->stage)) {
+        return false;
+    }
     setup->features |= color_features(shot, prepared, setup->samples);
     setup->receivers = shot->stage->bounds;
     ff_take_lobe_rays(&setup->view, 0, 1);

@@ -24,7 +24,7 @@ typedef struct {
     ff_sky sky;
 } ff_shot_setup;
 
-// `prepared` is of the shot's stage. `sky_triangles` is as for ff_sky_prepare. False if there is no
+// `prepared` has the shot's batches. `sky_triangles` is as for ff_sky_prepare. False if there is no
 // memory.
 bool ff_shot_set_up(ff_shot_setup *setup, ff_prepared *prepared, const ff_shot *shot,
                     uint64_t sky_triangles);

@@ -130,6 +130,8 @@ static ff_shadow_window snap(const ff_box *needed, const ff_box *whole, double l
     ff_shadow_window window = {.focal = 1 / fmax(texel, least_texel)};
     for (int axis = 0; axis < 2; axis++) {
         window.centre[axis] = -floor((low[axis] * window.focal - FF_SHADOW_MARGIN) / step) * step;
+        double high = fmin(needed->max.at[axis], whole->max.at[axis]);
+        window.span = fmax(window.span, high * window.focal + window.centre[axis]);
     }
     return window;
 }

@@ -10,6 +10,8 @@ enum { FF_SHADOW_KINDS = FF_SHADOW_CUBE + 1, FF_SHADOW_MARGIN = 4 };
 typedef struct {
     double focal, centre[2];
     double reach; // the view's z up to which it serves
+    double
+        span; // of a cascade: the view needs only this many rows and columns from the first; else 0
 } ff_shadow_window;
 
 typedef struct {

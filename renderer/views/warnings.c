@@ -36,7 +36,7 @@ bool ff_check_emptiness(ff_take *take, ff_error *error) {
     uint32_t layers = ff_framebuffer_layers(&take->framebuffer);
     bool only_color = layers == FF_BIT(FF_LAYER_COLOR);
     if (!(layers & FF_BIT(FF_LAYER_COLOR)) || !has_plain_background(view) ||
-        (take->seen && !only_color)) {
+        (take->seen && !only_color) || (take->stats.certain && view->insets.count == 0)) {
         return true;
     }
     if (!ff_framebuffer_is_blank(&take->framebuffer, view->camera.width, view->camera.height,

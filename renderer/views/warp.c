@@ -172,6 +172,7 @@ bool ff_warp(ff_workspace *workspace, const ff_exposure *exposure, ff_error *err
         ff_buffer_free(&workspace->face_memory);
     }
     exposure->stats->empty = !self.seen;
+    exposure->stats->certain = false;
     if (drawn && exposure->effects->background.kind == FF_BACKGROUND_IMAGE &&
         exposure->framebuffer.layers[FF_LAYER_COLOR]) {
         underlay_image(exposure);

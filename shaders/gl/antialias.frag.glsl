@@ -2,7 +2,7 @@
 #include "gl/host/dialect.glsl"
 #include "gl/host/fetch.glsl"
 
-layout(binding = 0) uniform sampler2D u_picture;
+layout(binding = 0) uniform sampler2DArray u_picture;
 
 layout(location = 0) out vec4 o_color;
 

@@ -1,7 +1,7 @@
 // Blurs along one axis.
 #include "gl/host/fetch.glsl"
 
-layout(binding = 0) uniform sampler2D u_image;
+layout(binding = 0) uniform sampler2DArray u_image;
 layout(location = 0) uniform ivec2 u_axis;
 
 layout(location = 0) out vec4 o_color;

@@ -2,8 +2,8 @@
 #include "gl/host/view.glsl"
 #include "gl/host/fetch.glsl"
 
-layout(binding = 0) uniform sampler2D u_relief;
-layout(binding = 1) uniform sampler2D u_noisy;
+layout(binding = 0) uniform sampler2DArray u_relief;
+layout(binding = 1) uniform sampler2DArray u_noisy;
 
 layout(location = 0) out vec4 o_mean;
 

@@ -6,8 +6,8 @@
 #include "gl/host/ids.glsl"
 #include "gl/host/peel.glsl"
 
-layout(binding = 24) uniform sampler2D u_backdrop;
-#define backdrop_texel(uv, level) textureLod(u_backdrop, uv, level)
+layout(binding = 24) uniform sampler2DArray u_backdrop;
+#define backdrop_texel(uv, level) textureLod(u_backdrop, vec3(uv, LAYER), level)
 
 #include "lib/thin_film.glsl"
 #include "lib/shade.glsl"
@@ -19,7 +19,7 @@ void main() {
     discard_holes(point);
     peel();
     find_lamps(point.position.z);
-    Site site = Site(point.position, point.face, bulge, v_setup);
+    Site site = Site(point.position, point.face, bulge, float(v_numbers.z));
     vec4 color = shade(Fragment(gl_FragCoord.xy, site, point.normal, point.plain, v_scale,
                                 shading_normal(point.normal), direction_to_eye(point.position)));
     if (in_material(FF_UNLIT)) {

@@ -9,6 +9,6 @@ void main() {
     Point point = read_point();
     discard_holes(point);
     o_sample = pack_sample(Sample(base_color(point.plain).rgb, baked_occlusion(), shading_normal(point.normal),
-                                  metallic_roughness(), MATERIAL.specular, v_setup, emission()));
+                                  metallic_roughness(), MATERIAL.specular, float(v_numbers.z), emission()));
     write_ids();
 }

@@ -2,7 +2,7 @@
 #include "gl/host/view.glsl"
 #include "gl/host/fetch.glsl"
 
-layout(binding = 0) uniform sampler2D u_relief;
+layout(binding = 0) uniform sampler2DArray u_relief;
 layout(location = 0) uniform float u_share;
 
 layout(location = 0) out float o_ink;

@@ -4,8 +4,8 @@
 #include "gl/host/fetch.glsl"
 
 layout(binding = 2) uniform sampler2D u_background;
-layout(binding = 3) uniform sampler2D u_glow;
-layout(binding = 4) uniform sampler2D u_ink;
+layout(binding = 3) uniform sampler2DArray u_glow;
+layout(binding = 4) uniform sampler2DArray u_ink;
 
 layout(location = 0) out vec4 o_color;
 

@@ -3,7 +3,7 @@
 #include "gl/host/environment.glsl"
 #include "gl/host/depth_maps.glsl"
 
-layout(binding = 0) uniform sampler2D u_relief;
+layout(binding = 0) uniform sampler2DArray u_relief;
 layout(binding = 1) uniform sampler2D u_maps; // in rows, in the patches' order
 layout(location = 0) uniform ivec2 u_counts;  // of the patches that are suns, and of all
 
@@ -32,7 +32,7 @@ Texels sky_texels(int index, vec2 first) {
 #include "lib/sky_occlusion.glsl"
 
 void main() {
-    vec4 here = texelFetch(u_relief, ivec2(gl_FragCoord.xy), 0);
+    vec4 here = texel_at(u_relief, gl_FragCoord.xy);
     SkyOcclusion found = sky_occlusion(gl_FragCoord.xy, here, u_counts.x, here.w == 0.0 ? 0 : u_counts.y);
     o_open = found.open;
     o_hidden = found.hidden;

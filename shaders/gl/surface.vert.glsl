@@ -1,6 +1,7 @@
-// Places one instance of a mesh. The attributes from location 6 on are ff_gl_instance's.
+// Places one instance of a mesh. The attributes from location 6 on are cull.comp.glsl's Instance.
 #ifdef LAYERS
 #extension GL_ARB_shader_viewport_layer_array : require
+flat out int v_layer;
 #endif
 
 layout(location = 0) in vec3 a_position;
@@ -11,19 +12,22 @@ layout(location = 4) in vec2 a_uv1;
 layout(location = 5) in vec4 a_vertex_color;
 layout(location = 6) in mat3x4 a_to_camera; // rows
 layout(location = 9) in vec4 a_color;
-layout(location = 10) in uvec4 a_numbers; // item, first element, light setup, layer
-layout(location = 11) in mat3x4 a_object;
+layout(location = 10) in uvec4 a_numbers;
+layout(location = 11) in uvec4 a_places;
+layout(location = 12) in mat3x4 a_object;
 
-#define VARYING out
+out Varyings {
 #include "gl/host/varyings.glsl"
+};
+
+#define LAYER int(a_numbers.w)
 #include "gl/host/view.glsl"
 
 invariant gl_Position;
 
 void main() {
-    v_layer = a_numbers.w;
 #ifdef LAYERS
-    gl_Layer = int(a_numbers.w);
+    gl_Layer = v_layer = LAYER;
 #endif
     v_position = vec4(a_position, 1.0) * a_to_camera;
     gl_Position = clip_position(v_position);
@@ -41,8 +45,7 @@ void main() {
     v_uv1 = a_uv1;
     v_vertex_color = a_vertex_color;
     v_color = a_color;
-    v_item = a_numbers.x;
-    v_first_element = a_numbers.y;
-    v_setup = float(a_numbers.z);
-    v_object = a_object;
+    v_numbers = a_numbers;
+    v_places = a_places;
+    v_object = vec4[3](a_object[0], a_object[1], a_object[2]);
 }

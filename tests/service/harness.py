@@ -13,6 +13,7 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("FF_BIN", ROOT / "build/bin")).resolve()
+os.environ.setdefault("FARFRAME_GL_DEBUG", "1")  # any complaint of the driver's fails the view
 FRAMES_TYPE = "application/vnd.farframe.frames"
 PATIENCE = 120  # seconds; only a hang takes this long
 

@@ -1,119 +1,149 @@
 #include "renderer/gl/geometry/cull.h"
 
-enum { SPLIT_CLUSTERS = 512 }; // a GPU draws a smaller mesh faster than we can cull it
-static const double CONE_SLACK = 1e-3;
+// The bindings of shaders/gl/cull.comp.glsl.
+enum { RUNS, ITEMS, MOVED, ORDER, CAMERAS, INSTANCES, COMMANDS, TALLIES };
 
-static bool faces_away(const ff_cluster *cluster, const ff_affine *to_mesh, bool orthographic) {
-    ff_vec3 ray = orthographic
-                      ? ff_affine_column(to_mesh, 2)
-                      : ff_subtract(ff_vec3_of(cluster->cone_apex), ff_affine_column(to_mesh, 3));
-    return ff_dot(ray, ff_vec3_of(cluster->cone_axis)) >
-           (cluster->cone_cutoff + CONE_SLACK) * ff_length(ray);
-}
+// Its Instance is a row of four-word attributes, at these locations of
+// shaders/gl/surface.vert.glsl.
+enum {
+    INSTANCE_BINDING = FF_GL_STREAMS,
+    FIRST_ATTRIBUTE = FF_GL_STREAMS,
+    FIRST_INTEGERS = 10,
+    FIRST_OF_OBJECT = 12,
+    ATTRIBUTES = 15,
+    ATTRIBUTE_SIZE = 16
+};
 
-// An item inside the frustum.
-typedef struct {
-    uint32_t item, batch;
-    ff_affine to_camera;
-} seen_item;
-
-static bool add_instance(const ff_gl_cull_query *query, const seen_item *seen,
-                         uint32_t first_element, ff_gl_draw_list *list) {
-    const ff_item *item = &query->prepared->stage->items.items[seen->item];
-    ff_gl_instance *instance = ff_array_push(&list->instances);
-    ff_gl_object *object = query->objects ? ff_array_push(&list->objects) : NULL;
-    if (!instance || (query->objects && !object)) {
-        return false;
-    }
-    *instance = (ff_gl_instance){.item = seen->item + 1,
-                                 .first_element = first_element,
-                                 .light_setup = item->object->light_setup,
-                                 .layer = query->layer};
-    ff_affine_store(&seen->to_camera, instance->to_camera);
-    ff_item_color(item, instance->color);
-    if (object) {
-        ff_affine m = ff_affine_multiply(&query->projection->to_camera, &item->object->to_world);
-        ff_affine_store(&m, object->to_camera);
-    }
-    return true;
-}
-
-static bool add_run(const ff_gl_cull_query *query, const seen_item *seen, uint32_t first_index,
-                    uint32_t index_count, ff_gl_draw_list *list) {
-    if (index_count == 0) {
-        return true;
-    }
-    uint32_t instance = (uint32_t)list->instances.count;
-    if (!add_instance(query, seen, first_index / 3, list)) {
-        return false;
-    }
-    if (query->prepared->stage->items.items[seen->item].mesh->topology == FF_TRIANGLES) {
-        list->triangles += index_count / 3;
-    }
-    // Copies that follow each other with the same indices are instances of one command.
-    ff_gl_command *last =
-        list->commands.count ? &list->commands.items[list->commands.count - 1] : NULL;
-    if (last && last->batch == seen->batch && last->first_index == first_index &&
-        last->index_count == index_count) {
-        last->instance_count++;
-        return true;
-    }
-    last = ff_array_push(&list->commands);
-    if (last) {
-        *last = (ff_gl_command){.index_count = index_count,
-                                .instance_count = 1,
-                                .first_index = first_index,
-                                .first_instance = instance,
-                                .batch = seen->batch};
-    }
-    return last;
-}
-
-static bool add_clusters(const ff_gl_cull_query *query, const seen_item *seen,
-                         ff_gl_draw_list *list) {
-    const ff_mesh *mesh = query->prepared->stage->items.items[seen->item].mesh;
-    const ff_batches *batches = &query->prepared->batches;
-    ff_volume volume =
-        ff_volume_of(&query->projection->frustum, 1 + query->margin + batches->widest / 2);
-    double slack = ff_position_slack(&mesh->bounds, &seen->to_camera) + batches->longest_normal;
-    ff_volume local = ff_volume_before(&volume, &seen->to_camera, slack);
-    const ff_batch *batch = &batches->batches.items[seen->batch];
-    // Normals show where the faces that they belong to may not.
-    bool two_sided = query->casters || (batch->features & FF_TWO_SIDED) || batch->key.visualize;
-    ff_affine to_mesh;
-    bool cones = !two_sided && ff_affine_invert(&seen->to_camera, &to_mesh);
-    uint32_t first = 0;
-    uint32_t end = 0;
-    for (size_t at = 0; at < mesh->clusters.count; at++) {
-        const ff_cluster *cluster = &mesh->clusters.items[at];
-        if (ff_volume_excludes(&local, ff_vec3_of(cluster->min), ff_vec3_of(cluster->max)) ||
-            (cones && faces_away(cluster, &to_mesh, query->projection->frustum.orthographic))) {
-            continue;
+ff_gl_camera ff_gl_camera_of(const ff_projection *projection, const ff_batches *batches,
+                             double margin, uint32_t shot) {
+    ff_gl_camera camera = {.to_camera = projection->to_camera, .shot = shot};
+    ff_volume volume = ff_volume_of(&projection->frustum, 1 + margin + batches->widest / 2);
+    for (int at = 0; at < FF_VOLUME_PLANES; at++) {
+        const double *plane = volume.planes[at];
+        double size = fabs(plane[0]) + fabs(plane[1]) + fabs(plane[2]);
+        double scale = size > 0 ? 1 / size : 1;
+        for (int axis = 0; axis < 3; axis++) {
+            camera.planes[at][axis] = (float)(plane[axis] * scale);
         }
-        if (cluster->first_triangle != end) {
-            if (!add_run(query, seen, 3 * first, 3 * (end - first), list)) {
-                return false;
-            }
-            first = cluster->first_triangle;
-        }
-        end = cluster->first_triangle + cluster->triangle_count;
+        camera.planes[at][3] = (float)(plane[3] * scale + batches->longest_normal);
     }
-    return add_run(query, seen, 3 * first, 3 * (end - first), list);
+    return camera;
 }
 
-bool ff_gl_cull(const ff_gl_cull_query *query, ff_gl_draw_list *list) {
-    const ff_prepared *prepared = query->prepared;
-    const ff_projection *projection = query->projection;
-    bool added = ff_prepared_find(prepared, &projection->frustum, 1 + query->margin, query->casters,
-                                  &list->found);
-    for (size_t at = 0; added && at < list->found.count; at++) {
-        uint32_t index = list->found.items[at].index;
-        const ff_item *item = &prepared->stage->items.items[index];
-        seen_item seen = {index, prepared->batches.places.items[index].batch,
-                          ff_affine_multiply(&projection->to_camera, &item->to_world)};
-        added = item->mesh->clusters.count > SPLIT_CLUSTERS
-                    ? add_clusters(query, &seen, list)
-                    : add_run(query, &seen, 0, item->mesh->index_count, list);
+static size_t instance_size(const ff_gl_scene *scene) {
+    return (size_t)((scene->items.objects ? ATTRIBUTES : FIRST_OF_OBJECT) - FIRST_ATTRIBUTE) *
+           ATTRIBUTE_SIZE;
+}
+
+static void reserve(ff_gl *gl, GLuint *buffer, size_t *room, size_t size) {
+    enum { MOST_SPARE = 64 << 20 };
+    if (*room < size || *room - size > MOST_SPARE) {
+        *room = 0;
+        ff_gl_fill_buffer(gl, buffer, NULL, size);
+        *room = ff_gl_is_sound(gl) ? size : 0;
     }
-    return added;
+}
+
+// Binds the elements from `first` up to `end`, and a few before them for the sake of alignment.
+// Returns the first that is bound.
+static GLuint bind_elements(GLuint index, GLuint buffer, size_t size, uint32_t first,
+                            uint32_t end) {
+    first -= first % (FF_GL_BUFFER_ALIGNMENT / sizeof(uint32_t));
+    ff_gl_bind_storage(index, buffer, first * size, (end - first) * size);
+    return first;
+}
+
+static void cull_section(const ff_gl_draw_list *list, const ff_gl_section *section,
+                         uint32_t cameras) {
+    const ff_gl_scene *scene = list->scene;
+    GLuint run = bind_elements(RUNS, scene->run_buffer, sizeof(ff_gl_run), section->first_run,
+                               section->end_run);
+    bind_elements(COMMANDS, list->command_buffer, FF_GL_COMMAND_SIZE, section->first_run,
+                  section->end_run);
+    GLuint rank = bind_elements(ITEMS, scene->items.buffer, ff_gl_item_size(&scene->items),
+                                section->first_rank, section->end_rank);
+    GLuint slot = bind_elements(INSTANCES, list->instance_buffer, instance_size(scene),
+                                section->first_slot * cameras, section->end_slot * cameras);
+    glUniform3ui(1, section->first_run - run, rank, slot);
+    glDispatchCompute(section->end_run - section->first_run, 1, 1);
+}
+
+void ff_gl_cull(ff_gl_draw_list *list, ff_gl *gl, const ff_gl_camera *cameras, uint32_t count,
+                GLuint tallies) {
+    const ff_gl_scene *scene = list->scene;
+    const ff_gl_items *items = &scene->items;
+    if (scene->run_count == 0) {
+        return;
+    }
+    reserve(gl, &list->command_buffer, &list->command_room,
+            (size_t)scene->run_count * FF_GL_COMMAND_SIZE);
+    reserve(gl, &list->instance_buffer, &list->instance_room,
+            (size_t)scene->slot_count * count * instance_size(scene));
+    ff_defines defines;
+    defines.length = 0;
+    ff_define_if(&defines, items->objects, "OBJECTS");
+    if (gl->failed || !ff_gl_use_compute(gl, "cull", &defines)) {
+        return;
+    }
+    bool moves = items->order.count > 0;
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, MOVED, moves ? items->moved_buffer : gl->zeros);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, ORDER, moves ? items->order_buffer : gl->zeros);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, TALLIES, tallies);
+    ff_gl_bind_data(gl, GL_SHADER_STORAGE_BUFFER, CAMERAS, &list->camera_buffer, cameras,
+                    count * sizeof *cameras);
+    glUniform2ui(0, count, (GLuint)items->order.count);
+    // Earlier draws may still read the list, and earlier culling add to the tallies.
+    glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+    for (size_t at = 0; at < scene->sections.count; at++) {
+        cull_section(list, &scene->sections.items[at], count);
+    }
+    glMemoryBarrier(GL_COMMAND_BARRIER_BIT | GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT |
+                    GL_BUFFER_UPDATE_BARRIER_BIT);
+    ff_gl_unbind_storage(gl);
+}
+
+static GLuint create_vertex_array(ff_gl *gl) {
+    GLuint array;
+    glCreateVertexArrays(1, &array);
+    gl->objects++;
+    ff_gl_declare_streams(array);
+    for (GLuint location = FIRST_ATTRIBUTE; location < ATTRIBUTES; location++) {
+        GLuint offset = (location - FIRST_ATTRIBUTE) * ATTRIBUTE_SIZE;
+        glEnableVertexArrayAttrib(array, location);
+        glVertexArrayAttribBinding(array, location, INSTANCE_BINDING);
+        if (location >= FIRST_INTEGERS && location < FIRST_OF_OBJECT) {
+            glVertexArrayAttribIFormat(array, location, 4, GL_UNSIGNED_INT, offset);
+        } else {
+            glVertexArrayAttribFormat(array, location, 4, GL_FLOAT, false, offset);
+        }
+    }
+    glVertexArrayBindingDivisor(array, INSTANCE_BINDING, 1);
+    return array;
+}
+
+void ff_gl_draw_list_bind(ff_gl_draw_list *list, ff_gl *gl) {
+    if (!list->vertex_array) {
+        list->vertex_array = create_vertex_array(gl);
+    }
+    glBindVertexArray(list->vertex_array);
+    for (GLuint location = FIRST_OF_OBJECT; location < ATTRIBUTES; location++) {
+        if (list->scene->items.objects) {
+            glEnableVertexAttribArray(location);
+        } else {
+            glDisableVertexAttribArray(location);
+        }
+    }
+    glBindVertexBuffer(INSTANCE_BINDING, list->instance_buffer, 0,
+                       (GLsizei)instance_size(list->scene));
+    glBindBuffer(GL_DRAW_INDIRECT_BUFFER, list->command_buffer);
+}
+
+void ff_gl_draw_list_free(ff_gl_draw_list *list, ff_gl *gl) {
+    ff_gl_delete_buffer(gl, &list->camera_buffer);
+    ff_gl_delete_buffer(gl, &list->command_buffer);
+    ff_gl_delete_buffer(gl, &list->instance_buffer);
+    if (list->vertex_array) {
+        glDeleteVertexArrays(1, &list->vertex_array);
+        gl->objects--;
+    }
 }

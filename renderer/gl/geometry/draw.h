@@ -2,7 +2,7 @@
 #pragma once
 
 #include "protocol/view.h"
-#include "renderer/gl/geometry/draw_list.h"
+#include "renderer/gl/geometry/cull.h"
 #include "renderer/gl/geometry/viewport.h"
 
 // How the surfaces of the colour are drawn. {0} is as the data outputs see them.
@@ -11,13 +11,15 @@ typedef struct {
     float wires;     // draws the edges of triangles this wide; 0: their faces
 } ff_gl_style;
 
+// Lines of a node's `visualize` that are drawn in place of its triangles.
+typedef enum { FF_GL_NO_MARKS, FF_GL_MARK_WIRES, FF_GL_MARK_NORMALS } ff_gl_marks;
+
 typedef struct {
     const char *fragment; // with shaders/gl/surface.vert.glsl
-    const char *geometry; // or NULL
     const ff_defines *defines;
     ff_detail detail;
     uint32_t buckets;
-    // May refuse a batch. NULL: draw all of the buckets.
+    // May refuse a batch, and with it all of its kind. NULL: draw all of the buckets.
     bool (*admit)(const ff_batch *batch);
     // Sets a batch's state and uniforms once its program is current. May be NULL.
     void (*prepare)(const void *context, const ff_batch *batch);
@@ -25,6 +27,7 @@ typedef struct {
     GLenum depth_test; // 0: nearer surfaces pass
     bool both_sides;   // of every surface
     ff_gl_style style;
+    ff_gl_marks marks;
 } ff_gl_draw_desc;
 
 // Draws into the bound target, with the depth test on meanwhile.

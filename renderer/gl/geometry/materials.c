@@ -5,26 +5,25 @@
 
 #include "protocol/view.h"
 #include "renderer/gl/resources/bindings.h"
-#include "renderer/gl/resources/residents.h"
+#include "renderer/gl/resources/textures.h"
 
-// The Material block of shaders/gl/host/maps.glsl.
+// The UvRows block of shaders/gl/host/maps.glsl.
 typedef struct {
-    ff_material_record record;
-    float uv_rows[FF_MAP_COUNT][2][4];
-} material_block;
+    _Alignas(FF_GL_BUFFER_ALIGNMENT) float rows[FF_MAP_COUNT][2][4];
+} uv_block;
 
-struct ff_material_state {
+struct ff_kind_state {
     struct {
         size_t start, length; // of the definitions in `text`
         uint32_t maps;        // a bit for each slot to bind
     } details[FF_DETAIL_COUNT];
 };
 
-static material_block block_of(const ff_prepared_material *material) {
-    material_block block = {material->record};
+static uv_block uv_block_of(const ff_material *material) {
+    uv_block block = {0};
     for (int slot = 0; slot < FF_MAP_COUNT; slot++) {
         for (int row = 0; row < 2; row++) {
-            memcpy(block.uv_rows[slot][row], material->source.maps[slot].sampling.matrix[row],
+            memcpy(block.rows[slot][row], material->maps[slot].sampling.matrix[row],
                    3 * sizeof(float));
         }
     }
@@ -86,63 +85,80 @@ static uint32_t define_maps(const ff_texture_use uses[FF_MAP_COUNT], uint32_t ma
     return bound;
 }
 
-void ff_gl_materials_prepare(ff_gl_materials *materials, ff_gl *gl, const ff_batches *batches) {
-    materials->batches = batches;
-    GLint alignment = 1;
-    glGetIntegerv(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT, &alignment);
-    materials->block_stride = (sizeof(material_block) + alignment - 1) / alignment * alignment;
-    size_t count = batches->materials.count;
-    uint8_t *blocks = calloc(count + 1, materials->block_stride);
-    ff_buffer_free(&materials->text);
-    ff_buffer_append_text(&materials->text, "");
-    if (ff_gl_require(gl, blocks && ff_array_reserve(&materials->states, count))) {
-        for (size_t at = 0; at < count; at++) {
-            const ff_prepared_material *material = &batches->materials.items[at];
-            material_block block = block_of(material);
-            memcpy(blocks + at * materials->block_stride, &block, sizeof block);
-            for (ff_detail detail = 0; detail < FF_DETAIL_COUNT; detail++) {
-                ff_defines defines;
-                defines.length = 0;
+static void describe_kind(ff_gl_materials *materials, const ff_batch *batch) {
+    const ff_prepared_material *material =
+        &materials->batches->materials.items[batch->key.material];
+    struct ff_kind_state *state = &materials->kinds.items[batch->kind];
+    for (ff_detail detail = 0; detail < FF_DETAIL_COUNT; detail++) {
+        ff_defines defines;
+        defines.length = 0;
+        state->details[detail].maps =
+            define_maps(material->source.maps, maps_at(material, detail), &defines);
+        ff_define_bits(&defines, "MATERIAL_FEATURES", features_at(batch->features, detail));
+        state->details[detail].start = materials->text.size;
+        state->details[detail].length = defines.length;
+        ff_buffer_append(&materials->text, defines.text, defines.length);
+    }
+}
 
-                struct ff_material_state *state = &materials->states.items[at];
-                state->details[detail].maps =
-                    define_maps(material->source.maps, maps_at(material, detail), &defines);
-                state->details[detail].start = materials->text.size;
-                state->details[detail].length = defines.length;
-                ff_buffer_append(&materials->text, defines.text, defines.length);
-            }
+static bool prepare_kinds(ff_gl_materials *materials, ff_gl *gl) {
+    const ff_batches *batches = materials->batches;
+    uint8_t *blocks = calloc(batches->kinds, sizeof(uv_block));
+    bool fine = blocks && ff_array_reserve(&materials->kinds, batches->kinds);
+    ff_buffer_free(&materials->text);
+    for (size_t at = 0; fine && at < batches->batches.count; at++) {
+        const ff_batch *batch = &batches->batches.items[at];
+        if (at == 0 || batch->kind != batch[-1].kind) {
+            describe_kind(materials, batch);
+            uv_block block = uv_block_of(&batches->materials.items[batch->key.material].source);
+            memcpy(blocks + batch->kind * sizeof block, &block, sizeof block);
         }
-        ff_gl_require(gl, !materials->text.failed);
-        ff_gl_fill_buffer(gl, &materials->buffer, blocks, (count + 1) * materials->block_stride);
+    }
+    if (fine) {
         // llvmpipe reads a bound range even if no shader does, and the old one may be past the end.
-        glBindBufferBase(GL_UNIFORM_BUFFER, FF_BLOCK_MATERIAL, 0);
+        glBindBufferBase(GL_UNIFORM_BUFFER, FF_BLOCK_UV_ROWS, gl->zeros);
+        ff_gl_fill_buffer(gl, &materials->uv_buffer, blocks, batches->kinds * sizeof(uv_block));
     }
     free(blocks);
+    return fine && !materials->text.failed;
+}
+
+void ff_gl_materials_prepare(ff_gl_materials *materials, ff_gl *gl, const ff_batches *batches) {
+    materials->batches = batches;
+    size_t count = batches->materials.count;
+    ff_material_record *records = calloc(count, sizeof *records);
+    if (ff_gl_require(gl, records && prepare_kinds(materials, gl))) {
+        for (size_t at = 0; at < count; at++) {
+            records[at] = batches->materials.items[at].record;
+        }
+        ff_gl_fill_buffer(gl, &materials->record_buffer, records, count * sizeof *records);
+    }
+    free(records);
 }
 
 void ff_gl_materials_free(ff_gl_materials *materials, ff_gl *gl) {
-    ff_gl_delete_buffer(gl, &materials->buffer);
+    ff_gl_delete_buffer(gl, &materials->record_buffer);
+    ff_gl_delete_buffer(gl, &materials->uv_buffer);
     ff_buffer_free(&materials->text);
-    free(materials->states.items);
+    free(materials->kinds.items);
 }
 
 void ff_gl_materials_define(const ff_gl_materials *materials, const ff_batch *batch,
                             ff_detail detail, ff_defines *defines) {
-    const struct ff_material_state *state = &materials->states.items[batch->key.material];
+    const struct ff_kind_state *state = &materials->kinds.items[batch->kind];
     ff_defines_append(defines, (const char *)materials->text.data + state->details[detail].start,
                       state->details[detail].length);
-    ff_define_bits(defines, "MATERIAL_FEATURES", features_at(batch->features, detail));
 }
 
-void ff_gl_materials_bind(const ff_gl_materials *materials, ff_gl *gl, uint32_t material,
+void ff_gl_materials_bind(const ff_gl_materials *materials, ff_gl *gl, const ff_batch *batch,
                           ff_detail detail, uint8_t sharpen) {
-    const ff_material *source = &materials->batches->materials.items[material].source;
-    if (detail == FF_DETAIL_COVERAGE && source->surface.alpha_mode == FF_ALPHA_OPAQUE) {
-        return;
+    const ff_material *source = &materials->batches->materials.items[batch->key.material].source;
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, FF_STORAGE_MATERIALS, materials->record_buffer);
+    uint32_t maps = materials->kinds.items[batch->kind].details[detail].maps;
+    if (maps) {
+        glBindBufferRange(GL_UNIFORM_BUFFER, FF_BLOCK_UV_ROWS, materials->uv_buffer,
+                          (GLintptr)(batch->kind * sizeof(uv_block)), sizeof(uv_block));
     }
-    glBindBufferRange(GL_UNIFORM_BUFFER, FF_BLOCK_MATERIAL, materials->buffer,
-                      (GLintptr)(material * materials->block_stride), sizeof(material_block));
-    uint32_t maps = materials->states.items[material].details[detail].maps;
     for (; maps; maps &= maps - 1) {
         const ff_texture_use *use = &source->maps[__builtin_ctz(maps)];
         ff_gl_bind_texture(gl, (GLuint)__builtin_ctz(maps), use->texture, &use->sampling, sharpen);

@@ -1,4 +1,4 @@
-// The batches' materials on the device: their uniforms, their textures and the definitions that
+// The batches' materials on the device: their records, their textures and the definitions that
 // specialise shaders/gl/host/maps.glsl for them.
 #pragma once
 
@@ -16,10 +16,9 @@ typedef enum {
 // Starts as {0}.
 typedef struct {
     const ff_batches *batches;
-    GLuint buffer;
-    size_t block_stride;
+    GLuint record_buffer, uv_buffer;
     ff_buffer text;
-    FF_ARRAY(struct ff_material_state) states;
+    FF_ARRAY(struct ff_kind_state) kinds;
 } ff_gl_materials;
 
 // Call after the batches have changed.
@@ -29,5 +28,6 @@ void ff_gl_materials_free(ff_gl_materials *materials, ff_gl *gl);
 // Adds the definitions for a batch's material and mesh.
 void ff_gl_materials_define(const ff_gl_materials *materials, const ff_batch *batch,
                             ff_detail detail, ff_defines *defines);
-void ff_gl_materials_bind(const ff_gl_materials *materials, ff_gl *gl, uint32_t material,
+// Binds what all batches of this one's kind need.
+void ff_gl_materials_bind(const ff_gl_materials *materials, ff_gl *gl, const ff_batch *batch,
                           ff_detail detail, uint8_t sharpen);

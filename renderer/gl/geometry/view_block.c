@@ -19,8 +19,14 @@ void ff_view_block_project(ff_view_block *view, const ff_gl_viewport *viewport,
     double range = frustum->far - frustum->near;
     view->depth[0] = frustum->orthographic ? (float)(1 / range) : 0;
     view->depth[1] = (float)(frustum->orthographic ? -frustum->near / range : frustum->near);
+    view->depth[2] = (float)(frustum->orthographic ? range : frustum->near);
+    view->depth[3] = (float)frustum->near;
 }
 
-void ff_gl_bind_views(ff_gl *gl, GLuint *buffer, const ff_view_block *views, size_t count) {
-    ff_gl_bind_data(gl, GL_UNIFORM_BUFFER, FF_BLOCK_VIEW, buffer, views, count * sizeof *views);
+// The whole block must be backed, however few shots there are.
+void ff_gl_bind_views(ff_gl *gl, GLuint *buffer, const ff_view_block views[FF_MAX_BATCHED_SHOTS],
+                      uint32_t count) {
+    ff_gl_bind_data(gl, GL_UNIFORM_BUFFER, FF_BLOCK_VIEW, buffer, views,
+                    gl->most_shots * sizeof *views);
+    gl->shots = count;
 }

@@ -8,8 +8,16 @@ ff_gl_viewport ff_gl_viewport_of(ff_gl *gl, const ff_projection *projection) {
     return (ff_gl_viewport){.gl = gl,
                             .width = projection->frustum.width,
                             .height = projection->frustum.height,
+                            .layers = 1,
                             .orthographic = projection->frustum.orthographic,
                             .nothing = projection->nothing};
+}
+
+void ff_gl_viewport_hold(ff_gl_viewport *viewport, uint32_t shots, uint32_t most) {
+    while (viewport->layers < shots) {
+        viewport->layers *= 2;
+    }
+    viewport->layers = FF_MIN(viewport->layers, most);
 }
 
 ff_image ff_gl_borrow(const ff_gl_viewport *viewport, GLenum format) {
@@ -29,9 +37,6 @@ ff_image ff_gl_borrow_depth(const ff_gl_viewport *viewport) {
 void ff_gl_define_view(const ff_gl_viewport *viewport, ff_defines *defines) {
     defines->length = 0;
     ff_define_bits(defines, "LENS_FEATURES", viewport->orthographic ? FF_ORTHOGRAPHIC : 0);
-    if (viewport->layers) {
-        ff_define(defines, "LAYERS %d", FF_MAX_BATCHED_SHOTS);
-    }
 }
 
 uint32_t ff_gl_guard_band(const ff_gl_viewport *viewport) {

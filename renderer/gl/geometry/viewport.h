@@ -8,12 +8,16 @@
 typedef struct {
     ff_gl *gl;
     uint32_t width, height;
-    uint32_t layers; // of its images, if each shot is drawn into one; else 0
+    uint32_t layers; // of its images, one for each shot
     bool orthographic;
     float nothing; // the depth where nothing is drawn
 } ff_gl_viewport;
 
+// For one shot.
 ff_gl_viewport ff_gl_viewport_of(ff_gl *gl, const ff_projection *projection);
+
+// Gives it layers for this many shots, or a few more, so that the pool has few shapes to keep.
+void ff_gl_viewport_hold(ff_gl_viewport *viewport, uint32_t shots, uint32_t most);
 
 // An image of the viewport's size; see ff_gl_borrow_image.
 ff_image ff_gl_borrow(const ff_gl_viewport *viewport, GLenum format);

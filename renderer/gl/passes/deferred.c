@@ -36,6 +36,7 @@ void ff_gl_draw_deferred(const ff_gl_viewport *viewport, ff_gl_draw_list *visibl
     ff_gl_bind_target(gl, &target);
     ff_gl_bind_image(0, &gbuffer);
     ff_gl_bind_image(1, &color->depth);
+    glTextureBarrier(); // the depths are read while they are attached
     if (ff_gl_use_program(gl, "screen", "lighting", &defines)) {
         ff_gl_draw_over(viewport);
     }

@@ -1,7 +1,7 @@
 #include "renderer/gl/passes/environment.h"
 
 #include "renderer/gl/resources/bindings.h"
-#include "renderer/gl/resources/residents.h"
+#include "renderer/gl/resources/textures.h"
 #include "renderer/prepare/records.h"
 
 void ff_gl_use_light_features(ff_gl *gl, const ff_stage_environment *environment, uint32_t features,

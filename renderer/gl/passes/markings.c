@@ -2,8 +2,6 @@
 
 #include "renderer/prepare/setup.h"
 
-static const float LIFT = 2; // in units of depth and of its slope, so that markings win ties
-
 static void set_color(const float color[4]) {
     glUniform4fv(0, 1, color);
 }
@@ -22,12 +20,8 @@ static bool has_wires(const ff_batch *batch) {
 }
 
 static void prepare_wires(const void *context, const ff_batch *batch) {
-    const ff_gl_viewport *viewport = context;
-    float width = FF_MAX(batch->key.visualize->width, 1);
-    float towards_eye = viewport->orthographic ? -1 : 1;
+    (void)context;
     set_color(batch->key.visualize->wireframe.value);
-    glLineWidth(width);
-    glPolygonOffset(towards_eye * (LIFT + width), towards_eye * LIFT * LIFT * LIFT);
 }
 
 static bool has_normals(const ff_batch *batch) {
@@ -37,10 +31,7 @@ static bool has_normals(const ff_batch *batch) {
 
 static void prepare_normals(const void *context, const ff_batch *batch) {
     (void)context;
-    const ff_visualize *visualize = batch->key.visualize;
-    set_color(ff_normal_line_color(visualize));
-    glUniform1f(1, visualize->normals);
-    glLineWidth(FF_MAX(visualize->width, 1));
+    set_color(ff_normal_line_color(batch->key.visualize));
 }
 
 static void prepare_wireframe(const void *wire_color, const ff_batch *batch) {
@@ -56,7 +47,7 @@ static void draw(const ff_gl_viewport *viewport, ff_gl_draw_list *visible, const
     ff_gl_bind_target(viewport->gl, &target);
     desc.fragment = "marking";
     desc.defines = &defines;
-    desc.detail = desc.geometry ? FF_DETAIL_DATA : FF_DETAIL_COVERAGE;
+    desc.detail = desc.marks == FF_GL_MARK_NORMALS ? FF_DETAIL_DATA : FF_DETAIL_COVERAGE;
     desc.buckets = FF_BUCKETS_ALL;
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
@@ -78,13 +69,13 @@ void ff_gl_draw_visualized(const ff_gl_viewport *viewport, ff_gl_draw_list *visi
          (ff_gl_draw_desc){.admit = has_fill,
                            .prepare = prepare_fill,
                            .depth_test = viewport->orthographic ? GL_LEQUAL : GL_GEQUAL});
-    glEnable(GL_POLYGON_OFFSET_LINE);
-    draw(viewport, visible, color,
-         (ff_gl_draw_desc){
-             .admit = has_wires, .prepare = prepare_wires, .context = viewport, .style.wires = 1});
-    glDisable(GL_POLYGON_OFFSET_LINE);
     draw(
         viewport, visible, color,
-        (ff_gl_draw_desc){.geometry = "normals", .admit = has_normals, .prepare = prepare_normals});
+        (ff_gl_draw_desc){.admit = has_wires, .prepare = prepare_wires, .marks = FF_GL_MARK_WIRES});
+    draw(viewport, visible, color,
+         (ff_gl_draw_desc){.admit = has_normals,
+                           .prepare = prepare_normals,
+                           .both_sides = true,
+                           .marks = FF_GL_MARK_NORMALS});
     glDepthMask(GL_TRUE);
 }

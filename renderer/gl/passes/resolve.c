@@ -1,7 +1,7 @@
 #include "renderer/gl/passes/resolve.h"
 
 #include "renderer/gl/passes/screen.h"
-#include "renderer/gl/resources/residents.h"
+#include "renderer/gl/resources/textures.h"
 
 enum { BACKGROUND_UNIT = 2, GLOW_UNIT, INK_UNIT };
 

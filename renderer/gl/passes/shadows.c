@@ -4,32 +4,154 @@
 
 #include "renderer/gl/resources/bindings.h"
 
+enum {
+    SPARE_TEXELS = 16, // past what a view needs of a cascade
+    MOST_RECORDS = 1 << 14
+};
 static const double DEPTH_ROUNDING = 2e-7; // of a parallel map's range
+static const uint64_t LARGEST_AREA = (uint64_t)FF_SHADOW_ATLAS_SIDE * FF_SHADOW_ATLAS_SIDE;
 
-// The Placement of shaders/gl/host/shadows.glsl.
-struct ff_gl_placement {
+// The Shadow of shaders/gl/host/shadows.glsl.
+struct ff_gl_shadow {
+    ff_shadow_record record;
     float corners[FF_MOST_SHADOW_MAPS][2];
     float scale, offset, nothing, unused;
 };
 
-static void size_atlas(ff_gl_shadows *shadows, ff_gl *gl, const ff_shadow_set *set) {
-    uint64_t area = 0;
-    for (size_t at = 0; at < set->fits.count; at++) {
-        const ff_shadow_fit *fit = &set->fits.items[at];
-        area += (uint64_t)fit->count * fit->side * fit->side;
+// All that decides a map's texels but the casters.
+typedef struct {
+    ff_affine to_world;
+    double lens[8];
+} map_key;
+
+typedef struct {
+    uint32_t x, y;
+    uint64_t changes_seen;
+    uint64_t batch; // that read it last
+} held_map;
+
+typedef struct ff_gl_wanted_map {
+    ff_frustum frustum;
+    uint32_t light, index;
+    held_map *held; // NULL if it needs a new place
+    ff_rect stale;  // the texels to draw
+    uint64_t changes_seen;
+} wanted_map;
+
+static map_key key_of(const ff_frustum *map, float solid_alpha) {
+    return (map_key){map->camera_to_world,
+                     {map->width, map->orthographic, map->fx, map->cx, map->cy, map->near, map->far,
+                      solid_alpha}};
+}
+
+// A small view needs only a corner of each cascade.
+static uint32_t needed_side(const ff_shadow_fit *fit) {
+    double span = 0;
+    for (uint32_t map = 0; map < fit->count; map++) {
+        span = fmax(span, fit->windows[map].span);
     }
+    uint32_t side = fit->side;
+    while (span > 0 && span + SPARE_TEXELS <= side / 2.0) {
+        side /= 2;
+    }
+    return side;
+}
+
+static int compare_sides(const void *left, const void *right) {
+    const wanted_map *a = left;
+    const wanted_map *b = right;
+    return (a->frustum.width < b->frustum.width) - (a->frustum.width > b->frustum.width);
+}
+
+// Lists the shot's maps, the largest first.
+static void list_maps(ff_gl_shadows *shadows, const ff_shadow_set *set) {
+    shadows->wanted.count = 0;
+    for (uint32_t light = 0; light < set->fits.count; light++) {
+        ff_shadow_fit fit = set->fits.items[light];
+        fit.side = needed_side(&fit);
+        for (uint32_t index = 0; index < fit.count; index++) {
+            shadows->wanted.items[shadows->wanted.count++] =
+                (wanted_map){ff_shadow_frustum(&fit, index), light, index};
+        }
+    }
+    qsort(shadows->wanted.items, shadows->wanted.count, sizeof(wanted_map), compare_sides);
+}
+
+static void look_up(const ff_gl_shadows *shadows, const ff_change_log *log, float solid_alpha,
+                    wanted_map *map) {
+    map_key key = key_of(&map->frustum, solid_alpha);
+    map->held = ff_map_get(&shadows->maps, &key, sizeof key);
+    map->stale = (ff_rect){0, 0, (int32_t)map->frustum.width, (int32_t)map->frustum.height};
+    map->changes_seen = map->held ? map->held->changes_seen : 0;
+    ff_changes changes = ff_changes_since(log, &map->changes_seen);
+    if (!map->held) {
+        return;
+    }
+    ff_rect changed = map->stale;
+    if (!changes.everywhere && !ff_changed_texels(&changes, &map->frustum, &changed)) {
+        map->stale = (ff_rect){0};
+    } else if (map->held->batch == shadows->batch) {
+        map->held = NULL; // a waiting shot needs it as it is
+    } else {
+        map->stale = changed;
+    }
+}
+
+// Squares of falling size, laid along a Z-order curve, leave no gaps.
+static uint64_t take_place(uint64_t *filled, const wanted_map *map) {
+    uint64_t area = (uint64_t)map->frustum.width * map->frustum.width;
+    uint64_t place = (*filled + area - 1) / area * area;
+    *filled = place + area;
+    return place;
+}
+
+static uint64_t capacity_of(const ff_image *atlas) {
+    return (uint64_t)atlas->width * atlas->height;
+}
+
+// Looks all maps up, and tells whether there is room for those that are not there.
+static bool plan(ff_gl_shadows *shadows, const ff_change_log *log, float solid_alpha) {
+    uint64_t filled = shadows->filled;
+    for (size_t at = 0; at < shadows->wanted.count; at++) {
+        wanted_map *map = &shadows->wanted.items[at];
+        look_up(shadows, log, solid_alpha, map);
+        if (!map->held) {
+            take_place(&filled, map);
+        }
+    }
+    return filled <= capacity_of(&shadows->atlas);
+}
+
+void ff_gl_shadows_forget(ff_gl_shadows *shadows) {
+    size_t cursor = 0;
+    for (held_map *held; (held = ff_map_next(&shadows->maps, &cursor));) {
+        free(held);
+    }
+    ff_map_free(&shadows->maps);
+    shadows->filled = 0;
+    shadows->records.count = 0;
+}
+
+// Empties the atlas, and leaves room for the shot's maps. One that has run full grows: for a longer
+// batch, or so that the maps of a moving view do not push out the others each time.
+static void start_again(ff_gl_shadows *shadows, ff_gl *gl) {
+    uint64_t area = 0;
+    for (size_t at = 0; at < shadows->wanted.count; at++) {
+        take_place(&area, &shadows->wanted.items[at]);
+    }
+    uint64_t held = capacity_of(&shadows->atlas);
+    area = FF_MAX(area, shadows->cut_short ? 2 * held : FF_MIN(2 * area, 2 * held));
+    area = FF_MIN(FF_MAX(area, shadows->filled_later + 1), LARGEST_AREA);
+    ff_gl_shadows_forget(shadows);
     ff_image shape = {.format = GL_DEPTH_COMPONENT32F,
                       .width = FF_LEAST_SHADOW_SIDE,
                       .height = FF_LEAST_SHADOW_SIDE};
-    while ((uint64_t)shape.width * shape.height < area) {
+    while (capacity_of(&shape) < area) {
         *(shape.width == shape.height ? &shape.width : &shape.height) *= 2;
     }
-    // A larger one is kept, as cascades come and go with the view.
-    uint64_t held = (uint64_t)shadows->atlas.width * shadows->atlas.height;
-    if (held < area || held > 4 * (uint64_t)shape.width * shape.height || held == 0) {
+    if (capacity_of(&shape) > held) {
         ff_gl_delete_image(gl, &shadows->atlas);
         shadows->atlas = ff_gl_create_image(gl, shape);
-        shadows->maps.count = 0;
     }
 }
 
@@ -41,104 +163,101 @@ static uint32_t even_bits(uint64_t value) {
     return result;
 }
 
-static void update_map(const ff_gl_shadows *shadows, ff_gl_casters *casters,
-                       const ff_changes *changes, const ff_gl_map *wanted, ff_gl_map *held) {
-    ff_rect changed;
-    if (wanted->x != held->x || wanted->y != held->y ||
-        !ff_frustum_equals(&wanted->frustum, &held->frustum)) {
-        *held = *wanted;
-        ff_gl_draw_caster_map(casters, held, NULL, shadows->solid_alpha, &shadows->atlas);
-    } else if (ff_changed_texels(changes, &held->frustum, &changed)) {
-        ff_gl_draw_caster_map(casters, held, &changed, shadows->solid_alpha, &shadows->atlas);
-    }
-}
-
-// Squares of falling size, laid along a Z-order curve, leave no gaps.
-static void update_maps(ff_gl_shadows *shadows, ff_gl_casters *casters, const ff_shadow_set *set,
-                        const ff_changes *changes) {
-    uint64_t filled = 0;
-    for (uint32_t side = FF_SHADOW_ATLAS_SIDE; side >= FF_LEAST_SHADOW_SIDE; side /= 2) {
-        for (size_t at = 0; at < set->fits.count; at++) {
-            const ff_shadow_fit *fit = &set->fits.items[at];
-            for (uint32_t map = 0; fit->side == side && map < fit->count; map++) {
-                ff_gl_map wanted = {ff_shadow_frustum(fit, map), even_bits(filled),
-                                    even_bits(filled >> 1)};
-                update_map(shadows, casters, changes, &wanted,
-                           &shadows->maps.items[at * FF_MOST_SHADOW_MAPS + map]);
-                filled += (uint64_t)side * side;
-            }
+// It stands for its frustum from now on, in place of any older one.
+static held_map *hold(ff_gl_shadows *shadows, const wanted_map *map, float solid_alpha) {
+    map_key key = key_of(&map->frustum, solid_alpha);
+    held_map *held = ff_map_get(&shadows->maps, &key, sizeof key);
+    if (!held) {
+        held = malloc(sizeof *held);
+        if (!held || !ff_map_put(&shadows->maps, &key, sizeof key, held)) {
+            free(held);
+            return NULL;
         }
     }
+    uint64_t place = take_place(&shadows->filled, map);
+    *held = (held_map){even_bits(place), even_bits(place >> 1)};
+    return held;
 }
 
-// Forgets the maps that are not in use, since others may take their places.
-static void keep_used_maps(ff_gl_shadows *shadows, const ff_shadow_set *set) {
-    size_t count = set->fits.count * FF_MOST_SHADOW_MAPS;
-    for (size_t at = 0; at < count; at++) {
-        if (at >= shadows->maps.count ||
-            at % FF_MOST_SHADOW_MAPS >= set->fits.items[at / FF_MOST_SHADOW_MAPS].count) {
-            shadows->maps.items[at] = (ff_gl_map){0};
-        }
-    }
-    shadows->maps.count = count;
-}
-
-static struct ff_gl_placement placement_of(const ff_shadow_fit *fit, const ff_gl_map *maps) {
-    struct ff_gl_placement placement = {.scale = 1, .nothing = (float)(fit->near / fit->far)};
+static struct ff_gl_shadow record_of(const ff_shadow_fit *fit, const ff_shadow_record *record) {
+    struct ff_gl_shadow shadow = {*record, .scale = 1, .nothing = (float)(fit->near / fit->far)};
+    shadow.record.side = (float)needed_side(fit);
     if (fit->kind == FF_SHADOW_PARALLEL) {
-        placement = (struct ff_gl_placement){
-            .scale = (float)(fit->near - fit->far), .offset = (float)-fit->near, .nothing = 1};
+        shadow.record.bias += (float)(DEPTH_ROUNDING * (fit->far - fit->near));
+        shadow.scale = (float)(fit->near - fit->far);
+        shadow.offset = (float)-fit->near;
+        shadow.nothing = 1;
     }
-    for (uint32_t map = 0; map < fit->count; map++) {
-        placement.corners[map][0] = (float)maps[map].x;
-        placement.corners[map][1] = (float)maps[map].y;
-    }
-    return placement;
+    return shadow;
 }
 
-static void bind(ff_gl_shadows *shadows, ff_gl *gl, const ff_shadow_set *set) {
-    size_t count = set->fits.count;
-    for (size_t at = 0; at < count; at++) {
-        const ff_shadow_fit *fit = &set->fits.items[at];
-        shadows->placements.items[at] =
-            placement_of(fit, &shadows->maps.items[at * FF_MOST_SHADOW_MAPS]);
-        shadows->records.items[at] = set->records.items[at];
-        if (fit->kind == FF_SHADOW_PARALLEL) {
-            shadows->records.items[at].bias += (float)(DEPTH_ROUNDING * (fit->far - fit->near));
+static void carry_out(ff_gl_shadows *shadows, ff_gl_casters *casters, struct ff_gl_shadow *records,
+                      float solid_alpha) {
+    for (size_t at = 0; at < shadows->wanted.count; at++) {
+        const wanted_map *map = &shadows->wanted.items[at];
+        held_map *held = map->held ? map->held : hold(shadows, map, solid_alpha);
+        if (!ff_gl_require(casters->gl, held)) {
+            return;
+        }
+        held->changes_seen = map->changes_seen;
+        held->batch = shadows->batch;
+        records[map->light].corners[map->index][0] = (float)held->x;
+        records[map->light].corners[map->index][1] = (float)held->y;
+        if (map->stale.width > 0) {
+            ff_gl_request_map(casters, &(ff_gl_map){map->frustum, held->x, held->y}, &map->stale,
+                              solid_alpha, &shadows->atlas);
         }
     }
-    ff_gl_bind_image(FF_UNIT_SHADOW_ATLAS, &shadows->atlas);
-    ff_gl_bind_data(gl, GL_SHADER_STORAGE_BUFFER, FF_STORAGE_SHADOWS, &shadows->record_buffer,
-                    shadows->records.items, count * sizeof *shadows->records.items);
-    ff_gl_bind_data(gl, GL_SHADER_STORAGE_BUFFER, FF_STORAGE_PLACEMENTS, &shadows->placement_buffer,
-                    shadows->placements.items, count * sizeof *shadows->placements.items);
 }
 
-void ff_gl_shadows_update(ff_gl_shadows *shadows, ff_gl_casters *casters, const ff_shadow_set *set,
-                          float solid_alpha) {
-    ff_gl *gl = casters->gl;
+bool ff_gl_shadows_add(ff_gl_shadows *shadows, ff_gl_casters *casters, const ff_shadow_set *set,
+                       ff_view_block *view) {
+    const ff_change_log *log = &casters->prepared->changes;
+    float solid_alpha = view->record.solid_alpha;
     size_t count = set->fits.count;
-    if (!ff_gl_require(gl, ff_array_reserve(&shadows->maps, count * FF_MOST_SHADOW_MAPS) &&
-                               ff_array_reserve(&shadows->records, count) &&
-                               ff_array_reserve(&shadows->placements, count))) {
-        return;
+    if (!ff_gl_require(casters->gl,
+                       ff_array_reserve(&shadows->wanted, count * FF_MOST_SHADOW_MAPS) &&
+                           ff_array_reserve(&shadows->records, shadows->records.count + count))) {
+        return true;
     }
-    ff_changes changes = ff_changes_since(&casters->prepared->changes, &shadows->changes_seen);
-    if (changes.everywhere || solid_alpha != shadows->solid_alpha) {
-        shadows->maps.count = 0;
+    list_maps(shadows, set);
+    bool fits = plan(shadows, log, solid_alpha);
+    if (casters->shot > 0 && (!fits || shadows->records.count > MOST_RECORDS)) {
+        shadows->cut_short = !fits;
+        return false;
     }
-    shadows->solid_alpha = solid_alpha;
-    size_atlas(shadows, gl, set);
-    keep_used_maps(shadows, set);
-    update_maps(shadows, casters, set, &changes);
-    bind(shadows, gl, set);
+    // A batch is likely to need as much room as the one before it.
+    if (casters->shot == 0 &&
+        (!fits || shadows->cut_short ||
+         shadows->filled + shadows->filled_later > capacity_of(&shadows->atlas))) {
+        start_again(shadows, casters->gl);
+        plan(shadows, log, solid_alpha);
+    }
+    view->first_shadow = (int32_t)shadows->records.count;
+    struct ff_gl_shadow *records = shadows->records.items + shadows->records.count;
+    shadows->records.count += count;
+    for (size_t light = 0; light < count; light++) {
+        records[light] = record_of(&set->fits.items[light], &set->records.items[light]);
+    }
+    uint64_t before = shadows->filled;
+    carry_out(shadows, casters, records, solid_alpha);
+    shadows->filled_later = casters->shot ? shadows->filled_later + shadows->filled - before : 0;
+    shadows->cut_short = false;
+    return true;
+}
+
+void ff_gl_shadows_bind(ff_gl_shadows *shadows, ff_gl *gl) {
+    ff_gl_bind_image(FF_UNIT_SHADOW_ATLAS, &shadows->atlas);
+    ff_gl_bind_data(gl, GL_SHADER_STORAGE_BUFFER, FF_STORAGE_SHADOWS, &shadows->buffer,
+                    shadows->records.items, shadows->records.count * sizeof(struct ff_gl_shadow));
+    shadows->records.count = 0;
+    shadows->batch++;
 }
 
 void ff_gl_shadows_free(ff_gl_shadows *shadows, ff_gl *gl) {
+    ff_gl_shadows_forget(shadows);
     ff_gl_delete_image(gl, &shadows->atlas);
-    ff_gl_delete_buffer(gl, &shadows->record_buffer);
-    ff_gl_delete_buffer(gl, &shadows->placement_buffer);
-    free(shadows->maps.items);
+    ff_gl_delete_buffer(gl, &shadows->buffer);
+    free(shadows->wanted.items);
     free(shadows->records.items);
-    free(shadows->placements.items);
 }

@@ -15,7 +15,7 @@ void ff_gl_sky_maps_update(ff_gl_sky_maps *maps, ff_gl_casters *casters, const f
         if (at >= held || !ff_frustum_equals(&sky->frusta[at], &maps->frusta[at])) {
             ff_gl_map map = {sky->frusta[at], at % MAPS_ACROSS * FF_SKY_MAP_SIDE,
                              at / MAPS_ACROSS * FF_SKY_MAP_SIDE};
-            ff_gl_draw_caster_map(casters, &map, NULL, ff_sky_least_opacity(at), &maps->atlas);
+            ff_gl_request_map(casters, &map, NULL, ff_sky_least_opacity(at), &maps->atlas);
             maps->frusta[at] = map.frustum;
         }
     }

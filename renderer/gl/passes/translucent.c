@@ -75,6 +75,7 @@ static ff_image take_backdrop(const ff_gl_viewport *viewport, const ff_texture *
         ff_gl_borrow_image(viewport->gl, (ff_image){.format = GL_RGBA16F,
                                                     .width = viewport->width,
                                                     .height = viewport->height,
+                                                    .layers = viewport->layers,
                                                     .levels = 1 + (uint32_t)log2(side)});
     ff_gl_resolve_radiance(viewport->gl, color, &(ff_gl_extras){.background = background},
                            backdrop);
@@ -122,7 +123,7 @@ void ff_gl_draw_translucent(const ff_gl_viewport *viewport, ff_gl_draw_list *vis
     layer current = {.number = 1, .solid_depth = color->depth};
     current.depth = ff_gl_borrow(viewport, GL_DEPTH_COMPONENT32F);
     current.last_depth = ff_gl_borrow(viewport, GL_DEPTH_COMPONENT32F);
-    if (visible->materials->batches->features & FF_TRANSMISSION) {
+    if (visible->scene->batches->features & FF_TRANSMISSION) {
         current.counts = ff_gl_borrow(viewport, GL_R32UI);
         ff_gl_clear_image(gl, &current.counts);
         // Glass looks at other pixels, where the same surfaces must be drawn by then. So the layers

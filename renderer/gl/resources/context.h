@@ -11,7 +11,14 @@
 #include "protocol/base/map.h"
 #include "protocol/pack.h"
 
-enum { FF_MAX_ATTACHMENTS = 4, FF_MAX_BATCHED_SHOTS = 32 };
+enum { FF_MAX_ATTACHMENTS = 4, FF_MAX_BATCHED_SHOTS = 64 };
+
+// OpenGL 4.5 promises no more than these.
+enum {
+    FF_GL_BUFFER_ALIGNMENT = 256, // of a bound range
+    FF_GL_LARGEST_STORAGE = 1 << 27,
+    FF_GL_MOST_WORK_GROUPS = 65535
+};
 
 // A texture to draw into.
 typedef struct {
@@ -25,26 +32,36 @@ typedef struct {
 typedef struct {
     bool software;
     uint32_t largest_side;
+    uint32_t most_shots;     // that a pass can draw at once, each into a layer of its images
+    uint32_t shots;          // that the passes draw now
     uint64_t objects;        // live GL objects
     uint64_t resident_bytes; // of meshes and textures
     bool failed;
     ff_error error;
 
     GLuint no_vertices; // an empty vertex array
+    GLuint zeros;       // bound wherever a shader declares a buffer that it does not need
     ff_map programs;
     ff_map samplers;
-    ff_map residents;
+    ff_map textures;
+    ff_map meshes;
+    struct ff_gl_page *open_page; // that takes the next small mesh; or NULL
     FF_ARRAY(struct ff_pooled_image) images;
     FF_ARRAY(struct ff_gl_framebuffer) framebuffers;
     uint64_t image_round;
 } ff_gl;
 
-void ff_gl_init(ff_gl *gl, bool software);
-// After the programs, the images and the residents.
+// `shot_size` is the bytes of one shot's uniforms. In a debug context, whatever the driver calls an
+// error, undefined or not portable is a failure.
+void ff_gl_init(ff_gl *gl, bool software, size_t shot_size);
+// After the programs, the images, the meshes and the textures.
 void ff_gl_free(ff_gl *gl);
 
 // Reports and clears the first failure, ours or the driver's, since the last call.
 bool ff_gl_check(ff_gl *gl, ff_error *error);
+
+// Makes an error of the driver's a failure of ours at once. False if there is any failure.
+bool ff_gl_is_sound(ff_gl *gl);
 
 // Records that memory ran out unless `allocated`; returns `allocated`.
 static inline bool ff_gl_require(ff_gl *gl, bool allocated) {
@@ -62,7 +79,12 @@ void ff_gl_bind_data(ff_gl *gl, GLenum target, GLuint index, GLuint *buffer, con
                      size_t size);
 void ff_gl_delete_buffer(ff_gl *gl, GLuint *buffer);
 
-// Covers the viewport with shaders/gl/screen.vert.glsl's triangle.
+// Binds FF_GL_LARGEST_STORAGE bytes or fewer as storage.
+void ff_gl_bind_storage(GLuint index, GLuint buffer, size_t offset, size_t size);
+// Binds `zeros` as all storage. Comes after a compute pass.
+void ff_gl_unbind_storage(const ff_gl *gl);
+
+// Covers each shot's layer with shaders/gl/screen.vert.glsl's triangle.
 void ff_gl_draw_screen(const ff_gl *gl);
 // The same for one of `count` samples, into their mean. Uniform 0 is set to its share.
 void ff_gl_add_screen_to_mean(const ff_gl *gl, uint32_t index, uint32_t count);

@@ -65,13 +65,19 @@ void ff_gl_delete_image(ff_gl *gl, ff_image *image) {
     gl->objects--;
 }
 
+static bool can_serve(const ff_image *image, const ff_image *shape) {
+    return image->format == shape->format && image->width == shape->width &&
+           image->height == shape->height && image->levels == shape->levels &&
+           image->layers >= shape->layers && !image->layers == !shape->layers;
+}
+
 ff_image ff_gl_borrow_image(ff_gl *gl, ff_image shape) {
     for (size_t at = 0; at < gl->images.count; at++) {
         struct ff_pooled_image *pooled = &gl->images.items[at];
-        shape.texture = pooled->image.texture;
-        if (!pooled->lent && memcmp(&pooled->image, &shape, sizeof shape) == 0) {
-            *pooled = (struct ff_pooled_image){shape, gl->image_round, true};
-            return shape;
+        if (!pooled->lent && can_serve(&pooled->image, &shape)) {
+            pooled->round = gl->image_round;
+            pooled->lent = true;
+            return pooled->image;
         }
     }
     struct ff_pooled_image *pooled = ff_array_push(&gl->images);

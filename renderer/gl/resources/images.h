@@ -3,8 +3,9 @@
 
 #include "renderer/gl/resources/context.h"
 
-// Lends an image of the given shape, with undefined content, until it is given back or until
-// ff_gl_return_images. It filters linearly (integers and depth: not at all) and clamps.
+// Lends an image of the given shape or with more layers, with undefined content, until it is given
+// back or until ff_gl_return_images. It filters linearly (integers and depth: not at all) and
+// clamps.
 ff_image ff_gl_borrow_image(ff_gl *gl, ff_image shape);
 void ff_gl_return_image(ff_gl *gl, ff_image *image);
 // Takes all images back, and frees those that have lain unused for a while.

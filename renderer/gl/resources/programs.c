@@ -10,6 +10,16 @@
 // Past this many, all are dropped: the combinations of features are too many to keep for ever.
 enum { MOST_PROGRAMS = 512, NAME_SIZE = 128 };
 
+enum { VERTEX, GEOMETRY, FRAGMENT, COMPUTE, STAGE_COUNT };
+
+static const struct {
+    GLenum type;
+    const char *suffix;
+} STAGES[STAGE_COUNT] = {{GL_VERTEX_SHADER, "vert"},
+                         {GL_GEOMETRY_SHADER, "geom"},
+                         {GL_FRAGMENT_SHADER, "frag"},
+                         {GL_COMPUTE_SHADER, "comp"}};
+
 extern const ff_embedded ff_shader_sources[];
 
 void ff_defines_append(ff_defines *defines, const char *lines, size_t length) {
@@ -36,7 +46,13 @@ void ff_define(ff_defines *defines, const char *format, ...) {
 }
 
 void ff_define_bits(ff_defines *defines, const char *name, uint32_t bits) {
-    ff_define(defines, "%s %uu", name, bits);
+    char number[] = " 0x00000000u\n";
+    for (size_t at = sizeof " 0x0000000" - 1; bits; at--, bits >>= 4) {
+        number[at] = "0123456789abcdef"[bits & 15];
+    }
+    ff_defines_append(defines, FF_KEY("#define "));
+    ff_defines_append(defines, FF_KEY(name));
+    ff_defines_append(defines, FF_KEY(number));
 }
 
 // Appends a file, replacing each `#include "NAME"` line with that file.
@@ -55,21 +71,21 @@ static void append_source(ff_buffer *source, const char *name) {
     ff_buffer_append_text(source, at);
 }
 
-static void attach_stage(ff_gl *gl, GLuint program, GLenum type, const char *stem,
+static void attach_stage(ff_gl *gl, GLuint program, int stage, const char *stem,
                          const ff_defines *defines) {
-    const char *suffix = type == GL_VERTEX_SHADER     ? "vert"
-                         : type == GL_GEOMETRY_SHADER ? "geom"
-                                                      : "frag";
     char name[NAME_SIZE];
-    snprintf(name, sizeof name, "gl/%s.%s.glsl", stem, suffix);
+    snprintf(name, sizeof name, "gl/%s.%s.glsl", stem, STAGES[stage].suffix);
     ff_buffer source = {0};
     ff_buffer_append_text(&source, "#version 450 core\n");
+    if (gl->most_shots > 1) {
+        ff_buffer_printf(&source, "#define LAYERS %u\n", gl->most_shots);
+    }
     if (defines) {
         ff_buffer_append(&source, defines->text, defines->length);
     }
     append_source(&source, name);
     if (ff_gl_require(gl, !source.failed)) {
-        GLuint shader = glCreateShader(type);
+        GLuint shader = glCreateShader(STAGES[stage].type);
         const char *text = (const char *)source.data;
         glShaderSource(shader, 1, &text, NULL);
         glCompileShader(shader);
@@ -87,14 +103,15 @@ static void attach_stage(ff_gl *gl, GLuint program, GLenum type, const char *ste
     ff_buffer_free(&source);
 }
 
-static GLuint build(ff_gl *gl, const char *vertex, const char *geometry, const char *fragment,
-                    const ff_defines *defines) {
+static GLuint build(ff_gl *gl, const char *const stems[STAGE_COUNT], const ff_defines *defines) {
     GLuint program = glCreateProgram();
-    attach_stage(gl, program, GL_VERTEX_SHADER, vertex, defines);
-    if (geometry) {
-        attach_stage(gl, program, GL_GEOMETRY_SHADER, geometry, defines);
+    const char *last = NULL;
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        if (stems[stage]) {
+            attach_stage(gl, program, stage, stems[stage], defines);
+            last = stems[stage];
+        }
     }
-    attach_stage(gl, program, GL_FRAGMENT_SHADER, fragment, defines);
     glLinkProgram(program);
     GLint linked = GL_FALSE;
     glGetProgramiv(program, GL_LINK_STATUS, &linked);
@@ -105,19 +122,18 @@ static GLuint build(ff_gl *gl, const char *vertex, const char *geometry, const c
         char log[FF_DETAIL_SIZE] = "";
         glGetProgramInfoLog(program, sizeof log, NULL, log);
         gl->failed = true;
-        ff_error_set(&gl->error, FF_ERR_INTERNAL, "%s does not link: %s", fragment, log);
+        ff_error_set(&gl->error, FF_ERR_INTERNAL, "%s does not link: %s", last, log);
     }
     glDeleteProgram(program);
     return 0;
 }
 
-bool ff_gl_use_stages(ff_gl *gl, const char *vertex, const char *geometry, const char *fragment,
-                      const ff_defines *defines) {
+static bool use(ff_gl *gl, const char *const stems[STAGE_COUNT], const ff_defines *defines) {
     ff_defines key;
     key.length = 0;
-    const char *names[] = {vertex, geometry ? geometry : "", fragment};
-    for (size_t at = 0; at < FF_COUNT(names); at++) {
-        ff_defines_append(&key, names[at], strlen(names[at]) + 1);
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        const char *stem = stems[stage] ? stems[stage] : "";
+        ff_defines_append(&key, stem, strlen(stem) + 1);
     }
     if (defines) {
         ff_defines_append(&key, defines->text, defines->length);
@@ -131,7 +147,7 @@ bool ff_gl_use_stages(ff_gl *gl, const char *vertex, const char *geometry, const
         if (!ff_gl_require(gl, program)) {
             return false;
         }
-        *program = build(gl, vertex, geometry, fragment, defines);
+        *program = build(gl, stems, defines);
         if (!*program ||
             !ff_gl_require(gl, ff_map_put(&gl->programs, key.text, key.length, program))) {
             glDeleteProgram(*program);
@@ -142,6 +158,15 @@ bool ff_gl_use_stages(ff_gl *gl, const char *vertex, const char *geometry, const
     }
     glUseProgram(*program);
     return true;
+}
+
+bool ff_gl_use_stages(ff_gl *gl, const char *vertex, const char *geometry, const char *fragment,
+                      const ff_defines *defines) {
+    return use(gl, (const char *[STAGE_COUNT]){vertex, geometry, fragment}, defines);
+}
+
+bool ff_gl_use_compute(ff_gl *gl, const char *name, const ff_defines *defines) {
+    return use(gl, (const char *[STAGE_COUNT]){[COMPUTE] = name}, defines);
 }
 
 void ff_gl_free_programs(ff_gl *gl) {

@@ -1,4 +1,5 @@
-// Shader programs, specialised by preprocessor definitions and compiled on first use.
+// Shader programs, specialised by preprocessor definitions and compiled on first use. LAYERS is
+// defined for all if the device draws several shots at once.
 #pragma once
 
 #include "renderer/gl/resources/context.h"
@@ -29,5 +30,8 @@ static inline bool ff_gl_use_program(ff_gl *gl, const char *vertex, const char *
                                      const ff_defines *defines) {
     return ff_gl_use_stages(gl, vertex, NULL, fragment, defines);
 }
+
+// The same for shaders/gl/NAME.comp.glsl.
+bool ff_gl_use_compute(ff_gl *gl, const char *name, const ff_defines *defines);
 
 void ff_gl_free_programs(ff_gl *gl);

@@ -2,16 +2,16 @@
 #include "gl/host/view.glsl"
 #include "lib/display.glsl"
 
-layout(binding = 0) uniform sampler2D u_lit;
-layout(binding = 1) uniform sampler2D u_unlit;
+layout(binding = 0) uniform sampler2DArray u_lit;
+layout(binding = 1) uniform sampler2DArray u_unlit;
 
 vec4 drawn_lit() {
-    return texelFetch(u_lit, ivec2(gl_FragCoord.xy), 0);
+    return texel_at(u_lit, gl_FragCoord.xy);
 }
 
 vec4 drawn_unlit() {
 #ifdef UNLIT_IMAGE
-    return texelFetch(u_unlit, ivec2(gl_FragCoord.xy), 0);
+    return texel_at(u_unlit, gl_FragCoord.xy);
 #else
     return vec4(0.0);
 #endif

@@ -1,9 +1,7 @@
 // Reads images of the target's size.
-vec4 texel_at(sampler2D image, vec2 pixel) {
-    return texelFetch(image, ivec2(pixel), 0);
-}
+#include "gl/host/layer.glsl"
 
 // The nearest that exists.
-vec4 texel_beside(sampler2D image, ivec2 offset) {
-    return texelFetch(image, clamp(ivec2(gl_FragCoord.xy) + offset, ivec2(0), textureSize(image, 0) - 1), 0);
+vec4 texel_beside(sampler2DArray image, ivec2 offset) {
+    return texel_at(image, clamp(ivec2(gl_FragCoord.xy) + offset, ivec2(0), textureSize(image, 0).xy - 1));
 }

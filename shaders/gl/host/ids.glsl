@@ -8,9 +8,9 @@ layout(location = 3) out uint o_element;
 
 void write_ids() {
 #ifdef ITEM_IMAGE
-    o_item = v_item;
+    o_item = v_numbers.x;
 #endif
 #ifdef ELEMENT_IMAGE
-    o_element = v_first_element + uint(gl_PrimitiveID);
+    o_element = v_numbers.y + uint(gl_PrimitiveID);
 #endif
 }

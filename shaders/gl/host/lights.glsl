@@ -19,10 +19,10 @@ ivec2 cell_list = ivec2(0); // its start and its end
 // Comes before lighting a surface at this depth.
 void find_lamps(float z) {
     if (in_view(FF_LAMPS) && SHOT.grid.x > 0) {
-        float slice = log2(z) * SHOT.cells.y + SHOT.cells.z;
-        ivec3 cell = clamp(ivec3(gl_FragCoord.xy * SHOT.cells.x, slice), ivec3(0), SHOT.grid.xyz - 1);
-        int list = (cell.z * SHOT.grid.y + cell.y) * SHOT.grid.x + cell.x;
-        cell_list = ivec2(u_cells[list], u_cells[list + 1]);
+        float slice = log2(max(z, 1e-30)) * SHOT.cells.y + SHOT.cells.z;
+        ivec3 cell = ivec3(clamp(vec3(gl_FragCoord.xy * SHOT.cells.x, slice), vec3(0.0), vec3(SHOT.grid.xyz - 1)));
+        int list = SHOT.firsts.y + (cell.z * SHOT.grid.y + cell.y) * SHOT.grid.x + cell.x;
+        cell_list = SHOT.firsts.y + ivec2(u_cells[list], u_cells[list + 1]);
     }
 }
 
@@ -30,6 +30,6 @@ int lamp_count() {
     return SHOT.grid.w + cell_list.y - cell_list.x;
 }
 
-#define LAMP(index) u_lamps[index < SHOT.grid.w ? index : u_cells[cell_list.x + index - SHOT.grid.w]]
+#define LAMP(index) u_lamps[SHOT.firsts.x + (index < SHOT.grid.w ? index : u_cells[cell_list.x + index - SHOT.grid.w])]
 
 #include "lib/lights.glsl"

@@ -30,12 +30,7 @@
 #define has_slot(slots, slot) (((slots) >> (slot) & 1u) != 0u)
 #define has_map(slot) has_slot(MAPS, slot)
 
-// Mirrors material_block.
-layout(std140, binding = 1) uniform Material {
-    ff_material_record u_material;
-    vec4 u_uv_rows[2 * FF_MAP_COUNT];
-};
-#define MATERIAL u_material
+layout(std140, binding = 1) uniform UvRows { vec4 u_uv_rows[2 * FF_MAP_COUNT]; };
 
 #define DECLARE_MAP(slot) layout(binding = slot) uniform sampler2D u_map##slot
 DECLARE_MAP(0); DECLARE_MAP(1); DECLARE_MAP(2); DECLARE_MAP(3); DECLARE_MAP(4); DECLARE_MAP(5);

@@ -1,14 +1,19 @@
 // A fragment of a mesh, and its material.
-#define VARYING in
+in Varyings {
 #include "gl/host/varyings.glsl"
+};
+
 #include "gl/host/view.glsl"
+
+layout(std430, binding = 3) readonly buffer Materials { ff_material_record u_materials[]; };
+ff_material_record MATERIAL; // set by read_point
+
 #include "gl/host/maps.glsl"
 #include "lib/display.glsl"
 #include "lib/material.glsl"
 
-// Of the mesh, if it has colours.
-layout(std430, binding = 4) readonly buffer Indices { uint u_indices[]; };
-layout(std430, binding = 5) readonly buffer Colors { vec4 u_colors[]; };
+// Of a very large mesh, only the start.
+layout(std430, binding = 4) readonly buffer Meshes { uint u_words[]; };
 
 struct Point {
     vec3 position;
@@ -17,20 +22,31 @@ struct Point {
     vec4 plain;  // as base_color takes it
 };
 
+// A corner's colour, or the fragment's if that is beyond what is bound.
+vec4 corner_color(uint corner) {
+    uint index = v_places.y + 3u * uint(gl_PrimitiveID) + corner;
+    uint count = uint(u_words.length());
+    uint first = index < count ? v_places.z + u_words[index] * v_places.w : count;
+    if (first >= count - 3u) {
+        return v_vertex_color;
+    }
+    return uintBitsToFloat(uvec4(u_words[first], u_words[first + 1u], u_words[first + 2u], u_words[first + 3u]));
+}
+
 // A device rounds corners, so a sliver's pixel may lie far outside it.
 vec4 vertex_color() {
     if (!ON_FACE) {
         return v_vertex_color;
     }
-    uint first = 3u * (v_first_element + uint(gl_PrimitiveID));
-    vec4 a = u_colors[u_indices[first]];
-    vec4 b = u_colors[u_indices[first + 1u]];
-    vec4 c = u_colors[u_indices[first + 2u]];
+    vec4 a = corner_color(0u);
+    vec4 b = corner_color(1u);
+    vec4 c = corner_color(2u);
     return min(max(v_vertex_color, min(a, min(b, c))), max(a, max(b, c)));
 }
 
-// The first thing that a shader does.
+// The first thing that a shader does: it takes derivatives, which a discard would leave undefined.
 Point read_point() {
+    MATERIAL = u_materials[v_places.x];
     Point point;
     float z = in_view(FF_ORTHOGRAPHIC) ? distance_from_depth(gl_FragCoord.z) : 1.0 / gl_FragCoord.w;
     point.position = position_at(gl_FragCoord.xy, z);

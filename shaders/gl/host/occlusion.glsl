@@ -1,10 +1,10 @@
 // What the occlusion passes have found.
-layout(binding = 21) uniform sampler2D u_relief;
-layout(binding = 22) uniform sampler2D u_occlusion;
-layout(binding = 23) uniform sampler2D u_hidden;
+layout(binding = 21) uniform sampler2DArray u_relief;
+layout(binding = 22) uniform sampler2DArray u_occlusion;
+layout(binding = 23) uniform sampler2DArray u_hidden;
 
-#define relief_at(pixel) texelFetch(u_relief, ivec2(pixel), 0)
-#define occlusion_at(pixel) texelFetch(u_occlusion, ivec2(pixel), 0)
-#define hidden_at(pixel) texelFetch(u_hidden, ivec2(pixel), 0)
+#define relief_at(pixel) texel_at(u_relief, pixel)
+#define occlusion_at(pixel) texel_at(u_occlusion, pixel)
+#define hidden_at(pixel) texel_at(u_hidden, pixel)
 
 #include "lib/openness.glsl"

@@ -1,9 +1,9 @@
 // With PEEL, keeps the fragments that are nearer than the pixel's last layer, or for its first those
 // that the solid surfaces do not hide. Layers are numbered from 1, from the back or FROM_FRONT.
 #ifdef PEEL
-layout(binding = 25) uniform sampler2D u_last_layer;
-layout(binding = 26) uniform sampler2D u_solid_depth;
-layout(binding = 27) uniform usampler2D u_layer_counts;
+layout(binding = 25) uniform sampler2DArray u_last_layer;
+layout(binding = 26) uniform sampler2DArray u_solid_depth;
+layout(binding = 27) uniform usampler2DArray u_layer_counts;
 layout(location = 0) uniform int u_layer;
 #endif
 #ifdef LAYER_COUNT_IMAGE
@@ -18,12 +18,12 @@ void peel() {
 #ifdef PEEL
     ivec2 pixel = ivec2(gl_FragCoord.xy);
 #ifdef FROM_FRONT
-    int drawn = int(texelFetch(u_layer_counts, pixel, 0).r) - u_layer;
+    int drawn = int(texel_at(u_layer_counts, pixel).r) - u_layer;
 #else
     int drawn = u_layer - 1;
 #endif
-    bool hidden = drawn == 0 ? is_farther(gl_FragCoord.z, texelFetch(u_solid_depth, pixel, 0).r)
-                             : !is_farther(texelFetch(u_last_layer, pixel, 0).r, gl_FragCoord.z);
+    bool hidden = drawn == 0 ? is_farther(gl_FragCoord.z, texel_at(u_solid_depth, pixel).r)
+                             : !is_farther(texel_at(u_last_layer, pixel).r, gl_FragCoord.z);
     if (drawn < 0 || hidden) {
         discard;
     }

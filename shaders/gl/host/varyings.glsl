@@ -1,14 +1,12 @@
-// From surface.vert.glsl to the fragment shaders. VARYING is `out` or `in`.
-VARYING vec3 v_position;
-VARYING vec3 v_normal;
-VARYING vec4 v_tangent;
-VARYING vec2 v_uv0;
-VARYING vec2 v_uv1;
-VARYING vec4 v_vertex_color;
-flat VARYING vec4 v_color;
-flat VARYING uint v_item;
-flat VARYING uint v_first_element;
-flat VARYING float v_setup;
-flat VARYING float v_scale;
-flat VARYING uint v_layer;
-flat VARYING mat3x4 v_object; // the rows of the node's transform to the camera
+// The members of the block that goes from surface.vert.glsl to the fragment shaders.
+vec3 v_position;
+vec3 v_normal;
+vec4 v_tangent;
+vec2 v_uv0;
+vec2 v_uv1;
+vec4 v_vertex_color;
+flat vec4 v_color;
+flat uvec4 v_numbers; // 1 + the item, the first element, the light setup, the layer
+flat uvec4 v_places;  // the material; in words of the meshes' buffer, the first index, the first colour, a vertex
+flat float v_scale;
+flat vec4 v_object[3]; // the rows of the node's transform to the camera

@@ -1,60 +1,17 @@
-#include "renderer/gl/resources/residents.h"
+#include "renderer/gl/resources/textures.h"
 
 #include <stdlib.h>
 
-#include "renderer/gl/resources/bindings.h"
-
-enum { STREAM_ALIGNMENT = 256 }; // the most that a device may ask of a storage buffer
-
-static const GLint STREAM_FLOATS[FF_STREAM_COUNT] = {3, 3, 4, 2, 2, 4};
 static const float GPU_ANISOTROPY = 8;
 
 typedef struct {
-    GLuint buffer;  // of a mesh
-    GLuint texture; // of a texture
-    GLintptr offsets[FF_STREAM_COUNT];
+    GLuint texture;
     uint64_t bytes;
 } resident;
 
 typedef struct {
     uint8_t wrap[2], magnify, minify, mips, sharpen;
 } sampler_key;
-
-void ff_gl_declare_streams(GLuint vertex_array) {
-    for (GLuint stream = 0; stream < FF_STREAM_COUNT; stream++) {
-        glEnableVertexArrayAttrib(vertex_array, stream);
-        glVertexArrayAttribFormat(vertex_array, stream, STREAM_FLOATS[stream], GL_FLOAT, false, 0);
-        glVertexArrayAttribBinding(vertex_array, stream, stream);
-    }
-}
-
-static void upload_mesh(ff_gl *gl, resident *copy, const void *source) {
-    (void)gl;
-    const ff_mesh *mesh = source;
-    const float *streams[FF_STREAM_COUNT] = {mesh->positions, mesh->normals, mesh->tangents,
-                                             mesh->uvs[0],    mesh->uvs[1],  mesh->colors};
-    size_t sizes[FF_STREAM_COUNT] = {0};
-    size_t index_bytes = mesh->index_count * sizeof *mesh->indices;
-    copy->bytes = index_bytes;
-    for (size_t at = 0; at < FF_STREAM_COUNT; at++) {
-        if (streams[at]) {
-            sizes[at] = sizeof(float) * STREAM_FLOATS[at] * mesh->vertex_count;
-            copy->bytes =
-                (copy->bytes + STREAM_ALIGNMENT - 1) / STREAM_ALIGNMENT * STREAM_ALIGNMENT;
-            copy->offsets[at] = (GLintptr)copy->bytes;
-            copy->bytes += sizes[at];
-        }
-    }
-    glCreateBuffers(1, &copy->buffer);
-    glNamedBufferStorage(copy->buffer, (GLsizeiptr)copy->bytes, NULL, GL_DYNAMIC_STORAGE_BIT);
-    glNamedBufferSubData(copy->buffer, 0, (GLsizeiptr)index_bytes, mesh->indices);
-    for (size_t at = 0; at < FF_STREAM_COUNT; at++) {
-        if (streams[at]) {
-            glNamedBufferSubData(copy->buffer, copy->offsets[at], (GLsizeiptr)sizes[at],
-                                 streams[at]);
-        }
-    }
-}
 
 static void upload_strips(ff_gl *gl, GLuint texture, uint32_t level, uint32_t width,
                           uint32_t height, const void *strips) {
@@ -69,11 +26,10 @@ static void upload_strips(ff_gl *gl, GLuint texture, uint32_t level, uint32_t wi
     free(rows);
 }
 
-static void upload_texture(ff_gl *gl, resident *copy, const void *source) {
+static void upload_texture(ff_gl *gl, resident *copy, const ff_texture *texture) {
     static const GLenum formats[] = {[FF_TEXELS_RGBA8] = GL_RGBA8,
                                      [FF_TEXELS_SRGBA8] = GL_SRGB8_ALPHA8,
                                      [FF_TEXELS_RGBA16F] = GL_RGBA16F};
-    const ff_texture *texture = source;
     bool half = texture->format == FF_TEXELS_RGBA16F;
     glCreateTextures(GL_TEXTURE_2D, 1, &copy->texture);
     glTextureStorage2D(copy->texture, (GLsizei)texture->level_count, formats[texture->format],
@@ -93,16 +49,14 @@ static void upload_texture(ff_gl *gl, resident *copy, const void *source) {
 }
 
 static void release(ff_gl *gl, resident *copy) {
-    glDeleteBuffers(1, &copy->buffer);
     glDeleteTextures(1, &copy->texture);
     gl->objects--;
     gl->resident_bytes -= copy->bytes;
     free(copy);
 }
 
-static const resident *find(ff_gl *gl, const void *source,
-                            void (*upload)(ff_gl *, resident *, const void *)) {
-    resident *copy = ff_map_get(&gl->residents, &source, sizeof source);
+static const resident *find(ff_gl *gl, const ff_texture *source) {
+    resident *copy = ff_map_get(&gl->textures, &source, sizeof(void *));
     if (copy) {
         return copy;
     }
@@ -110,42 +64,16 @@ static const resident *find(ff_gl *gl, const void *source,
     if (!ff_gl_require(gl, copy)) {
         return NULL;
     }
-    upload(gl, copy, source);
+    upload_texture(gl, copy, source);
     gl->objects++;
     gl->resident_bytes += copy->bytes;
     // A copy that the device could not hold must not be kept and drawn as if it were whole.
-    ff_error problem;
-    if (!ff_gl_check(gl, &problem)) {
-        gl->failed = true;
-        gl->error = problem;
-    }
-    if (gl->failed ||
-        !ff_gl_require(gl, ff_map_put(&gl->residents, &source, sizeof source, copy))) {
+    if (!ff_gl_is_sound(gl) ||
+        !ff_gl_require(gl, ff_map_put(&gl->textures, &source, sizeof(void *), copy))) {
         release(gl, copy);
         return NULL;
     }
     return copy;
-}
-
-GLuint ff_gl_bind_mesh(ff_gl *gl, const ff_mesh *mesh) {
-    const resident *copy = find(gl, mesh, upload_mesh);
-    if (!copy) {
-        return 0;
-    }
-    GLuint buffers[FF_STREAM_COUNT];
-    GLsizei strides[FF_STREAM_COUNT];
-    for (size_t at = 0; at < FF_STREAM_COUNT; at++) {
-        buffers[at] = copy->buffer;
-        strides[at] = copy->offsets[at] ? (GLsizei)sizeof(float) * STREAM_FLOATS[at] : 0;
-    }
-    glBindVertexBuffers(0, FF_STREAM_COUNT, buffers, copy->offsets, strides);
-    GLintptr colors = copy->offsets[FF_STREAM_COLOR];
-    if (colors) {
-        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, FF_STORAGE_INDICES, copy->buffer);
-        glBindBufferRange(GL_SHADER_STORAGE_BUFFER, FF_STORAGE_COLORS, copy->buffer, colors,
-                          (GLsizeiptr)copy->bytes - colors);
-    }
-    return copy->buffer;
 }
 
 static GLuint create_sampler(const ff_gl *gl, sampler_key key) {
@@ -186,7 +114,7 @@ static GLuint find_sampler(ff_gl *gl, sampler_key key) {
 
 void ff_gl_bind_texture(ff_gl *gl, GLuint unit, const ff_texture *texture,
                         const ff_sampling *sampling, uint8_t sharpen) {
-    const resident *copy = find(gl, texture, upload_texture);
+    const resident *copy = find(gl, texture);
     sampler_key key = {{sampling->wrap[0], sampling->wrap[1]},
                        sampling->magnify,
                        sampling->minify,
@@ -196,16 +124,16 @@ void ff_gl_bind_texture(ff_gl *gl, GLuint unit, const ff_texture *texture,
     glBindSampler(unit, find_sampler(gl, key));
 }
 
-void ff_gl_forget(ff_gl *gl, const void *mesh_or_texture) {
-    resident *copy = ff_map_remove(&gl->residents, &mesh_or_texture, sizeof mesh_or_texture);
+void ff_gl_forget_texture(ff_gl *gl, const void *texture) {
+    resident *copy = ff_map_remove(&gl->textures, &texture, sizeof texture);
     if (copy) {
         release(gl, copy);
     }
 }
 
-void ff_gl_free_residents(ff_gl *gl) {
+void ff_gl_free_textures(ff_gl *gl) {
     size_t cursor = 0;
-    for (resident *copy; (copy = ff_map_next(&gl->residents, &cursor));) {
+    for (resident *copy; (copy = ff_map_next(&gl->textures, &cursor));) {
         release(gl, copy);
     }
     cursor = 0;
@@ -214,6 +142,6 @@ void ff_gl_free_residents(ff_gl *gl) {
         free(sampler);
         gl->objects--;
     }
-    ff_map_free(&gl->residents);
+    ff_map_free(&gl->textures);
     ff_map_free(&gl->samplers);
 }

@@ -1,0 +1,145 @@
+#include "renderer/gl/geometry/items.h"
+
+#include <stdlib.h>
+
+enum { MOST_MOVES = 1 << 17 };
+
+// The Item of shaders/gl/cull.comp.glsl.
+typedef struct {
+    ff_affine to_world;
+    float color[4];
+    uint32_t number; // 1 + its index in the stage
+    uint32_t light_setup;
+    uint32_t casts;
+    uint32_t unused;
+    ff_affine object_to_world; // only with `objects`
+} item_record;
+
+size_t ff_gl_item_size(const ff_gl_items *items) {
+    return items->objects ? sizeof(item_record) : offsetof(item_record, object_to_world);
+}
+
+static void write_record(const ff_gl_items *items, const ff_stage *stage, uint32_t index,
+                         void *place) {
+    const ff_item *item = &stage->items.items[index];
+    item_record record = {.to_world = item->to_world,
+                          .number = index + 1,
+                          .light_setup = item->object->light_setup,
+                          .casts = item->object->cast_shadows};
+    ff_item_color(item, record.color);
+    memcpy(place, &record, offsetof(item_record, object_to_world));
+    if (items->objects) {
+        memcpy((uint8_t *)place + offsetof(item_record, object_to_world), &item->object->to_world,
+               sizeof(ff_affine));
+    }
+}
+
+static bool write_all(ff_gl_items *items, ff_gl *gl, const ff_prepared *prepared) {
+    const ff_stage *stage = prepared->stage;
+    size_t size = ff_gl_item_size(items);
+    uint8_t *records = calloc(stage->items.count + 1, size);
+    if (!records) {
+        return false;
+    }
+    for (uint32_t index = 0; index < stage->items.count; index++) {
+        ff_item_place place = prepared->batches.places.items[index];
+        if (place.batch != FF_NO_INDEX) {
+            write_record(items, stage, index, records + place.rank * size);
+        }
+    }
+    ff_gl_fill_buffer(gl, &items->buffer, records, (stage->items.count + 1) * size);
+    free(records);
+    ff_buffer_free(&items->moved);
+    items->order.count = 0;
+    return true;
+}
+
+static bool note_move(ff_gl_items *items, const ff_prepared *prepared, uint32_t index,
+                      uint32_t shot) {
+    ff_item_place place = prepared->batches.places.items[index];
+    if (place.batch == FF_NO_INDEX) {
+        return true;
+    }
+    void *record = ff_buffer_extend(&items->moved, ff_gl_item_size(items));
+    ff_keyed *entry = record ? ff_array_push(&items->order) : NULL;
+    if (entry) {
+        *entry =
+            (ff_keyed){place.rank * FF_MAX_BATCHED_SHOTS + shot, (uint32_t)items->order.count - 1};
+        write_record(items, prepared->stage, index, record);
+    }
+    return entry;
+}
+
+bool ff_gl_items_can_follow(const ff_gl_items *items, const ff_stage *stage, bool objects) {
+    ff_moves moves;
+    if (!ff_moves_since(stage, items->version, &moves) || (objects && !items->objects)) {
+        return false;
+    }
+    size_t count = items->order.count;
+    for (size_t at = 0; at < moves.count; at++) {
+        count += moves.items[at].count;
+    }
+    return count <= MOST_MOVES;
+}
+
+void ff_gl_items_update(ff_gl_items *items, ff_gl *gl, const ff_prepared *prepared, bool objects,
+                        uint32_t shot) {
+    const ff_stage *stage = prepared->stage;
+    ff_moves moves = {0};
+    bool fine = true;
+    if (ff_gl_items_can_follow(items, stage, objects)) {
+        ff_moves_since(stage, items->version, &moves);
+    } else {
+        items->objects = objects;
+        fine = write_all(items, gl, prepared);
+    }
+    for (size_t at = 0; at < moves.count; at++) {
+        for (uint32_t next = 0; fine && next < moves.items[at].count; next++) {
+            fine = note_move(items, prepared, moves.items[at].first + next, shot);
+        }
+    }
+    items->version = ff_gl_require(gl, fine) ? (ff_stage_version){stage->makeup, stage->revision}
+                                             : (ff_stage_version){0};
+}
+
+void ff_gl_items_send_moves(ff_gl_items *items, ff_gl *gl) {
+    if (items->order.count > 0 && ff_gl_require(gl, ff_sort_keyed(&items->order))) {
+        ff_gl_fill_buffer(gl, &items->moved_buffer, items->moved.data, items->moved.size);
+        ff_gl_fill_buffer(gl, &items->order_buffer, items->order.items,
+                          items->order.count * sizeof *items->order.items);
+    }
+}
+
+static uint32_t rank_at(const ff_gl_items *items, size_t at) {
+    return at < items->order.count ? items->order.items[at].key / FF_MAX_BATCHED_SHOTS : UINT32_MAX;
+}
+
+// Each item's last record is written, those of neighbours together.
+void ff_gl_items_settle(ff_gl_items *items, ff_gl *gl) {
+    size_t size = ff_gl_item_size(items);
+    ff_buffer run = {0};
+    for (size_t at = 0; at < items->order.count && !gl->failed; at++) {
+        uint32_t rank = rank_at(items, at);
+        uint32_t next = rank_at(items, at + 1);
+        if (next == rank) {
+            continue;
+        }
+        ff_buffer_append(&run, items->moved.data + items->order.items[at].index * size, size);
+        if (ff_gl_require(gl, !run.failed) && next != rank + 1) {
+            glNamedBufferSubData(items->buffer, (GLintptr)((rank + 1) * size - run.size),
+                                 (GLsizeiptr)run.size, run.data);
+            ff_buffer_truncate(&run, 0);
+        }
+    }
+    ff_buffer_free(&run);
+    ff_buffer_truncate(&items->moved, 0);
+    items->order.count = 0;
+}
+
+void ff_gl_items_free(ff_gl_items *items, ff_gl *gl) {
+    ff_gl_delete_buffer(gl, &items->buffer);
+    ff_gl_delete_buffer(gl, &items->moved_buffer);
+    ff_gl_delete_buffer(gl, &items->order_buffer);
+    ff_buffer_free(&items->moved);
+    free(items->order.items);
+}
