@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "renderer/scene/movers.h"
 #include "renderer/views/take_steps.h"
 
 // Bytes that the device takes on before the packs' pages are given back.
@@ -12,6 +13,7 @@ struct ff_world {
     ff_renderer *renderer;
     ff_live_scene *scene;
     uint64_t last_use; // 0 while it holds nothing in the library
+    ff_movers movers;
 };
 
 struct ff_renderer {
@@ -134,6 +136,26 @@ static void complete_waiting(ff_renderer *renderer) {
         renderer->spoiled = true;
         renderer->failure = error;
     }
+}
+
+bool ff_world_bind(ff_world *world, const ff_pose_table *table, ff_error *error) {
+    return ff_movers_bind(&world->movers, ff_live_scene_graph(world->scene), table, error);
+}
+
+void ff_world_unbind(ff_world *world) {
+    ff_movers_unbind(&world->movers, ff_live_scene_edit(world->scene));
+}
+
+// A frame keeps what it needs of where the 3D nodes were, but paints the 2D ones when it completes.
+static void prepare_to_move(ff_world *world) {
+    if (ff_live_scene_layout(world->scene)->flat.count > 0) {
+        complete_waiting(world->renderer);
+    }
+}
+
+void ff_world_take_row(ff_world *world, uint32_t row) {
+    prepare_to_move(world);
+    ff_movers_take_row(&world->movers, ff_live_scene_edit(world->scene), row);
 }
 
 static bool update(ff_world *world, const ff_view *view, ff_frame *frame, ff_error *error) {

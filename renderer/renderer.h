@@ -1,6 +1,7 @@
 // What a worker uses: scenes that change entry by entry, and views of them. One thread.
 #pragma once
 
+#include "protocol/pose_table.h"
 #include "renderer/backend.h"
 #include "renderer/views/frame.h"
 
@@ -30,6 +31,12 @@ void ff_world_destroy(ff_world **world);
 // references need to hold only when a view is drawn. No frame of this world may be unfinished.
 bool ff_world_put(ff_world *world, ff_entry *entry, ff_error *error);
 void ff_world_remove(ff_world *world, ff_entry_kind kind, const char *name);
+
+// Between these two the table is borrowed, and the world takes rows and no entries. Unbinding, also
+// after a failure, puts its nodes back. Frames may be unfinished when it takes a row.
+bool ff_world_bind(ff_world *world, const ff_pose_table *table, ff_error *error);
+void ff_world_unbind(ff_world *world);
+void ff_world_take_row(ff_world *world, uint32_t row);
 
 // Starts a view. A failure, such as a camera on a node that is not there, spoils this frame only.
 bool ff_renderer_draw(ff_renderer *renderer, ff_world *world, const ff_view *view, ff_frame *frame,

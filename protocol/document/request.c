@@ -175,9 +175,23 @@ void ff_request_release(ff_request **request) {
     ff_scene_release(&parts->settings);
     cJSON_Delete(parts->json);
     free(parts->inset_holder);
+    free(parts->table);
     ff_buffer_free(&parts->packed);
     ff_arena_free(&parts->arena);
     free(parts);
+}
+
+bool ff_request_is_raw(const ff_request *request) {
+    for (size_t index = 0; index < request->row_views; index++) {
+        const ff_delivery *delivery = ff_request_delivery(request, index);
+        for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
+            if ((delivery->outputs & FF_BIT(output)) &&
+                delivery->encodings[output].format != FF_FORMAT_RAW) {
+                return false;
+            }
+        }
+    }
+    return true;
 }
 
 // Frees `bare`.
@@ -193,9 +207,13 @@ static ff_view *with_insets(ff_view *bare, const ff_view *holder, ff_error *erro
     return view;
 }
 
+static const ff_view_place *place_of(const ff_request *request, size_t index) {
+    return &((const ff_request_parts *)request)->places[index % request->row_views];
+}
+
 ff_view *ff_request_view(const ff_request *request, size_t index, ff_error *error) {
     const ff_request_parts *parts = (const ff_request_parts *)request;
-    const ff_view_place *place = &parts->places[index];
+    const ff_view_place *place = place_of(request, index);
     ff_bytes record = {parts->packed.data + place->start, place->patch_start - place->start};
     ff_view *view = ff_record_read_view(record, error);
     if (view && place->shares_insets) {
@@ -212,25 +230,25 @@ ff_view *ff_request_view(const ff_request *request, size_t index, ff_error *erro
 }
 
 const ff_delivery *ff_request_delivery(const ff_request *request, size_t index) {
-    return ((const ff_request_parts *)request)->places[index].delivery;
+    return place_of(request, index)->delivery;
 }
 
 const char *ff_request_view_name(const ff_request *request, size_t index) {
-    return ((const ff_request_parts *)request)->places[index].name;
+    return place_of(request, index)->name;
 }
 
 size_t ff_request_next_view(const ff_request *request, size_t index) {
-    return ((const ff_request_parts *)request)->places[index].next;
+    return place_of(request, index)->next;
 }
 
 size_t ff_request_patch_size(const ff_request *request, size_t index) {
-    const ff_view_place *place = &((const ff_request_parts *)request)->places[index];
+    const ff_view_place *place = place_of(request, index);
     return place[1].start - place->patch_start;
 }
 
 ff_scene *ff_request_scene(const ff_request *request, size_t index, ff_error *error) {
     const ff_request_parts *parts = (const ff_request_parts *)request;
-    const ff_view_place *place = &parts->places[index];
+    const ff_view_place *place = place_of(request, index);
     size_t size = ff_request_patch_size(request, index);
     if (size == 0) {
         return ff_scene_retain(parts->scene);
@@ -249,7 +267,7 @@ ff_scene *ff_request_scene(const ff_request *request, size_t index, ff_error *er
 size_t ff_request_warnings(const ff_request *request, size_t index,
                            const char *warnings[FF_MOST_REQUEST_WARNINGS]) {
     const ff_request_parts *parts = (const ff_request_parts *)request;
-    const ff_stray_list lists[] = {parts->strays, parts->places[index].strays};
+    const ff_stray_list lists[] = {parts->strays, place_of(request, index)->strays};
     size_t count = 0;
     for (size_t list = 0; list < FF_COUNT(lists); list++) {
         for (size_t at = 0; at < lists[list].count; at++) {

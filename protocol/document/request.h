@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/document/scene.h"
+#include "protocol/pose_table.h"
 #include "protocol/view.h"
 
 // The planes of a view that go to the client.
@@ -20,15 +21,24 @@ typedef struct {
     size_t memory;     // about the bytes that it holds, without the scene that it names or updates
     size_t own_memory; // the same without any scene
     const ff_scene *draft; // what a stream keeps of its patches; or NULL
+    // Of a batch; else NULL. Its views are the `row_views` of the first row, then of the next.
+    const ff_pose_table *table;
+    size_t row_views; // those that the request lists
 } ff_request;
 
 // All that return a request return a new reference, or NULL with a pointer into `json` or
 // `update`. They keep nothing of their arguments.
 ff_request *ff_request_parse(const cJSON *json, const ff_sources *sources, ff_error *error);
+// A batch: `json` is a BatchRequest, and `numbers` are its table's.
+ff_request *ff_request_parse_batch(const cJSON *json, ff_bytes numbers, const ff_sources *sources,
+                                   ff_error *error);
 
 // Both accept NULL. Releasing clears the pointer.
 ff_request *ff_request_retain(const ff_request *request);
 void ff_request_release(ff_request **request);
+
+// Whether every plane is delivered as it is drawn.
+bool ff_request_is_raw(const ff_request *request);
 
 // One view, as a block for free() that must not outlive the request. NULL only for lack of memory.
 // Its `outputs` are the planes to render, which may be more than those to deliver.

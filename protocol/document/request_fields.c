@@ -168,9 +168,27 @@ const ff_type ff_trace_type = {FF_STRUCT(ff_trace, trace_fields), .name = "Trace
                                .help = "Settings for the quality traced",
                                .defaults = &(const ff_trace){TRACE_DEFAULTS}};
 
-enum { STREAM_FIELDS = 2 }; // the last ones
+static const ff_field joint_columns_fields[] = {
+    {"node", FF_AT(ff_joint_columns, node), &ff_text_type, "A node with a robot", .required = true},
+    {"names", FF_AT(ff_joint_columns, names), FF_LIST_OF(&ff_text_type),
+     "Those of its joints for which each row has a value", .required = true},
+};
+static const ff_type joint_columns_type = {FF_STRUCT(ff_joint_columns, joint_columns_fields)};
+static const char *const table_types[] = {"<f4", "<f8"};
+
+enum { BATCH_FIELDS = 4, STREAM_FIELDS = 2 }; // the first ones and the last ones
 
 static const ff_field fields[] = {
+    {"rows", FF_AT(ff_request_outline, table.rows), FF_INTEGER(FF_RANGE(1, UINT32_MAX)),
+     "Of the table. Each is a state of the scene, of which all the views are drawn",
+     .required = true},
+    {"nodes", FF_AT(ff_request_outline, table.nodes), FF_LIST_OF(&ff_text_type),
+     "Each row has x, y, z, qx, qy, qz and qw for each of these nodes"},
+    {"joints", FF_AT(ff_request_outline, table.joints), FF_LIST_OF(&joint_columns_type),
+     "After its poses, each row has a value for each of these joints"},
+    {"dtype", FF_AT(ff_request_outline, has_doubles), FF_ENUM(table_types),
+     "The table's numbers: little-endian floats of 4 or of 8 bytes"},
+
     {"scene", FF_AT(ff_request_outline, scene), FF_JSON_OF(&scene_or_name),
      "A stored scene's name, or a scene", .required = true},
     {"patch", FF_AT(ff_request_outline, patch), &ff_scene_patch_type,
@@ -212,10 +230,26 @@ const ff_type ff_request_type = {FF_TYPE_STRUCT,
                                  .name = "RenderRequest",
                                  .help = "Views of one scene",
                                  .size = sizeof(ff_request_outline),
-                                 .fields = fields,
-                                 .count = FF_COUNT(fields) - STREAM_FIELDS,
+                                 .fields = fields + BATCH_FIELDS,
+                                 .count = FF_COUNT(fields) - BATCH_FIELDS - STREAM_FIELDS,
                                  .defaults = &default_request};
 
-const ff_type ff_stream_type = {FF_STRUCT(ff_request_outline, fields), .name = "StreamRequest",
+const ff_type ff_stream_type = {FF_TYPE_STRUCT,
+                                .name = "StreamRequest",
                                 .help = "A render request that is drawn again when it changes",
+                                .size = sizeof(ff_request_outline),
+                                .fields = fields + BATCH_FIELDS,
+                                .count = FF_COUNT(fields) - BATCH_FIELDS,
                                 .defaults = &default_request};
+
+static const ff_request_outline default_batch = {
+    .outputs.each[FF_OUTPUT_COLOR] = {true, FF_DEFAULT_ENCODING(FF_FORMAT_RAW)}};
+
+const ff_type ff_batch_type = {
+    FF_TYPE_STRUCT,
+    .name = "BatchRequest",
+    .help = "The header of a frame whose payload is a table of poses. Its outputs are raw",
+    .size = sizeof(ff_request_outline),
+    .fields = fields,
+    .count = FF_COUNT(fields) - STREAM_FIELDS,
+    .defaults = &default_batch};

@@ -27,6 +27,7 @@ typedef struct {
     ff_buffer packed;
     size_t bytes_of_views; // of their names and deliveries
     ff_view_place *places; // one a view, and one for the end
+    ff_pose_table *table;  // a batch's; its numbers are in the arena
 
     // Streams only.
     cJSON *json;        // the request, with no patch and with an inline scene emptied

@@ -331,7 +331,7 @@ bool ff_pack_views(ff_reading *reading, ff_request_parts *request) {
         return ff_fail_at(&reading->reader, "views", FF_ERR_OVER_LIMIT,
                           "a request for the annotations' \"meshes\" has one view");
     }
-    request->summary.view_count = count;
+    request->summary.view_count = request->summary.row_views = count;
     request->places = FF_NEW(&request->arena, ff_view_place, count + 1);
     packer pack = {.reading = reading, .request = request, .deliveries = {reading, request}};
     pack.reader = (ff_reader){&pack.arena, reading->reader.error, &reading->check};

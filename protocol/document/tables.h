@@ -3,6 +3,7 @@
 
 #include "protocol/document/references.h"
 #include "protocol/document/types.h"
+#include "protocol/pose_table.h"
 
 // Defines NAME_type from NAME_fields: true, false, or an object of settings, which also sets the
 // struct's `enabled`.
@@ -40,6 +41,8 @@ typedef struct {
     ff_trace trace;
     double timeout;
     uint32_t window;
+    ff_pose_table table; // of a batch, without its numbers
+    uint32_t has_doubles;
     const char *schema;
 } ff_request_outline;
 

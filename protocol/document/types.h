@@ -14,6 +14,7 @@ extern const ff_type ff_light_type_table; // Light: ff_light
 extern const ff_type ff_group_type;       // Group: ff_group
 extern const ff_type ff_request_type;     // RenderRequest
 extern const ff_type ff_stream_type;      // StreamRequest
+extern const ff_type ff_batch_type;       // BatchRequest
 extern const ff_type ff_camera_type;      // Camera: ff_camera
 extern const ff_type ff_quality_type;     // an enum
 extern const ff_type ff_trace_type;       // ff_trace

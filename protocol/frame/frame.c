@@ -58,13 +58,21 @@ static bool measure(ff_bytes start, uint64_t *needed, ff_error *error) {
     return true;
 }
 
-static bool deliver(const uint8_t *data, ff_frame_handler *handler, void *context,
-                    ff_error *error) {
-    frame_prefix prefix = read_prefix(data);
-    const uint8_t *header = data + sizeof prefix;
-    ff_frame_parts frame = {{header, prefix.header_size},
-                            {header + prefix.header_size, prefix.payload_size}};
-    return handler(context, &frame, error);
+bool ff_frame_split(ff_bytes bytes, ff_frame_parts *parts, ff_error *error) {
+    if (bytes.size < sizeof(frame_prefix) || memcmp(bytes.data, magic, sizeof magic) != 0) {
+        return ff_fail(error, FF_ERR_BAD_REQUEST,
+                       "send a frame: FFR1, two little-endian uint32 lengths, JSON and a payload");
+    }
+    frame_prefix prefix = read_prefix(bytes.data);
+    if ((uint64_t)prefix.header_size + prefix.payload_size != bytes.size - sizeof prefix) {
+        return ff_fail(error, FF_ERR_BAD_REQUEST,
+                       "the frame's lengths are %u and %u, but %zu bytes follow them",
+                       prefix.header_size, prefix.payload_size, bytes.size - sizeof prefix);
+    }
+    const uint8_t *header = bytes.data + sizeof prefix;
+    *parts = (ff_frame_parts){{header, prefix.header_size},
+                              {header + prefix.header_size, prefix.payload_size}};
+    return true;
 }
 
 bool ff_frame_reader_feed(ff_frame_reader *reader, ff_bytes bytes, ff_frame_handler *handler,
@@ -76,8 +84,10 @@ bool ff_frame_reader_feed(ff_frame_reader *reader, ff_bytes bytes, ff_frame_hand
             return false;
         }
         if (partial->size == needed) {
+            ff_bytes whole = ff_buffer_bytes(partial);
+            ff_frame_parts frame;
             partial->size = 0;
-            if (!deliver(partial->data, handler, context, error)) {
+            if (!ff_frame_split(whole, &frame, error) || !handler(context, &frame, error)) {
                 return false;
             }
             continue;

@@ -22,6 +22,9 @@ typedef struct {
     ff_bytes payload;
 } ff_frame_parts;
 
+// Takes bytes that are exactly one frame, as a request is. Its lengths need no padding.
+bool ff_frame_split(ff_bytes bytes, ff_frame_parts *parts, ff_error *error);
+
 // Gets each whole frame; its bytes last for the call. Returning false, with `error` set, stops.
 typedef bool ff_frame_handler(void *context, const ff_frame_parts *frame, ff_error *error);
 

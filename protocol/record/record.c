@@ -107,6 +107,14 @@ LAYOUT(view, ff_view,
        LIST(ff_view, groups, &text_layout),
        LIST(ff_view, picks, PLAIN(ff_pixel)));
 
+LAYOUT(joint_columns, ff_joint_columns,
+       TEXT(ff_joint_columns, node),
+       LIST(ff_joint_columns, names, &text_layout));
+LAYOUT(table, ff_pose_table,
+       LIST(ff_pose_table, nodes, &text_layout),
+       LIST(ff_pose_table, joints, &joint_columns_layout),
+       LIST(ff_pose_table, numbers, PLAIN(double)));
+
 LAYOUT(object, ff_object_report,
        TEXT(ff_object_report, node),
        TEXT(ff_object_report, part),
@@ -174,6 +182,14 @@ ff_view *ff_record_copy_view(const ff_view *view, ff_error *error) {
                         : NULL;
     ff_buffer_free(&record);
     return copy;
+}
+
+void ff_record_write_table(ff_buffer *buffer, const ff_pose_table *table) {
+    ff_flat_write(buffer, &table_layout, table);
+}
+
+ff_pose_table *ff_record_read_table(ff_bytes record, ff_error *error) {
+    return ff_flat_read(record, &table_layout, error);
 }
 
 void ff_record_write_report(ff_buffer *buffer, const ff_report *report) {

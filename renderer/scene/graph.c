@@ -23,11 +23,16 @@ void ff_graph_free(ff_graph *graph) {
 }
 
 // The list has room for every node, so this cannot fail.
-static void touch(ff_graph *graph, ff_graph_node *node) {
+static void list_as_stale(ff_graph *graph, ff_graph_node *node) {
     if (!node->stale) {
         node->stale = true;
         graph->stale.items[graph->stale.count++] = node;
     }
+}
+
+static void touch(ff_graph *graph, ff_graph_node *node) {
+    graph->beyond_moves = true;
+    list_as_stale(graph, node);
 }
 
 static ff_graph_node *find_or_add(ff_graph *graph, const char *name) {
@@ -97,9 +102,23 @@ void ff_graph_remove(ff_graph *graph, const char *name) {
     }
 }
 
-const ff_graph_node *ff_graph_find(const ff_graph *graph, const char *name) {
-    const ff_graph_node *node = ff_map_get(&graph->nodes, FF_KEY(name));
+ff_graph_node *ff_graph_find(const ff_graph *graph, const char *name) {
+    ff_graph_node *node = ff_map_get(&graph->nodes, FF_KEY(name));
     return node && node->entry ? node : NULL;
+}
+
+void ff_graph_move(ff_graph *graph, ff_graph_node *node, const ff_placement *placement) {
+    ((ff_node *)node->entry->node)->placement = *placement;
+    list_as_stale(graph, node);
+}
+
+void ff_graph_set_joints(ff_graph *graph, ff_graph_node *node, const ff_joint_value *joints,
+                         size_t count) {
+    ff_node *desc = (ff_node *)node->entry->node;
+    desc->joints.items = joints;
+    desc->joints.count = count;
+    node->content_stale = true;
+    touch(graph, node);
 }
 
 void ff_graph_touch_material_users(ff_graph *graph) {
@@ -185,7 +204,7 @@ static void order_stale(ff_graph *graph) {
     for (size_t at = 0; at < graph->stale.count; at++) {
         for (ff_graph_node *child = graph->stale.items[at]->first_child; child;
              child = child->next_sibling) {
-            touch(graph, child);
+            list_as_stale(graph, child);
         }
     }
     ff_graph_nodes *updated = &graph->updated;
@@ -272,22 +291,31 @@ static ff_affine part_frame(const ff_graph_node *node) {
     return frame;
 }
 
-static void resolve(ff_graph_node *node, const ff_map *groups) {
-    const ff_node_state root = {.transform = FF_IDENTITY,
-                                .space = FF_SPACE_WORLD,
-                                .pixels_per_unit = 1,
-                                .visible = true,
-                                .light_setup = "default"};
-    const ff_node_state *above = node->parent ? &node->parent->state : &root;
+static const ff_node_state *state_above(const ff_graph_node *node) {
+    static const ff_node_state root = {.transform = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
+                                       .space = FF_SPACE_WORLD,
+                                       .pixels_per_unit = 1,
+                                       .visible = true,
+                                       .light_setup = "default"};
+    return node->parent ? &node->parent->state : &root;
+}
+
+static ff_affine transform_of(const ff_graph_node *node) {
     const ff_node *desc = node->entry->node;
     ff_affine local = ff_placement_matrix(&desc->placement);
     if (desc->part && node->parent) {
         ff_affine frame = part_frame(node);
         local = ff_affine_multiply(&frame, &local);
     }
+    return ff_affine_multiply(&state_above(node)->transform, &local);
+}
+
+static void resolve(ff_graph_node *node, const ff_map *groups) {
+    const ff_node_state *above = state_above(node);
+    const ff_node *desc = node->entry->node;
     ff_node_state *state = &node->state;
     *state =
-        (ff_node_state){.transform = ff_affine_multiply(&above->transform, &local),
+        (ff_node_state){.transform = transform_of(node),
                         .space = desc->space != FF_SPACE_INHERITED ? desc->space : above->space,
                         .pixels_per_unit = desc->pixels_per_unit.given ? desc->pixels_per_unit.value
                                                                        : above->pixels_per_unit,
@@ -358,10 +386,22 @@ static void update_members(ff_graph *graph) {
     graph->stale.count = 0;
 }
 
+static void update_transforms(ff_graph *graph) {
+    order_stale(graph);
+    for (size_t at = 0; at < graph->updated.count; at++) {
+        ff_graph_node *node = graph->updated.items[at];
+        node->state.transform = transform_of(node);
+        node->stale = false;
+    }
+    graph->stale.count = 0;
+}
+
 bool ff_graph_update(ff_graph *graph, ff_library *library, const ff_graph_context *context,
                      ff_error *error) {
     graph->updated.count = 0;
-    if (graph->stale.count == 0) {
+    graph->only_moved = !graph->beyond_moves;
+    if (graph->only_moved) {
+        update_transforms(graph);
         return true;
     }
     if (!ff_array_reserve(&graph->updated, graph->nodes.count) ||
@@ -379,5 +419,6 @@ bool ff_graph_update(ff_graph *graph, ff_library *library, const ff_graph_contex
         resolve(graph->updated.items[at], &context->groups);
     }
     update_members(graph);
+    graph->beyond_moves = false;
     return true;
 }

@@ -47,6 +47,8 @@ typedef struct {
     ff_graph_nodes by_name; // all nodes, as of the last update
     ff_graph_nodes updated; // by the last update, parents first
     bool members_changed;   // nodes came or went; the graph's user clears it
+    bool beyond_moves;      // some stale node has changed in more than its placement
+    bool only_moved;        // the last update changed nothing but transforms
 } ff_graph;
 
 // Entries by name that nodes refer to.
@@ -59,7 +61,11 @@ void ff_graph_free(ff_graph *graph);
 bool ff_graph_put(ff_graph *graph, ff_entry *entry, ff_error *error);
 void ff_graph_remove(ff_graph *graph, const char *name);
 // NULL unless the scene has this node.
-const ff_graph_node *ff_graph_find(const ff_graph *graph, const char *name);
+ff_graph_node *ff_graph_find(const ff_graph *graph, const char *name);
+// These change one member of a node's entry. What the new value points to is borrowed.
+void ff_graph_move(ff_graph *graph, ff_graph_node *node, const ff_placement *placement);
+void ff_graph_set_joints(ff_graph *graph, ff_graph_node *node, const ff_joint_value *joints,
+                         size_t count);
 
 // Call these after a material or a group has changed. Each looks at every node.
 void ff_graph_touch_material_users(ff_graph *graph);

@@ -74,15 +74,19 @@ static ff_digest shape_of(const ff_graph_node *node) {
     return shape;
 }
 
+static int volume_sign(const ff_affine *transform) {
+    double volume = ff_affine_determinant(transform);
+    return (volume > 0) - (volume < 0);
+}
+
 static ff_digest looks_of(const ff_graph_node *node) {
     const ff_node *desc = node->entry->node;
     ff_digest looks = node->figure->looks;
     ff_digest_value(&looks, node->state.visualize);
     for (size_t copy = 0; copy < ff_node_copies(node); copy++) {
         ff_affine transform = ff_node_copy_transform(node, copy);
-        double volume = ff_affine_determinant(&transform);
         const ff_instance *instance = ff_node_instance(node, copy);
-        float facts[] = {(float)((volume > 0) - (volume < 0)), instance ? instance->color[3] : 1,
+        float facts[] = {(float)volume_sign(&transform), instance ? instance->color[3] : 1,
                          desc->point_size, desc->line_width};
         ff_digest_value(&looks, facts);
     }
@@ -161,13 +165,19 @@ static ff_box turning_bounds(const ff_graph_node *node) {
     return bounds;
 }
 
-// Once the list is as long as a look at every node, it starts again.
+// A long list loses its older half, which leaves all the moves of the last view.
 static void note_move(ff_layout *layout, const ff_graph_node *node) {
     enum { LEAST_KEPT = 256 };
     ff_move move = {ff_stage_new_revision(), node->slot.first_item,
                     (uint32_t)(ff_node_copies(node) * node->figure->pieces.count)};
-    if (layout->moves.count > LEAST_KEPT + layout->staged.count ||
-        !ff_array_reserve(&layout->moves, layout->moves.count + 1)) {
+    size_t kept = LEAST_KEPT + 2 * layout->staged.count;
+    if (layout->moves.count >= 2 * kept) {
+        const ff_move *newer = layout->moves.items + layout->moves.count - kept;
+        layout->moves_since = newer[-1].revision;
+        memmove(layout->moves.items, newer, kept * sizeof *newer);
+        layout->moves.count = kept;
+    }
+    if (!ff_array_reserve(&layout->moves, layout->moves.count + 1)) {
         layout->moves.count = 0;
         layout->moves_since = move.revision;
     } else {
@@ -183,6 +193,33 @@ static void stage_node(ff_layout *layout, ff_graph_node *node) {
     *ff_box_tree_leaf(&layout->bounds, node->slot.rank) = ff_space_follows_camera(node->state.space)
                                                               ? turning_bounds(node)
                                                               : write_node(layout, node, NULL);
+}
+
+// The quick form of stage_node, for when a node's transform alone has changed. Fails, perhaps
+// halfway, if that changes more than where its items are.
+static bool move_node(ff_layout *layout, const ff_graph_node *node) {
+    if (node->state.space != FF_SPACE_WORLD) {
+        return false;
+    }
+    ff_box bounds = FF_EMPTY_BOX;
+    ff_item *item = &layout->items.items[node->slot.first_item];
+    for (size_t copy = 0; copy < ff_node_copies(node); copy++) {
+        ff_object *object = &layout->objects.items[node->slot.first_object + copy];
+        ff_affine transform = ff_node_copy_transform(node, copy);
+        if (volume_sign(&transform) != volume_sign(&object->to_world)) {
+            return false;
+        }
+        object->to_world = transform;
+        for (size_t at = 0; at < node->figure->pieces.count; at++, item++) {
+            item->to_world =
+                ff_affine_multiply(&transform, &node->figure->pieces.items[at].to_figure);
+            item->bounds = ff_box_transform(&item->mesh->bounds, &item->to_world);
+            ff_box_add_box(&bounds, &item->bounds);
+        }
+    }
+    *ff_box_tree_leaf(&layout->bounds, node->slot.rank) = bounds;
+    layout->revision = ff_stage_new_revision();
+    return true;
 }
 
 static bool append(ff_graph_nodes *list, ff_graph_node *node) {
@@ -345,6 +382,10 @@ bool ff_layout_update(ff_layout *layout, ff_graph *graph, const ff_entry_list *l
     graph->members_changed = false;
     for (size_t at = 0; at < graph->updated.count; at++) {
         ff_graph_node *node = graph->updated.items[at];
+        if (graph->only_moved && layout->current &&
+            (!node->figure || (node->slot.staged && node->slot.broad == is_broad(node)))) {
+            continue;
+        }
         ff_digest shape = shape_of(node);
         layout->current &= ff_digest_equal(shape, node->slot.shape);
         node->slot.shape = shape;
@@ -356,7 +397,9 @@ bool ff_layout_update(ff_layout *layout, ff_graph *graph, const ff_entry_list *l
     for (size_t at = 0; at < graph->updated.count; at++) {
         ff_graph_node *node = graph->updated.items[at];
         if (node->slot.staged) {
-            stage_node(layout, node);
+            if (!graph->only_moved || !move_node(layout, node)) {
+                stage_node(layout, node);
+            }
             note_move(layout, node);
             ff_box_tree_refit(&layout->bounds, node->slot.rank);
         }

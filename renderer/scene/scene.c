@@ -119,6 +119,10 @@ void ff_live_scene_remove(ff_live_scene *scene, ff_entry_kind kind, const char *
     }
 }
 
+ff_graph *ff_live_scene_edit(ff_live_scene *scene) {
+    return &scene->graph;
+}
+
 void ff_live_scene_unload(ff_live_scene *scene) {
     ff_resource_release(&scene->environment);
     ff_resource_release(&scene->background);

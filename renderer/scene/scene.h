@@ -12,6 +12,8 @@ void ff_live_scene_destroy(ff_live_scene **scene);
 // Takes the entry over, even on failure.
 bool ff_live_scene_put(ff_live_scene *scene, ff_entry *entry, ff_error *error);
 void ff_live_scene_remove(ff_live_scene *scene, ff_entry_kind kind, const char *name);
+// For ff_graph_move and ff_graph_set_joints, which the next update follows.
+ff_graph *ff_live_scene_edit(ff_live_scene *scene);
 // Lets go of all that it holds in the library, until its next update.
 void ff_live_scene_unload(ff_live_scene *scene);
 

@@ -5,6 +5,7 @@
 #include "renderer/views/exposure.h"
 #include "renderer/views/flow.h"
 #include "renderer/views/frame.h"
+#include "renderer/views/large_triangles.h"
 
 typedef struct ff_take {
     ff_workspace *workspace;
@@ -15,6 +16,9 @@ typedef struct ff_take {
 
     const ff_sight *sights;
     ff_framebuffer framebuffer;
+    // Nodes may move before a take is complete, so it keeps these from when it was drawn.
+    uint64_t revision; // of the layout
+    ff_broad_items broad;
     ff_pick_report *picks;
     ff_shot_stats stats;
     bool seen;         // something of the scene shows

@@ -138,6 +138,13 @@ static bool survey_and_expose(ff_take *take, ff_exposure exposure, ff_error *err
 }
 
 static bool expose(ff_take *take, size_t index, ff_error *error) {
+    const ff_layout *layout = ff_live_scene_layout(take->scene);
+    take->revision = layout->revision;
+    take->broad = (ff_broad_items){0};
+    if (refines_depths(take, index) &&
+        !ff_keep_broad_items(layout, &take->frame->arena, &take->broad)) {
+        return ff_fail_memory(error);
+    }
     ff_viewer viewer = ff_sight_viewer(&take->sights[index]);
     ff_exposure exposure = {.stage = ff_live_scene_stage(take->scene, &viewer, error),
                             .effects = &take->view->effects,
@@ -155,9 +162,8 @@ static bool measure(ff_take *take, size_t index, ff_error *error) {
         !ff_defocus(&take->sights[index], &take->view->effects, &take->framebuffer)) {
         return ff_fail_memory(error);
     }
-    if (refines_depths(take, index)) {
-        ff_refine_depths(ff_live_scene_layout(take->scene), &take->sights[index],
-                         &take->framebuffer);
+    if (take->broad.count > 0) {
+        ff_refine_depths(take->broad, &take->sights[index], &take->framebuffer);
     }
     return ff_measure(take, index, error);
 }
@@ -199,7 +205,7 @@ static bool label(ff_take *take, ff_error *error) {
     if ((take->view->outputs & OUTPUT(MATERIAL)) && !ff_write_material_plane(take, error)) {
         return false;
     }
-    if (!lists_objects(take->view)) {
+    if (!lists_objects(take->view) || take->frame->omits_objects) {
         return !(take->view->outputs & LABEL_OUTPUTS) || ff_write_labels(take, NULL);
     }
     ff_legend legend = {.split = take->view->annotations.split};

@@ -48,7 +48,8 @@ bool ff_check_emptiness(ff_take *take, ff_error *error) {
     // Without depths the back end knows only what it culled. A node that passed may cover no pixel,
     // or may have the background's colour.
     take->seen &= view->effects.background.kind != FF_BACKGROUND_TRANSPARENT;
-    return !take->seen || look_at_depths(take, error);
+    bool has_moved = take->revision != ff_live_scene_layout(take->scene)->revision;
+    return !take->seen || has_moved || look_at_depths(take, error);
 }
 
 #define NOTHING_SHOWS                                                                              \

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-ff_message *ff_message_create(ff_session *session, ff_buffer text) {
+ff_message *ff_message_create(ff_session *session, ff_buffer content, ff_frame_parts parts) {
     ff_message *message = malloc(sizeof *message);
     if (message) {
-        *message = (ff_message){session, text, text.size, .references = 1};
+        *message = (ff_message){session, content, parts, content.size, .references = 1};
     } else {
-        ff_buffer_free(&text);
+        ff_buffer_free(&content);
     }
     return message;
 }
@@ -16,7 +16,8 @@ ff_message *ff_message_create(ff_session *session, ff_buffer text) {
 // The text is JSON within the limits, so a single call can be told of its fault under its own id.
 static void refuse_value(ff_message *message, ff_error *error) {
     static const char params[] = "/params";
-    cJSON *call = cJSON_ParseWithLength((const char *)message->text.data, message->text.size);
+    ff_bytes text = message->parts.header;
+    cJSON *call = cJSON_ParseWithLength((const char *)text.data, text.size);
     const cJSON *given = ff_json_member(call, "id");
     bool in_params = strncmp(error->pointer, params, strlen(params)) == 0;
     ff_buffer id = {0};
@@ -37,7 +38,7 @@ static void refuse_value(ff_message *message, ff_error *error) {
 void ff_message_parse(ff_message *message) {
     const ff_api_desc *desc = &message->session->api->desc;
     ff_error error;
-    cJSON *json = ff_json_parse(ff_buffer_bytes(&message->text), &desc->limits, &error);
+    cJSON *json = ff_json_parse(message->parts.header, &desc->limits, &error);
     bool is_batch = cJSON_IsArray(json) && json->child;
     if (is_batch && (uint64_t)cJSON_GetArraySize(json) > desc->api_limits.batch_calls) {
         ff_error_set(&error, FF_ERR_OVER_LIMIT,
@@ -52,7 +53,9 @@ void ff_message_parse(ff_message *message) {
     } else if (!json) {
         message->refusal = ff_rpc_error_answer("null", FF_RPC_PARSE_ERROR, &error);
     }
-    ff_buffer_free(&message->text);
+    if (!message->parts.payload.data) {
+        ff_buffer_free(&message->content);
+    }
     message->json = json;
     message->is_batch = is_batch;
     message->next = is_batch ? json->child : json;
@@ -70,7 +73,7 @@ void ff_message_forget(ff_message *message) {
     }
     message->json = NULL;
     message->next = NULL;
-    ff_buffer_free(&message->text);
+    ff_buffer_free(&message->content);
     ff_buffer_free(&message->refusal);
 }
 

@@ -1,6 +1,7 @@
 // A JSON-RPC message, which is one call or a batch, and the answer that it is owed.
 #pragma once
 
+#include "protocol/frame/frame.h"
 #include "server/api/session.h"
 
 // Each code is of JSON-RPC 2.0.
@@ -14,7 +15,8 @@ typedef enum {
 
 typedef struct ff_message {
     ff_session *session;
-    ff_buffer text;
+    ff_buffer content;
+    ff_frame_parts parts; // of the content: the JSON, and the table if the message is binary
     size_t size;
     bool parsed, is_batch;
     cJSON *json; // NULL if `refusal` is the answer
@@ -24,11 +26,11 @@ typedef struct ff_message {
     size_t references;
 } ff_message;
 
-// Takes the text. NULL if there is no memory.
-ff_message *ff_message_create(ff_session *session, ff_buffer text);
+// Takes the content. NULL if there is no memory.
+ff_message *ff_message_create(ff_session *session, ff_buffer content, ff_frame_parts parts);
 // Any thread.
 void ff_message_parse(ff_message *message);
-// Frees the JSON, once every call has been applied.
+// Frees the JSON and the table, once every call has been applied.
 void ff_message_forget(ff_message *message);
 // Takes one call's answer, and sends it unless it is part of a batch.
 void ff_message_answer(ff_message *message, ff_buffer *answer);

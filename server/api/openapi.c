@@ -145,7 +145,7 @@ static void write_components(ff_json_writer *json, const cJSON *replies) {
     static const ff_type *const types[] = {&ff_request_type,     &ff_stream_type, &ff_scene_type,
                                            &ff_scene_patch_type, &ff_drake_form,  &ff_upload_query,
                                            &ff_page_query,       &ff_atlas_query, &ff_skybox_query,
-                                           &ff_picture_query};
+                                           &ff_picture_query,    &ff_batch_type};
     ff_json_begin_object(json, "components");
     ff_json_raw(json, "securitySchemes", "{\"token\":{\"type\":\"http\",\"scheme\":\"bearer\"}}");
     ff_json_begin_object(json, "schemas");

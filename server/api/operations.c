@@ -54,6 +54,14 @@ bool ff_plan_render(ff_scope *scope, const cJSON *json, ff_plan *plan, ff_error 
     return plan->request;
 }
 
+bool ff_plan_batch(ff_scope *scope, const cJSON *json, ff_bytes table, ff_plan *plan,
+                   ff_error *error) {
+    ff_sources sources = ff_scope_sources(scope);
+    plan->request = ff_request_parse_batch(json, table, &sources, error);
+    plan->revision = scope->revision;
+    return plan->request;
+}
+
 bool ff_plan_update(ff_scope *scope, const cJSON *update, ff_plan *plan, ff_error *error) {
     if (!ff_scope_may_use(scope, plan->request->scene, error)) {
         return false;

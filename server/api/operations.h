@@ -42,6 +42,8 @@ bool ff_scope_may_block(ff_scope *scope, ff_error *error);
 bool ff_scope_may_use(ff_scope *scope, const ff_scene *scene, ff_error *error);
 
 bool ff_plan_render(ff_scope *scope, const cJSON *json, ff_plan *plan, ff_error *error);
+bool ff_plan_batch(ff_scope *scope, const cJSON *json, ff_bytes table, ff_plan *plan,
+                   ff_error *error);
 // Merges an update into the request of a stream. A failure leaves the plan as it was.
 bool ff_plan_update(ff_scope *scope, const cJSON *update, ff_plan *plan, ff_error *error);
 // Loop thread only. The job takes the plan's reference over, even if it is refused.

@@ -1,10 +1,12 @@
 #include "server/api/render.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "protocol/frame/frame.h"
 #include "server/api/warnings.h"
 #include "server/reply/error_frame.h"
+#include "server/system/io.h"
 
 static void describe_reply(ff_call *call, const ff_piece *piece) {
     ff_call_add_cache_headers(call);
@@ -65,6 +67,24 @@ static void on_cancel(ff_exchange *exchange) {
     ff_exchange_abort(exchange, FF_STATUS_CLIENT_LEFT);
 }
 
+// The header is "OFFSET,SIZE". A tunnel passes it on without the descriptor, which is no fault.
+// Close the descriptor even on failure.
+static bool read_lent_memory(ff_call *call, ff_lent_memory *memory) {
+    static const char digits[] = "0123456789";
+    const char *range = ff_head_header(&call->exchange->head, "Farframe-Memory");
+    *memory = (ff_lent_memory){ff_exchange_take_descriptor(call->exchange)};
+    if (!range || memory->descriptor < 0 || call->form != FF_REPLY_FRAMES) {
+        return true;
+    }
+    const char *comma = range + strspn(range, digits);
+    if (*comma != ',' || comma[1 + strspn(comma + 1, digits)]) {
+        return ff_fail(&call->error, FF_ERR_BAD_REQUEST, "Farframe-Memory must be OFFSET,SIZE");
+    }
+    memory->offset = strtoull(range, NULL, 10);
+    memory->size = strtoull(comma + 1, NULL, 10);
+    return ff_lent_memory_check(memory, &call->error);
+}
+
 void ff_call_render_piece(ff_call *call, ff_call_step *then) {
     if (ff_exchange_is_cancelled(call->exchange)) {
         on_cancel(call->exchange);
@@ -77,9 +97,10 @@ void ff_call_render_piece(ff_call *call, ff_call_step *then) {
                        .on_piece = on_piece,
                        .on_end = on_end,
                        .context = call};
-    bool submitted = job.account
-                         ? ff_plan_submit(call->api, &call->plan, job, &call->job, &call->error)
-                         : ff_fail_memory(&call->error);
+    bool submitted = read_lent_memory(call, &job.memory) &&
+                     (job.account || ff_fail_memory(&call->error)) &&
+                     ff_plan_submit(call->api, &call->plan, job, &call->job, &call->error);
+    ff_close(&job.memory.descriptor);
     ff_account_release(&job.account);
     if (submitted) {
         call->then = then;
@@ -102,9 +123,15 @@ void ff_call_render(ff_call *call) {
 }
 
 static bool plan_body(ff_call *call, ff_scope *scope) {
-    cJSON *json = ff_json_parse(ff_buffer_bytes(&call->exchange->body), &call->api->desc.limits,
-                                &call->error);
-    bool planned = json && ff_plan_render(scope, json, &call->plan, &call->error);
+    bool is_batch = call->route->handle == ff_handle_batch;
+    ff_frame_parts body = {.header = ff_buffer_bytes(&call->exchange->body)};
+    if (is_batch && !ff_frame_split(body.header, &body, &call->error)) {
+        return false;
+    }
+    cJSON *json = ff_json_parse(body.header, &call->api->desc.limits, &call->error);
+    bool planned =
+        json && (is_batch ? ff_plan_batch(scope, json, body.payload, &call->plan, &call->error)
+                          : ff_plan_render(scope, json, &call->plan, &call->error));
     cJSON_Delete(json);
     return planned;
 }
@@ -128,5 +155,10 @@ static void on_body(ff_call *call) {
 void ff_handle_render(ff_call *call) {
     bool wants_frames = ff_head_lists(&call->exchange->head, "Accept", FF_FRAMES_TYPE);
     call->form = wants_frames ? FF_REPLY_FRAMES : FF_REPLY_FILES;
+    ff_call_collect(call, true, on_body);
+}
+
+void ff_handle_batch(ff_call *call) {
+    call->form = FF_REPLY_FRAMES;
     ff_call_collect(call, true, on_body);
 }

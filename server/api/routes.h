@@ -54,6 +54,7 @@ void ff_handle_get_numbered_scene(ff_call *call);
 void ff_handle_write_scene(ff_call *call);
 void ff_handle_delete_scene(ff_call *call);
 void ff_handle_render(ff_call *call);
+void ff_handle_batch(ff_call *call);
 void ff_handle_picture(ff_call *call);
 void ff_handle_stream(ff_call *call);
 void ff_handle_drake(ff_call *call);

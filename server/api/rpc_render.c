@@ -1,4 +1,4 @@
-// The methods that wait for a job of their own: render and stream.pick.
+// The methods that wait for a job of their own: render, batch and stream.pick.
 #include <stdlib.h>
 
 #include "server/api/stream.h"
@@ -44,6 +44,14 @@ static bool start_render(ff_rpc *rpc) {
 
 const ff_method ff_render_method = {"render", .work = plan_render, .commit = start_render,
                                     .renders = true};
+
+static bool plan_batch(ff_rpc *rpc) {
+    return ff_plan_batch(&rpc->scope, rpc->params, rpc->message->parts.payload, &rpc->plan,
+                         &rpc->error);
+}
+
+const ff_method ff_batch_method = {"batch", .work = plan_batch, .commit = start_render,
+                                   .renders = true};
 
 typedef struct {
     uint32_t stream, x, y, view;

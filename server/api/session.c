@@ -187,9 +187,17 @@ void ff_sessions_drain(ff_api *api) {
     }
 }
 
-static void on_message(void *context, ff_buffer text) {
+static void on_message(void *context, ff_buffer content, bool is_binary) {
     ff_session *session = context;
-    session->message = ff_message_create(session, text);
+    ff_frame_parts parts = {.header = ff_buffer_bytes(&content)};
+    ff_error error;
+    if (is_binary && !ff_frame_split(ff_buffer_bytes(&content), &parts, &error)) {
+        ff_buffer_free(&content);
+        ff_websocket_close(session->socket, FF_CLOSE_UNSUPPORTED,
+                           "send JSON-RPC as text, or as the header of one FFR1 frame");
+        return;
+    }
+    session->message = ff_message_create(session, content, parts);
     if (!session->message) {
         give_up(session);
     }

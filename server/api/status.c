@@ -59,6 +59,7 @@ static void write_workers(ff_json_writer *json, const ff_queue *queue) {
         }
         ff_json_integer(json, "views", (int64_t)worker->views);
         ff_json_integer(json, "memory_bytes", (int64_t)worker->memory_bytes);
+        ff_json_number(json, "cpu_seconds", worker->cpu_seconds);
         ff_json_end_object(json);
     }
     ff_json_end_array(json);

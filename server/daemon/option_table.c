@@ -18,7 +18,8 @@
 
 // clang-format off
 const ff_option ff_option_table[] = {
-    {"listen", FF_OPTION_TEXT, AT(api.address), "HOST:PORT", "where to listen; port 0 picks a free one",
+    {"listen", FF_OPTION_TEXT, AT(api.address), "ADDRESS",
+     "HOST:PORT, where port 0 picks a free one, or unix:PATH for this user alone",
      .text = "127.0.0.1:7373"},
     {"data_dir", FF_OPTION_TEXT, AT(data_dir), "DIR",
      "where assets and scenes are kept (default: $XDG_DATA_HOME/farframe)"},

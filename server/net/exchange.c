@@ -69,6 +69,15 @@ bool ff_exchange_is_cancelled(const ff_exchange *exchange) {
     return !exchange->link || exchange->link->ending;
 }
 
+int ff_exchange_take_descriptor(ff_exchange *exchange) {
+    if (!exchange->link) {
+        return -1;
+    }
+    int descriptor = exchange->link->descriptor;
+    exchange->link->descriptor = -1;
+    return descriptor;
+}
+
 void ff_exchange_drop_body(ff_exchange *exchange) {
     exchange->server->stats.buffered_bytes -= exchange->body.size;
     ff_buffer_free(&exchange->body);

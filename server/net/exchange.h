@@ -47,6 +47,9 @@ void ff_exchange_read(ff_exchange *exchange, ff_body_reader reader);
 // Holds the body back, and with it the client, or lets it flow again.
 void ff_exchange_pause(ff_exchange *exchange, bool paused);
 
+// The descriptor that came with the request over a Unix socket, which the caller closes; or -1.
+int ff_exchange_take_descriptor(ff_exchange *exchange);
+
 // Frees the collected body before the exchange is finished.
 void ff_exchange_drop_body(ff_exchange *exchange);
 

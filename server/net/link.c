@@ -1,11 +1,14 @@
 #include "server/net/link.h"
 
+#include <fcntl.h>
 #include <linux/sockios.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "protocol/base/maths.h"
+#include "server/net/unix_socket.h"
 
 enum {
     STASH_LIMIT = 64 << 10, // unread bytes at which reading stops
@@ -21,11 +24,11 @@ typedef struct {
 } write_request;
 
 static uv_stream_t *stream_of(ff_link *link) {
-    return (uv_stream_t *)&link->socket;
+    return &link->socket.stream;
 }
 
 static bool is_closing(ff_link *link) {
-    return uv_is_closing((uv_handle_t *)&link->socket);
+    return uv_is_closing(&link->socket.handle);
 }
 
 static uint64_t after_seconds(const ff_link *link, double seconds) {
@@ -40,6 +43,13 @@ static void detach(ff_link *link) {
     }
 }
 
+static void keep_descriptor(ff_link *link, int descriptor) {
+    if (link->descriptor >= 0) {
+        close(link->descriptor);
+    }
+    link->descriptor = descriptor;
+}
+
 static void on_closed(uv_handle_t *handle) {
     ff_link *link = handle->data;
     ff_server *server = link->server;
@@ -49,6 +59,7 @@ static void on_closed(uv_handle_t *handle) {
     }
     LIST_REMOVE(link, among_all);
     server->stats.connections--;
+    keep_descriptor(link, -1);
     ff_buffer_free(&link->stash);
     free(link);
     ff_server_release(server);
@@ -57,13 +68,13 @@ static void on_closed(uv_handle_t *handle) {
 void ff_link_close(ff_link *link) {
     link->ending = true;
     if (!is_closing(link)) {
-        uv_close((uv_handle_t *)&link->socket, on_closed);
+        uv_close(&link->socket.handle, on_closed);
     }
 }
 
 void ff_link_abort(ff_link *link) {
     uv_os_fd_t descriptor;
-    if (uv_fileno((uv_handle_t *)&link->socket, &descriptor) == 0) {
+    if (uv_fileno(&link->socket.handle, &descriptor) == 0) {
         struct linger reset = {.l_onoff = 1};
         setsockopt(descriptor, SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
     }
@@ -145,6 +156,28 @@ static void advance(ff_link *link) {
     pace_reading(link);
 }
 
+static void free_handle(uv_handle_t *handle) {
+    free(handle);
+}
+
+// libuv gives up a descriptor that it has received only as a handle.
+static void receive_descriptors(ff_link *link) {
+    while (link->socket.handle.type == UV_NAMED_PIPE &&
+           uv_pipe_pending_count(&link->socket.pipe) > 0) {
+        ff_socket *holder = malloc(sizeof *holder);
+        if (!holder) {
+            ff_link_abort(link);
+            return;
+        }
+        uv_pipe_init(link->server->loop, &holder->pipe, false);
+        uv_os_fd_t received;
+        bool accepted = uv_accept(stream_of(link), &holder->stream) == 0 &&
+                        uv_fileno(&holder->handle, &received) == 0;
+        keep_descriptor(link, accepted ? fcntl(received, F_DUPFD_CLOEXEC, 0) : -1);
+        uv_close(&holder->handle, free_handle);
+    }
+}
+
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     ff_link *link = stream->data;
     if (size == UV_EOF && !link->flushed) {
@@ -154,6 +187,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
         ff_link_close(link);
     } else if (size > 0) {
         link->server->stats.received_bytes += (size_t)size;
+        receive_descriptors(link);
         ff_bytes received = {(const uint8_t *)buffer->base, (size_t)size};
         if (link->stash.data) {
             stash_input(link, received);
@@ -194,28 +228,44 @@ void ff_link_wake(ff_link *link) {
     }
 }
 
+static bool accept_tcp(ff_link *link) {
+    uv_tcp_t *socket = &link->socket.tcp;
+    uv_tcp_init(link->server->loop, socket);
+    struct sockaddr_storage peer;
+    int size = sizeof peer;
+    if (uv_accept(&link->server->listener.stream, stream_of(link)) < 0 ||
+        uv_tcp_getpeername(socket, (struct sockaddr *)&peer, &size) < 0) {
+        return false;
+    }
+    uv_ip_name((struct sockaddr *)&peer, link->peer, sizeof link->peer);
+    uv_tcp_nodelay(socket, 1);
+    uv_tcp_keepalive(socket, 1, KEEPALIVE_SECONDS);
+    return true;
+}
+
+static bool accept_unix(ff_link *link) {
+    uv_pipe_init(link->server->loop, &link->socket.pipe, true);
+    strcpy(link->peer, "unix");
+    uv_os_fd_t connection;
+    return uv_accept(&link->server->listener.stream, stream_of(link)) == 0 &&
+           uv_fileno(&link->socket.handle, &connection) == 0 && ff_unix_peer_is_owner(connection);
+}
+
 ff_link *ff_link_accept(ff_server *server) {
     ff_link *link = calloc(1, sizeof *link);
     if (!link) {
         return NULL;
     }
-    uv_tcp_init(server->loop, &link->socket);
-    link->socket.data = link;
+    link->socket.handle.data = link;
+    link->descriptor = -1;
     link->server = server;
     link->surplus = ++server->stats.connections > server->desc.limits.connections;
     server->references++;
     LIST_INSERT_HEAD(&server->links, link, among_all);
-
-    struct sockaddr_storage peer;
-    int size = sizeof peer;
-    if (uv_accept((uv_stream_t *)&server->listener, stream_of(link)) < 0 ||
-        uv_tcp_getpeername(&link->socket, (struct sockaddr *)&peer, &size) < 0) {
+    if (!(server->path ? accept_unix(link) : accept_tcp(link))) {
         ff_link_close(link);
         return NULL;
     }
-    uv_ip_name((struct sockaddr *)&peer, link->peer, sizeof link->peer);
-    uv_tcp_nodelay(&link->socket, 1);
-    uv_tcp_keepalive(&link->socket, 1, KEEPALIVE_SECONDS);
     pace_reading(link);
     return link;
 }
@@ -288,7 +338,7 @@ void ff_link_expire_in(ff_link *link, double seconds) {
 static bool is_stalled(ff_link *link, uint64_t now) {
     uv_os_fd_t descriptor;
     int unacknowledged = 0;
-    if (uv_fileno((uv_handle_t *)&link->socket, &descriptor) == 0) {
+    if (uv_fileno(&link->socket.handle, &descriptor) == 0) {
         ioctl(descriptor, SIOCOUTQ, &unacknowledged);
     }
     uint64_t delivered = link->queued_bytes - uv_stream_get_write_queue_size(stream_of(link)) -

@@ -1,13 +1,21 @@
-// Inside server/net: one TCP connection, with its unread input, its writes and its deadline.
+// Inside server/net: one connection, with its unread input, its writes and its deadline.
 // HTTP, then perhaps WebSocket, is spoken over it.
 #pragma once
 
+#include <limits.h>
 #include <netinet/in.h>
 #include <sys/queue.h>
 
 #include "server/net/server.h"
 
 typedef struct ff_link ff_link;
+
+typedef union {
+    uv_handle_t handle;
+    uv_stream_t stream;
+    uv_tcp_t tcp;
+    uv_pipe_t pipe; // a Unix socket
+} ff_socket;
 
 // None of these is called from within a call to an ff_link function.
 typedef struct {
@@ -30,8 +38,9 @@ struct ff_link {
     ff_bytes unread;
     size_t pending_writes;
     size_t held_bytes; // by pending writes
+    int descriptor;    // the last that came over a Unix socket and has not been taken; or -1
 
-    uv_tcp_t socket;
+    ff_socket socket;
     uv_shutdown_t shutdown;
     ff_buffer stash; // holds `unread` between reads
     bool reading, woken, peer_ended, flushed;
@@ -51,7 +60,8 @@ struct ff_server {
     ff_server_desc desc;
     ff_server_stats stats;
     uv_loop_t *loop;
-    uv_tcp_t listener;
+    ff_socket listener;
+    const char *path; // of a Unix socket, which is ours to remove; else NULL
     uv_timer_t sweeper;
     uv_idle_t waker;
     LIST_HEAD(, ff_link) links;
@@ -60,7 +70,7 @@ struct ff_server {
     bool loopback, draining;
     void (*on_drained)(void *context);
     void *drained_context;
-    char url[sizeof "http://[]:65535" + INET6_ADDRSTRLEN];
+    char url[PATH_MAX];
     char read_buffer[FF_READ_SIZE];
 };
 

@@ -4,8 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "protocol/base/unix_address.h"
 #include "server/net/link.h"
+#include "server/net/unix_socket.h"
 #include "server/system/budget.h"
 
 enum {
@@ -66,7 +69,9 @@ static bool resolve(const char *address, struct addrinfo **found, ff_error *erro
     const char *port = colon ? colon + 1 : "";
     if (!*port || port[strspn(port, "0123456789")] || strtoul(port, NULL, 10) > UINT16_MAX) {
         return ff_fail(error, FF_ERR_INVALID_VALUE,
-                       "cannot listen on \"%s\": write HOST:PORT, such as 127.0.0.1:7373", address);
+                       "cannot listen on \"%s\": write HOST:PORT, such as 127.0.0.1:7373, or "
+                       "unix:PATH",
+                       address);
     }
     int length = (int)(colon - address);
     int bracket = length >= 2 && address[0] == '[' && colon[-1] == ']';
@@ -83,12 +88,26 @@ static bool check_socket(const ff_server *server, int status, ff_error *error) {
                                   server->desc.address, uv_strerror(status));
 }
 
-static bool bind_listener(ff_server *server, ff_error *error) {
+static bool bind_unix(ff_server *server, const char *path, ff_error *error) {
+    uv_pipe_init(server->loop, &server->listener.pipe, false);
+    int listener = ff_unix_socket_bind(path, error);
+    if (listener < 0) {
+        return false;
+    }
+    server->path = path;
+    server->loopback = true;
+    snprintf(server->url, sizeof server->url, "%s", server->desc.address);
+    return check_socket(server, uv_pipe_open(&server->listener.pipe, listener), error);
+}
+
+static bool bind_tcp(ff_server *server, ff_error *error) {
+    uv_tcp_t *listener = &server->listener.tcp;
+    uv_tcp_init(server->loop, listener);
     struct addrinfo *found;
     if (!resolve(server->desc.address, &found, error)) {
         return false;
     }
-    int status = uv_tcp_bind(&server->listener, found->ai_addr, 0);
+    int status = uv_tcp_bind(listener, found->ai_addr, 0);
     freeaddrinfo(found);
     union {
         struct sockaddr any;
@@ -97,7 +116,7 @@ static bool bind_listener(ff_server *server, ff_error *error) {
     } bound;
     int size = sizeof bound;
     if (!check_socket(server, status, error) ||
-        !check_socket(server, uv_tcp_getsockname(&server->listener, &bound.any, &size), error)) {
+        !check_socket(server, uv_tcp_getsockname(listener, &bound.any, &size), error)) {
         return false;
     }
     char host[INET6_ADDRSTRLEN];
@@ -122,19 +141,19 @@ ff_server *ff_server_create(uv_loop_t *loop, const ff_server_desc *desc, ff_erro
     server->desc = *desc;
     server->loop = loop;
     TAILQ_INIT(&server->woken);
-    uv_tcp_init(loop, &server->listener);
     uv_timer_init(loop, &server->sweeper);
     uv_idle_init(loop, &server->waker);
-    server->listener.data = server->sweeper.data = server->waker.data = server;
+    server->listener.handle.data = server->sweeper.data = server->waker.data = server;
     server->references = 3;
-    if (!bind_listener(server, error)) {
+    const char *path = ff_unix_path_of(desc->address);
+    if (!(path ? bind_unix(server, path, error) : bind_tcp(server, error))) {
         ff_server_destroy(&server);
     }
     return server;
 }
 
 bool ff_server_listen(ff_server *server, ff_error *error) {
-    int status = uv_listen((uv_stream_t *)&server->listener, SOMAXCONN, on_connection);
+    int status = uv_listen(&server->listener.stream, SOMAXCONN, on_connection);
     return check_socket(server, status, error);
 }
 
@@ -169,7 +188,10 @@ void ff_server_destroy(ff_server **server) {
     LIST_FOREACH(link, &(*server)->links, among_all) {
         ff_link_close(link);
     }
-    uv_close((uv_handle_t *)&(*server)->listener, on_handle_closed);
+    if ((*server)->path) {
+        unlink((*server)->path);
+    }
+    uv_close(&(*server)->listener.handle, on_handle_closed);
     uv_close((uv_handle_t *)&(*server)->sweeper, on_handle_closed);
     uv_close((uv_handle_t *)&(*server)->waker, on_handle_closed);
     *server = NULL;

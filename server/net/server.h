@@ -42,7 +42,7 @@ typedef struct {
 } ff_server_limits;
 
 typedef struct {
-    const char *address; // HOST:PORT
+    const char *address; // HOST:PORT or unix:PATH
     ff_server_limits limits;
     // A request's head has arrived, or `refusal` says why none can be read. The handler owns the
     // exchange until it finishes it.
@@ -63,7 +63,7 @@ typedef struct {
 ff_server *ff_server_create(uv_loop_t *loop, const ff_server_desc *desc, ff_error *error);
 bool ff_server_listen(ff_server *server, ff_error *error);
 
-// The bound address, such as http://127.0.0.1:7373.
+// The bound address, such as http://127.0.0.1:7373 or unix:/run/farframe.sock.
 const char *ff_server_url(const ff_server *server);
 bool ff_server_is_loopback(const ff_server *server);
 ff_server_stats ff_server_get_stats(const ff_server *server);

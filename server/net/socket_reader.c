@@ -51,8 +51,8 @@ static ff_socket_event begin_frame(ff_socket_reader *reader, const struct wslay_
         reader->in_message != (frame->opcode == WSLAY_CONTINUATION_FRAME)) {
         return close_with(reader, FF_CLOSE_PROTOCOL, "a frame has the wrong opcode");
     }
-    if (frame->opcode == WSLAY_BINARY_FRAME) {
-        return close_with(reader, FF_CLOSE_UNSUPPORTED, "send JSON-RPC as text messages");
+    if (!reader->in_message) {
+        reader->is_binary = frame->opcode == WSLAY_BINARY_FRAME;
     }
     if (reader->message.size + frame->payload_length > reader->message_limit) {
         return close_with(reader, FF_CLOSE_TOO_BIG, "the message has too many bytes");
@@ -61,13 +61,15 @@ static ff_socket_event begin_frame(ff_socket_reader *reader, const struct wslay_
     return FF_SOCKET_NEED_MORE;
 }
 
-static ff_socket_event take_text(ff_socket_reader *reader, ff_bytes text, bool last) {
+static ff_socket_event take_content(ff_socket_reader *reader, ff_bytes content, bool last) {
     ff_buffer *message = &reader->message;
-    ff_buffer_append(message, text.data, text.size);
+    ff_buffer_append(message, content.data, content.size);
     if (message->failed) {
         return close_with(reader, FF_CLOSE_TRY_LATER, "out of memory");
     }
-    if (text.size > 0) {
+    if (reader->is_binary) {
+        reader->valid_size = message->size;
+    } else if (content.size > 0) {
         reader->valid_size += ff_utf8_valid_prefix((const char *)message->data + reader->valid_size,
                                                    message->size - reader->valid_size);
     }
@@ -79,7 +81,7 @@ static ff_socket_event take_text(ff_socket_reader *reader, ff_bytes text, bool l
     }
     reader->in_message = false;
     reader->valid_size = 0;
-    return FF_SOCKET_TEXT;
+    return FF_SOCKET_MESSAGE;
 }
 
 static ff_socket_event answer_close(ff_socket_reader *reader) {
@@ -108,8 +110,8 @@ static ff_socket_event take_piece(ff_socket_reader *reader, const struct wslay_f
     reader->frame_offset += frame->data_length;
     reader->in_frame = reader->frame_offset < frame->payload_length;
     if (!wslay_is_ctrl_frame(frame->opcode)) {
-        return take_text(reader, (ff_bytes){frame->data, frame->data_length},
-                         frame->fin && !reader->in_frame);
+        return take_content(reader, (ff_bytes){frame->data, frame->data_length},
+                            frame->fin && !reader->in_frame);
     }
     memcpy(reader->control + reader->control_size, frame->data, frame->data_length);
     reader->control_size += frame->data_length;

@@ -18,15 +18,16 @@ typedef enum {
 
 typedef enum {
     FF_SOCKET_NEED_MORE,
-    FF_SOCKET_TEXT, // `message` is complete; the caller takes it and leaves {0}
-    FF_SOCKET_PING, // with `control` as its payload
-    FF_SOCKET_CLOSE // answer with `close_code` and `close_reason`, and read no more
+    FF_SOCKET_MESSAGE, // `message` is complete; the caller takes it and leaves {0}
+    FF_SOCKET_PING,    // with `control` as its payload
+    FF_SOCKET_CLOSE    // answer with `close_code` and `close_reason`, and read no more
 } ff_socket_event;
 
 // Must not move once initialised.
 typedef struct {
     uint64_t message_limit;
     ff_buffer message;
+    bool is_binary; // else it is UTF-8
     uint8_t control[FF_CONTROL_BYTES];
     size_t control_size;
     int close_code;

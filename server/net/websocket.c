@@ -98,10 +98,10 @@ void ff_websocket_next(ff_websocket *socket) {
 }
 
 static void deliver(ff_websocket *socket) {
-    ff_buffer text = socket->reader.message;
+    ff_buffer content = socket->reader.message;
     socket->reader.message = (ff_buffer){0};
     socket->waiting = true;
-    socket->desc.on_message(socket->desc.context, text);
+    socket->desc.on_message(socket->desc.context, content, socket->reader.is_binary);
 }
 
 static void read_messages(ff_link *link) {
@@ -131,7 +131,7 @@ static void read_messages(ff_link *link) {
         switch (event) {
         case FF_SOCKET_NEED_MORE:
             return;
-        case FF_SOCKET_TEXT:
+        case FF_SOCKET_MESSAGE:
             deliver(socket);
             break;
         case FF_SOCKET_PING:

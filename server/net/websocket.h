@@ -8,8 +8,9 @@ typedef struct ff_websocket ff_websocket;
 
 // None is called from within a call to an ff_websocket function.
 typedef struct {
-    // The callee takes the text, which is UTF-8. No other message comes until ff_websocket_next.
-    void (*on_message)(void *context, ff_buffer text);
+    // The callee takes the content, which is UTF-8 unless it is binary. No other message comes
+    // until ff_websocket_next.
+    void (*on_message)(void *context, ff_buffer content, bool is_binary);
     // No more messages can be delivered for now.
     void (*on_lull)(void *context);
     // The socket is gone and may not be used again.

@@ -1,6 +1,7 @@
 // Makes a slice of a job's next tasks, takes the credit and a block for it, and sends it.
 #include "server/queue/state.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 
 #include "server/queue/dispose.h"
@@ -24,17 +25,19 @@ static size_t gather_tasks(ff_slice *slice, uint32_t views, uint64_t bytes) {
     ff_job *job = slice->job;
     size_t block_size = FF_FIRST_VIEW_OFFSET;
     for (ff_task *task; slice->count < views && (task = ff_job_next_task(job));) {
-        uint64_t charge = task->planes_size + job->view_overhead;
+        uint64_t charge = ff_task_plane_bytes(task) + job->view_overhead;
         if (slice->count > 0 &&
             (slice->charge + charge > bytes || task->strikes > 0 || slice->tasks[0]->strikes > 0)) {
             break;
         }
         ff_task_take(task);
         task->slice = slice;
-        task->offset = block_size;
+        if (!task->places.is_lent) {
+            task->places = ff_place_planes(&task->planes, block_size);
+        }
         task->charge = charge;
         task->was_sent = true;
-        block_size += task->planes_size;
+        block_size += ff_task_plane_bytes(task);
         slice->references++;
         slice->charge += charge;
         slice->tasks[slice->count++] = task;
@@ -70,6 +73,17 @@ static bool attach_block(ff_slice *slice, size_t size, ff_error *error) {
     return true;
 }
 
+// Also takes back what an earlier client has lent, so that the worker does not keep it alive.
+static bool lend_memory(ff_slice *slice, ff_error *error) {
+    const ff_lent_layout *lent = &slice->job->lent;
+    int descriptor = lent->is_open ? fcntl(lent->rest.descriptor, F_DUPFD_CLOEXEC, 0) : -1;
+    if (lent->is_open && descriptor < 0) {
+        return ff_fail_errno(error, "cannot pass the lent memory to a worker");
+    }
+    ff_worker_lend(slice->worker, descriptor);
+    return true;
+}
+
 static void send_slice(ff_slice *slice, ff_script *script) {
     ff_worker *worker = slice->worker;
     ff_job *job = slice->job;
@@ -99,6 +113,8 @@ static void conclude(scripting *self) {
         abandon(slice, &self->error);
     } else if (!slice->worker || slice->job->ended) {
         abandon(slice, NULL);
+    } else if (!lend_memory(slice, &self->error)) {
+        abandon(slice, &self->error);
     } else {
         send_slice(slice, script);
     }
@@ -127,7 +143,7 @@ static void on_script_written(uv_work_t *work, int status) {
 static void start_script(ff_slice *slice, scripting *self) {
     for (uint32_t place = 0; place < slice->count; place++) {
         const ff_task *task = slice->tasks[place];
-        self->views[place] = (ff_script_view){task->index, task->view, task->offset};
+        self->views[place] = (ff_script_view){task->index, task->view, task->places};
     }
     self->slice = slice;
     self->script = (ff_script){.request = slice->job->desc.request,

@@ -15,13 +15,12 @@ typedef struct {
     ff_error error;
 } encoding;
 
-static ff_finished_view describe_view(const ff_task *task) {
+ff_finished_view ff_task_result(const ff_task *task) {
     ff_finished_view view = {task->index, task->view, task->report};
-    ff_plane_layout layout = ff_lay_out_planes(task->view);
-    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
+    view.lent_offsets = task->places.is_lent ? task->places.offsets : NULL;
+    for (ff_output output = 0; !view.lent_offsets && output < FF_OUTPUT_COUNT; output++) {
         if (task->view->outputs & FF_BIT(output)) {
-            view.planes[output] =
-                task->slice->block->memory + task->offset + layout.offsets[output];
+            view.planes[output] = task->slice->block->memory + task->places.offsets[output];
         }
     }
     return view;
@@ -64,16 +63,16 @@ static void start_encoding(ff_task *task) {
         return;
     }
     self->task = task;
-    self->view = describe_view(task);
+    self->view = ff_task_result(task);
     queue->encodes_running++;
     uv_queue_work(queue->desc.loop, &self->work, encode, on_encoded);
 }
 
 void ff_encoder_accept(ff_task *task) {
     ff_job *job = task->job;
-    encoding here = {.task = task, .view = describe_view(task)};
+    encoding here = {.task = task, .view = ff_task_result(task)};
     task->state = FF_TASK_ENCODING;
-    if (job->ended) {
+    if (job->ended || job->desc.request->table) {
         ff_task_complete(task);
     } else if (ff_reply_is_quick(&job->reply, &here.view)) {
         encode(&here.work);

@@ -12,6 +12,9 @@
 // A task, its view and its report, until a finished view gives a better figure.
 enum { TASK_BYTES = 6 << 10 };
 
+// Of the views that a batch delivers at once, unless one alone has more.
+enum { RUN_BYTES = 16 << 20 };
+
 static ff_task *create_task(ff_job *job, ff_task_state state) {
     ff_task *task = calloc(1, sizeof *task);
     if (task) {
@@ -52,6 +55,7 @@ void ff_job_release(ff_job *job) {
     ff_dispose_request(job->queue->desc.loop, &job->desc.request);
     ff_account_release(&job->desc.account);
     ff_reply_index_free(&job->index);
+    ff_lent_layout_close(&job->lent);
     free((char *)job->reply.members);
     free((char *)job->reply.revision);
     free(job);
@@ -81,7 +85,10 @@ static ff_job *create_job(ff_queue *queue, const ff_job_desc *desc) {
     ff_job *job = calloc(1, sizeof *job);
     char *members = desc->members ? strdup(desc->members) : NULL;
     char *revision = desc->revision ? strdup(desc->revision) : NULL;
-    if (!job || (desc->members && !members) || (desc->revision && !revision)) {
+    ff_lent_layout lent = {0};
+    if (!job || (desc->members && !members) || (desc->revision && !revision) ||
+        !ff_lent_layout_open(&lent, &desc->memory, desc->request)) {
+        ff_lent_layout_close(&lent);
         free(members);
         free(revision);
         free(job);
@@ -92,6 +99,7 @@ static ff_job *create_job(ff_queue *queue, const ff_job_desc *desc) {
     job->queue = queue;
     job->references = 1;
     job->desc = *desc;
+    job->lent = lent;
     job->desc.account->references++;
     job->reply = (ff_reply_desc){request, desc->form, members, revision};
     TAILQ_INIT(&job->tasks);
@@ -218,7 +226,8 @@ ff_task *ff_job_next_task(ff_job *job) {
     }
     task->index = job->made++;
     task->view = view;
-    task->planes_size = ff_lay_out_planes(view).size;
+    task->planes = ff_lay_out_planes(view);
+    task->places = ff_lent_layout_place(&job->lent, job->desc.request, task->index, &task->planes);
     TAILQ_INSERT_TAIL(&job->tasks, task, in_job);
     line_up(task);
     return task;
@@ -259,30 +268,59 @@ void ff_task_complete(ff_task *task) {
 void ff_piece_release(ff_piece *piece) {
     ff_task *task = (ff_task *)piece;
     ff_job *job = task->job;
-    if (task->view) {
-        ff_stage_add(&job->queue->status.stages.send, 1, ff_monotonic_seconds() - task->ready_at);
-    } else {
+    if (!task->view) {
         job->directory_is_out = false;
         ff_queue_wake(job->queue);
     }
-    destroy_task(task);
+    double now = ff_monotonic_seconds();
+    for (ff_task *next; task; task = next) {
+        next = task->next_in_piece;
+        if (task->view) {
+            ff_stage_add(&job->queue->status.stages.send, 1, now - task->ready_at);
+        }
+        destroy_task(task);
+    }
 }
 
-static ff_task *take_next_view(ff_job *job) {
-    ff_task *task = TAILQ_FIRST(&job->tasks);
-    if (!task || task->index != job->delivered || task->state != FF_TASK_READY) {
-        return NULL;
+// The tasks whose turn it is: one, or of a batch all that are ready.
+static size_t list_ready(const ff_job *job, ff_task *tasks[FF_MAX_SLICE_VIEWS]) {
+    size_t most = job->desc.request->table ? FF_MAX_SLICE_VIEWS : 1;
+    size_t count = 0;
+    size_t bytes = 0;
+    ff_task *task;
+    TAILQ_FOREACH(task, &job->tasks, in_job) {
+        bytes += ff_task_plane_bytes(task);
+        if (count == most || (count > 0 && bytes > RUN_BYTES) ||
+            task->index != job->delivered + count || task->state != FF_TASK_READY) {
+            break;
+        }
+        tasks[count++] = task;
     }
-    if (!ff_reply_index_add(&job->index, &task->part)) {
-        fail_for_memory(job, task->index);
-        return NULL;
+    return count;
+}
+
+// Returns how many of `tasks` have a piece.
+static size_t take_next_views(ff_job *job, ff_task *tasks[FF_MAX_SLICE_VIEWS]) {
+    size_t count = list_ready(job, tasks);
+    if (count == 0) {
+        return 0;
     }
-    TAILQ_REMOVE(&job->tasks, task, in_job);
-    task->state = FF_TASK_DELIVERED;
-    job->delivered++;
-    job->queue->status.queued_views--;
-    job->queue->status.views_delivered++;
-    return task;
+    size_t pieces = count;
+    ff_error error;
+    if (job->desc.request->table
+            ? !ff_stack_tasks(tasks, &pieces, &error)
+            : !(ff_reply_index_add(&job->index, &tasks[0]->part) || ff_fail_memory(&error))) {
+        ff_job_fail(job, job->delivered, &error);
+        return 0;
+    }
+    for (size_t at = 0; at < count; at++) {
+        TAILQ_REMOVE(&job->tasks, tasks[at], in_job);
+        tasks[at]->state = FF_TASK_DELIVERED;
+    }
+    job->delivered += count;
+    job->queue->status.queued_views -= count;
+    job->queue->status.views_delivered += count;
+    return pieces;
 }
 
 // These take no credit, so they go one at a time.
@@ -303,6 +341,20 @@ static ff_task *take_directory_piece(ff_job *job) {
     return NULL;
 }
 
+static void hand_over(ff_job *job, ff_piece *piece) {
+    const ff_job_desc *desc = &job->desc;
+    if (job->ended) {
+        ff_piece_release(piece);
+        return;
+    }
+    bool last = piece->last;
+    desc->on_piece(desc->context, piece);
+    if (last && !job->ended) {
+        end_job(job);
+        desc->on_end(desc->context, NULL, job->delivered);
+    }
+}
+
 static void deliver(ff_job *job) {
     const ff_job_desc *desc = &job->desc;
     while (!job->ended) {
@@ -312,16 +364,15 @@ static void deliver(ff_job *job) {
             desc->on_end(desc->context, &job->error, job->failed_view);
             return;
         }
-        bool has_views = job->delivered < desc->request->view_count;
-        ff_task *task = has_views ? take_next_view(job) : take_directory_piece(job);
-        if (!task) {
+        ff_task *tasks[FF_MAX_SLICE_VIEWS];
+        size_t pieces = job->delivered < desc->request->view_count
+                            ? take_next_views(job, tasks)
+                            : (tasks[0] = take_directory_piece(job)) != NULL;
+        if (pieces == 0) {
             return;
         }
-        bool last = task->part.piece.last;
-        desc->on_piece(desc->context, &task->part.piece);
-        if (last && !job->ended) {
-            end_job(job);
-            desc->on_end(desc->context, NULL, job->delivered);
+        for (size_t at = 0; at < pieces; at++) {
+            hand_over(job, &tasks[at]->part.piece);
         }
     }
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <uv.h>
 
 #include "protocol/base/maths.h"
@@ -84,4 +85,13 @@ bool ff_process_inspect(pid_t pid, uint64_t *resident_bytes) {
     *resident_bytes = read_field(status, "\nVmRSS:", 10) * 1024;
     bool doomed = read_field(status, "\nShdPnd:", 16) & 1U << (SIGKILL - 1);
     return !doomed && !strstr(status, "\nState:\tZ");
+}
+
+double ff_process_cpu_seconds(pid_t pid) {
+    clockid_t clock;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(pid, &clock) == 0) {
+        clock_gettime(clock, &used);
+    }
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }

@@ -16,3 +16,5 @@ uint64_t ff_machine_memory_kills(void);
 
 // False if the process has been killed, even if it has not yet gone.
 bool ff_process_inspect(pid_t pid, uint64_t *resident_bytes);
+// The processor time of all its threads so far; 0 if it has gone.
+double ff_process_cpu_seconds(pid_t pid);

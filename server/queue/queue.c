@@ -163,7 +163,10 @@ ff_queue_status ff_queue_describe(const ff_queue *queue) {
 size_t ff_queue_list_workers(const ff_queue *queue, ff_worker_status workers[FF_MAX_WORKERS]) {
     size_t count = 0;
     for (size_t index = 0; index < queue->worker_count; index++) {
-        count += inspect(&queue->workers[index], &workers[count]);
+        if (inspect(&queue->workers[index], &workers[count])) {
+            workers[count].cpu_seconds = ff_process_cpu_seconds(workers[count].pid);
+            count++;
+        }
     }
     return count;
 }

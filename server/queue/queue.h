@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/document/request.h"
+#include "server/queue/lent_memory.h"
 #include "server/reply/piece.h"
 #include "server/store/store.h"
 
@@ -58,7 +59,8 @@ typedef struct {
     ff_request *request; // the job takes this reference over, even if it is refused
     ff_account *account;
     ff_reply_form form;
-    bool interactive; // a stream's state: it goes ahead of other work
+    ff_lent_memory memory; // checked; for frames. The descriptor stays the caller's
+    bool interactive;      // a stream's state: it goes ahead of other work
     // JSON members for each frame's header, such as "stream":1,"seq":7 with no braces; may be NULL.
     const char *members;
     const char *revision; // of the stored scene, as plain text; NULL for an inline one
@@ -91,6 +93,7 @@ typedef struct {
     uint64_t gl_objects;     // as of its last slice or unloading
     uint64_t resident_bytes; // of meshes and textures on the device
     uint64_t memory_bytes;   // the process's resident set
+    double cpu_seconds;      // that all its threads have used
 } ff_worker_status;
 
 static inline const char *ff_worker_backend(const ff_worker_status *worker) {

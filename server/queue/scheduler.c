@@ -113,7 +113,7 @@ static bool can_run(ff_job *job) {
         return true;
     }
     ff_credit credit = ff_account_credit(job->desc.account);
-    return ff_credit_admits(&credit, task->planes_size + job->view_overhead);
+    return ff_credit_admits(&credit, ff_task_plane_bytes(task) + job->view_overhead);
 }
 
 static void make_way(ff_worker *worker) {

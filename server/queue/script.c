@@ -133,6 +133,64 @@ static bool write_flow_target(writer *self, const ff_script_view *view) {
     return written;
 }
 
+static void begin_view(ff_buffer *out, const ff_script_view *view) {
+    ff_message_write(out, FF_MESSAGE_BEGIN_VIEW, 0, &view->places, sizeof view->places);
+}
+
+static bool write_views(writer *self) {
+    ff_script *script = self->script;
+    for (size_t place = 0; place < script->view_count; place++) {
+        const ff_script_view *view = &script->views[place];
+        begin_view(&script->messages, view);
+        if (!write_flow_target(self, view) ||
+            !write_view(self, FF_MESSAGE_DRAW, view->index, view->view)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool write_table(writer *self, uint32_t first_row, uint32_t last_row) {
+    ff_pose_table table = *self->script->request->table;
+    size_t columns = table.numbers.count / table.rows;
+    table.rows = last_row + 1 - first_row;
+    table.numbers = (ff_doubles){table.numbers.items + first_row * columns, table.rows * columns};
+    if (!is_in_time(self, table.numbers.count * sizeof(double), BRIEF_MESSAGES)) {
+        return false;
+    }
+    ff_buffer *out = &self->script->messages;
+    size_t start = ff_message_open(out, FF_MESSAGE_TABLE, self->script->slot);
+    ff_record_write_table(out, &table);
+    ff_message_close(out, start);
+    return true;
+}
+
+static bool write_rows(writer *self) {
+    ff_script *script = self->script;
+    ff_buffer *out = &script->messages;
+    const ff_script_view *end = script->views + script->view_count;
+    uint32_t row_views = (uint32_t)script->request->row_views;
+    uint32_t first_row = script->views->index / row_views;
+    if (!write_scene(self, 0) || !write_table(self, first_row, end[-1].index / row_views)) {
+        return false;
+    }
+    bool is_kept[FF_MOST_ROW_VIEWS] = {0};
+    for (const ff_script_view *view = script->views; view < end; view++) {
+        if (!is_kept[view->index % row_views]) {
+            is_kept[view->index % row_views] = true;
+            size_t start = ff_message_open(out, FF_MESSAGE_KEEP_VIEW, view->index % row_views);
+            ff_record_write_view(out, view->view);
+            ff_message_close(out, start);
+        }
+    }
+    for (const ff_script_view *view = script->views; view < end; view++) {
+        uint32_t row = view->index / row_views - first_row;
+        begin_view(out, view);
+        ff_message_write(out, FF_MESSAGE_DRAW_ROW, view->index % row_views, &row, sizeof row);
+    }
+    return true;
+}
+
 ff_script_result ff_script_write(ff_script *script, bool briefly, ff_error *error) {
     writer self = {script, briefly, 0, FF_SCRIPT_FAILED, error};
     ff_buffer *out = &script->messages;
@@ -141,13 +199,8 @@ ff_script_result ff_script_write(ff_script *script, bool briefly, ff_error *erro
     script->after = ff_scene_retain(script->before);
 
     ff_message_write(out, FF_MESSAGE_BEGIN_SLICE, script->block, NULL, 0);
-    for (size_t place = 0; place < script->view_count; place++) {
-        const ff_script_view *view = &script->views[place];
-        ff_message_write(out, FF_MESSAGE_BEGIN_VIEW, 0, &view->offset, sizeof view->offset);
-        if (!write_flow_target(&self, view) ||
-            !write_view(&self, FF_MESSAGE_DRAW, view->index, view->view)) {
-            return self.failure;
-        }
+    if (!(script->request->table ? write_rows(&self) : write_views(&self))) {
+        return self.failure;
     }
     ff_message_write(out, FF_MESSAGE_END_SLICE, 0, NULL, 0);
     return !out->failed || ff_fail_memory(error) ? FF_SCRIPT_WRITTEN : FF_SCRIPT_FAILED;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/document/request.h"
+#include "server/wire/block.h"
 #include "server/wire/message.h"
 
 // The scenes that a worker will hold once it has read all that was sent. Starts as {0}.
@@ -16,7 +17,7 @@ bool ff_slots_hold_lineage(const ff_slots *slots, const ff_scene *scene);
 typedef struct {
     uint32_t index;
     const ff_view *view;
-    uint64_t offset; // of its planes in the block
+    ff_plane_places places;
 } ff_script_view;
 
 // The caller sets the first group and zeroes the rest. It holds no pointer to the slots, so it may
@@ -24,7 +25,7 @@ typedef struct {
 typedef struct {
     const ff_request *request;
     uint32_t block;
-    const ff_script_view *views;
+    const ff_script_view *views; // by ascending index
     size_t view_count;
 
     uint32_t slot;

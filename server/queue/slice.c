@@ -77,8 +77,8 @@ static void place_in_request(ff_error *error, const ff_request *request, uint32_
     static const char *const of_scene[] = {"/nodes", "/lights", "/materials", "/environment", NULL};
     if (begins_with_any(error->pointer, of_scene)) {
         ff_error_prefix(error, "scene");
-    } else if (request->view_count > 1 && begins_with_any(error->pointer, of_view)) {
-        ff_error_prefix(error, "%u", view);
+    } else if (request->row_views > 1 && begins_with_any(error->pointer, of_view)) {
+        ff_error_prefix(error, "%zu", view % request->row_views);
         ff_error_prefix(error, "views");
     }
 }

@@ -43,15 +43,16 @@ struct ff_task {
     ff_task_state state;
     uint32_t index;
     ff_view *view; // NULL for a piece of a zip's directory
-    size_t planes_size;
+    ff_plane_layout planes;
     ff_slice *slice; // a reference, from when it is sent for as long as it needs its pixels
-    uint64_t offset; // of its planes in the slice's block
+    ff_plane_places places;
     uint64_t charge; // its share of the slice's credit
     ff_report *report;
     bool was_sent;
     uint32_t strikes; // for workers that died while they drew it
     uint32_t pack_builds;
     double ready_at;
+    ff_task *next_in_piece; // a batch's piece holds several views, and the first one has it
 };
 
 struct ff_job {
@@ -61,6 +62,7 @@ struct ff_job {
     ff_job_desc desc; // owns its request, its strings and a reference to its account
     ff_reply_desc reply;
     ff_reply_index index;
+    ff_lent_layout lent;
     ff_task_list tasks;   // made and not yet delivered, in order
     ff_task_list waiting; // those of them that need a worker, in order
     size_t waiting_count;
@@ -113,6 +115,7 @@ struct ff_worker {
     ff_conduit *conduit;
     ff_block_pool blocks;
     ff_slots slots;
+    bool has_lent_memory; // it has mapped some client's
 
     TAILQ_HEAD(ff_slice_list, ff_slice) slices; // sent and not done
     size_t slice_count;
@@ -171,6 +174,10 @@ size_t ff_job_views_left(const ff_job *job);
 ff_task *ff_job_next_task(ff_job *job);
 // Runs the owner's callbacks, and forgets jobs that have ended.
 void ff_jobs_deliver(ff_queue *queue);
+// Those in its slice's block.
+static inline size_t ff_task_plane_bytes(const ff_task *task) {
+    return task->places.is_lent ? 0 : task->planes.size;
+}
 void ff_task_take(ff_task *task);
 // Each of these three takes the task back from its slice or its encoder, and may free it.
 void ff_task_requeue(ff_task *task);
@@ -212,7 +219,13 @@ typedef enum { FF_LOSS_BLAMELESS, FF_LOSS_KILLED, FF_LOSS_CRASHED } ff_loss;
 // Retries what a dead worker had in hand. `cause` is for the error of a view that is given up.
 void ff_slices_recover(ff_worker *worker, ff_loss loss, const char *cause);
 
+// stacks.c
+// Builds a piece for each of a row's views out of a batch's consecutive tasks, which are ready.
+// Those pieces are the first tasks', and `*count` becomes their number.
+bool ff_stack_tasks(ff_task **tasks, size_t *count, ff_error *error);
+
 // encoder.c
+ff_finished_view ff_task_result(const ff_task *task);
 // Takes a task that has its report.
 void ff_encoder_accept(ff_task *task);
 void ff_encoders_run(ff_queue *queue);
@@ -225,6 +238,8 @@ void ff_supply_packs(ff_task *task, const ff_slice *slice, ff_bytes recipes);
 void ff_worker_start(ff_worker *worker, ff_queue *queue, const char *device);
 // Its timer closes once the process has gone.
 void ff_worker_stop(ff_worker *worker);
+// Replaces the lent memory that it has with this descriptor, which is taken over, or with -1.
+void ff_worker_lend(ff_worker *worker, int descriptor);
 // Call it when the worker's first slice, or that slice's job, has changed.
 void ff_worker_watch(ff_worker *worker);
 

@@ -262,6 +262,15 @@ void ff_worker_watch(ff_worker *worker) {
     }
 }
 
+void ff_worker_lend(ff_worker *worker, int descriptor) {
+    if (worker->has_lent_memory || descriptor >= 0) {
+        ff_buffer message = {0};
+        worker->has_lent_memory = descriptor >= 0;
+        ff_message_write(&message, FF_MESSAGE_LEND, worker->has_lent_memory, NULL, 0);
+        ff_conduit_send(worker->conduit, &message, descriptor);
+    }
+}
+
 static void check_deadline(ff_worker *worker, ff_slice *slice) {
     if (seconds_to_deadline(worker, slice) > 0) {
         ff_worker_watch(worker);
@@ -300,6 +309,7 @@ static void on_timer(uv_timer_t *timer) {
         } else {
             ff_block_pool_drop_spares(&worker->blocks);
             ff_conduit_send(worker->conduit, &worker->blocks.notices, -1);
+            ff_worker_lend(worker, -1);
         }
         break;
     case FF_WORKER_DYING:

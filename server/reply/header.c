@@ -27,30 +27,6 @@ static void write_box(ff_json_writer *json, const char *key, ff_rect box) {
     ff_json_numbers(json, key, (double[]){box.x, box.y, box.width, box.height}, 4);
 }
 
-static void write_camera(ff_json_writer *json, const ff_report *report) {
-    static const char *const lenses[] = {[FF_LENS_PERSPECTIVE] = "perspective",
-                                         [FF_LENS_ORTHOGRAPHIC] = "orthographic",
-                                         [FF_LENS_FISHEYE] = "fisheye",
-                                         [FF_LENS_EQUIRECTANGULAR] = "equirectangular",
-                                         [FF_LENS_OPENCV_FISHEYE] = "opencv_fisheye",
-                                         [FF_LENS_LIDAR] = "lidar"};
-    ff_json_string(json, "lens", lenses[report->lens]);
-    ff_json_begin_object(json, "intrinsics");
-    ff_json_number(json, "fx", report->intrinsics.fx);
-    ff_json_number(json, "fy", report->intrinsics.fy);
-    ff_json_number(json, "cx", report->intrinsics.cx);
-    ff_json_number(json, "cy", report->intrinsics.cy);
-    ff_json_end_object(json);
-    write_matrix(json, "camera_to_world", &report->camera_to_world);
-    ff_json_string(json, "axes", "opencv");
-    if (report->exposure > 0) {
-        ff_json_float(json, "exposure", report->exposure);
-    }
-    if (report->has_unprojection) {
-        ff_json_numbers(json, "unprojection", report->unprojection, 2);
-    }
-}
-
 // What a client needs beside the intrinsics to turn pixels into rays.
 static void write_distortion(ff_json_writer *json, const ff_camera *camera, ff_lens_type lens) {
     bool distorted = false;
@@ -67,6 +43,35 @@ static void write_distortion(ff_json_writer *json, const ff_camera *camera, ff_l
     } else if (lens == FF_LENS_FISHEYE) {
         ff_json_number(json, "alpha", camera->alpha);
         ff_json_number(json, "xi", camera->xi);
+    }
+}
+
+static void write_lens(ff_json_writer *json, const ff_finished_view *view) {
+    const ff_report *report = view->report;
+    static const char *const lenses[] = {[FF_LENS_PERSPECTIVE] = "perspective",
+                                         [FF_LENS_ORTHOGRAPHIC] = "orthographic",
+                                         [FF_LENS_FISHEYE] = "fisheye",
+                                         [FF_LENS_EQUIRECTANGULAR] = "equirectangular",
+                                         [FF_LENS_OPENCV_FISHEYE] = "opencv_fisheye",
+                                         [FF_LENS_LIDAR] = "lidar"};
+    ff_json_string(json, "lens", lenses[report->lens]);
+    write_distortion(json, &view->view->camera, report->lens);
+    ff_json_string(json, "axes", "opencv");
+}
+
+static void write_camera(ff_json_writer *json, const ff_report *report) {
+    ff_json_begin_object(json, "intrinsics");
+    ff_json_number(json, "fx", report->intrinsics.fx);
+    ff_json_number(json, "fy", report->intrinsics.fy);
+    ff_json_number(json, "cx", report->intrinsics.cx);
+    ff_json_number(json, "cy", report->intrinsics.cy);
+    ff_json_end_object(json);
+    write_matrix(json, "camera_to_world", &report->camera_to_world);
+    if (report->exposure > 0) {
+        ff_json_float(json, "exposure", report->exposure);
+    }
+    if (report->has_unprojection) {
+        ff_json_numbers(json, "unprojection", report->unprojection, 2);
     }
 }
 
@@ -89,7 +94,7 @@ static void write_plane(ff_json_writer *json, const ff_encoded_plane *plane,
     if (plane->file[0]) {
         ff_json_string(json, "file", plane->file);
     } else {
-        ff_json_integer(json, "offset", (int64_t)plane->offset);
+        ff_json_integer(json, plane->is_lent ? "memory_offset" : "offset", (int64_t)plane->offset);
     }
     ff_json_integer(json, "length", (int64_t)ff_encoded_size(plane));
     ff_json_end_object(json);
@@ -223,27 +228,34 @@ static void write_remarks(ff_json_writer *json, const ff_report *report,
     ff_json_end_array(json);
 }
 
+void ff_begin_header(ff_json_writer *json, const ff_reply_desc *desc,
+                     const ff_finished_view *view) {
+    begin_header(json, view->index % desc->request->row_views, desc->members);
+    if (desc->revision) {
+        ff_json_string(json, "revision", desc->revision);
+    }
+    if (desc->request->tag) {
+        ff_json_raw(json, "tag", desc->request->tag);
+    }
+    const char *name = ff_request_view_name(desc->request, view->index);
+    if (name) {
+        ff_json_string(json, "name", name);
+    }
+    ff_json_integer(json, "width", view->report->width);
+    ff_json_integer(json, "height", view->report->height);
+    if (!view->view->query.origins.items) {
+        write_lens(json, view);
+    }
+}
+
 void ff_write_header(ff_buffer *out, const ff_reply_desc *desc, const ff_finished_view *view,
                      const ff_encoded_planes *planes) {
     const ff_request *request = desc->request;
     const ff_report *report = view->report;
     ff_json_writer json = {out};
-    begin_header(&json, view->index, desc->members);
-    if (desc->revision) {
-        ff_json_string(&json, "revision", desc->revision);
-    }
-    if (request->tag) {
-        ff_json_raw(&json, "tag", request->tag);
-    }
-    const char *name = ff_request_view_name(request, view->index);
-    if (name) {
-        ff_json_string(&json, "name", name);
-    }
-    ff_json_integer(&json, "width", report->width);
-    ff_json_integer(&json, "height", report->height);
+    ff_begin_header(&json, desc, view);
     if (!view->view->query.origins.items) {
         write_camera(&json, report);
-        write_distortion(&json, &view->view->camera, report->lens);
     }
     const ff_delivery *delivery = ff_request_delivery(request, view->index);
     ff_json_begin_array(&json, "planes");

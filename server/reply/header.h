@@ -10,7 +10,8 @@ typedef struct {
     ff_output output;
     ff_bytes prefix; // an npy header, or nothing
     ff_bytes content;
-    uint64_t offset;               // in a frame's payload
+    bool is_lent;
+    uint64_t offset;               // in a frame's payload, or in the lent memory
     char file[FF_ENTRY_NAME_SIZE]; // in a zip; else empty
     char warning[FF_ENCODE_WARNING_SIZE];
 } ff_encoded_plane;
@@ -24,6 +25,9 @@ typedef struct {
 static inline size_t ff_encoded_size(const ff_encoded_plane *plane) {
     return plane->prefix.size + plane->content.size;
 }
+
+// Opens a header with the members that a view has in every row of a batch too.
+void ff_begin_header(ff_json_writer *json, const ff_reply_desc *desc, const ff_finished_view *view);
 
 void ff_write_header(ff_buffer *out, const ff_reply_desc *desc, const ff_finished_view *view,
                      const ff_encoded_planes *planes);

@@ -140,8 +140,10 @@ static bool build_frame(const ff_reply_desc *desc, const ff_finished_view *view,
     static const uint8_t zeros[FF_FRAME_ALIGNMENT];
     uint64_t payload_size = 0;
     for (size_t index = 0; index < planes->count; index++) {
-        planes->items[index].offset = payload_size;
-        payload_size += ff_encoded_size(&planes->items[index]);
+        ff_encoded_plane *plane = &planes->items[index];
+        plane->is_lent = view->lent_offsets != NULL;
+        plane->offset = plane->is_lent ? view->lent_offsets[plane->output] : payload_size;
+        payload_size += plane->is_lent ? 0 : ff_encoded_size(plane);
         payload_size += ff_frame_padding(payload_size);
     }
     ff_frame_open_header(&part->header);
@@ -152,7 +154,7 @@ static bool build_frame(const ff_reply_desc *desc, const ff_finished_view *view,
     part->piece.content_type = FF_FRAMES_TYPE;
     part->piece.extension = "ffr";
     add_bytes(part, ff_buffer_bytes(&part->header));
-    for (size_t index = 0; index < planes->count; index++) {
+    for (size_t index = 0; !view->lent_offsets && index < planes->count; index++) {
         add_plane(part, &planes->items[index]);
         add_bytes(part, (ff_bytes){zeros, ff_frame_padding(part->piece.size)});
     }
@@ -275,6 +277,8 @@ void ff_reply_part_free(ff_reply_part *part) {
     }
     ff_buffer_free(&part->header);
     ff_buffer_free(&part->zip_headers);
+    ff_buffer_free(&part->stack_buffers);
+    ff_buffer_free(&part->cameras);
     ff_buffer_free(&part->warnings);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     const ff_view *view;
     const ff_report *report;
     const void *planes[FF_OUTPUT_COUNT]; // of the view's outputs
+    const uint64_t *lent_offsets; // by output, if the planes are in the client's memory instead
 } ff_finished_view;
 
 // At most: for each output a zip header, an npy header and the content; then the JSON's two.
@@ -32,8 +33,9 @@ typedef struct {
     ff_buffer encoded[FF_OUTPUT_COUNT];
     ff_buffer header;
     ff_buffer zip_headers;
-    ff_report report;   // the worker's, if the request adds warnings to it
-    ff_buffer warnings; // that report's list
+    ff_buffer stack_buffers, cameras; // of a batch, whose pieces need more than `buffers`
+    ff_report report;                 // the worker's, if the request adds warnings to it
+    ff_buffer warnings;               // that report's list
     char warning[FF_ENCODE_WARNING_SIZE];
     ff_zip_entry entries[FF_OUTPUT_COUNT + 1];
     size_t entry_count;

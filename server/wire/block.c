@@ -42,8 +42,17 @@ ff_plane_layout ff_lay_out_planes(const ff_view *view) {
         if (view->outputs & FF_BIT(output)) {
             size_t size = pixels * ff_output_pixel_size(output);
             layout.offsets[output] = layout.size;
-            layout.size += size + -size % FF_PLANE_ALIGNMENT;
+            layout.sizes[output] = size;
+            layout.size += ff_align_plane(size);
         }
     }
     return layout;
+}
+
+ff_plane_places ff_place_planes(const ff_plane_layout *layout, uint64_t offset) {
+    ff_plane_places places = {0};
+    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
+        places.offsets[output] = offset + layout->offsets[output];
+    }
+    return places;
 }

@@ -26,7 +26,21 @@ uint32_t ff_progress_withdraw(ff_progress *progress, uint32_t kept);
 // Where each of a view's planes is, counted from the first.
 typedef struct {
     size_t offsets[FF_OUTPUT_COUNT];
-    size_t size; // a multiple of FF_PLANE_ALIGNMENT
+    size_t sizes[FF_OUTPUT_COUNT]; // 0 for those that it lacks
+    size_t size;                   // a multiple of FF_PLANE_ALIGNMENT
 } ff_plane_layout;
 
 ff_plane_layout ff_lay_out_planes(const ff_view *view);
+
+static inline size_t ff_align_plane(size_t size) {
+    return size + -size % FF_PLANE_ALIGNMENT;
+}
+
+// Where a worker draws a view: in the slice's block, or in memory that the client has lent.
+typedef struct {
+    uint64_t is_lent;
+    uint64_t offsets[FF_OUTPUT_COUNT]; // from the start of that memory
+} ff_plane_places;
+
+// The planes of a layout that begins at `offset`.
+ff_plane_places ff_place_planes(const ff_plane_layout *layout, uint64_t offset);

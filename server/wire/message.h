@@ -21,15 +21,21 @@ enum { FF_MAX_SLICE_VIEWS = 256 };
 // Each with what its subject is, and its payload.
 typedef enum {
     // To the worker. A slice is BEGIN_SLICE, its views, END_SLICE. A view is BEGIN_VIEW, changes
-    // to worlds and at most one FLOW_TARGET, then DRAW.
+    // to worlds and at most one FLOW_TARGET, then DRAW. A batch's slice has its changes, a TABLE
+    // and
+    // the KEEP_VIEWs first; each of its views is then BEGIN_VIEW and DRAW_ROW.
     FF_MESSAGE_MAP_BLOCK,   // block; none, but a descriptor has been sent no later than it
     FF_MESSAGE_UNMAP_BLOCK, // block; none
+    FF_MESSAGE_LEND,        // 1 if a client's memory comes as a descriptor, 0 to let it go; none
     FF_MESSAGE_BEGIN_SLICE, // block; none
-    FF_MESSAGE_BEGIN_VIEW,  // none; the uint64 offset of its planes in the block
+    FF_MESSAGE_BEGIN_VIEW,  // none; ff_plane_places
     FF_MESSAGE_PUT_ENTRY,   // slot; an entry's record
     FF_MESSAGE_DROP_ENTRY,  // slot; one byte of ff_entry_kind, the name and a NUL
     FF_MESSAGE_FLOW_TARGET, // slot; a view's record
     FF_MESSAGE_DRAW,        // slot; a view's record
+    FF_MESSAGE_TABLE,       // slot; a pose table's record, with the slice's rows
+    FF_MESSAGE_KEEP_VIEW,   // its place among a row's views; a view's record
+    FF_MESSAGE_DRAW_ROW,    // the place of a kept view; the uint32 row
     FF_MESSAGE_END_SLICE,   // none; none
     FF_MESSAGE_UNLOAD, // a bit for each slot to empty; none. Deleted packs go too. USAGE answers it
 

@@ -1,34 +1,36 @@
 #include "server/worker/serve.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 
 #include "protocol/record/record.h"
 #include "server/system/io.h"
 #include "server/wire/block.h"
 #include "server/worker/backends.h"
+#include "server/worker/mappings.h"
 #include "server/worker/started_views.h"
 
+// What a batch's slice has sent ahead of its views.
 typedef struct {
-    uint8_t *memory;
-    size_t size;
-} mapping;
+    ff_world *world; // NULL in any other slice
+    ff_pose_table *table;
+    ff_view *views[FF_MOST_ROW_VIEWS];
+} batch;
 
 typedef struct {
     ff_backend *backend;
     ff_renderer *renderer;
     ff_world *worlds[FF_WORLD_SLOTS];
-    FF_ARRAY(mapping) blocks;
+    ff_mappings mappings;
     ff_inbox inbox;
     ff_buffer outbox;
 
-    mapping block; // of the slice in hand
+    ff_mapping block; // of the slice in hand
     double slice_start;
     uint32_t threads; // that it has been allowed since `threads_read_at`
     double threads_read_at;
     double thread_seconds; // of the slice, until then
-    uint64_t view_offset;
+    batch batch;
+    ff_plane_places places; // of the view in hand
     ff_started_views pending;
 } worker;
 
@@ -53,37 +55,12 @@ static bool flush(worker *self, ff_error *error) {
     return true;
 }
 
+static bool finish_views(worker *self, ff_error *error) {
+    return ff_started_views_finish(&self->pending, self->renderer, &self->outbox, error);
+}
+
 static bool report_views(worker *self, ff_error *error) {
-    return ff_started_views_finish(&self->pending, self->renderer, &self->outbox, error) &&
-           flush(self, error);
-}
-
-static void unmap_block(worker *self, uint32_t id) {
-    if (id < self->blocks.count && self->blocks.items[id].memory) {
-        munmap(self->blocks.items[id].memory, self->blocks.items[id].size);
-        self->blocks.items[id] = (mapping){0};
-    }
-}
-
-static bool map_block(worker *self, uint32_t id, ff_error *error) {
-    if (!ff_array_reserve(&self->blocks, (size_t)id + 1)) {
-        return ff_fail_memory(error);
-    }
-    while (self->blocks.count <= id) {
-        self->blocks.items[self->blocks.count++] = (mapping){0};
-    }
-    int descriptor = ff_inbox_take_descriptor(&self->inbox);
-    struct stat facts;
-    void *memory = MAP_FAILED;
-    if (fstat(descriptor, &facts) == 0) {
-        memory = mmap(NULL, facts.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    }
-    ff_close(&descriptor);
-    if (memory == MAP_FAILED) {
-        return ff_fail_errno(error, "cannot map the memory for frames");
-    }
-    self->blocks.items[id] = (mapping){memory, (size_t)facts.st_size};
-    return true;
+    return finish_views(self, error) && flush(self, error);
 }
 
 static uint32_t read_threads(void *context) {
@@ -97,10 +74,11 @@ static uint32_t read_threads(void *context) {
 }
 
 static bool begin_slice(worker *self, uint32_t id, ff_error *error) {
-    if (id >= self->blocks.count || !self->blocks.items[id].memory) {
+    const ff_mapping *block = ff_mappings_find_block(&self->mappings, id);
+    if (!block) {
         return fail_protocol(error);
     }
-    self->block = self->blocks.items[id];
+    self->block = *block;
     read_threads(self);
     self->slice_start = self->threads_read_at;
     self->thread_seconds = 0;
@@ -109,12 +87,13 @@ static bool begin_slice(worker *self, uint32_t id, ff_error *error) {
 
 // A view that the daemon has taken back is not drawn, but its changes to worlds still count.
 static bool begin_view(worker *self, const ff_message *message, ff_error *error) {
-    if (!self->block.memory ||
-        !ff_message_read(message, &self->view_offset, sizeof self->view_offset)) {
+    if (!self->block.memory || !ff_message_read(message, &self->places, sizeof self->places)) {
         return fail_protocol(error);
     }
-    // Software gains nothing from a batch, so each of its frames leaves as soon as it is done.
-    if (!ff_renderer_describe(self->renderer).draws_later && !report_views(self, error)) {
+    // Software gains nothing from finishing views together, so each of its frames leaves as soon as
+    // it is done. A batch's wait, to be stacked.
+    if (!ff_renderer_describe(self->renderer).draws_later &&
+        !(self->batch.world ? finish_views(self, error) : report_views(self, error))) {
         return false;
     }
     if (!ff_progress_claim((ff_progress *)self->block.memory, ff_monotonic_seconds())) {
@@ -128,15 +107,27 @@ static ff_device_usage measure_usage(const worker *self) {
     return (ff_device_usage){status.gl_objects, status.resident_bytes};
 }
 
+static void end_batch(batch *ended) {
+    if (ended->world) {
+        ff_world_unbind(ended->world);
+    }
+    free(ended->table);
+    for (size_t at = 0; at < FF_MOST_ROW_VIEWS; at++) {
+        free(ended->views[at]);
+    }
+    *ended = (batch){0};
+}
+
 static bool end_slice(worker *self, ff_error *error) {
-    if (!ff_started_views_finish(&self->pending, self->renderer, &self->outbox, error)) {
+    if (!finish_views(self, error)) {
         return false;
     }
+    end_batch(&self->batch);
     read_threads(self);
     ff_slice_summary summary = {self->threads_read_at - self->slice_start, self->thread_seconds,
                                 measure_usage(self)};
     ff_message_write(&self->outbox, FF_MESSAGE_SLICE_DONE, 0, &summary, sizeof summary);
-    self->block = (mapping){0};
+    self->block = (ff_mapping){0};
     return flush(self, error);
 }
 
@@ -176,6 +167,21 @@ static bool change_world(worker *self, ff_world *world, const ff_message *messag
     return true;
 }
 
+static bool find_planes(const worker *self, const ff_view *view, void *planes[FF_OUTPUT_COUNT]) {
+    const ff_mapping *mapping = self->places.is_lent ? &self->mappings.lent : &self->block;
+    ff_plane_layout layout = ff_lay_out_planes(view);
+    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
+        uint64_t offset = self->places.offsets[output];
+        if (view->outputs & FF_BIT(output)) {
+            if (!mapping->memory || offset + layout.sizes[output] > mapping->size) {
+                return false;
+            }
+            planes[output] = mapping->memory + offset;
+        }
+    }
+    return true;
+}
+
 static bool take_view(worker *self, ff_world *world, const ff_message *message, ff_error *error) {
     if (!self->pending.open) {
         return true;
@@ -188,12 +194,55 @@ static bool take_view(worker *self, ff_world *world, const ff_message *message, 
         ff_started_views_set_flow_target(&self->pending, self->renderer, world, view);
         return true;
     }
-    if (self->view_offset + ff_lay_out_planes(view).size > self->block.size) {
-        free(view);
+    self->pending.open->own_view = view;
+    if (!find_planes(self, view, self->pending.open->frame.planes)) {
         return fail_protocol(error);
     }
-    ff_started_views_draw(&self->pending, self->renderer, world, view,
-                          self->block.memory + self->view_offset);
+    ff_started_views_draw(&self->pending, self->renderer, world, view);
+    return true;
+}
+
+static bool take_table(worker *self, ff_world *world, const ff_message *message, ff_error *error) {
+    if (self->batch.table) {
+        return fail_protocol(error);
+    }
+    self->batch.world = world;
+    self->batch.table = ff_record_read_table(message->payload, error);
+    return self->batch.table && ff_world_bind(world, self->batch.table, error);
+}
+
+static bool keep_view(worker *self, const ff_message *message, ff_error *error) {
+    if (message->subject >= FF_MOST_ROW_VIEWS || self->batch.views[message->subject]) {
+        return fail_protocol(error);
+    }
+    self->batch.views[message->subject] = ff_record_read_view(message->payload, error);
+    return self->batch.views[message->subject] != NULL;
+}
+
+static bool draw_row(worker *self, const ff_message *message, ff_error *error) {
+    const batch *kept = &self->batch;
+    ff_started_view *open = self->pending.open;
+    if (!open) {
+        return true;
+    }
+    const ff_view *view =
+        message->subject < FF_MOST_ROW_VIEWS ? kept->views[message->subject] : NULL;
+    uint32_t row;
+    if (!view || !kept->table || !ff_message_read(message, &row, sizeof row) ||
+        row >= kept->table->rows || !find_planes(self, view, open->frame.planes)) {
+        return fail_protocol(error);
+    }
+    open->frame.omits_objects = true;
+    ff_world_take_row(kept->world, row);
+    ff_started_views_draw(&self->pending, self->renderer, kept->world, view);
+    return true;
+}
+
+static bool lend(worker *self, bool is_lent, ff_error *error) {
+    if (is_lent) {
+        return ff_mappings_lend(&self->mappings, ff_inbox_take_descriptor(&self->inbox), error);
+    }
+    ff_mapping_drop(&self->mappings.lent);
     return true;
 }
 
@@ -201,10 +250,13 @@ static bool handle(worker *self, const ff_message *message, ff_error *error) {
     ff_world *world = message->subject < FF_WORLD_SLOTS ? self->worlds[message->subject] : NULL;
     switch (message->kind) {
     case FF_MESSAGE_MAP_BLOCK:
-        return map_block(self, message->subject, error);
+        return ff_mappings_add_block(&self->mappings, message->subject,
+                                     ff_inbox_take_descriptor(&self->inbox), error);
     case FF_MESSAGE_UNMAP_BLOCK:
-        unmap_block(self, message->subject);
+        ff_mapping_drop(ff_mappings_find_block(&self->mappings, message->subject));
         return true;
+    case FF_MESSAGE_LEND:
+        return lend(self, message->subject != 0, error);
     case FF_MESSAGE_BEGIN_SLICE:
         return begin_slice(self, message->subject, error);
     case FF_MESSAGE_BEGIN_VIEW:
@@ -215,6 +267,12 @@ static bool handle(worker *self, const ff_message *message, ff_error *error) {
     case FF_MESSAGE_FLOW_TARGET:
     case FF_MESSAGE_DRAW:
         return world ? take_view(self, world, message, error) : fail_protocol(error);
+    case FF_MESSAGE_TABLE:
+        return world ? take_table(self, world, message, error) : fail_protocol(error);
+    case FF_MESSAGE_KEEP_VIEW:
+        return keep_view(self, message, error);
+    case FF_MESSAGE_DRAW_ROW:
+        return draw_row(self, message, error);
     case FF_MESSAGE_END_SLICE:
         return end_slice(self, error);
     case FF_MESSAGE_UNLOAD:
@@ -265,6 +323,7 @@ static void stop(worker *self) {
         ff_renderer_finish(self->renderer, &ignored);
     }
     ff_started_views_free(&self->pending);
+    end_batch(&self->batch);
     for (size_t slot = 0; slot < FF_WORLD_SLOTS; slot++) {
         ff_world_destroy(&self->worlds[slot]);
     }
@@ -272,10 +331,7 @@ static void stop(worker *self) {
     if (self->backend) {
         self->backend->destroy(self->backend);
     }
-    for (uint32_t id = 0; id < self->blocks.count; id++) {
-        unmap_block(self, id);
-    }
-    free(self->blocks.items);
+    ff_mappings_free(&self->mappings);
     ff_inbox_free(&self->inbox);
     ff_buffer_free(&self->outbox);
 }

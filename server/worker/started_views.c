@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "protocol/record/record.h"
-#include "server/wire/block.h"
 
 bool ff_started_views_open(ff_started_views *pending) {
     if (pending->open || pending->count == FF_MAX_SLICE_VIEWS) {
@@ -23,17 +22,10 @@ void ff_started_views_set_flow_target(ff_started_views *pending, ff_renderer *re
 }
 
 void ff_started_views_draw(ff_started_views *pending, ff_renderer *renderer, ff_world *world,
-                           ff_view *view, uint8_t *planes) {
+                           const ff_view *view) {
     ff_started_view *open = pending->open;
     pending->open = NULL;
     pending->count++;
-    open->view = view;
-    ff_plane_layout layout = ff_lay_out_planes(view);
-    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
-        if (view->outputs & FF_BIT(output)) {
-            open->frame.planes[output] = planes + layout.offsets[output];
-        }
-    }
     if (!open->failed) {
         open->failed = !ff_renderer_draw(renderer, world, view, &open->frame, &open->error);
     }
@@ -57,7 +49,7 @@ static void write_outcome(const ff_started_view *started, ff_buffer *messages) {
 
 static void free_view(ff_started_view *started) {
     ff_arena_free(&started->frame.arena);
-    free(started->view);
+    free(started->own_view);
 }
 
 bool ff_started_views_finish(ff_started_views *pending, ff_renderer *renderer, ff_buffer *messages,

@@ -5,7 +5,7 @@
 #include "server/wire/message.h"
 
 typedef struct {
-    ff_view *view;
+    ff_view *own_view; // freed with it; NULL for a batch's, which many share
     ff_frame frame;
     bool failed;
     bool flow_target_failed;
@@ -22,11 +22,12 @@ typedef struct {
 // False if there is no room.
 bool ff_started_views_open(ff_started_views *pending);
 
-// These two take the view over. A failure is kept for the open view's report.
+// These two keep a failure for the open view's report. The first takes the view over.
 void ff_started_views_set_flow_target(ff_started_views *pending, ff_renderer *renderer,
                                       ff_world *world, ff_view *view);
+// The open view has its planes already. `view` must last until it is finished.
 void ff_started_views_draw(ff_started_views *pending, ff_renderer *renderer, ff_world *world,
-                           ff_view *view, uint8_t *planes);
+                           const ff_view *view);
 
 // Completes the views that were drawn and appends a message for each. Fails, with none, if the
 // context has been lost.

@@ -32,7 +32,7 @@ static inline bool find_any_asset(void *context, const char *id, ff_arena *arena
     (void)arena;
     static const char *const names[] = {"arm", "leg"};
     const ff_names both = {names, FF_COUNT(names)};
-    *facts = (ff_asset_facts){(ff_asset_kind)(*id - '0'), both, both, both, both};
+    *facts = (ff_asset_facts){(ff_asset_kind)(*id - '0'), both, both, both, both, both};
     return facts->kind <= FF_ASSET_FONT || ff_fail(error, FF_ERR_NOT_FOUND, "no such asset");
 }
 

@@ -162,7 +162,7 @@ static void play(ff_bytes line) {
         ff_buffer text = {0};
         ff_buffer_append(&text, line.data, line.size);
         waiting = true;
-        client.on_message(client.context, text);
+        client.on_message(client.context, text, text.size > 0 && text.data[0] == 'F');
     }
     client.on_lull(client.context);
 }

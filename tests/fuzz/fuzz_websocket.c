@@ -1,4 +1,5 @@
-// A WebSocket's bytes give the same messages however they are cut, each UTF-8 and within its limit.
+// A WebSocket's bytes give the same messages however they are cut, each within its limit, and
+// UTF-8 unless it is binary.
 #include <stdlib.h>
 
 #include "protocol/base/maths.h"
@@ -11,9 +12,10 @@ enum { MESSAGE_LIMIT = 1000 };
 
 static void record(ff_buffer *story, ff_socket_reader *reader, ff_socket_event event) {
     ff_buffer *text = &reader->message;
-    if (event == FF_SOCKET_TEXT) {
+    if (event == FF_SOCKET_MESSAGE) {
         if (text->size > MESSAGE_LIMIT ||
-            ff_utf8_valid_prefix((const char *)text->data, text->size) != text->size) {
+            (!reader->is_binary &&
+             ff_utf8_valid_prefix((const char *)text->data, text->size) != text->size)) {
             abort();
         }
         ff_buffer_append(story, text->data, text->size);

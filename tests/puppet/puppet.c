@@ -1,7 +1,7 @@
 // A renderer with no GL, which fails on cue; tests/service/puppet.py puts it behind a real daemon.
 //
-// Every depth of a view is its camera's eye.x, and it takes eye.y seconds. Its warnings are the
-// names of its scene's nodes, and those are also its cues:
+// Every depth of a view is its camera's eye.x, plus its row's first number in a batch. It takes
+// eye.y seconds. Its warnings are the names of its scene's nodes, and those are also its cues:
 //
 //     crash, lose (the context), refuse, wait (until the file "go" exists)
 //     crash once, lose once                (the first time that any worker meets one)
@@ -27,12 +27,15 @@ enum { GPUS = 2, POLL_MICROSECONDS = 2000, MICROSECONDS = 1000000 };
 
 struct ff_world {
     ff_map nodes;
+    const ff_pose_table *table;
+    uint32_t row;
 };
 
 struct ff_renderer {
     struct {
         const ff_view *view;
         ff_frame *frame;
+        double depth;
     } started[FF_MAX_SLICE_VIEWS];
     size_t count;
     int log;
@@ -146,6 +149,26 @@ bool ff_world_put(ff_world *world, ff_entry *entry, ff_error *error) {
     return ff_map_put(&world->nodes, FF_KEY(entry->name), entry) || ff_fail_memory(error);
 }
 
+bool ff_world_bind(ff_world *world, const ff_pose_table *table, ff_error *error) {
+    (void)error;
+    world->table = table;
+    return true;
+}
+
+void ff_world_take_row(ff_world *world, uint32_t row) {
+    world->row = row;
+}
+
+void ff_world_unbind(ff_world *world) {
+    world->table = NULL;
+}
+
+static double depth_of(const ff_world *world, const ff_view *view) {
+    const ff_pose_table *table = world->table;
+    return view->camera.eye.at[0] +
+           (table ? table->numbers.items[world->row * ff_pose_table_columns(table)] : 0);
+}
+
 static bool has(const ff_world *world, const char *cue) {
     return ff_map_get(&world->nodes, FF_KEY(cue)) != NULL;
 }
@@ -191,7 +214,7 @@ static ff_names list_nodes(const ff_world *world, ff_arena *arena) {
 bool ff_renderer_draw(ff_renderer *renderer, ff_world *world, const ff_view *view, ff_frame *frame,
                       ff_error *error) {
     const ff_camera *camera = &view->camera;
-    dprintf(renderer->log, "%d %.0f\n", (int)getpid(), camera->eye.at[0]);
+    dprintf(renderer->log, "%d %.0f\n", (int)getpid(), depth_of(world, view));
     if (!follow_cues(renderer, world, error)) {
         return false;
     }
@@ -202,6 +225,7 @@ bool ff_renderer_draw(ff_renderer *renderer, ff_world *world, const ff_view *vie
                                 .height = camera->height,
                                 .warnings = list_nodes(world, &frame->arena)};
     renderer->started[renderer->count].view = view;
+    renderer->started[renderer->count].depth = depth_of(world, view);
     renderer->started[renderer->count++].frame = frame;
     return true;
 }
@@ -212,7 +236,7 @@ bool ff_renderer_finish(ff_renderer *renderer, ff_error *error) {
         const ff_camera *camera = &renderer->started[index].view->camera;
         float *depth = renderer->started[index].frame->planes[FF_OUTPUT_DEPTH];
         for (size_t at = 0; depth && at < (size_t)camera->width * camera->height; at++) {
-            depth[at] = renderer->context_lost ? -1 : (float)camera->eye.at[0];
+            depth[at] = renderer->context_lost ? -1 : (float)renderer->started[index].depth;
         }
     }
     renderer->count = 0;

@@ -25,6 +25,8 @@ class Frame:
         self.header = header
         self.planes = {}
         for plane in header.get("planes", []):
+            if "memory_offset" in plane:
+                continue
             content = payload[plane["offset"] :][: plane["length"]]
             if plane["format"] == "raw":
                 self.planes[plane["name"]] = np.frombuffer(content, plane["dtype"]).reshape(

@@ -34,13 +34,14 @@ ff = farframe.local("--workers=1")
 frame = ff.render({{"nodes": {{"wall": {panel(3)}}}}}, camera={lens()}, outputs="depth")
 print(farframe.__file__, ff.pid, round(frame["depth"].mean()), sep="\\n", flush=True)
 os._exit(0)"""
-    places = {"PYTHONPATH": str(tmp_path / "site"), "PATH": str(BIN), "TMPDIR": str(tmp_path)}
+    (scratch := tmp_path / "scratch").mkdir()
+    places = {"PYTHONPATH": str(tmp_path / "site"), "PATH": str(BIN), "TMPDIR": str(scratch)}
     printed = subprocess.check_output(
         [sys.executable, "-c", program], env=os.environ | places, text=True, timeout=PATIENCE
     )
     module, pid, depth = printed.splitlines()
     assert module.startswith(str(tmp_path / "site")) and depth == "3"
-    until(lambda: not is_running(int(pid)))
+    until(lambda: not is_running(int(pid)) and not list(scratch.iterdir()))
 
 
 def test_a_local_daemon_is_private_outlives_its_thread_and_leaves_nothing(tmp_path, monkeypatch):

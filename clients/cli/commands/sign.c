@@ -7,6 +7,7 @@
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/commands/request.h"
 #include "clients/cli/remote/url.h"
+#include "protocol/base/unix_address.h"
 
 enum { DEFAULT_LIFETIME = 24 * 60 * 60 };
 
@@ -43,6 +44,9 @@ static bool sign(ff_remote *remote, const ff_arguments *arguments, ff_error *err
     if (!token) {
         return ff_fail(error, FF_ERR_UNAUTHORIZED,
                        "a signature is made with a token: give --token-file or FARFRAME_TOKEN");
+    }
+    if (ff_unix_path_of(ff_flag_text(arguments, "server"))) {
+        return ff_fail(error, FF_ERR_BAD_REQUEST, "a Unix socket has no URL to sign");
     }
     ff_trees trees = {0};
     ff_subject subject;

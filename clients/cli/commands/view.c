@@ -4,6 +4,7 @@
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/remote/assets.h"
 #include "clients/cli/remote/url.h"
+#include "protocol/base/unix_address.h"
 
 enum { BROWSER_START_SECONDS = 30 };
 
@@ -48,7 +49,16 @@ static bool show(ff_remote *remote, const ff_arguments *arguments, ff_error *err
 }
 
 static bool run(const ff_arguments *arguments, ff_error *error) {
-    return ff_with_remote(arguments, 1, show, error);
+    const char *server = ff_flag_text(arguments, "server");
+    if (server && ff_unix_path_of(server)) {
+        return ff_fail(error, FF_ERR_BAD_REQUEST, "a browser cannot reach the Unix socket %s",
+                       server);
+    }
+    ff_remote *remote =
+        ff_remote_open_with(arguments, 1, (ff_private_daemon_desc){.for_browser = true}, error);
+    bool ok = remote && show(remote, arguments, error);
+    ff_remote_close(&remote);
+    return ok;
 }
 
 const ff_command ff_view_command = {

@@ -16,6 +16,7 @@
 #include "clients/cli/bundle/bundle.h"
 #include "clients/cli/local/terminal.h"
 #include "protocol/base/maths.h"
+#include "protocol/base/unix_address.h"
 
 #define ANNOUNCEMENT "listening on "
 
@@ -23,6 +24,7 @@ enum { MOST_ARGUMENTS = 64, CANNOT_RUN = 127 };
 
 typedef struct {
     const char *arguments[MOST_ARGUMENTS];
+    const char *const *variables;
     const char *store;
     int lifeline[2], announcement[2];
 } launch;
@@ -33,6 +35,9 @@ static void become_daemon(const ff_private_daemon *daemon, const launch *plan) {
                                            "FARFRAME_READ_TOKEN", "FARFRAME_ALLOW_ORIGIN"};
     for (size_t i = 0; i < FF_COUNT(unwanted); i++) {
         unsetenv(unwanted[i]);
+    }
+    for (const char *const *variable = plan->variables; variable && *variable; variable++) {
+        putenv((char *)*variable);
     }
     setpgid(0, 0);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -98,13 +103,18 @@ static bool plan_launch(const ff_private_daemon_desc *desc, ff_arena *arena, lau
     if (!plan->store) {
         return false;
     }
-    const char *const fixed[] = {program,
-                                 "--listen=127.0.0.1:0",
-                                 "--data-dir",
-                                 plan->store,
-                                 "--exit-with-parent",
-                                 "--private",
-                                 desc->verbose ? "--log-level=info" : "--log-level=error"};
+    const char *address = desc->for_browser
+                              ? "127.0.0.1:0"
+                              : ff_arena_printf(arena, FF_UNIX_SCHEME "%s/socket", plan->store);
+    if (!address) {
+        return ff_fail_memory(error);
+    }
+    plan->variables = desc->variables;
+    const char *const fixed[] = {
+        program,     "--listen",
+        address,     "--data-dir",
+        plan->store, "--exit-with-parent",
+        "--private", desc->verbose ? "--log-level=info" : "--log-level=error"};
     memcpy(plan->arguments, fixed, sizeof fixed);
     size_t count = FF_COUNT(fixed);
     for (const char *const *flag = desc->flags; *flag; flag++) {

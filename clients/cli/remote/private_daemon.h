@@ -1,18 +1,21 @@
-// A farframed of the command's own, on a free loopback port with a throw-away store.
+// A farframed of the command's own, with a throw-away store and a Unix socket in that.
 //
 // A keeper process stands between the two. It waits for the end of a pipe that only the command
 // holds, then ends the daemon and removes the store, so that not even SIGKILL leaves either behind.
 #pragma once
 
+#include <limits.h>
 #include <sys/types.h>
 
 #include "clients/cli/local/files.h"
 
-enum { FF_PRIVATE_URL_SIZE = 128, FF_TOKEN_BYTES = 24 };
+enum { FF_PRIVATE_URL_SIZE = PATH_MAX, FF_TOKEN_BYTES = 24 };
 
 typedef struct {
-    const char *const *flags; // for farframed; ends with NULL
-    bool verbose;             // its log goes to our standard error
+    const char *const *flags;     // for farframed; ends with NULL
+    const char *const *variables; // NAME=VALUE, beside ours; ends with NULL, or is NULL
+    bool for_browser;             // it listens on a free loopback port instead
+    bool verbose;                 // its log goes to our standard error
 } ff_private_daemon_desc;
 
 // Starts as {0}.

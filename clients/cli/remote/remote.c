@@ -2,13 +2,14 @@
 
 #include <ctype.h>
 #include <curl/curl.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/local/trees.h"
-#include "clients/cli/remote/private_daemon.h"
 #include "protocol/base/maths.h"
+#include "protocol/base/unix_address.h"
 
 enum {
     DEFAULT_RETRIES = 10,
@@ -24,7 +25,8 @@ static const double longest_pause = 5;
 static const double longest_retry_after = 300;
 
 const ff_flag ff_server_flags[] = {
-    {"server", FF_FLAG_TEXT, "URL", "The daemon to use. Without it, a private one is started",
+    {"server", FF_FLAG_TEXT, "URL",
+     "The daemon to use: http, https or unix:PATH. Without it, a private one is started",
      .letter = 's'},
     {"token-file", FF_FLAG_PATH, "FILE", "A file that holds the server's token"},
     {"ca-file", FF_FLAG_PATH, "FILE", "The certificates to trust for https, as PEM"},
@@ -49,6 +51,7 @@ struct ff_remote {
     const char *ca_file;
     const char *root;
     ff_private_daemon daemon;
+    ff_unix_address address; // once it is needed
     CURL *curl;
     uint32_t retries, first_contact_retries;
     bool has_answered;
@@ -96,11 +99,12 @@ static bool read_token(ff_remote *remote, const char *path, ff_error *error) {
 
 static bool use_server(ff_remote *remote, const char *server, const ff_arguments *arguments,
                        ff_error *error) {
-    bool has_scheme = strstr(server, "://") != NULL;
-    if (has_scheme && strncasecmp(server, "http://", strlen("http://")) != 0 &&
+    bool is_unix = ff_unix_path_of(server) != NULL;
+    bool has_scheme = is_unix || strstr(server, "://");
+    if (has_scheme && !is_unix && strncasecmp(server, "http://", strlen("http://")) != 0 &&
         strncasecmp(server, "https://", strlen("https://")) != 0) {
-        return ff_fail(error, FF_ERR_BAD_REQUEST, "--server takes an http or https URL, not '%s'",
-                       server);
+        return ff_fail(error, FF_ERR_BAD_REQUEST,
+                       "--server takes an http or https URL or unix:PATH, not '%s'", server);
     }
     size_t length = strlen(server);
     while (length && server[length - 1] == '/') {
@@ -114,7 +118,7 @@ static bool use_server(ff_remote *remote, const char *server, const ff_arguments
 }
 
 static bool start_daemon(ff_remote *remote, const ff_arguments *arguments, uint32_t workers,
-                         ff_error *error) {
+                         ff_private_daemon_desc desc, ff_error *error) {
     const cJSON *devices = ff_flag_value(arguments, "device");
     const char **flags = FF_NEW(&remote->arena, const char *, 2 * cJSON_GetArraySize(devices) + 3);
     if (!flags) {
@@ -131,16 +135,23 @@ static bool start_daemon(ff_remote *remote, const ff_arguments *arguments, uint3
     workers = (uint32_t)ff_flag_number(arguments, "workers", workers);
     *next = workers ? ff_arena_printf(&remote->arena, "--workers=%u", workers) : NULL;
     remote->token = remote->daemon.token;
-    return ff_private_daemon_start(&remote->daemon,
-                                   &(ff_private_daemon_desc){flags, remote->verbose}, error);
+    desc.flags = desc.flags ? desc.flags : flags;
+    desc.verbose = remote->verbose;
+    return ff_private_daemon_start(&remote->daemon, &desc, error);
 }
 
 ff_remote *ff_remote_open(const ff_arguments *arguments, uint32_t workers, ff_error *error) {
+    return ff_remote_open_with(arguments, workers, (ff_private_daemon_desc){0}, error);
+}
+
+ff_remote *ff_remote_open_with(const ff_arguments *arguments, uint32_t workers,
+                               ff_private_daemon_desc daemon, ff_error *error) {
     ff_remote *remote = calloc(1, sizeof *remote);
     if (!remote) {
         ff_error_set(error, FF_ERR_OUT_OF_MEMORY, "out of memory");
         return NULL;
     }
+    remote->address.folder = -1;
     remote->verbose = ff_flag_is_on(arguments, "verbose");
     remote->retries = (uint32_t)ff_flag_number(arguments, "retries", DEFAULT_RETRIES);
     remote->first_contact_retries =
@@ -151,7 +162,7 @@ ff_remote *ff_remote_open(const ff_arguments *arguments, uint32_t workers, ff_er
         (!remote->root || ff_path_is_folder(remote->root) ||
          ff_fail(error, FF_ERR_BAD_REQUEST, "--root takes a folder, not '%s'", remote->root)) &&
         (server ? use_server(remote, server, arguments, error)
-                : start_daemon(remote, arguments, workers, error));
+                : start_daemon(remote, arguments, workers, daemon, error));
     remote->curl = ok ? curl_easy_init() : NULL;
     if (!ok || !(remote->curl || ff_fail_memory(error))) {
         ff_remote_close(&remote);
@@ -163,6 +174,7 @@ void ff_remote_close(ff_remote **remote) {
     if (*remote) {
         ff_private_daemon_stop(&(*remote)->daemon);
         curl_easy_cleanup((*remote)->curl);
+        ff_unix_address_close(&(*remote)->address);
         ff_arena_free(&(*remote)->arena);
         free(*remote);
         *remote = NULL;
@@ -297,6 +309,9 @@ static void configure(transfer *t, const char *url, struct curl_slist *headers, 
     if (t->remote->ca_file) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, t->remote->ca_file);
     }
+    if (t->remote->address.socket.sun_path[0]) {
+        curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, t->remote->address.socket.sun_path);
+    }
     if (is_loopback(url)) {
         curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
     }
@@ -381,16 +396,30 @@ static void forbid_second_write(const transfer *t) {
     }
 }
 
+// What the URLs of calls begin with.
+static const char *find_origin(ff_remote *remote, const char *base, ff_error *error) {
+    const char *path = ff_unix_path_of(base);
+    if (path && !remote->address.socket.sun_path[0] &&
+        !ff_unix_address_open(&remote->address, path)) {
+        ff_error_set(error, FF_ERR_BUSY, "cannot reach %s: %s", base, strerror(errno));
+        ff_unix_address_close(&remote->address);
+        remote->address.socket.sun_path[0] = '\0';
+        return NULL;
+    }
+    return path ? "http://localhost" : base;
+}
+
 bool ff_remote_attempt(ff_remote *remote, const ff_call *call, ff_answer *answer, ff_error *error) {
     *answer = (ff_answer){0};
     const char *base = ff_check_interrupt(error) ? ff_remote_url(remote, error) : NULL;
-    if (!base) {
+    const char *origin = base ? find_origin(remote, base, error) : NULL;
+    if (!origin) {
         return false;
     }
     transfer t = {remote, call, answer, error};
     ff_arena arena = {0};
     struct curl_slist *headers = NULL;
-    char *url = ff_arena_printf(&arena, "%s%s", base, call->path);
+    char *url = ff_arena_printf(&arena, "%s%s", origin, call->path);
     bool ok = (url && list_headers(&t, &arena, &headers)) || ff_fail_memory(error);
     if (ok) {
         char reason[CURL_ERROR_SIZE] = "";

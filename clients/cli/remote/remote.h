@@ -4,6 +4,7 @@
 #pragma once
 
 #include "clients/cli/options/options.h"
+#include "clients/cli/remote/private_daemon.h"
 
 extern const ff_flag ff_server_flags[];
 // For the private daemon.
@@ -14,6 +15,9 @@ typedef struct ff_remote ff_remote;
 // `workers` is how many the job can use, or 0 for all. A private daemon goes on starting in the
 // background until the first call needs it.
 ff_remote *ff_remote_open(const ff_arguments *arguments, uint32_t workers, ff_error *error);
+// The same with more to say about a private daemon. Its `flags` replace the command's.
+ff_remote *ff_remote_open_with(const ff_arguments *arguments, uint32_t workers,
+                               ff_private_daemon_desc daemon, ff_error *error);
 void ff_remote_close(ff_remote **remote);
 
 // Opens a remote, does the work and closes it.
@@ -22,7 +26,7 @@ bool ff_with_remote(const ff_arguments *arguments, uint32_t workers, ff_remote_w
                     ff_error *error);
 
 bool ff_remote_is_private(const ff_remote *remote);
-// With no slash at its end. It waits for a private daemon.
+// With no slash at its end, or unix:PATH. It waits for a private daemon.
 const char *ff_remote_url(ff_remote *remote, ff_error *error);
 // NULL if there is none.
 const char *ff_remote_token(const ff_remote *remote);

@@ -1,6 +1,7 @@
 """Client for farframe, the remote render service: colour, depth and ids as NumPy arrays."""
 
 from .assets import Asset
+from .batch import Batch, Stack
 from .client import Client, StoredScene
 from .daemon import LocalClient, local
 from .frame import Frame
@@ -13,12 +14,14 @@ __version__ = "1.0.0"
 
 __all__ = [
     "Asset",
+    "Batch",
     "Client",
     "FarframeWarning",
     "Frame",
     "LocalClient",
     "Problem",
     "Socket",
+    "Stack",
     "StoredScene",
     "Stream",
     "local",

@@ -7,13 +7,15 @@ import os
 import time
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, Any, NamedTuple, TypeVar, overload
 from urllib.parse import quote, urlencode
 
 from .assets import Asset, asset_id
+from .batch import Batch, Stack
 from .bundle import open_bundle
 from .documents import Document, Outputs, Scene, encode, make_request
 from .frame import MEDIA_TYPE, Frame, read_frame
+from .memory import most_bytes
 from .problem import Problem, warn
 from .rpc import Socket
 from .signing import sign_url
@@ -22,6 +24,7 @@ from .transport import Transport
 
 _DEFAULT_URL = "http://127.0.0.1:7373"
 _URL_SECONDS = 3600
+_MOST_LENT_BYTES = 256 << 20  # a longer reply is streamed, so that memory stays flat
 _JSON = {"Content-Type": "application/json"}
 _Self = TypeVar("_Self", bound="Client")
 
@@ -34,9 +37,9 @@ class StoredScene(NamedTuple):
 class Client:
     """One daemon, or a proxy in front of several.
 
-    `url` and `token` default to FARFRAME_SERVER and FARFRAME_TOKEN. `ca_file` holds the
-    certificates to trust in place of the usual ones. A busy daemon is asked again up to `retries`
-    times. `timeout` is the longest silence to bear, in seconds.
+    `url` is http, https or unix:PATH. It and `token` default to FARFRAME_SERVER and FARFRAME_TOKEN.
+    `ca_file` holds the certificates to trust in place of the usual ones. A busy daemon is asked
+    again up to `retries` times. `timeout` is the longest silence to bear, in seconds.
 
     Methods raise Problem when the daemon refuses, and ConnectionError when it does not answer.
     """
@@ -95,15 +98,45 @@ class Client:
         if views is not None:
             request["views"] = list(views)
         headers = _JSON | {"Accept": MEDIA_TYPE}
+        size = most_bytes(request) if self._transport.path else 0
+        is_short = size <= _MOST_LENT_BYTES or len(request.get("views", ())) <= 1
+        loan = self._transport.lend(size) if is_short else None
         response = self._transport.send(
-            "POST", "/v1/render", encode(request), headers=headers, stream=True
+            "POST", "/v1/render", encode(request), headers=headers, stream=True, loan=loan
         )
         with response, self._transport.reporting():
-            while frame := read_frame(response.raw):
+            while frame := read_frame(response.raw, loan):
                 if "error" in frame.header:
                     raise Problem(frame.header["error"])
                 warn(*frame.warnings)
                 yield frame
+        if loan:
+            loan.settle()
+
+    @overload
+    def batch(self, scene: Scene, *, views: None = None, **fields: Any) -> Batch[Stack]: ...
+
+    @overload
+    def batch(
+        self, scene: Scene, *, views: Iterable[Document], **fields: Any
+    ) -> Batch[list[Stack]]: ...
+
+    def batch(
+        self,
+        scene: Scene,
+        *,
+        nodes: Iterable[str] = (),
+        joints: Mapping[str, Iterable[str]] | None = None,
+        views: Iterable[Document] | None = None,
+        outputs: Outputs = "color",
+        **fields: Any,
+    ) -> Batch[Any]:
+        """Environments that differ in the poses of `nodes`, and in the `joints` of robots.
+
+        Each is drawn through `camera`, or through all of `views`.
+        """
+        request = make_request({"scene": scene, "outputs": outputs, "views": views, **fields})
+        return Batch(self._transport, request, nodes, joints or {})
 
     def stream(self, scene: Scene, *, outputs: Outputs = "color", **fields: Any) -> Stream:
         """Starts a live stream on a socket of its own."""
@@ -130,6 +163,8 @@ class Client:
         It works for `valid_for` seconds, or until `expires` seconds after 1970, or for an hour.
         That end is rounded up to a multiple of `round_to` seconds, so that browsers can cache it.
         """
+        if self._transport.path:
+            raise ValueError("a browser cannot reach a Unix socket: use --listen=127.0.0.1:0")
         if valid_for is not None and expires is not None:
             raise TypeError("give either valid_for or expires")
         if "sig" in query:

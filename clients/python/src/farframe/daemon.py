@@ -49,7 +49,18 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
             process.kill()
 
 
-def _spawn(command: list[str], token: str, log: IO[bytes]) -> subprocess.Popen[bytes]:
+def _start_sweeper(folder: str) -> subprocess.Popen[bytes]:
+    """It removes the folder when its input ends, which the daemon holds: even after a crash."""
+    command = ["/bin/sh", "-c", 'read -r _; command -p rm -rf -- "$0"', folder]
+    silent = subprocess.DEVNULL
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=silent, stderr=silent, start_new_session=True
+    )
+
+
+def _spawn(
+    command: list[str], token: str, lifeline: IO[bytes], log: IO[bytes]
+) -> subprocess.Popen[bytes]:
     """Linux takes the thread that started a process for its parent, so that thread has to last."""
     started: Future[subprocess.Popen[bytes]] = Future()
     environment = {name: value for name, value in os.environ.items() if name not in _UNWANTED}
@@ -58,7 +69,7 @@ def _spawn(command: list[str], token: str, log: IO[bytes]) -> subprocess.Popen[b
         try:
             process = subprocess.Popen(
                 command,
-                stdin=subprocess.DEVNULL,
+                stdin=lifeline,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 env=environment | {"FARFRAME_TOKEN": token},
@@ -76,7 +87,7 @@ def _spawn(command: list[str], token: str, log: IO[bytes]) -> subprocess.Popen[b
 
 def _await_url(process: subprocess.Popen[bytes], log: IO[bytes]) -> str:
     assert process.stdout
-    line: str = process.stdout.readline().decode()
+    line = os.fsdecode(process.stdout.readline())
     if not line.startswith(_ANNOUNCEMENT):
         log.seek(0)
         raise RuntimeError(f"the daemon did not start: {log.read().decode(errors='replace')}")
@@ -86,23 +97,26 @@ def _await_url(process: subprocess.Popen[bytes], log: IO[bytes]) -> str:
 def local(
     *flags: str,
     data_dir: str | os.PathLike[str] | None = None,
-    program: str | os.PathLike[str] = "farframed",
+    program: str | os.PathLike[str] | None = None,
 ) -> LocalClient:
-    """Starts `program` on a free loopback port, with a token of its own and the further `flags`.
+    """Starts `program`, or the farframed on PATH, on a Unix socket and with the further `flags`.
 
     Without `data_dir`, uploads and scenes go to a temporary folder that is removed at the end.
     """
+    program = program or "farframed"
     if not shutil.which(program):
         raise FileNotFoundError(f"cannot find {program}: add its folder to PATH, or pass program=")
     token = secrets.token_hex()
-    command = [os.fspath(program), "--listen=127.0.0.1:0", "--exit-with-parent"]
+    command = [os.fspath(program), "--exit-with-parent", "--log-level=error"]
     with ExitStack() as cleanup:
-        if data_dir is None:
-            data_dir = tempfile.mkdtemp(prefix="farframe-")
-            cleanup.callback(shutil.rmtree, data_dir, ignore_errors=True)
-        command += ["--log-level=error", f"--data-dir={os.fspath(data_dir)}", *flags]
+        folder = tempfile.mkdtemp(prefix="farframe-")
+        lifeline = cleanup.enter_context(_start_sweeper(folder)).stdin
+        assert lifeline
+        store = f"{folder}/store" if data_dir is None else os.fspath(data_dir)
+        command += [f"--listen=unix:{folder}/socket", f"--data-dir={store}", *flags]
         log = cleanup.enter_context(tempfile.TemporaryFile())
-        process = _spawn(command, token, log)
+        with lifeline:
+            process = _spawn(command, token, lifeline, log)
         cleanup.callback(_stop, process)
         client = LocalClient(_await_url(process, log), token, process.pid, cleanup.pop_all())
     return client

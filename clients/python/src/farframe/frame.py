@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from . import formats, lenses
 from .documents import Document
+from .memory import Loan
 
 MEDIA_TYPE = "application/vnd.farframe.frames"
 _ARRAYS = ("raw", "npy")
@@ -28,7 +29,7 @@ class Frame:
     Arrays are writable views of the frame's one buffer, and stay valid for as long as they live.
     """
 
-    def __init__(self, header: Document, payload: bytearray) -> None:
+    def __init__(self, header: Document, payload: bytearray | NDArray[np.uint8]) -> None:
         self.header = header
         self._payload = payload
         self._planes: dict[str, Document] = {
@@ -123,30 +124,61 @@ class Frame:
         return points
 
 
-class _Source(Protocol):
+class Source(Protocol):
     def readinto(self, buffer: Any, /) -> int:
         """Returns how many bytes it put into the buffer; 0 at the end."""
 
 
-def _read(source: _Source, size: int) -> bytearray:
-    """Fewer bytes than `size` mean that the source has ended."""
-    content = bytearray(size)
+def _fill(source: Source, room: memoryview) -> int:
     filled = 0
-    with memoryview(content) as room:
-        while filled < size and (count := source.readinto(room[filled:][:_PIECE])):
-            filled += count
-    return content if filled == size else content[:filled]
+    while filled < len(room) and (count := source.readinto(room[filled:][:_PIECE])):
+        filled += count
+    return filled
 
 
-def read_frame(source: _Source) -> Frame | None:
-    """The next frame, which may be one that holds an error; None if the source ends before it."""
-    prefix = _read(source, _PREFIX.size)
-    if not prefix:
+def read_into(source: Source, room: memoryview) -> None:
+    """Fills all of `room` with the next bytes of a frame."""
+    if _fill(source, room) < len(room):
+        raise ConnectionError("the reply ended in the middle of a frame")
+
+
+def read_bytes(source: Source, size: int) -> bytearray:
+    content = bytearray(size)
+    read_into(source, memoryview(content))
+    return content
+
+
+def read_header(source: Source) -> tuple[dict[str, Any], int] | None:
+    """The next frame's header and the size of its payload; None if the source ends before it."""
+    prefix = bytearray(_PREFIX.size)
+    size = _fill(source, memoryview(prefix))
+    if not size:
         return None
-    if len(prefix) < _PREFIX.size or not prefix.startswith(_MAGIC):
+    if size < _PREFIX.size or not prefix.startswith(_MAGIC):
         raise ConnectionError("the reply is not made of farframe's frames")
     _, header_size, payload_size = _PREFIX.unpack(prefix)
-    header, payload = _read(source, header_size), _read(source, payload_size)
-    if (len(header), len(payload)) != (header_size, payload_size):
-        raise ConnectionError("the reply ended in the middle of a frame")
-    return Frame(json.loads(header), payload)
+    return json.loads(read_bytes(source, header_size)), payload_size
+
+
+def _take_from_loan(planes: list[dict[str, Any]], loan: Loan) -> NDArray[np.uint8]:
+    """The planes as a payload, in which each gets its `offset`."""
+    start = planes[0]["memory_offset"]
+    for plane in planes:
+        plane["offset"] = plane.pop("memory_offset") - start
+    return loan.part(start, planes[-1]["offset"] + planes[-1]["length"])
+
+
+def read_frame(source: Source, loan: Loan | None = None) -> Frame | None:
+    """The next frame, which may be one that holds an error; None if the source ends before it."""
+    if (head := read_header(source)) is None:
+        return None
+    header, payload_size = head
+    payload = read_bytes(source, payload_size)
+    if loan and any("memory_offset" in plane for plane in header.get("planes", ())):
+        return Frame(header, _take_from_loan(header["planes"], loan))
+    return Frame(header, payload)
+
+
+def make_frame(header: bytes, payload: memoryview) -> bytes:
+    """As a request; it needs no padding."""
+    return b"".join([_PREFIX.pack(_MAGIC, len(header), payload.nbytes), header, payload])

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import ssl
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import IO, Any
 from urllib.parse import urlsplit
 
@@ -14,9 +15,12 @@ import requests.adapters
 import urllib3
 import websocket
 
+from . import unix
+from .memory import Lender, Loan
 from .problem import Problem
 
 _BUSY = 503
+_LARGEST_LOAN = 1 << 38  # of addresses; only what is drawn takes memory
 _WRITES = ("PUT", "PATCH", "DELETE")
 _LOST = (urllib3.exceptions.ProtocolError, urllib3.exceptions.ReadTimeoutError)
 _LOOPBACK = ["localhost", "127.0.0.1", "::1"]  # never reached through a proxy
@@ -25,6 +29,7 @@ _FAILURES = (
     urllib3.exceptions.HTTPError,
     websocket.WebSocketException,
     ConnectionError,
+    FileNotFoundError,  # a Unix socket
     ssl.SSLError,
 )
 
@@ -55,12 +60,15 @@ class Transport:
         retries: int,
         timeout: float | None,
     ) -> None:
-        self.url = (url if "://" in url else f"http://{url}").rstrip("/")
+        self.path = url.removeprefix(unix.SCHEME) if url.startswith(unix.SCHEME) else None
+        self.url = url if self.path else (url if "://" in url else f"http://{url}").rstrip("/")
+        self._base = "http://localhost" if self.path else self.url
+        self._lender = Lender() if self.path and sys.platform == "linux" else None
         self.token = token
         self._ca_file = None if ca_file is None else os.fspath(ca_file)
         self.timeout = timeout
         self._session = requests.Session()
-        self._session.trust_env = urlsplit(self.url).hostname not in _LOOPBACK
+        self._session.trust_env = urlsplit(self._base).hostname not in _LOOPBACK
         self._session.headers["Accept-Encoding"] = "identity"
         self._session.auth = self._authorize  # as a header, it would lose to a .netrc
         # One more try after a failed read covers a kept connection that was just being closed.
@@ -74,7 +82,10 @@ class Transport:
             backoff_factor=0.2,
             raise_on_status=False,
         )
-        self._session.mount(self.url, requests.adapters.HTTPAdapter(max_retries=retry))
+        if self.path:
+            self._session.mount(self._base, unix.Adapter(self.path, timeout, retry))
+        else:
+            self._session.mount(self._base, requests.adapters.HTTPAdapter(max_retries=retry))
 
     def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         if self.token:
@@ -90,6 +101,10 @@ class Transport:
         except _FAILURES as failure:
             raise ConnectionError(f"no answer from farframe at {self.url}: {failure}") from failure
 
+    def lend(self, size: int) -> Loan | None:
+        """Memory for a request's planes, if the daemon can draw into ours."""
+        return self._lender.lend(size) if self._lender and 0 < size <= _LARGEST_LOAN else None
+
     def send(
         self,
         method: str,
@@ -99,11 +114,14 @@ class Transport:
         query: Mapping[str, str | None] | None = None,
         headers: Mapping[str, str] | None = None,
         stream: bool = False,
+        loan: Loan | None = None,
     ) -> requests.Response:
-        with self.reporting():
+        if loan:
+            headers = {**(headers or {}), unix.MEMORY_HEADER: f"{loan.offset},{loan.size}"}
+        with self.reporting(), unix.sending(loan.descriptor) if loan else nullcontext():
             response = self._session.request(
                 method,
-                self.url + path,
+                self._base + path,
                 params=query,
                 data=body,
                 headers=headers,
@@ -119,7 +137,8 @@ class Transport:
         """A connected WebSocket that has not yet shown the token."""
         with self.reporting():
             connection = websocket.create_connection(
-                f"ws{self.url.removeprefix('http')}/v1/stream",
+                f"ws{self._base.removeprefix('http')}/v1/stream",
+                socket=unix.connect(self.path, self.timeout) if self.path else None,
                 timeout=self.timeout,
                 sslopt={"ca_certs": self._ca_file} if self._ca_file else {},
                 http_no_proxy=_LOOPBACK,
@@ -132,3 +151,8 @@ class Transport:
 
     def close(self) -> None:
         self._session.close()
+        self.drop_spare_memory()
+
+    def drop_spare_memory(self) -> None:
+        if self._lender:
+            self._lender.clear()

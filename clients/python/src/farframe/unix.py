@@ -1,0 +1,76 @@
+"""HTTP over a Unix socket, along which a request may send a descriptor."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import socket
+from collections.abc import Iterator
+from contextvars import ContextVar
+from typing import Any
+
+import requests.adapters
+import urllib3
+
+SCHEME = "unix:"
+MEMORY_HEADER = "Farframe-Memory"
+_LONGEST_ADDRESS = 107
+
+_descriptor: ContextVar[int] = ContextVar("descriptor")
+
+
+@contextlib.contextmanager
+def sending(descriptor: int) -> Iterator[None]:
+    """Within it, each request with MEMORY_HEADER takes this descriptor along."""
+    token = _descriptor.set(descriptor)
+    try:
+        yield
+    finally:
+        _descriptor.reset(token)
+
+
+def connect(path: str, timeout: float | None) -> socket.socket:
+    with contextlib.ExitStack() as always, contextlib.ExitStack() as on_failure:
+        if len(os.fsencode(path)) > _LONGEST_ADDRESS:
+            folder = os.open(os.path.dirname(path) or ".", os.O_DIRECTORY)
+            always.callback(os.close, folder)
+            path = f"/proc/self/fd/{folder}/{os.path.basename(path)}"
+        connection = on_failure.enter_context(socket.socket(socket.AF_UNIX))
+        connection.settimeout(timeout)
+        connection.connect(path)
+        on_failure.pop_all()
+    return connection
+
+
+class _Connection(urllib3.connection.HTTPConnection):
+    path: str
+    patience: float | None
+    _to_send: int | None = None
+
+    def _new_conn(self) -> socket.socket:
+        try:
+            return connect(self.path, self.patience)
+        except OSError as failure:
+            raise urllib3.exceptions.NewConnectionError(self, str(failure)) from failure
+
+    def putheader(self, header: Any, *values: Any) -> None:
+        if header == MEMORY_HEADER:
+            self._to_send = _descriptor.get()
+        super().putheader(header, *values)
+
+    def send(self, data: Any) -> None:
+        descriptor, self._to_send = self._to_send, None
+        if descriptor is not None:
+            if self.sock is None:
+                self.connect()
+            assert self.sock
+            data = data[socket.send_fds(self.sock, [data], [descriptor]) :]
+        super().send(data)
+
+
+class Adapter(requests.adapters.HTTPAdapter):
+    def __init__(self, path: str, timeout: float | None, retry: urllib3.Retry) -> None:
+        super().__init__(max_retries=retry)
+        connection = type("Connection", (_Connection,), {"path": path, "patience": timeout})
+        pool = type("Pool", (urllib3.HTTPConnectionPool,), {"ConnectionCls": connection})
+        self.poolmanager.pool_classes_by_scheme = {"http": pool}

@@ -1,0 +1,118 @@
+"""Batches in Python, and the shared memory of a local daemon."""
+
+import os
+import pickle
+from pathlib import Path
+
+import farframe
+import numpy as np
+import pytest
+from batch_kit import patch_of, random_poses
+from harness import BIN
+from props import lens, panel
+
+SCENE = {"nodes": {"wall": panel(6), "box": {"shape": "box"}, "cone": {"shape": "cone"}}}
+NODES = ["box", "cone"]
+OUTPUTS = ["color", "depth", "id"]
+
+
+@pytest.fixture(scope="module")
+def local():
+    with farframe.local("--workers=2", program=BIN / "farframed") as client:
+        yield client
+
+
+@pytest.fixture(params=["tcp", "local"])
+def client(request, ff, local):
+    with farframe.Client(ff.url) as remote:
+        yield local if request.param == "local" else remote
+
+
+def written_bytes(client):
+    return int(Path(f"/proc/{client.pid}/io").read_text().split("wchar:")[1].split()[0])
+
+
+def address(array):
+    return array.__array_interface__["data"][0]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_stacks_equal_frames_and_outlast_later_calls(client, dtype):
+    tables = [random_poses(seed, 9, 2, dtype) for seed in range(8)]
+    with client.batch(SCENE, nodes=NODES, camera=lens(), outputs=OUTPUTS) as batch:
+        results = [batch.render(poses) for poses in tables]
+    for poses, stack in zip(tables, results):
+        alone = client.render(
+            SCENE, camera=lens(), outputs=OUTPUTS, patch=patch_of(NODES, poses[8])
+        )
+        assert list(stack) == OUTPUTS and np.array_equal(stack.intrinsics[8], alone.intrinsics)
+        for name, planes in stack.items():
+            assert planes.flags.carray and np.array_equal(planes[8], alone[name])
+    copy = pickle.loads(pickle.dumps(results[0]))
+    assert np.array_equal(copy.camera_to_world, results[0].camera_to_world)
+
+
+def test_each_of_several_views_has_a_stack(client):
+    views = [
+        {},
+        {"camera": {"width": 7, "node": "cone", "axes": "opengl"}, "outputs": {"id": "raw"}},
+    ]
+    poses = random_poses(1, 5, 2)
+    poses[:, 1, 3:] = 0, 0, 0, 1
+    batch = client.batch(SCENE, nodes=NODES, camera=lens(), views=views, outputs="depth")
+    front, riding = batch.render(poses.tolist())
+    assert front["depth"].shape == (5, 31, 41) and riding["id"].shape == (5, 31, 7)
+    assert np.array_equal(riding.camera_to_world[:, :3, 3], poses[:, 1, :3])
+
+
+def test_mistakes_are_named_and_the_batch_goes_on(client):
+    batch = client.batch(SCENE, nodes=NODES, camera=lens(), outputs="depth")
+    poses = random_poses(2, 4, 2)
+    with pytest.raises(ValueError, match="N×2×7 numbers, but these are 4×2×3"):
+        batch.render(poses[..., :3])
+    with pytest.raises(ValueError, match="joints must be N×0"):
+        batch.render(poses, joints=np.zeros((4, 1)))
+    with pytest.raises(farframe.Problem, match="row 2"):
+        batch.render(np.where(np.arange(4)[:, None, None] == 2, np.nan, poses))
+    with pytest.raises(TypeError, match="lists of names"):
+        client.batch(SCENE, nodes="box")
+    assert batch.render(poses[::-2])["depth"].shape == (2, 31, 41)
+
+
+def test_no_plane_of_a_local_daemon_crosses_the_socket(local):
+    before = written_bytes(local)
+    stack = local.batch(SCENE, nodes=NODES, camera=lens(256, 256)).render(random_poses(3, 8, 2))
+    frames = list(
+        local.frames(SCENE, views=[{"camera": lens(512, 256, fov_y=fov)} for fov in (9, 90)])
+    )
+    assert written_bytes(local) - before < 100_000 < stack["color"].nbytes
+    assert (
+        stack["color"].all(axis=0)[..., 3].all() and len({address(f["color"]) for f in frames}) == 2
+    )
+
+
+def test_memory_is_used_again_only_once_nothing_refers_to_it(local):
+    batch = local.batch(SCENE, nodes=NODES, camera=lens(), outputs="depth")
+    poses = random_poses(4, 3, 2)
+    corner = batch.render(poses)["depth"][:, :2]
+    place, descriptors = address(corner), len(os.listdir("/proc/self/fd"))
+    kept = [batch.render(poses) for _ in range(20)]
+    assert len({place, *(address(each["depth"]) for each in kept)}) == 21
+    assert len(os.listdir("/proc/self/fd")) <= descriptors
+    del corner
+    assert address(batch.render(poses)["depth"]) == place
+
+
+def test_a_forked_process_keeps_its_arrays(local):
+    batch = local.batch(SCENE, nodes=NODES, camera=lens(), outputs="depth")
+    depth = batch.render(random_poses(5, 3, 2))["depth"]
+    expected, (wait, go) = depth.copy(), os.pipe()
+    if (child := os.fork()) == 0:
+        os.close(go)
+        os.read(wait, 1)
+        os._exit(int((depth != expected).any()))
+    del depth
+    batch.render(random_poses(6, 3, 2))
+    os.close(wait)
+    os.close(go)
+    assert os.waitpid(child, 0)[1] == 0
