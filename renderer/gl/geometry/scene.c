@@ -6,7 +6,7 @@
 
 enum {
     RUN_ITEMS = 64,
-    PART_CLUSTERS = 64,       // a larger mesh is culled in parts of about this size
+    PART_CLUSTERS = 32,       // a larger mesh is culled in parts of about this size
     MOST_PART_SLOTS = 1 << 14 // or in fewer, if it has many copies
 };
 
