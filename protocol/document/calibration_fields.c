@@ -65,13 +65,12 @@ static const ff_field distortion_options[] = {
 static const ff_type any_distortion = {FF_EITHER(ff_doubles, distortion_options)};
 
 static bool read_distortion(ff_reader *reader, const cJSON *json, void *value) {
-    const uint32_t counts = FF_BIT(4) | FF_BIT(5) | FF_BIT(8) | FF_BIT(12) | FF_BIT(14);
     size_t form = !cJSON_IsArray(json->child) ? 0 : json->child->next ? 2 : 1;
     ff_doubles given = {0};
     if (!ff_read(reader, distortion_options[form].type, json, &given)) {
         return false;
     }
-    if (given.count > FF_DISTORTION_TERMS || !(counts & FF_BIT(given.count))) {
+    if (!ff_is_distortion_count(given.count)) {
         return ff_fail(reader->error, FF_ERR_INVALID_VALUE,
                        "\"distortion\" has 4, 5, 8, 12 or 14 coefficients, not %zu", given.count);
     }
@@ -83,3 +82,14 @@ static bool read_distortion(ff_reader *reader, const cJSON *json, void *value) {
 
 const ff_type ff_distortion_type = {FF_TYPE_CUSTOM, .size = sizeof(ff_camera),
                                     .item = &any_distortion, .finish = read_distortion};
+
+static bool refuse_camera_info(ff_reader *reader, const cJSON *json, void *value) {
+    (void)json;
+    (void)value;
+    return ff_fail(reader->error, FF_ERR_INVALID_VALUE,
+                   "\"camera_info\" names a file, which only the command line reads; send its K "
+                   "as \"intrinsics\" and its D as \"distortion\"");
+}
+
+const ff_type ff_camera_info_type = {FF_TYPE_CUSTOM, .item = &ff_text_type,
+                                     .finish = refuse_camera_info};

@@ -116,6 +116,8 @@ static const ff_field fields[] = {
     {"distortion", FF_WHOLE, &ff_distortion_type,
      "OpenCV's 4, 5, 8, 12 or 14 coefficients, or the 4 of its fisheye",
      .forms = PERSPECTIVE | OPENCV_FISHEYE},
+    {"camera_info", FF_WHOLE, &ff_camera_info_type,
+     "In the command line's files: the path of a ROS calibration, for the size and the lens"},
     {"elevations", FF_AT(ff_camera, elevations),
      FF_LIST_OF(FF_DOUBLE(FF_RANGE(-90, 90)), FF_RANGE(1, MOST_BEAMS)),
      "Of a lidar's beams, in degrees upwards: one a row, in the height's place", .forms = LIDAR},

@@ -241,7 +241,8 @@ static bool add_record(packer *pack, const ff_scene *scene) {
         view.effects.antialias = FF_ANTIALIAS_BEST;
     }
     if (!is_picture || view.camera.type == FF_LENS_LIDAR) {
-        view.effects.trace.enabled = view.effects.auto_exposure = false; // there is no light
+        // Nothing is lit, though a cloud of points has colours.
+        view.effects.best = view.effects.trace.enabled = view.effects.auto_exposure = false;
     }
     if (is_picture && (!check_picks(pack, &view.camera) || !add_insets(pack, &view, scene) ||
                        !share_insets(pack, &view))) {

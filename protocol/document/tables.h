@@ -59,6 +59,7 @@ extern const ff_type ff_material_patch_type; // ff_material_desc without default
 extern const ff_type ff_annotations_type;    // ff_annotations
 extern const ff_type ff_intrinsics_type;     // ff_intrinsics
 extern const ff_type ff_distortion_type;     // those members of an ff_camera
+extern const ff_type ff_camera_info_type;    // nothing: it is for the schema
 extern const ff_type ff_query_type;          // ff_query
 extern const ff_type ff_mesh_type;           // ff_mesh_desc
 extern const ff_type ff_direction_type;      // ff_vec3, not zero

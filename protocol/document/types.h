@@ -21,6 +21,11 @@ extern const ff_type ff_trace_type;       // ff_trace
 extern const ff_type ff_effects_type;     // Effects: ff_effects
 extern const ff_type ff_outputs_type;     // Outputs: ff_outputs
 
+// OpenCV's pinhole has these many coefficients.
+static inline bool ff_is_distortion_count(size_t count) {
+    return count == 4 || count == 5 || count == 8 || count == 12 || count == FF_DISTORTION_TERMS;
+}
+
 typedef struct {
     bool given;
     ff_encoding encoding;

@@ -8,7 +8,9 @@ import pytest
 from commandline import USAGE, Shell, brick
 from harness import ROOT
 
-COMMANDS = "render capture view upload asset scene env sign doctor bench schema manual".split()
+COMMANDS = (
+    "render capture query view upload asset scene env sign doctor bench schema manual".split()
+)
 
 
 @pytest.fixture

@@ -119,3 +119,11 @@ def test_two_screens_show_the_ends_of_one_wide_picture(run, tmp_path):
     assert np.abs(apart - np.delete(joined, np.s_[100:140], axis=1)).mean() < 1
     caption = joined[100:, :, 0] < 150
     assert caption[:, :120].any() and caption[:, 120:].any()
+
+
+def test_the_agent_maps_every_room_and_keeps_clear(run, tmp_path):
+    printed = run("occupancy_map.py", "map.png")
+    _, clearance, floor = map(float, re.findall(r"[\d.]+", printed))
+    assert clearance >= 0.25 and 59 < floor < 63  # 80, less 19 of walls and furniture
+    cells = read(tmp_path / "map.png")[2::5, 2::5, 2][::-1].T
+    assert cells[100, 50] == cells[80, 90] == cells[30, 80] == 255 and cells[90, 40] == 184

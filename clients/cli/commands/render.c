@@ -9,6 +9,7 @@
 #include "clients/cli/local/template.h"
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/remote/frames.h"
+#include "protocol/base/map.h"
 
 // The frame's header is written like one more output.
 enum { METADATA = FF_OUTPUT_COUNT, FILE_COUNT };
@@ -40,8 +41,14 @@ typedef struct {
     const ff_arguments *arguments;
     ff_trees trees;
     ff_subject subject;
-    const char *names[FILE_COUNT]; // templates; NULL for what is not wanted
+    const char *names[FILE_COUNT]; // templates from the flags, or NULL
+    const char *stem;              // of the other files' names
     size_t view_count;
+    bool has_distinct_names; // of views
+    struct {
+        const char *first;
+        size_t count;
+    } written[FILE_COUNT];
     ff_drafts drafts;
 } job;
 
@@ -108,84 +115,129 @@ static const char *default_stem(job *j) {
                : "render";
 }
 
-// With no flag for any output, those of the request get names of our choosing.
-static const cJSON *name_own_outputs(job *j, const cJSON *outputs) {
-    const char *stem = default_stem(j);
-    if (!outputs) {
-        const char *format = ff_flag_text(j->arguments, "format");
-        outputs =
-            ff_tree_wrap(&j->trees, "/color", ff_tree_text(&j->trees, format ? format : "png"));
-    }
-    for (ff_output output = 0; stem && output < FF_OUTPUT_COUNT; output++) {
-        const char *name = ff_output_describe(output).name;
-        const cJSON *encoding = ff_json_member(outputs, name);
-        ff_format format = ff_format_named(
-            ff_tree_get_text(encoding, "/format", ff_tree_get_text(encoding, "", "")));
-        if (format < FF_FORMAT_COUNT) {
-            bool is_color = output == FF_OUTPUT_COLOR;
-            j->names[output] =
-                ff_arena_printf(&j->trees.arena, "%s%s%s.%s", stem, is_color ? "" : ".",
-                                is_color ? "" : name, ff_format_describe(format).extension);
-            j->trees.failed |= !j->names[output];
-        }
-    }
-    j->trees.failed |= !stem;
-    return outputs;
-}
-
-// A request's own options for an output, such as a quality, stay with it.
-static const cJSON *choose_outputs(job *j, const cJSON *request, const ff_format *formats) {
-    const cJSON *own = ff_json_member(request, "outputs");
-    cJSON *chosen = ff_tree_container(&j->trees, false);
+// Gives the outputs that flags name the formats of their files. Their other options, such as a
+// quality, stay. With `all` they are all there, and no others.
+static const cJSON *set_formats(job *j, const cJSON *own, const ff_format *formats, bool all) {
+    const cJSON *chosen = all ? NULL : own;
     for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
         const char *name = ff_output_describe(output).name;
-        if (j->names[output]) {
+        if (j->names[output] && (all || ff_json_member(own, name))) {
             const cJSON *format = ff_tree_text(&j->trees, ff_format_describe(formats[output]).name);
-            ff_tree_add(&j->trees, chosen, name,
-                        ff_tree_set(&j->trees, ff_json_member(own, name), "/format", format));
+            chosen = ff_tree_replace(
+                &j->trees, chosen ? chosen : ff_tree_container(&j->trees, false), name,
+                ff_tree_set(&j->trees, ff_json_member(own, name), "/format", format));
         }
     }
-    return ff_tree_replace(&j->trees, request, "outputs",
-                           chosen && chosen->child ? chosen : name_own_outputs(j, own));
+    return chosen;
 }
 
-static const char *name_file(job *j, const char *name, size_t view, ff_error *error) {
-    ff_arena *arena = &j->trees.arena;
-    if (ff_template_uses(name, "view")) {
-        return ff_template_fill(arena, name, (ff_template_field[]){{"view", NULL, view}, {0}},
-                                error);
+static const cJSON *choose_outputs(job *j, const cJSON *request, const ff_format *formats) {
+    ff_trees *trees = &j->trees;
+    const cJSON *own = ff_json_member(request, "outputs");
+    const cJSON *chosen = set_formats(j, own, formats, true);
+    const char *format = ff_flag_text(j->arguments, "format");
+    if (!chosen && !own && format) {
+        chosen = ff_tree_wrap(trees, "/color", ff_tree_text(trees, format));
     }
-    if (j->view_count > 1 && strcmp(name, "-") != 0) {
+    request = chosen ? ff_tree_replace(trees, request, "outputs", chosen) : request;
+    const cJSON *views = ff_json_member(request, "views");
+    if (!cJSON_IsArray(views)) {
+        return request;
+    }
+    cJSON *changed = ff_tree_container(trees, true);
+    FF_JSON_EACH(view, views) {
+        own = ff_json_member(view, "outputs");
+        ff_tree_add(trees, changed, NULL,
+                    cJSON_IsObject(own) ? ff_tree_replace(trees, view, "outputs",
+                                                          set_formats(j, own, formats, false))
+                                        : view);
+    }
+    return ff_tree_replace(trees, request, "views", changed);
+}
+
+static bool has_distinct_names(const cJSON *views) {
+    ff_map seen = {0};
+    bool distinct = true;
+    FF_JSON_EACH(view, views) {
+        const char *name = ff_tree_get_text(view, "/name", "");
+        distinct = distinct && *name && !ff_map_get(&seen, FF_KEY(name)) &&
+                   ff_map_put(&seen, FF_KEY(name), &seen);
+    }
+    ff_map_free(&seen);
+    return distinct;
+}
+
+// For a plane that no flag names.
+static const char *default_name(job *j, const cJSON *header, ff_output output) {
+    const char *name = ff_output_describe(output).name;
+    ff_format format = FF_FORMAT_COUNT;
+    FF_JSON_EACH(plane, ff_json_member(header, "planes")) {
+        if (strcmp(ff_tree_get_text(plane, "/name", ""), name) == 0) {
+            format = ff_format_named(ff_tree_get_text(plane, "/format", ""));
+        }
+    }
+    bool is_color = output == FF_OUTPUT_COLOR;
+    return ff_arena_printf(&j->trees.arena, "%s%s%s%s.%s", j->stem,
+                           ff_json_member(header, "name") ? "-{name}" : "", is_color ? "" : ".",
+                           is_color ? "" : name,
+                           format < FF_FORMAT_COUNT ? ff_format_describe(format).extension : "raw");
+}
+
+static const char *name_file(job *j, const char *name, const ff_received_frame *frame,
+                             ff_error *error) {
+    ff_arena *arena = &j->trees.arena;
+    bool numbered = ff_template_uses(name, "view");
+    bool named = ff_template_uses(name, "name");
+    if (j->view_count > 1 && strcmp(name, "-") != 0 && !numbered &&
+        !(named && j->has_distinct_names)) {
         const char *extension = ff_path_extension(name);
         int stem = (int)(extension - name) - (*extension != '\0');
-        name = ff_arena_printf(arena, "%.*s-%06zu%s", stem, name, view, name + stem);
+        name = ff_arena_printf(arena, "%.*s-%06zu%s", stem, name, frame->view, name + stem);
     }
-    return name || ff_fail_memory(error) ? name : NULL;
+    if (!name || !(numbered || named)) {
+        return name || ff_fail_memory(error) ? name : NULL;
+    }
+    const char *own = ff_tree_get_text(frame->header, "/name", "view");
+    if (*own == '.' || strchr(own, '/')) {
+        ff_error_set(error, FF_ERR_INTERNAL, "the server sent a view's name that is no file's");
+        return NULL;
+    }
+    return ff_template_fill(
+        arena, name, (ff_template_field[]){{"view", NULL, frame->view}, {"name", own}, {0}}, error);
+}
+
+static bool keep_file(job *j, const ff_received_frame *frame, size_t file, ff_bytes content,
+                      ff_error *error) {
+    const char *name = j->names[file] ? j->names[file] : default_name(j, frame->header, file);
+    const char *path = name || ff_fail_memory(error) ? name_file(j, name, frame, error) : NULL;
+    if (j->written[file].count++ == 0) {
+        j->written[file].first = path;
+    }
+    return path && ff_drafts_add(&j->drafts, path, NULL, content, error);
 }
 
 static bool keep_frame(void *context, const ff_received_frame *frame, ff_error *error) {
     job *j = context;
     ff_show_frame_warnings(frame, NULL);
-    ff_buffer header = {0};
-    ff_tree_print(frame->header, &header);
-    bool ok = !header.failed || ff_fail_memory(error);
-    for (size_t file = 0; ok && file < FILE_COUNT; file++) {
-        if (j->names[file]) {
-            const char *path = name_file(j, j->names[file], frame->view, error);
-            ff_bytes content = file == METADATA ? ff_buffer_bytes(&header) : frame->planes[file];
-            ok = path && ff_drafts_add(&j->drafts, path, NULL, content, error);
-        }
+    bool ok = true;
+    for (size_t file = 0; ok && file < FF_OUTPUT_COUNT; file++) {
+        ok = !frame->planes[file].data || keep_file(j, frame, file, frame->planes[file], error);
     }
-    ff_buffer_free(&header);
+    if (ok && j->names[METADATA]) {
+        ff_buffer header = {0};
+        ff_tree_print(frame->header, &header);
+        ok = (!header.failed || ff_fail_memory(error)) &&
+             keep_file(j, frame, METADATA, ff_buffer_bytes(&header), error);
+        ff_buffer_free(&header);
+    }
     return ok;
 }
 
-static void list_files(job *j) {
-    ff_error ignored;
+static void list_files(const job *j) {
     for (size_t file = 0; file < FILE_COUNT; file++) {
-        const char *first = j->names[file] ? name_file(j, j->names[file], 0, &ignored) : NULL;
-        if (first && j->view_count > 1) {
-            ff_note("wrote %s and %zu more", first, j->view_count - 1);
+        const char *first = j->written[file].first;
+        if (j->written[file].count > 1) {
+            ff_note("wrote %s and %zu more", first, j->written[file].count - 1);
         } else if (first && strcmp(first, "-") != 0) {
             ff_note("wrote %s", first);
         }
@@ -199,6 +251,8 @@ static bool render(job *j, ff_remote *remote, const ff_format *formats, ff_error
     }
     request = choose_outputs(j, request, formats);
     j->view_count = (size_t)cJSON_GetArraySize(ff_json_member(request, "views"));
+    j->has_distinct_names = has_distinct_names(ff_json_member(request, "views"));
+    j->stem = ff_tree_check_text(&j->trees, (char *)default_stem(j));
     if (!ff_trees_check(&j->trees, error) ||
         !ff_render_frames(remote, request, keep_frame, j, error) ||
         !ff_drafts_commit(&j->drafts, error)) {
@@ -233,7 +287,8 @@ const ff_command ff_render_command = {
     "JSON file that holds a scene or a render request; - reads the JSON from standard input. A "
     "model's textures and buffers go with it. In a JSON file, assets may be paths from that file.\n"
     "A file's extension chooses its format: png, jpg, webp, npy, exr, tiff, ply, raw or zst. With "
-    "several views, {view} in a name is the view's number; without it the number is added.",
+    "several views, {view} in a name is the view's number and {name} its name. Where those do not "
+    "tell the views apart, the number is added.",
     .most_operands = 1,
     .groups = {{"Files to write", output_flags},
                {"Subject", ff_subject_flags},

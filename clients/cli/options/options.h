@@ -13,7 +13,7 @@ typedef enum {
     FF_FLAG_CHOICE,  // one of the words in `value`, such as "fast|best"
     FF_FLAG_INTEGER, // from `least` to `most`
     FF_FLAG_NUMBER,  // or a word after its name in `value`, such as "FACTOR|auto"
-    FF_FLAG_NUMBERS, // an array of as many numbers as `value` names, such as "X,Y,Z"
+    FF_FLAG_NUMBERS, // an array of as many as `value` names, such as "X,Y,Z" or "K1,..."
     FF_FLAG_SIZE,    // 640x480, or 512 for a square; an array of two
     FF_FLAG_LIST     // may be repeated; an array of strings
 } ff_flag_type;

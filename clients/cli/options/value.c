@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_NUMBERS = 8 };
+enum { MAX_NUMBERS = 2048 };
 
 bool ff_choices_include(const char *choices, const char *word) {
     size_t length = strlen(word);
@@ -71,7 +71,7 @@ static bool check_numbers(const ff_flag *flag, const char *source, const char *t
                        source, text);
     }
     if (flag->type == FF_FLAG_NUMBERS) {
-        return count == count_names(flag->value) ||
+        return (strstr(flag->value, "...") ? count > 0 : count == count_names(flag->value)) ||
                ff_fail(error, FF_ERR_BAD_REQUEST, "%s takes the numbers %s, not '%s'", source,
                        flag->value, text);
     }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "clients/cli/local/camera_info.h"
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/local/trees.h"
 #include "clients/cli/remote/url.h"
@@ -117,6 +118,9 @@ static bool visit(walk *w, cJSON *value, bool is_asset) {
         !ff_is_asset_id(value->valuestring)) {
         const char *id = upload_once(w, value->valuestring);
         return id && (cJSON_SetValuestring(value, id) || ff_fail_memory(w->error));
+    }
+    if (cJSON_IsObject(value) && cJSON_IsString(ff_json_member(value, "camera_info"))) {
+        return ff_expand_camera_info(value, w->folder, w->error);
     }
     size_t index = 0;
     for (cJSON *member = value->child; member; member = member->next, index++) {

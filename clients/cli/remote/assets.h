@@ -17,6 +17,7 @@ bool ff_upload_for_id(ff_remote *remote, const char *source, const char *entry, 
 
 // In a scene, a request or a patch, uploads each file that an asset field names, by a path from
 // `folder`, and puts its id there. In a capture script that includes the paths in a "choice".
+// A camera's "camera_info" is read too.
 bool ff_upload_named_files(ff_remote *remote, cJSON *document, const char *folder, ff_error *error);
 
 // False if the description has no bounds.

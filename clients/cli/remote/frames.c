@@ -10,6 +10,7 @@
 typedef struct {
     const cJSON *request;
     size_t view_count, received;
+    const cJSON *view; // the next to be received, as it was written; or NULL
     ff_frame_sink *sink;
     void *context;
     ff_frame_reader reader;
@@ -65,7 +66,8 @@ static bool read_planes(const stream *s, ff_bytes payload, ff_received_frame *fr
             frame->planes[output] = (ff_bytes){payload.data + (size_t)offset, (size_t)length};
         }
     }
-    FF_JSON_EACH(wanted, ff_json_member(s->request, "outputs")) {
+    const cJSON *own = ff_json_member(s->view, "outputs");
+    FF_JSON_EACH(wanted, own ? own : ff_json_member(s->request, "outputs")) {
         ff_output output = wanted->string ? ff_output_named(wanted->string) : FF_OUTPUT_COUNT;
         if (output < FF_OUTPUT_COUNT && !cJSON_IsNull(wanted) && !frame->planes[output].data) {
             return fail_reply(error, "that lacks an output");
@@ -94,6 +96,7 @@ static bool on_frame(void *context, const ff_frame_parts *parts, ff_error *error
     } else {
         ok = read_planes(s, parts->payload, &frame, error) && s->sink(s->context, &frame, error);
         s->received += ok;
+        s->view = ok && s->view ? s->view->next : s->view;
     }
     cJSON_Delete(header);
     return ok;
@@ -148,6 +151,7 @@ bool ff_render_frames(ff_remote *remote, const cJSON *request, ff_frame_sink *si
                       ff_error *error) {
     int listed = cJSON_GetArraySize(ff_json_member(request, "views"));
     stream s = {request, (size_t)FF_MAX(listed, 1), .sink = sink, .context = context};
+    s.view = cJSON_GetArrayItem(ff_json_member(request, "views"), 0);
     ff_answer answer;
     uint32_t failures = 0;
     do {

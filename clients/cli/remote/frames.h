@@ -14,7 +14,7 @@ typedef struct {
 
 typedef bool ff_frame_sink(void *context, const ff_received_frame *frame, ff_error *error);
 
-// `sink` gets each view once, in order, with a plane for each of the request's outputs. After a
+// `sink` gets each view once, in order, with a plane for each of its outputs. After a
 // busy reply or a lost connection only the views that are still missing are asked for.
 bool ff_render_frames(ff_remote *remote, const cJSON *request, ff_frame_sink *sink, void *context,
                       ff_error *error);

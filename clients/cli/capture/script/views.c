@@ -37,7 +37,8 @@ bool ff_needs_framing(const ff_script *script, ff_maybe_vec3 *target) {
 }
 
 bool ff_names_lens(const cJSON *camera) {
-    static const char *const keys[] = {"type", "fov_x", "fov_y", "intrinsics", "view_height"};
+    static const char *const keys[] = {"type",       "fov_x",       "fov_y",
+                                       "intrinsics", "view_height", "elevations"};
     for (size_t i = 0; i < FF_COUNT(keys); i++) {
         if (ff_json_member(camera, keys[i])) {
             return true;

@@ -6,6 +6,7 @@ from .client import Client, StoredScene
 from .daemon import LocalClient, local
 from .frame import Frame
 from .problem import FarframeWarning, Problem
+from .queries import Hits
 from .rpc import Socket
 from .signing import sign_url
 from .stream import Stream
@@ -18,6 +19,7 @@ __all__ = [
     "Client",
     "FarframeWarning",
     "Frame",
+    "Hits",
     "LocalClient",
     "Problem",
     "Socket",

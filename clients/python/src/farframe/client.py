@@ -6,9 +6,12 @@ import io
 import os
 import time
 from collections.abc import Generator, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar, overload
 from urllib.parse import quote, urlencode
+
+from numpy.typing import ArrayLike
 
 from .assets import Asset, asset_id
 from .batch import Batch, Stack
@@ -17,6 +20,7 @@ from .documents import Document, Outputs, Scene, encode, make_request
 from .frame import MEDIA_TYPE, Frame, read_frame
 from .memory import most_bytes
 from .problem import Problem, warn
+from .queries import Hits, ask
 from .rpc import Socket
 from .signing import sign_url
 from .stream import SoleStream, Stream
@@ -96,7 +100,7 @@ class Client:
         """Yields each view's frame as it arrives. Leaving the loop cancels the rest."""
         request = make_request({"scene": scene, "outputs": outputs, **fields})
         if views is not None:
-            request["views"] = list(views)
+            request |= make_request({"views": views})
         headers = _JSON | {"Accept": MEDIA_TYPE}
         size = most_bytes(request) if self._transport.path else 0
         is_short = size <= _MOST_LENT_BYTES or len(request.get("views", ())) <= 1
@@ -137,6 +141,29 @@ class Client:
         """
         request = make_request({"scene": scene, "outputs": outputs, "views": views, **fields})
         return Batch(self._transport, request, nodes, joints or {})
+
+    def cast(
+        self,
+        scene: Scene,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        *,
+        near: float = 0,
+        far: float | None = None,
+        **fields: Any,
+    ) -> Hits:
+        """The first surface along each ray. Both arrays are (..., 3), and are broadcast.
+
+        `fields` are the request's other fields, such as `patch` and `groups`.
+        """
+        lists = {"origins": origins, "directions": directions}
+        return ask(partial(self.render, scene, **fields), lists, {"near": near, "far": far})
+
+    def nearest(
+        self, scene: Scene, points: ArrayLike, *, far: float | None = None, **fields: Any
+    ) -> Hits:
+        """The surface nearest to each point of a (..., 3) array. A small `far` saves time."""
+        return ask(partial(self.render, scene, **fields), {"points": points}, {"far": far})
 
     def stream(self, scene: Scene, *, outputs: Outputs = "color", **fields: Any) -> Stream:
         """Starts a live stream on a socket of its own."""

@@ -28,12 +28,14 @@ def encode(document: Document) -> bytes:
 
 
 def make_request(fields: Document) -> dict[str, Any]:
-    """Spells out `outputs` where it only names planes, and makes `views` a list."""
+    """Spells out `outputs` where it only names planes, also in views, and makes `views` a list."""
     request = dict(fields)
     outputs = request.get("outputs")
     if outputs is not None and not isinstance(outputs, Mapping):
         names = [outputs] if isinstance(outputs, str) else outputs
         request["outputs"] = dict.fromkeys(names, "raw")
     if request.get("views") is not None:
-        request["views"] = list(request["views"])
+        request["views"] = [
+            make_request(view) if isinstance(view, Mapping) else view for view in request["views"]
+        ]
     return request

@@ -87,6 +87,11 @@ class Frame:
         return int(self.header["view"])
 
     @property
+    def name(self) -> str | None:
+        """The view's own, if it has one."""
+        return self.header.get("name")
+
+    @property
     def intrinsics(self) -> NDArray[np.float64]:
         """OpenCV's 3×3 camera matrix."""
         k = self.header["intrinsics"]
