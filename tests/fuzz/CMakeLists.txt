@@ -37,6 +37,7 @@ ff_fuzzer(session ff_api)
 # Its stand-ins take the place of the libraries' functions, and ignore most arguments.
 target_link_options(fuzz-session PRIVATE LINKER:--allow-multiple-definition)
 target_compile_options(fuzz-session PRIVATE -Wno-unused-parameter)
+ff_fuzzer(npy ff_cli_local)
 ff_fuzzer(poses ff_cli_poses)
 ff_fuzzer(trajectory ff_cli_trajectory)
 ff_fuzzer(camera_info ff_cli_local)

@@ -9,7 +9,7 @@ from commandline import USAGE, Shell, brick
 from harness import ROOT
 
 COMMANDS = (
-    "render capture query view upload asset scene env sign doctor bench schema manual".split()
+    "render batch capture query view upload asset scene env sign doctor bench schema manual".split()
 )
 
 

@@ -1,4 +1,5 @@
 // farframe bench.
+#include "clients/cli/bench/batches.h"
 #include "clients/cli/bench/measure.h"
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/local/draft.h"
@@ -23,7 +24,7 @@ static const workload workloads[] = {
 
 static const ff_flag flags[] = {
     {"built-in", FF_FLAG_CHOICE, FF_BUILT_IN_SUBJECTS, "Only this scene; not with a model"},
-    {"only", FF_FLAG_CHOICE, "frames|lights|requests", "Only this part"},
+    {"only", FF_FLAG_CHOICE, "frames|lights|requests|batch", "Only this part"},
     {"inside", FF_FLAG_SWITCH, NULL, "Walk through the model, such as a building, not around it"},
     {"size", FF_FLAG_SIZE, "WxH", "In place of each workload's own size"},
     {"seconds", FF_FLAG_NUMBER, "SECONDS", "How long each figure is measured (1)"},
@@ -146,6 +147,45 @@ static bool measure_requests(bench *b) {
     return true;
 }
 
+// Only a private daemon's machine is ours, so only then is the cost without drawing measured.
+static bool measure_batches(bench *b) {
+    enum { MICROSECONDS = 1000000 };
+    double size[2] = {FF_BENCH_BATCH_SIDE, FF_BENCH_BATCH_SIDE};
+    ff_tree_read_numbers(ff_flag_value(b->arguments, "size"), size, FF_COUNT(size));
+    ff_batch_costs drawn;
+    ff_batch_costs undrawn;
+    bool has_undrawn = false;
+    if (!ff_measure_batches(b->remote, size, b->seconds, &drawn, b->error) ||
+        (ff_remote_is_private(b->remote) &&
+         !ff_measure_batches_undrawn(b->arguments, size, b->seconds, &undrawn, &has_undrawn,
+                                     b->error))) {
+        return false;
+    }
+    double rates[] = {1 / drawn.still.seconds, 1 / drawn.moving.seconds};
+    report_pair(b, "batch", (const char *[]){"still_per_second", "moving_per_second"}, rates);
+    if (b->prints_table) {
+        ff_print("a batch of %d environments with %d moving nodes at %.0fx%.0f costs %.2f times a "
+                 "still scene (%.0f and %.0f views/s)",
+                 FF_BENCH_ROWS, FF_BENCH_MOVERS, size[0], size[1], rates[0] / rates[1], rates[1],
+                 rates[0]);
+    }
+    if (!has_undrawn) {
+        return true;
+    }
+    double still = undrawn.still.worker_seconds * MICROSECONDS;
+    double moving = undrawn.moving.worker_seconds * MICROSECONDS;
+    cJSON *costs = ff_tree_container(&b->trees, false);
+    ff_tree_add_number(&b->trees, costs, "still_worker_microseconds", still);
+    ff_tree_add_number(&b->trees, costs, "moving_worker_microseconds", moving);
+    ff_tree_add(&b->trees, b->report, "batch_without_drawing", costs);
+    if (b->prints_table) {
+        ff_print(
+            "with drawing switched off it takes %.1f us of a gl worker's CPU a view (still: %.1f)",
+            moving, still);
+    }
+    return true;
+}
+
 // Last, since a private daemon's workers are still starting at first.
 static bool describe_server(bench *b) {
     const cJSON *info = ff_tree_adopt(
@@ -189,7 +229,8 @@ static bool measure_all(ff_remote *remote, const ff_arguments *arguments, ff_err
     bool ok = (!model || upload_subject(&b, model, subjects)) &&
               (!wants(&b, "frames") || measure_frames(&b, subjects, count)) &&
               (!wants(&b, "lights") || measure_lights(&b, &subjects[count - 1])) &&
-              (!wants(&b, "requests") || measure_requests(&b)) && describe_server(&b) &&
+              (!wants(&b, "requests") || measure_requests(&b)) &&
+              (!wants(&b, "batch") || measure_batches(&b)) && describe_server(&b) &&
               ff_trees_check(&b.trees, error) &&
               (b.prints_table || ff_write_json("-", NULL, b.report, error));
     ff_trees_free(&b.trees);
@@ -211,9 +252,10 @@ const ff_command ff_bench_command = {"bench",
                                      "[MODEL]",
                                      "Measures through HTTP, as a client sees it: frames a second "
                                      "for RGB-D, a small sensor, depth alone "
-                                     "and JPEG; what 256 short-range lights cost beside one; and "
+                                     "and JPEG; what 256 short-range lights cost beside one; "
                                      "what the smallest render costs beside "
-                                     "/healthz on a kept-alive connection.",
+                                     "/healthz on a kept-alive connection; and what moving nodes "
+                                     "costs in a batch.",
                                      .most_operands = 1,
                                      .groups = {{"Benchmark", flags}, FF_REMOTE_GROUPS},
                                      .examples = {"bench", "bench Sponza.gltf --inside --seconds 5",
