@@ -12,6 +12,7 @@ typedef struct {
     ff_frustum above;     // looks down; its z is minus that, and its rows run the other way
     double lift;          // of that height's zero over the ground, in metres
     ff_affine to_contact; // from the world to a place in the contact map, and the height over it
+    float solidity;       // the maps take all for opaque; this is the share of light that it stops
 } ff_ground_fit;
 
 // `height` is along the up axis.

@@ -104,6 +104,7 @@ static void set_up_ground(ff_shot_setup *setup, const ff_prepared *prepared, con
     double height =
         given->given ? given->value : shot->stage->bounds.min.at[ff_stage_up_axis(shot->stage)];
     setup->ground = ff_fit_ground(prepared, height);
+    setup->effects.solidity = setup->ground.solidity;
     setup->receivers = ff_receivers_with_ground(shot->stage, height);
     ff_affine to_ground =
         ff_affine_multiply(&setup->ground.to_contact, &shot->frustum.camera_to_world);

@@ -6,8 +6,9 @@
 #include "renderer/rays/cast.h"
 
 enum { WALKS = 8192, STEPS = 8, ENOUGH_ESCAPES = 1024, MOST_PANES = 16 };
-// With this share of the sky, a room is as bright as the estimate of bounced light makes it.
-static const double OPEN_SHARE = 0.04;
+// With this share of the sky, a room is as bright as the estimate of bounced light makes it. With
+// less, that estimate falls too, but only about as the share's square root.
+static const double OPEN_SHARE = 0.1;
 static const float FIRST_STEP = 0.9F; // of the way to what the camera sees
 static const float PAST_A_PANE = 1.0001F;
 
@@ -116,7 +117,7 @@ bool ff_find_enclosure(ff_workspace *workspace, const ff_sight *sight, ff_stage 
         return false;
     }
     double share = share_of_sky(&workspace->rays, sight);
-    stage->environment.enclosure = (float)fmax(1 - share / OPEN_SHARE, 0);
+    stage->environment.enclosure = (float)fmax(1 - sqrt(share / OPEN_SHARE), 0);
     stage->environment.intensity = share > 0 ? stage->environment.intensity : 0;
     return true;
 }

@@ -29,7 +29,7 @@ real ground_shadow(vec2 pixel, real z) {
     if (in_view(FF_SKY_OCCLUSION)) {
         arrives += far * openness_at(pixel, site.position, up).direct;
     } else {
-        arrives = (arrives + far) * (1.0 - contact_texel(vec2(moved(ROWS(EFFECTS.to_ground), site.position))));
+        arrives = (arrives + far) * (1.0 - EFFECTS.solidity * contact_texel(vec2(moved(ROWS(EFFECTS.to_ground), site.position))));
     }
     return ground_alpha(site.position, max(1.0 - total(arrives) / total(far + open), 0.0));
 }

@@ -55,7 +55,8 @@ struct ff_effects_record {
     float crease_pixels; // the most that they span
     float crease_intensity;
     float ground_opacity;
-    vec3 unused;
+    vec2 unused;
+    float solidity;        // as in ff_ground_fit
     float flat_background; // the alpha of a colour or an image that is laid behind the picture
 };
 

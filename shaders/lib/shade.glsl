@@ -124,9 +124,9 @@ vec3 light_through(IN(Pbr) surface, IN(Fragment) fragment, vec3 passed, INOUT(re
     real bare = max(1.0 - behind.w, 0.0);
     passed *= exp(-thickness * MATERIAL.absorption);
     if (in_view(FF_SEE_THROUGH)) {
-        vec4 tint = as_tinted_pane(passed);
-        open = bare * (1.0 - tint.w);
-        return vec3(behind) * passed + vec3(tint) * (bare / max(VIEW.exposure, 1e-20));
+        vec4 tint = as_tinted_pane(passed * from_srgb(bare));
+        open = 1.0 - tint.w;
+        return vec3(behind) * passed + vec3(tint) / max(VIEW.exposure, 1e-20);
     }
     return (vec3(behind) + far_radiance(select(thickness > 0.0, bent, -surface.to_eye), roughness) * bare) * passed;
 }
@@ -156,8 +156,9 @@ vec4 shade(IN(Fragment) fragment) {
     real open = 0.0;
     vec3 radiance = in_material(FF_UNLIT) ? vec3(color) : lit_radiance(fragment, vec3(color), open);
     if (in_material(FF_TRANSMISSION) && in_view(FF_SEE_THROUGH)) {
-        // A highlight covers as much as it needs to be seen.
-        real alpha = clamp(max(1.0 - open, largest(radiance) * VIEW.exposure), LEAST_GLASS_ALPHA, 1.0);
+        // A reflection takes the place of as much of the page, and covers enough to be seen.
+        vec3 shown = radiance * VIEW.exposure;
+        real alpha = clamp(max(1.0 - open - largest(-shown), largest(shown)), LEAST_GLASS_ALPHA, 1.0);
         radiance = radiance / alpha;
         color.w *= alpha;
     }

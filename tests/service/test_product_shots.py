@@ -89,6 +89,15 @@ def test_a_ground_shadow_is_as_dark_on_white_as_laid_over_it(ff):
     assert_allclose(on_white(clear), white[..., :3], atol=1.5)
 
 
+def test_clear_glass_has_a_quarter_of_the_ground_shadow(ff):
+    def shadow(material):
+        scene = {"nodes": {"crate": {"shape": "box", "material": material}}}
+        frame = ff.draw(scene, {"width": 64, "height": 48}, "color", "id", ground_shadow=True)
+        return frame["color"][..., 3][frame["id"] == 0]
+
+    assert_allclose(shadow(CLEAR), shadow({}) / 4, atol=1)
+
+
 @pytest.mark.parametrize("tint", [[1, 1, 1], [0.3, 0.3, 0.3], [0.2, 0.9, 0.5]])
 @pytest.mark.parametrize("panes", [1, 2])
 def test_glass_before_nothing_filters_the_page(ff, tint, panes):

@@ -7,9 +7,12 @@ from props import LAMBERT, lens
 
 pytestmark = ON_BOTH_BACKENDS
 
+ALBEDO = 0.5
+GREY = LAMBERT | {"color": [ALBEDO] * 3}
+
 
 def slab(position, scale, **fields):
-    return {"shape": "box", "position": position, "scale": scale, "material": LAMBERT} | fields
+    return {"shape": "box", "position": position, "scale": scale, "material": GREY} | fields
 
 
 def room(ff, gap=0, **roof):
@@ -38,20 +41,23 @@ def test_a_closed_room_has_its_lamps_light_alone(ff):
     scene = room(ff) | {"lights": {"lamp": bulb([0, 1, 0])}}
     lit = light(ff, scene)
     del scene["environment"]
-    assert lit.mean() > 0.1 and lit == pytest.approx(light(ff, scene), abs=1e-3)
+    assert lit.mean() > 0.03 and lit == pytest.approx(light(ff, scene), abs=1e-3)
 
 
-def test_a_room_is_brighter_the_wider_it_is_open(ff):
-    slit, hatch, half = (light(ff, room(ff, gap)).mean() for gap in (0.1, 0.5, 2))
-    assert 0 < slit < 0.02 and 3 * slit < hatch < half / 2
+@pytest.mark.parametrize("gap", [0.3, 1, 2])
+def test_a_rooms_light_follows_the_size_of_its_opening(ff, gap):
+    """Roughly as in an integrating sphere, whose walls measure 80 square metres."""
+    opening = 4 * gap / 80
+    expected = ALBEDO * opening / (1 - ALBEDO * (1 - opening))
+    assert expected / 2 < light(ff, room(ff, gap)).mean() < expected * 2
 
 
 @pytest.mark.parametrize("roof", [{"material": {"transmission": 1}}, {"cast_shadows": False}])
 def test_light_enters_through_what_casts_no_shadow(ff, roof):
-    assert light(ff, room(ff, **roof)).mean() > 0.1
+    assert light(ff, room(ff, **roof)).mean() > 0.05
 
 
 def test_a_camera_inside_a_housing_that_it_sees_through_is_in_the_open(ff):
     scene = {"nodes": {"wall": slab([0, 0, -5], [4, 4, 0.1])}, "environment": grey_sky(ff, 1)}
     scene["nodes"]["housing"] = slab([0, 0, 0], 0.2)
-    assert light(ff, scene, fov_y=20).min() > 0.9
+    assert light(ff, scene, fov_y=20).min() > 0.9 * ALBEDO
