@@ -58,7 +58,7 @@ static blur blur_at(const ff_sight *sight, bool sky, float depth) {
 
 // A smoothed edge colours the pixels beside it, so they go with the nearer side.
 static void widen_near_sides(blur *blurs, size_t count, size_t step) {
-    blur before = blurs[0];
+    blur before = FLAT;
     for (size_t at = 0; at < count; at++) {
         blur here = blurs[at * step];
         blur after = blurs[FF_MIN(at + 1, count - 1) * step];
@@ -317,7 +317,7 @@ bool ff_defocus(const ff_sight *sight, const ff_effects *effects,
                 const ff_framebuffer *framebuffer) {
     const double most_stretch = 2;
     ff_rect whole = {0, 0, sight->viewport.width, sight->viewport.height};
-    blur *blurs = malloc(sizeof *blurs * (size_t)whole.width * (size_t)whole.height);
+    blur *blurs = calloc((size_t)whole.width * (size_t)whole.height, sizeof *blurs);
     if (!blurs) {
         return false;
     }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "renderer/scene/id_set.h"
+#include "renderer/views/aim.h"
 
 struct ff_future_node {
     const char *name;

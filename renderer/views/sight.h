@@ -23,12 +23,14 @@ typedef struct {
     ff_affine to_frame;
 } ff_sight;
 
-// One for the view's camera, then one for each inset, in `arena`. The scene is up to date.
-ff_sight *ff_sights_resolve(const ff_view *view, ff_live_scene *scene, ff_arena *arena,
-                            ff_error *error);
-
 static inline size_t ff_view_sight_count(const ff_view *view) {
     return 1 + view->insets.count;
 }
 
-ff_viewer ff_sight_viewer(const ff_sight *sight);
+static inline ff_viewer ff_sight_viewer(const ff_sight *sight) {
+    return (ff_viewer){.to_world = sight->to_world,
+                       .orthographic = sight->lens.type == FF_LENS_ORTHOGRAPHIC,
+                       .wide = ff_lens_is_wide(&sight->lens),
+                       .fx = sight->lens.intrinsics.fx,
+                       .fy = sight->lens.intrinsics.fy};
+}

@@ -1,5 +1,6 @@
 #include "renderer/views/take_steps.h"
 
+#include "renderer/views/aim.h"
 #include "renderer/views/annotations.h"
 #include "renderer/views/defocus.h"
 #include "renderer/views/enclosure.h"

@@ -16,7 +16,7 @@ def area(position, direction, size, **fields):
     return {"type": "area", "position": position, "direction": direction, "size": size} | fields
 
 
-def patches(middle, width, height, count=40):
+def patches(middle, width, height, count=20):
     """The centres of a rectangle's equal parts, given its whole sides as vectors."""
     u, v = (np.mgrid[:count, :count].reshape(2, -1, 1) + 0.5) / count - 0.5
     return np.array(middle) + u * np.array(width) + v * np.array(height)

@@ -1,4 +1,4 @@
-#include "renderer/views/sight.h"
+#include "renderer/views/aim.h"
 
 #include "renderer/views/camera_pose.h"
 #include "renderer/views/framing.h"
@@ -202,12 +202,4 @@ ff_sight *ff_sights_resolve(const ff_view *view, ff_live_scene *scene, ff_arena 
         }
     }
     return sights;
-}
-
-ff_viewer ff_sight_viewer(const ff_sight *sight) {
-    return (ff_viewer){.to_world = sight->to_world,
-                       .orthographic = sight->lens.type == FF_LENS_ORTHOGRAPHIC,
-                       .wide = ff_lens_is_wide(&sight->lens),
-                       .fx = sight->lens.intrinsics.fx,
-                       .fy = sight->lens.intrinsics.fy};
 }
