@@ -1,7 +1,16 @@
-// The rows of a batch as plain structs: checked, with every number a double.
+// What places nodes without changing the scene that holds them, as plain, checked structs: the
+// rows of a batch, and a view's patch that does nothing else.
 #pragma once
 
 #include "protocol/scene.h"
+
+// The parts of the placement that are given replace the node's.
+typedef struct {
+    const char *node;
+    ff_placement placement;
+} ff_node_move;
+
+typedef FF_LIST(ff_node_move) ff_node_moves;
 
 // x, y and z, then a quaternion's x, y, z and w.
 enum { FF_POSE_NUMBERS = 7 };

@@ -142,20 +142,24 @@ bool ff_world_bind(ff_world *world, const ff_pose_table *table, ff_error *error)
     return ff_movers_bind(&world->movers, ff_live_scene_graph(world->scene), table, error);
 }
 
-void ff_world_unbind(ff_world *world) {
-    ff_movers_unbind(&world->movers, ff_live_scene_edit(world->scene));
-}
-
 // A frame keeps what it needs of where the 3D nodes were, but paints the 2D ones when it completes.
-static void prepare_to_move(ff_world *world) {
+static ff_graph *prepare_to_move(ff_world *world) {
     if (ff_live_scene_layout(world->scene)->flat.count > 0) {
         complete_waiting(world->renderer);
     }
+    return ff_live_scene_edit(world->scene);
+}
+
+bool ff_world_move(ff_world *world, const ff_node_moves *moves, ff_error *error) {
+    return ff_movers_move(&world->movers, prepare_to_move(world), moves, error);
+}
+
+void ff_world_put_back(ff_world *world) {
+    ff_movers_put_back(&world->movers, prepare_to_move(world));
 }
 
 void ff_world_take_row(ff_world *world, uint32_t row) {
-    prepare_to_move(world);
-    ff_movers_take_row(&world->movers, ff_live_scene_edit(world->scene), row);
+    ff_movers_take_row(&world->movers, prepare_to_move(world), row);
 }
 
 static bool update(ff_world *world, const ff_view *view, ff_frame *frame, ff_error *error) {

@@ -32,11 +32,12 @@ void ff_world_destroy(ff_world **world);
 bool ff_world_put(ff_world *world, ff_entry *entry, ff_error *error);
 void ff_world_remove(ff_world *world, ff_entry_kind kind, const char *name);
 
-// Between these two the table is borrowed, and the world takes rows and no entries. Unbinding, also
-// after a failure, puts its nodes back. Frames may be unfinished when it takes a row.
+// These place nodes for a while, and frames may be unfinished meanwhile. One of the first two comes
+// first. Its argument is borrowed, and the world takes no entries, until the nodes are put back.
+bool ff_world_move(ff_world *world, const ff_node_moves *moves, ff_error *error);
 bool ff_world_bind(ff_world *world, const ff_pose_table *table, ff_error *error);
-void ff_world_unbind(ff_world *world);
 void ff_world_take_row(ff_world *world, uint32_t row);
+void ff_world_put_back(ff_world *world);
 
 // Starts a view. A failure, such as a camera on a node that is not there, spoils this frame only.
 bool ff_renderer_draw(ff_renderer *renderer, ff_world *world, const ff_view *view, ff_frame *frame,

@@ -81,6 +81,10 @@ static const ff_type pixels_type = {FF_TYPE_FLOAT, FF_RANGE(0, MOST_PIXELS), .ab
 #define DEFAULT_PLACEMENT .placement = {.rotation = {0, 0, 0, 1}, .scale = {{1, 1, 1}}}
 // clang-format on
 
+static const ff_field move_fields[] = {PLACEMENT_FIELDS(ff_node_move)};
+const ff_type ff_node_move_type = {FF_STRUCT(ff_node_move, move_fields),
+                                   .defaults = &(const ff_node_move){DEFAULT_PLACEMENT}};
+
 static const ff_field material_options[] = {
     {NULL, FF_AT(ff_material_ref, name), &ff_material_name_type},
     {NULL, FF_AT(ff_material_ref, desc), FF_POINTER_TO(&ff_material_type)},

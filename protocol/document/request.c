@@ -243,7 +243,13 @@ size_t ff_request_next_view(const ff_request *request, size_t index) {
 
 size_t ff_request_patch_size(const ff_request *request, size_t index) {
     const ff_view_place *place = place_of(request, index);
-    return place[1].start - place->patch_start;
+    return place->only_moves ? 0 : place[1].start - place->patch_start;
+}
+
+ff_bytes ff_request_moves(const ff_request *request, size_t index) {
+    const ff_view_place *place = place_of(request, index);
+    return (ff_bytes){((const ff_request_parts *)request)->packed.data + place->patch_start,
+                      place->only_moves ? place[1].start - place->patch_start : 0};
 }
 
 ff_scene *ff_request_scene(const ff_request *request, size_t index, ff_error *error) {

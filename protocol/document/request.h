@@ -48,6 +48,9 @@ const ff_delivery *ff_request_delivery(const ff_request *request, size_t index);
 const char *ff_request_view_name(const ff_request *request, size_t index);
 // The view to which that one's flow leads: the next picture of the same name. 0 if there is none.
 size_t ff_request_next_view(const ff_request *request, size_t index);
+// If all that a view's patch does is to place nodes, it is this record of ff_node_moves, and counts
+// as no patch below. Else this is empty. It lasts as long as the request.
+ff_bytes ff_request_moves(const ff_request *request, size_t index);
 // A new reference to the scene of that view. This is the request's own unless the view has a
 // patch, which is then applied again. NULL only for lack of memory.
 ff_scene *ff_request_scene(const ff_request *request, size_t index, ff_error *error);

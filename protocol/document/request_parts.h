@@ -5,13 +5,14 @@
 #include "protocol/document/strays.h"
 #include "protocol/document/tables.h"
 
-// Where a view lies in `packed`: its record, then the text of its patch if it has one.
+// Where a view lies in `packed`: its record, then its patch if it has one.
 typedef struct {
     size_t start, patch_start;
     const ff_delivery *delivery;
     const char *name;
     uint32_t next;        // as ff_request_next_view gives it
     ff_stray_list strays; // of its own patch
+    bool only_moves;      // its patch is a record of ff_node_moves, and not text
     bool shares_insets;   // it has those of `inset_holder`
 } ff_view_place;
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/document/deliveries.h"
+#include "protocol/document/moves.h"
 #include "protocol/record/record.h"
 
 // Views multiply what a request costs. These bound it, in multiples of the largest JSON body.
@@ -299,9 +300,15 @@ static bool add_view(packer *pack, const cJSON *json) {
     if (json && !ff_read(&pack->reader, &ff_view_type, json, &pack->own)) {
         return within_view(pack, NULL);
     }
-    bool added = pack->own.patch ? add_patched_record(pack) : add_record(pack, request->scene);
-    request->places[pack->index].patch_start = request->packed.size;
-    if (pack->own.patch) {
+    ff_view_place *place = &request->places[pack->index];
+    ff_node_moves moves;
+    place->only_moves = ff_patch_as_moves(request->scene, pack->own.patch, &pack->arena, &moves);
+    bool added = pack->own.patch && !place->only_moves ? add_patched_record(pack)
+                                                       : add_record(pack, request->scene);
+    place->patch_start = request->packed.size;
+    if (place->only_moves) {
+        ff_record_write_moves(&request->packed, &moves);
+    } else if (pack->own.patch) {
         ff_json_value(&(ff_json_writer){&request->packed}, NULL, pack->own.patch);
     }
     request->places[pack->index + 1].start = request->packed.size;

@@ -61,6 +61,7 @@ extern const ff_type ff_intrinsics_type;     // ff_intrinsics
 extern const ff_type ff_distortion_type;     // those members of an ff_camera
 extern const ff_type ff_camera_info_type;    // nothing: it is for the schema
 extern const ff_type ff_query_type;          // ff_query
+extern const ff_type ff_node_move_type;      // ff_node_move, without its name
 extern const ff_type ff_mesh_type;           // ff_mesh_desc
 extern const ff_type ff_direction_type;      // ff_vec3, not zero
 extern const ff_type ff_choice_type;         // ff_choice

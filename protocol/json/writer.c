@@ -1,15 +1,11 @@
 #include "protocol/json/writer.h"
 
-#include <float.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "protocol/base/utf8.h"
+#include "protocol/json/digits.h"
 #include "protocol/json/parse.h"
-
-enum { NUMBER_SIZE = 32, QUICK_DECIMALS = 9 };
 
 static void append_escaped(ff_buffer *buffer, const char *text, size_t size) {
     size_t plain = 0;
@@ -87,60 +83,40 @@ void ff_json_bool(ff_json_writer *json, const char *key, bool value) {
     ff_json_raw(json, key, value ? "true" : "false");
 }
 
-// Writes scaled / 10^decimals.
-static void write_decimal(ff_json_writer *json, const char *key, int64_t scaled, int decimals) {
-    char text[NUMBER_SIZE];
+void ff_json_integer(ff_json_writer *json, const char *key, int64_t value) {
+    char text[FF_DIGITS_SIZE];
     char *first = text + sizeof text;
     *--first = '\0';
-    uint64_t rest = scaled < 0 ? -(uint64_t)scaled : (uint64_t)scaled;
-    for (int place = 0; rest || place <= decimals; place++, rest /= 10) {
-        if (place && place == decimals) {
-            *--first = '.';
-        }
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do {
         *--first = (char)('0' + rest % 10);
-    }
-    if (scaled < 0) {
+    } while (rest /= 10);
+    if (value < 0) {
         *--first = '-';
     }
     ff_json_raw(json, key, first);
 }
 
-void ff_json_integer(ff_json_writer *json, const char *key, int64_t value) {
-    write_decimal(json, key, value, 0);
+static bool is_integer(double value) {
+    return fabs(value) <= 1e15 && value == (double)(int64_t)value;
 }
 
 void ff_json_number(ff_json_writer *json, const char *key, double value) {
-    if (!isfinite(value)) {
-        ff_json_null(json, key);
+    char text[FF_DIGITS_SIZE] = "null";
+    if (is_integer(value)) {
+        ff_json_integer(json, key, (int64_t)value);
         return;
     }
-    // Dividing one exact integer by another rounds as strtod does, so short decimals skip printf.
-    double power = 1;
-    for (int decimals = 0; decimals <= QUICK_DECIMALS && fabs(value * power) <= 1e15; decimals++) {
-        int64_t scaled = (int64_t)(value * power + copysign(0.5, value));
-        if ((double)scaled / power == value) {
-            write_decimal(json, key, scaled, decimals);
-            return;
-        }
-        power *= 10;
-    }
-    char text[NUMBER_SIZE];
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (digits == DBL_DECIMAL_DIG || strtod(text, NULL) == value) {
-            break;
-        }
+    if (isfinite(value)) {
+        ff_double_digits(value, text);
     }
     ff_json_raw(json, key, text);
 }
 
 void ff_json_float(ff_json_writer *json, const char *key, float value) {
-    char text[NUMBER_SIZE] = "null";
-    for (int digits = FLT_DIG; isfinite(value) && digits <= FLT_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (strtof(text, NULL) == value) {
-            break;
-        }
+    char text[FF_DIGITS_SIZE] = "null";
+    if (isfinite(value)) {
+        ff_float_digits(value, text);
     }
     ff_json_raw(json, key, text);
 }

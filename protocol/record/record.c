@@ -107,6 +107,11 @@ LAYOUT(view, ff_view,
        LIST(ff_view, groups, &text_layout),
        LIST(ff_view, picks, PLAIN(ff_pixel)));
 
+LAYOUT(move, ff_node_move,
+       TEXT(ff_node_move, node),
+       ONE(ff_node_move, placement.matrix, PLAIN(ff_affine)));
+LAYOUT(moves, ff_node_moves,
+       LIST(ff_node_moves, items, &move_layout));
 LAYOUT(joint_columns, ff_joint_columns,
        TEXT(ff_joint_columns, node),
        LIST(ff_joint_columns, names, &text_layout));
@@ -182,6 +187,14 @@ ff_view *ff_record_copy_view(const ff_view *view, ff_error *error) {
                         : NULL;
     ff_buffer_free(&record);
     return copy;
+}
+
+void ff_record_write_moves(ff_buffer *buffer, const ff_node_moves *moves) {
+    ff_flat_write(buffer, &moves_layout, moves);
+}
+
+ff_node_moves *ff_record_read_moves(ff_bytes record, ff_error *error) {
+    return ff_flat_read(record, &moves_layout, error);
 }
 
 void ff_record_write_table(ff_buffer *buffer, const ff_pose_table *table) {

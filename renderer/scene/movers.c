@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "renderer/scene/pose.h"
+
 typedef struct ff_moved_node {
     ff_graph_node *node;
     ff_placement own;
@@ -21,6 +23,34 @@ static ff_graph_node *find(const ff_graph *graph, const char *name, ff_error *er
         ff_error_set(error, FF_ERR_UNKNOWN_REFERENCE, "there is no node \"%.120s\"", name);
     }
     return node;
+}
+
+// `movers->nodes` has room for it.
+static ff_graph_node *add_node(ff_movers *movers, const ff_graph *graph, const char *name,
+                               ff_error *error) {
+    ff_graph_node *node = find(graph, name, error);
+    if (node) {
+        movers->nodes[movers->node_count++] = (moved_node){node, node->entry->node->placement};
+    }
+    return node;
+}
+
+bool ff_movers_move(ff_movers *movers, ff_graph *graph, const ff_node_moves *moves,
+                    ff_error *error) {
+    movers->nodes = FF_NEW(&movers->arena, moved_node, moves->count);
+    if (!movers->nodes) {
+        return ff_fail_memory(error);
+    }
+    for (size_t at = 0; at < moves->count; at++) {
+        ff_graph_node *node = add_node(movers, graph, moves->items[at].node, error);
+        if (!node) {
+            return false;
+        }
+        ff_placement placement = node->entry->node->placement;
+        ff_placement_override(&placement, &moves->items[at].placement);
+        ff_graph_move(graph, node, &placement);
+    }
+    return true;
 }
 
 static int compare_joints(const void *left, const void *right) {
@@ -64,11 +94,9 @@ static bool find_all(ff_movers *movers, const ff_graph *graph, const ff_pose_tab
         return ff_fail_memory(error);
     }
     for (size_t at = 0; at < table->nodes.count; at++) {
-        ff_graph_node *node = find(graph, table->nodes.items[at], error);
-        if (!node) {
+        if (!add_node(movers, graph, table->nodes.items[at], error)) {
             return false;
         }
-        movers->nodes[at] = (moved_node){node, node->entry->node->placement};
     }
     for (size_t at = 0; at < table->joints.count; at++) {
         const ff_joint_columns *columns = &table->joints.items[at];
@@ -129,9 +157,9 @@ void ff_movers_take_row(const ff_movers *movers, ff_graph *graph, uint32_t row) 
     }
 }
 
-void ff_movers_unbind(ff_movers *movers, ff_graph *graph) {
+void ff_movers_put_back(ff_movers *movers, ff_graph *graph) {
     const ff_pose_table *table = movers->table;
-    for (size_t at = 0; table && at < table->nodes.count; at++) {
+    for (size_t at = 0; at < movers->node_count; at++) {
         ff_graph_move(graph, movers->nodes[at].node, &movers->nodes[at].own);
     }
     for (size_t at = 0; table && at < table->joints.count; at++) {

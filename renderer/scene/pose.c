@@ -52,7 +52,7 @@ static bool animate(const ff_pack *model, const ff_animation_desc *desc, ff_plac
     return true;
 }
 
-static void override_placement(ff_placement *placement, const ff_placement *given) {
+void ff_placement_override(ff_placement *placement, const ff_placement *given) {
     if (given->matrix || given->has_position || given->has_rotation || given->has_scale) {
         placement->matrix = given->matrix;
     }
@@ -121,7 +121,7 @@ static bool pose_hierarchy(const ff_pack *model, const ff_node *node, ff_placeme
         if (part) {
             visible = part->visible == FF_YES || (visible && part->visible != FF_NO);
             found[part - node->parts.items] = true;
-            override_placement(&placements[at], &part->placement);
+            ff_placement_override(&placements[at], &part->placement);
             override_looks(&posed[at], at, part);
         }
         posed[at].visible &= visible;

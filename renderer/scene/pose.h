@@ -16,6 +16,8 @@ typedef struct {
 } ff_posed_node;
 
 ff_affine ff_placement_matrix(const ff_placement *placement);
+// Takes what `given` has, and keeps the rest.
+void ff_placement_override(ff_placement *placement, const ff_placement *given);
 
 // One for each of the model's nodes, in `arena`. Fails if `node` names an animation, a part or a
 // joint that the model lacks.

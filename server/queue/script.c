@@ -115,6 +115,10 @@ static bool write_view(writer *self, ff_message_kind kind, size_t index, const f
         return false;
     }
     ff_buffer *out = &self->script->messages;
+    ff_bytes moves = ff_request_moves(self->script->request, index);
+    if (moves.size > 0) {
+        ff_message_write(out, FF_MESSAGE_MOVE, 0, moves.data, moves.size);
+    }
     size_t start = ff_message_open(out, kind, self->script->slot);
     ff_record_write_view(out, view);
     ff_message_close(out, start);

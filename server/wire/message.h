@@ -31,6 +31,7 @@ typedef enum {
     FF_MESSAGE_BEGIN_VIEW,  // none; ff_plane_places
     FF_MESSAGE_PUT_ENTRY,   // slot; an entry's record
     FF_MESSAGE_DROP_ENTRY,  // slot; one byte of ff_entry_kind, the name and a NUL
+    FF_MESSAGE_MOVE, // none; a record of moves, which hold for the next FLOW_TARGET or DRAW alone
     FF_MESSAGE_FLOW_TARGET, // slot; a view's record
     FF_MESSAGE_DRAW,        // slot; a view's record
     FF_MESSAGE_TABLE,       // slot; a pose table's record, with the slice's rows

@@ -30,6 +30,7 @@ typedef struct {
     double threads_read_at;
     double thread_seconds; // of the slice, until then
     batch batch;
+    ff_node_moves *moves;   // for the next view of the world; or NULL
     ff_plane_places places; // of the view in hand
     ff_started_views pending;
 } worker;
@@ -109,7 +110,7 @@ static ff_device_usage measure_usage(const worker *self) {
 
 static void end_batch(batch *ended) {
     if (ended->world) {
-        ff_world_unbind(ended->world);
+        ff_world_put_back(ended->world);
     }
     free(ended->table);
     for (size_t at = 0; at < FF_MOST_ROW_VIEWS; at++) {
@@ -182,7 +183,7 @@ static bool find_planes(const worker *self, const ff_view *view, void *planes[FF
     return true;
 }
 
-static bool take_view(worker *self, ff_world *world, const ff_message *message, ff_error *error) {
+static bool start_view(worker *self, ff_world *world, const ff_message *message, ff_error *error) {
     if (!self->pending.open) {
         return true;
     }
@@ -200,6 +201,26 @@ static bool take_view(worker *self, ff_world *world, const ff_message *message, 
     }
     ff_started_views_draw(&self->pending, self->renderer, world, view);
     return true;
+}
+
+static bool take_moves(worker *self, const ff_message *message, ff_error *error) {
+    if (self->moves) {
+        return fail_protocol(error);
+    }
+    self->moves = ff_record_read_moves(message->payload, error);
+    return self->moves != NULL;
+}
+
+static bool take_view(worker *self, ff_world *world, const ff_message *message, ff_error *error) {
+    if (!self->moves) {
+        return start_view(self, world, message, error);
+    }
+    bool taken =
+        ff_world_move(world, self->moves, error) && start_view(self, world, message, error);
+    ff_world_put_back(world);
+    free(self->moves);
+    self->moves = NULL;
+    return taken;
 }
 
 static bool take_table(worker *self, ff_world *world, const ff_message *message, ff_error *error) {
@@ -264,6 +285,8 @@ static bool handle(worker *self, const ff_message *message, ff_error *error) {
     case FF_MESSAGE_PUT_ENTRY:
     case FF_MESSAGE_DROP_ENTRY:
         return world ? change_world(self, world, message, error) : fail_protocol(error);
+    case FF_MESSAGE_MOVE:
+        return take_moves(self, message, error);
     case FF_MESSAGE_FLOW_TARGET:
     case FF_MESSAGE_DRAW:
         return world ? take_view(self, world, message, error) : fail_protocol(error);
@@ -324,6 +347,7 @@ static void stop(worker *self) {
     }
     ff_started_views_free(&self->pending);
     end_batch(&self->batch);
+    free(self->moves);
     for (size_t slot = 0; slot < FF_WORLD_SLOTS; slot++) {
         ff_world_destroy(&self->worlds[slot]);
     }

@@ -159,7 +159,14 @@ void ff_world_take_row(ff_world *world, uint32_t row) {
     world->row = row;
 }
 
-void ff_world_unbind(ff_world *world) {
+bool ff_world_move(ff_world *world, const ff_node_moves *moves, ff_error *error) {
+    (void)world;
+    (void)moves;
+    (void)error;
+    return true;
+}
+
+void ff_world_put_back(ff_world *world) {
     world->table = NULL;
 }
 

@@ -82,6 +82,33 @@ def test_a_vast_floor_and_an_overlay_may_move_too(drawer, overlay):
     assert_same_as_alone(drawer, request, [*nodes, *overlay], table)
 
 
+def test_views_whose_patches_place_nodes_equal_requests_with_those_patches(drawer):
+    shear = [[1, 0, 1, 0], [0, 1, 0, 0], [0, 0, 1, -3], [0, 0, 0, 1]]
+    changes = [
+        {"box": {"position": [0, 1, -3]}, "skewed": {"position": [1, 0, -4]}},
+        {"box": {"matrix": shear}, "skewed": {"matrix": shear}},
+        {},
+        {"box": {"position": [0, 0, -3], "angles": None}},
+        {"box": {"position": [0, 0, -4], "scale": [1, -2, 1]}, "pair": {}},
+        {"rider": {"position": [0, 0, 5], "visible": True}, "wall": {"angles": [0, 30, 0]}},
+        {"wall": {"scale": 5000}, "sign": {"position": [1, 1, -2]}},
+        {"wall": {"rotation": [0, 0.1, 0, 1]}},
+    ]
+    request = {
+        "scene": {"nodes": NODES, "lights": {"sun": SUN}},
+        "camera": lens(),
+        "outputs": OUTPUTS,
+    }
+    views = [{"patch": {"nodes": nodes}} for nodes in changes]
+    for view, together in zip(views, drawer.frames(request | {"views": views})):
+        (alone,) = drawer.frames(request | view)
+        assert all(np.array_equal(alone[name], together[name]) for name in OUTPUTS), view
+        assert alone.header["objects"] == together.header["objects"]
+    wrong = [{"patch": {"nodes": {"box": {"rotation": [0, 0, 0, 0]}}}}]
+    problem = drawer.request("POST", "/v1/render", request | {"views": wrong}).problem(422)
+    assert problem["pointer"] == "/views/0/patch/nodes/box/rotation"
+
+
 def test_many_rows_come_in_few_frames_with_each_warning_once(ff):
     table = random_poses(3, 2000, 2, "<f4")
     request = SMALL | {"camera": lens(5, 3, target=[0, 0, 1], near=9), "tag": 7}

@@ -48,7 +48,7 @@ def test_views_give_their_names_or_numbers_to_the_files(shell):
     "poses, words",
     [
         (POSES[:, :1], "40 rows of 7 numbers, but --nodes needs 14"),
-        (POSES.astype(int), "float32 or float64"),
+        (POSES.astype("f2"), "32 or 64 bits"),
         (np.where(np.arange(40)[:, None, None] == 31, np.inf, POSES), "in row 31"),
     ],
 )

@@ -7,10 +7,11 @@
 #include "clients/cli/commands/vectors.h"
 #include "clients/cli/local/draft.h"
 #include "clients/cli/local/files.h"
+#include "clients/cli/local/npy.h"
 #include "clients/cli/remote/frames.h"
 
 enum { ORIGINS, DIRECTIONS, POINTS, LISTS };
-enum { REQUEST_VECTORS = 1 << 17, NPY_HEADER_SIZE = 128, NPY_PREFIX_SIZE = 10 };
+enum { REQUEST_VECTORS = 1 << 17 };
 
 static const char *const columns[] = {"distance", "x", "y", "z", "nx", "ny", "nz", "id", "class"};
 
@@ -80,10 +81,9 @@ static void write_heading(const job *j) {
         }
         return;
     }
-    fprintf(out, "\x93NUMPY%c%c%c%c", 1, 0, NPY_HEADER_SIZE - NPY_PREFIX_SIZE, 0);
-    int length = fprintf(out, "{'descr': '<f8', 'fortran_order': False, 'shape': (%zu, %zu)}",
-                         j->count, FF_COUNT(columns));
-    fprintf(out, "%*s\n", NPY_HEADER_SIZE - NPY_PREFIX_SIZE - 1 - length, "");
+    char header[FF_NPY_STACK_HEADER_SIZE];
+    ff_npy_stack_header("<f8", (size_t[]){j->count, FF_COUNT(columns)}, 2, header);
+    fwrite(header, 1, sizeof header, out);
 }
 
 static void write_row(const job *j, const double row[FF_COUNT(columns)]) {

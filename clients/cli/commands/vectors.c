@@ -1,13 +1,12 @@
 #include "clients/cli/commands/vectors.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "clients/cli/capture/poses/cells.h"
+#include "clients/cli/local/npy.h"
 
-enum { MOST_VECTORS = 1 << 26, LONGEST_HEADER = 1024 };
+enum { MOST_VECTORS = 1 << 26 };
 
-static const char npy_mark[] = "\x93NUMPY";
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
 static bool starts_with(ff_bytes bytes, const char *mark) {
@@ -28,65 +27,17 @@ static bool add(ff_vectors *vectors, ff_vec3 vector, ff_error *error) {
     return added || ff_fail_memory(error);
 }
 
-// The number of vectors in a shape that ends with 3; else 0.
-static size_t count_in_shape(const char *header) {
-    static const char key[] = "'shape': (";
-    const char *text = strstr(header, key);
-    size_t count = 1;
-    size_t last = 1;
-    for (text = text ? text + strlen(key) : ""; *text && *text != ')';) {
-        char *end;
-        count *= last;
-        last = strtoul(text, &end, 10);
-        if (end == text || last > MOST_VECTORS || count > MOST_VECTORS) {
-            return 0;
-        }
-        text = end + strspn(end, ", ");
-    }
-    return last == 3 ? count : 0;
-}
-
-static double number_at(const uint8_t *bytes, size_t size, bool is_whole) {
-    union {
-        float single;
-        double twice;
-        int32_t narrow;
-        int64_t wide;
-    } number;
-    memcpy(&number, bytes, size);
-    if (is_whole) {
-        return size == sizeof number.wide ? (double)number.wide : number.narrow;
-    }
-    return size == sizeof number.twice ? number.twice : number.single;
-}
-
 static bool parse_npy(ff_bytes bytes, ff_vectors *vectors, ff_error *error) {
-    const size_t start = strlen(npy_mark) + 4; // past the version and the header's length
-    size_t length = bytes.size < start ? 0 : bytes.data[start - 2] | bytes.data[start - 1] << 8;
-    char header[LONGEST_HEADER] = "";
-    if (length > 0 && length < sizeof header && start + length <= bytes.size) {
-        memcpy(header, bytes.data + start, length);
+    ff_npy_array array;
+    if (!ff_npy_read(bytes, &array, error)) {
+        return false;
     }
-    size_t size = strstr(header, "'<f8'") || strstr(header, "'<i8'")   ? 8
-                  : strstr(header, "'<f4'") || strstr(header, "'<i4'") ? 4
-                                                                       : 0;
-    size_t count = count_in_shape(header);
-    if (!size || !count) {
-        return ff_fail(error, FF_ERR_INVALID_VALUE,
-                       "the array must have 1 to %d rows of 3 numbers, of 32 or 64 bits",
-                       MOST_VECTORS);
+    if (array.count == 0 || array.sides[array.side_count - 1] != 3) {
+        return ff_fail(error, FF_ERR_INVALID_VALUE, "the array must have rows of 3 numbers");
     }
-    if (bytes.size - start - length < 3 * count * size) {
-        return ff_fail(error, FF_ERR_INVALID_VALUE, "the array is cut short");
-    }
-    bool by_columns = strstr(header, "'fortran_order': True") != NULL;
-    bool is_whole = strstr(header, "'<i") != NULL;
-    for (size_t at = 0; at < count; at++) {
-        ff_vec3 vector;
-        for (size_t axis = 0; axis < 3; axis++) {
-            size_t place = by_columns ? axis * count + at : 3 * at + axis;
-            vector.at[axis] = number_at(bytes.data + start + length + place * size, size, is_whole);
-        }
+    for (size_t at = 0; at < array.count; at += 3) {
+        ff_vec3 vector = FF_VEC3(ff_npy_number(&array, at), ff_npy_number(&array, at + 1),
+                                 ff_npy_number(&array, at + 2));
         if (!add(vectors, vector, error)) {
             return false;
         }
@@ -148,6 +99,5 @@ bool ff_vectors_parse(ff_bytes bytes, ff_vectors *vectors, ff_error *error) {
         bytes =
             (ff_bytes){bytes.data + strlen(byte_order_mark), bytes.size - strlen(byte_order_mark)};
     }
-    return starts_with(bytes, npy_mark) ? parse_npy(bytes, vectors, error)
-                                        : parse_text(bytes, vectors, error);
+    return ff_is_npy(bytes) ? parse_npy(bytes, vectors, error) : parse_text(bytes, vectors, error);
 }

@@ -36,9 +36,13 @@ static bool read_shape(const char *text, ff_npy_array *array) {
     return *text == ')' && array->side_count > 0;
 }
 
+bool ff_is_npy(ff_bytes file) {
+    return file.size >= VERSION_AT && memcmp(file.data, MAGIC, VERSION_AT) == 0;
+}
+
 // Leaves `file` at the numbers.
 static bool take_text(ff_bytes *file, char text[LONGEST_TEXT]) {
-    if (file->size < LENGTH_AT + sizeof(uint32_t) || memcmp(file->data, MAGIC, VERSION_AT) != 0) {
+    if (file->size < LENGTH_AT + sizeof(uint32_t) || !ff_is_npy(*file)) {
         return false;
     }
     size_t start = LENGTH_AT + (file->data[VERSION_AT] == 1 ? sizeof(uint16_t) : sizeof(uint32_t));
@@ -61,20 +65,22 @@ bool ff_npy_read(ff_bytes file, ff_npy_array *array, ff_error *error) {
         return ff_fail(error, FF_ERR_INVALID_VALUE, "this is not a .npy file");
     }
     const char *dtype = value_of(text, "'descr'");
-    *array = (ff_npy_array){
-        .number_size = begins_with(dtype, "'<f4'") ? sizeof(float) : sizeof(double),
-        .first_side_is_fastest = begins_with(value_of(text, "'fortran_order'"), "True"),
-        .numbers = file.data};
-    if (!begins_with(dtype, "'<f4'") && !begins_with(dtype, "'<f8'")) {
-        return ff_fail(error, FF_ERR_INVALID_VALUE, "the array must be of float32 or float64");
+    bool is_narrow = begins_with(dtype, "'<f4'") || begins_with(dtype, "'<i4'");
+    *array = (ff_npy_array){.number_size = is_narrow ? sizeof(float) : sizeof(double),
+                            .is_whole = begins_with(dtype, "'<i"),
+                            .first_side_is_fastest =
+                                begins_with(value_of(text, "'fortran_order'"), "True"),
+                            .numbers = file.data};
+    if (!is_narrow && !begins_with(dtype, "'<f8'") && !begins_with(dtype, "'<i8'")) {
+        return ff_fail(error, FF_ERR_INVALID_VALUE,
+                       "the array must have floats or integers of 32 or 64 bits");
     }
     if (!read_shape(value_of(text, "'shape'"), array)) {
         return ff_fail(error, FF_ERR_INVALID_VALUE, "the array must have from 1 to %d dimensions",
                        FF_NPY_MOST_SIDES);
     }
     return array->count <= file.size / array->number_size ||
-           ff_fail(error, FF_ERR_INVALID_VALUE, "the file ends before its %zu numbers do",
-                   array->count);
+           ff_fail(error, FF_ERR_INVALID_VALUE, "the array is cut short");
 }
 
 double ff_npy_number(const ff_npy_array *array, size_t index) {
@@ -86,8 +92,13 @@ double ff_npy_number(const ff_npy_array *array, size_t index) {
     union {
         float as_float;
         double as_double;
+        int32_t narrow;
+        int64_t wide;
     } number;
     memcpy(&number, array->numbers + place * array->number_size, array->number_size);
+    if (array->is_whole) {
+        return array->number_size == sizeof(int32_t) ? number.narrow : (double)number.wide;
+    }
     return array->number_size == sizeof(float) ? number.as_float : number.as_double;
 }
 
