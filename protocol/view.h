@@ -153,7 +153,7 @@ typedef struct {
 } ff_noise;
 
 typedef struct {
-    bool enabled; // the request's `quality` is `traced`
+    bool enabled; // the request's `quality` is `traced`, and the view is no wireframe
     bool denoise;
     uint32_t samples, bounces, seed;
 } ff_trace;

@@ -26,6 +26,13 @@ typedef struct {
     bool certain;       // `empty` follows from the colour and the depths, and needs no check
 } ff_shot_stats;
 
+// What blurs a traced picture.
+typedef struct {
+    double aperture; // the diameter; 0: a pinhole
+    double focus;    // the depth that is sharp
+    bool radial;     // that is a distance
+} ff_thin_lens;
+
 typedef struct {
     const ff_stage *stage;
     const ff_effects *effects;
@@ -37,6 +44,9 @@ typedef struct {
     uint32_t row_pixels;          // from one row to the next; 0: the frustum's width
     ff_shot_stats *stats;         // `triangles` is added to, and the rest set; may be NULL
     const ff_affine *to_frame;    // as in ff_sight, if the ground shadow fades; else NULL
+    // For traced colour, which only the cpu back end draws.
+    ff_thin_lens lens;
+    struct ff_ray_scene *rays; // it brings this up to date
 } ff_shot;
 
 typedef struct {

@@ -32,6 +32,10 @@ struct ff_renderer {
 static void forget(void *context, const void *mesh_or_texture) {
     ff_renderer *renderer = context;
     renderer->backend->forget(renderer->backend, mesh_or_texture);
+    ff_backend *tracer = renderer->workspace.tiler.tracer;
+    if (tracer != renderer->backend) {
+        tracer->forget(tracer, mesh_or_texture);
+    }
     ff_ray_scene_forget(&renderer->workspace.rays, mesh_or_texture);
 }
 
@@ -42,6 +46,8 @@ bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff
     }
     self->backend = desc->backend;
     self->workspace.tiler = ff_tiler_of(self->backend, desc->memory_budget);
+    self->workspace.tiler.tracer = desc->tracer ? desc->tracer : desc->backend;
+    self->workspace.tiler.rays = &self->workspace.rays;
     self->library =
         ff_library_create(&(ff_library_desc){desc->pack_folder, desc->memory_budget, forget, self});
     self->workspace.threads = ff_threads_create();

@@ -12,12 +12,13 @@ typedef struct {
 } ff_delivery;
 
 typedef struct {
-    size_t view_count;      // at least 1
-    const char *tag;        // JSON text, or NULL
-    double timeout;         // seconds a view; 0: the daemon's default
-    uint32_t window;        // of a stream
-    const char *scene_name; // NULL for an inline scene
-    const ff_scene *scene;  // with the request's patch, but no view's
+    size_t view_count;       // at least 1
+    const char *tag;         // JSON text, or NULL
+    double timeout;          // seconds a view; 0: the daemon's default
+    uint32_t traced_samples; // a pixel; 0 unless some view has traced colour
+    uint32_t window;         // of a stream
+    const char *scene_name;  // NULL for an inline scene
+    const ff_scene *scene;   // with the request's patch, but no view's
     size_t memory;     // about the bytes that it holds, without the scene that it names or updates
     size_t own_memory; // the same without any scene
     const ff_scene *draft; // what a stream keeps of its patches; or NULL

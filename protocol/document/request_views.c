@@ -237,7 +237,12 @@ static bool add_record(packer *pack, const ff_scene *scene) {
     }
     view.effects.best = outline->quality >= FF_QUALITY_BEST;
     view.effects.trace = outline->trace;
-    view.effects.trace.enabled = outline->quality == FF_QUALITY_TRACED;
+    view.effects.trace.enabled =
+        outline->quality == FF_QUALITY_TRACED && !view.effects.wireframe.enabled;
+    if (view.effects.trace.enabled &&
+        (view.outputs & (FF_BIT(FF_OUTPUT_COLOR) | FF_BIT(FF_OUTPUT_HDR)))) {
+        pack->request->summary.traced_samples = outline->trace.samples;
+    }
     if (view.effects.best && !ff_json_member(effects, "antialias")) {
         view.effects.antialias = FF_ANTIALIAS_BEST;
     }

@@ -34,7 +34,7 @@ static void give_size(ff_lamp_record *record, const ff_stage_light *source,
     record->half_height = ff_float3_of(ff_affine_direction(frame, sides[1]));
 }
 
-static ff_lamp_record record_of(const ff_stage_light *source, const ff_affine *to_camera) {
+ff_lamp_record ff_lamp_record_of(const ff_stage_light *source, const ff_affine *to_camera) {
     const ff_light *light = &source->light;
     bool directional = light->type == FF_LIGHT_DIRECTIONAL;
     const ff_affine *frame = light->relative_to == FF_RELATIVE_OBJECT ? &FF_IDENTITY : to_camera;
@@ -106,7 +106,7 @@ bool ff_lights_prepare(const ff_stage *stage, const ff_affine *to_camera, ff_vie
             if (is_bounded(light) != bounded) {
                 continue;
             }
-            ff_lamp_record record = record_of(&stage->lights.items[at], to_camera);
+            ff_lamp_record record = ff_lamp_record_of(&stage->lights.items[at], to_camera);
             record.shadow = shadow;
             if (record.directional && !record.on_object && !is_wide(light) &&
                 view->sun_count < FF_MOST_SUNS) {

@@ -23,6 +23,9 @@ static inline double ff_light_spread(const ff_light *light) {
                                                : 0;
 }
 
+// Without its shadow.
+ff_lamp_record ff_lamp_record_of(const ff_stage_light *source, const ff_affine *to_camera);
+
 // Sets the view's suns, and adds to its features. False if there is no memory.
 bool ff_lights_prepare(const ff_stage *stage, const ff_affine *to_camera, ff_view_record *view,
                        ff_lamps *lamps, uint32_t *features);

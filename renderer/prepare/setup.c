@@ -99,10 +99,13 @@ static uint32_t color_features(const ff_shot *shot, const ff_prepared *prepared,
            when(transparent && (prepared->batches.features & FF_TRANSMISSION), FF_SEE_THROUGH);
 }
 
-static void set_up_ground(ff_shot_setup *setup, const ff_prepared *prepared, const ff_shot *shot) {
+double ff_ground_height(const ff_shot *shot) {
     const ff_maybe_double *given = &shot->effects->ground_shadow.height;
-    double height =
-        given->given ? given->value : shot->stage->bounds.min.at[ff_stage_up_axis(shot->stage)];
+    return given->given ? given->value : shot->stage->bounds.min.at[ff_stage_up_axis(shot->stage)];
+}
+
+static void set_up_ground(ff_shot_setup *setup, const ff_prepared *prepared, const ff_shot *shot) {
+    double height = ff_ground_height(shot);
     setup->ground = ff_fit_ground(prepared, height);
     setup->effects.solidity = setup->ground.solidity;
     setup->receivers = ff_receivers_with_ground(shot->stage, height);
@@ -116,23 +119,37 @@ static void set_up_ground(ff_shot_setup *setup, const ff_prepared *prepared, con
     ff_store_rows(&to_frame, setup->effects.to_frame);
 }
 
+// Of a traced picture, only points, lines, markings and ink are rasterised.
+static uint32_t samples_of(const ff_effects *effects, const ff_batches *batches) {
+    if (effects->trace.enabled) {
+        bool strokes = (batches->features & FF_POINTS_OR_LINES) || batches->visualized ||
+                       effects->outline.enabled;
+        return strokes && effects->antialias != FF_ANTIALIAS_NONE ? FF_SAMPLE_RUN : 1;
+    }
+    return effects->antialias == FF_ANTIALIAS_BEST   ? FF_SAMPLE_RUN * FF_SAMPLE_RUN
+           : effects->antialias == FF_ANTIALIAS_HIGH ? FF_SAMPLE_RUN
+                                                     : 1;
+}
+
 static bool set_up_color(ff_shot_setup *setup, ff_prepared *prepared, const ff_shot *shot,
                          const ff_frustum *whole, uint64_t sky_triangles) {
-    ff_antialias antialias = shot->effects->antialias;
-    setup->samples = antialias == FF_ANTIALIAS_BEST   ? FF_SAMPLE_RUN * FF_SAMPLE_RUN
-                     : antialias == FF_ANTIALIAS_HIGH ? FF_SAMPLE_RUN
-                                                      : 1;
     if (depends_on_casters(shot->effects) && !ff_prepare(prepared, shot->stage)) {
         return false;
     }
+    setup->samples = samples_of(shot->effects, &prepared->batches);
     setup->features |= color_features(shot, prepared, setup->samples);
     setup->receivers = shot->stage->bounds;
     ff_take_lobe_rays(&setup->view, 0, 1);
     ff_affine to_camera = ff_rigid_inverse(&shot->frustum.camera_to_world);
     if (!ff_lights_prepare(shot->stage, &to_camera, &setup->view, &setup->lamps,
-                           &setup->features) ||
-        ((setup->features & (FF_SHADOWS | FF_SKY_OCCLUSION | FF_GROUND)) &&
-         !ff_prepare_casters(prepared))) {
+                           &setup->features)) {
+        return false;
+    }
+    if (shot->effects->trace.enabled) {
+        setup->features &= ~(FF_SHADOWS | FF_OCCLUSION | FF_LOBE_RAYS);
+    }
+    if ((setup->features & (FF_SHADOWS | FF_SKY_OCCLUSION | FF_GROUND)) &&
+        !ff_prepare_casters(prepared)) {
         return false;
     }
     if (setup->features & FF_GROUND) {

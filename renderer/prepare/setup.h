@@ -30,6 +30,9 @@ bool ff_shot_set_up(ff_shot_setup *setup, ff_prepared *prepared, const ff_shot *
                     uint64_t sky_triangles);
 void ff_shot_setup_free(ff_shot_setup *setup);
 
+// Along the up axis.
+double ff_ground_height(const ff_shot *shot);
+
 // The width of the edges that stand in for triangles in the colour; else 0.
 static inline float ff_wire_width(const ff_effects *effects) {
     return effects->wireframe.enabled ? FF_MAX(effects->wireframe.width, 1) : 0;

@@ -1,11 +1,15 @@
 #include "renderer/rays/cast.h"
 
+#include "renderer/rays/scene.h"
+
 enum { PACKET = 8 };
+enum { SHEER = FF_RAY_ITEM_BLENDED | FF_RAY_ITEM_GLASS | FF_RAY_ITEM_CASTS_NO_SHADOW };
 
 typedef struct {
     ff_embree_query query; // first: the filter gets its address
     const ff_ray_scene *scene;
     const ff_ray_rule *rule;
+    ff_ray_outcome *outcomes; // of a test, by the rays' ids; else NULL
 } caster;
 
 // Embree's accessors of a packet are C++, so these read its columns as it documents them.
@@ -50,12 +54,23 @@ static bool stops(const caster *self, const struct RTCFilterFunctionNArguments *
         (!rule->back_faces && !(traits & FF_RAY_ITEM_TWO_SIDED) && meets_back(offer, lane))) {
         return false;
     }
-    if (!(traits & (FF_RAY_ITEM_CUT | FF_RAY_ITEM_BLENDED))) {
-        return true;
+    if (rule->resumes && (traits & SHEER) &&
+        number_in(offer->ray, RAY_COLUMN(tfar), offer->N, lane) <=
+            number_in(offer->ray, RAY_COLUMN(tnear), offer->N, lane) * (1 + FF_SHEER_MARGIN)) {
+        return false;
     }
     float coverage =
-        ff_coverage_at(&self->scene->items[item], point_in(offer->hit, offer->N, lane));
-    return coverage > 0 && coverage >= rule->least_alpha;
+        traits & (FF_RAY_ITEM_CUT | FF_RAY_ITEM_BLENDED)
+            ? ff_coverage_at(&self->scene->items[item], point_in(offer->hit, offer->N, lane))
+            : 1;
+    if (!(coverage > 0 && coverage >= rule->least_alpha)) {
+        return false;
+    }
+    if (self->outcomes && (coverage < 1 || (traits & FF_RAY_ITEM_GLASS))) {
+        self->outcomes[index_in(offer->ray, RAY_COLUMN(id), offer->N, lane)] = FF_RAY_DIMMED;
+        return false;
+    }
+    return true;
 }
 
 static void filter(const struct RTCFilterFunctionNArguments *offer) {
@@ -64,6 +79,12 @@ static void filter(const struct RTCFilterFunctionNArguments *offer) {
             offer->valid[lane] = 0;
         }
     }
+}
+
+// Embree is spared the filter if that would keep every hit.
+static void start_query(caster *self) {
+    bool plain = self->rule->back_faces && !(self->scene->all_traits & ~FF_RAY_ITEM_TWO_SIDED);
+    ff_embree_query_start(&self->query, plain ? NULL : filter, self->rule->coherent);
 }
 
 static struct RTCRay ray_of(const ff_ray_span *span) {
@@ -115,7 +136,7 @@ static void cast_packet(caster *self, const ff_ray_span *rays, ff_ray_hit *hits)
 void ff_rays_cast(const ff_ray_scene *scene, const ff_ray_rule *rule, const ff_ray_span *rays,
                   size_t count, ff_ray_hit *hits) {
     caster self = {.scene = scene, .rule = rule};
-    ff_embree_query_start(&self.query, filter, rule->coherent);
+    start_query(&self);
     size_t at = 0;
     for (; rule->coherent && scene->embree.has_packets && at + PACKET <= count; at += PACKET) {
         cast_packet(&self, &rays[at], &hits[at]);
@@ -130,14 +151,16 @@ void ff_rays_cast(const ff_ray_scene *scene, const ff_ray_rule *rule, const ff_r
 }
 
 void ff_rays_test(const ff_ray_scene *scene, const ff_ray_rule *rule, const ff_ray_span *rays,
-                  size_t count, bool *blocked) {
-    caster self = {.scene = scene, .rule = rule};
-    ff_embree_query_start(&self.query, filter, rule->coherent);
+                  size_t count, ff_ray_outcome *outcomes) {
+    caster self = {.scene = scene, .rule = rule, .outcomes = outcomes};
+    start_query(&self);
     for (size_t at = 0; at < count; at++) {
         struct RTCRay ray = ray_of(&rays[at]);
+        ray.id = (unsigned)at;
+        outcomes[at] = FF_RAY_CLEAR;
         if (ray.tnear <= ray.tfar) {
             scene->embree.Occluded1(scene->top, FF_EMBREE_OCCLUDED(&self.query, &ray));
         }
-        blocked[at] = ray.tfar != rays[at].far;
+        outcomes[at] = ray.tfar != rays[at].far ? FF_RAY_BLOCKED : outcomes[at];
     }
 }

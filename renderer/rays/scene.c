@@ -30,6 +30,7 @@ static uint8_t traits_of(const ff_item *item) {
     return (ff_surface_is_two_sided(surface) ? FF_RAY_ITEM_TWO_SIDED : 0) |
            (mode == FF_ALPHA_MASK ? FF_RAY_ITEM_CUT : 0) |
            (mode == FF_ALPHA_BLEND ? FF_RAY_ITEM_BLENDED : 0) |
+           (surface->model == FF_MODEL_PBR && surface->transmission > 0 ? FF_RAY_ITEM_GLASS : 0) |
            (item->object->cast_shadows ? 0 : FF_RAY_ITEM_CASTS_NO_SHADOW);
 }
 
@@ -140,12 +141,14 @@ static bool list_meshes(ff_ray_scene *scene, const ff_stage *stage, size_t first
     for (scene->meshes.count = 0; first < end; first++) {
         scene->meshes.items[scene->meshes.count++] = items[first].mesh;
         scene->traits.items[first] = traits_of(&items[first]);
+        scene->all_traits |= scene->traits.items[first];
     }
     return true;
 }
 
 static bool set_instances(ff_ray_scene *scene, const ff_stage *stage, ff_error *error) {
     scene->first_items.count = 0;
+    scene->all_traits = 0;
     for (size_t at = 0; at < stage->items.count;) {
         const ff_item *item = &stage->items.items[at];
         ff_ray_instance instance = {0};

@@ -10,7 +10,8 @@ enum {
     FF_RAY_ITEM_TWO_SIDED = 1 << 0,
     FF_RAY_ITEM_CUT = 1 << 1,
     FF_RAY_ITEM_BLENDED = 1 << 2,
-    FF_RAY_ITEM_CASTS_NO_SHADOW = 1 << 3
+    FF_RAY_ITEM_CASTS_NO_SHADOW = 1 << 3,
+    FF_RAY_ITEM_GLASS = 1 << 4
 };
 
 // Consecutive items of one object that share a transform share a hierarchy, as a model's meshes
@@ -22,7 +23,7 @@ typedef struct {
 } ff_ray_instance;
 
 // Starts as {0}, which costs nothing. One thread changes it; between changes any may cast rays.
-typedef struct {
+typedef struct ff_ray_scene {
     const ff_item *items; // of the latest update's stage
     ff_vec3 origin;       // in the world; rays are relative to it
 
@@ -34,6 +35,7 @@ typedef struct {
     FF_ARRAY(ff_ray_instance) instances;
     FF_ARRAY(uint32_t) first_items; // of each instance
     FF_ARRAY(uint8_t) traits;       // of each item
+    unsigned all_traits;            // of any
     FF_ARRAY(const ff_mesh *) meshes;
 } ff_ray_scene;
 

@@ -41,6 +41,7 @@ bool ff_expose(ff_workspace *workspace, const ff_exposure *exposure, ff_error *e
                     .effects = exposure->effects,
                     .frustum = frustum_of(sight),
                     .stats = exposure->stats,
+                    .lens = {sight->aperture, sight->focus},
                     .to_frame = sight->fades_ground ? &sight->to_frame : NULL};
     if (sight->picture.width > sight->viewport.width ||
         sight->picture.height > sight->viewport.height) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "renderer/rays/cast.h"
+#include "renderer/rays/scene.h"
 #include "renderer/views/framebuffer.h"
 
 // Writes the item, the element, the albedo, and that as the colour. `item` may be FF_NO_INDEX.

@@ -15,7 +15,7 @@ uint32_t ff_effects_reach(const ff_effects *effects, uint32_t layers) {
         reach += effects->antialias == FF_ANTIALIAS_NONE ? 0 : ANTIALIAS_PIXELS;
         reach += effects->bloom.enabled ? BLUR_PIXELS * (effects->bloom.amount / 2 + 1) : 0;
         reach += effects->ambient_occlusion.enabled ? FF_MOST_CREASE_PIXELS + BLUR_PIXELS : 0;
-        reach += effects->best ? BLUR_PIXELS : 0;
+        reach += effects->best && !effects->trace.enabled ? BLUR_PIXELS : 0;
     }
     // Even, so that tiles agree on the blocks of four pixels in which derivatives are taken.
     return reach + reach % 2;

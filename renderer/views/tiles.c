@@ -34,7 +34,19 @@ static bool draw(const ff_tiler *tiler, ff_shot shot, const ff_framebuffer *fram
                  ff_error *error) {
     memcpy(shot.layers, framebuffer->layers, sizeof shot.layers);
     shot.row_pixels = framebuffer->row_pixels;
-    return tiler->backend->draw(tiler->backend, &shot, error);
+    shot.rays = tiler->rays;
+    const uint32_t layers = ff_framebuffer_layers(framebuffer);
+    if (!shot.effects->trace.enabled || !(layers & FF_COLOR_LAYERS) ||
+        tiler->tracer == tiler->backend) {
+        return tiler->backend->draw(tiler->backend, &shot, error);
+    }
+    ff_shot data = shot;
+    for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
+        (FF_BIT(layer) & FF_COLOR_LAYERS ? &data : &shot)->layers[layer] = NULL;
+    }
+    data.stats = NULL;
+    return (!(layers & ~FF_COLOR_LAYERS) || tiler->backend->draw(tiler->backend, &data, error)) &&
+           tiler->tracer->draw(tiler->tracer, &shot, error);
 }
 
 // Draws the tile with a margin for the effects, and keeps the middle.
@@ -63,6 +75,9 @@ bool ff_tiler_draw(ff_tiler *tiler, const ff_shot *shot, const ff_framebuffer *f
                    ff_error *error) {
     const ff_frustum *frustum = &shot->frustum;
     uint32_t side = tiler->backend->describe(tiler->backend).largest_side;
+    if (shot->effects->trace.enabled) {
+        side = FF_MIN(side, tiler->tracer->describe(tiler->tracer).largest_side);
+    }
     if (FF_MAX(frustum->width, frustum->height) <= side &&
         (uint64_t)frustum->width * frustum->height <= tiler->most_pixels) {
         return draw(tiler, *shot, framebuffer, error);

@@ -42,7 +42,11 @@ static bool gather_face(warper *self, const ff_stage *stage, const ff_face *face
                                  &workspace->face_memory)) {
         return ff_fail_memory(error);
     }
-    ff_shot shot = {stage, &self->effects, *frustum, .stats = self->exposure->stats,
+    ff_shot shot = {stage,
+                    &self->effects,
+                    *frustum,
+                    .stats = self->exposure->stats,
+                    .lens = {sight->aperture, sight->focus, gathering.radial},
                     .to_frame = sight->fades_ground ? &sight->to_frame : NULL};
     if (!ff_tiler_draw(&workspace->tiler, &shot, &gathering.source, error) ||
         !ff_tiler_finish(&workspace->tiler, error)) {

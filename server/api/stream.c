@@ -7,11 +7,20 @@
 #include "server/api/watcher.h"
 #include "server/reply/error_frame.h"
 
-enum { MEMBERS_SIZE = 128 };
+enum { MEMBERS_SIZE = 160 };
+
+// A traced state is rasterised, and then traced with ever more samples while nothing changes.
+enum { REFINEMENT = 4 };
+static const double STILL_SECONDS = 0.1; // before the first of those
 
 static void write_members(const ff_stream *stream, uint64_t seq, char members[MEMBERS_SIZE]) {
-    snprintf(members, MEMBERS_SIZE, "\"stream\":%u,\"seq\":%" PRIu64 ",\"update\":%" PRIu64,
-             stream->number, seq, stream->drawn_updates);
+    int length =
+        snprintf(members, MEMBERS_SIZE, "\"stream\":%u,\"seq\":%" PRIu64 ",\"update\":%" PRIu64,
+                 stream->number, seq, stream->drawn_updates);
+    if (stream->final_samples > 0) {
+        snprintf(members + length, MEMBERS_SIZE - (size_t)length, ",\"samples\":%u,\"final\":%s",
+                 stream->samples, stream->samples == stream->final_samples ? "true" : "false");
+    }
 }
 
 static void send_error(const ff_stream *stream, const ff_error *error, uint32_t view) {
@@ -34,8 +43,14 @@ static void drop_state(const ff_stream *stream, ff_request **request) {
     ff_dispose_request(api->loop, request);
 }
 
+// Until its first frame leaves, a refinement has no `seq`, and gives way to a new state.
+static bool can_interrupt(const ff_stream *stream) {
+    return stream->job && stream->drawing && stream->samples > 0;
+}
+
 static void on_piece(void *context, ff_piece *piece) {
     ff_stream *stream = context;
+    stream->seq += can_interrupt(stream);
     if (stream->drawing) {
         drop_state(stream, &stream->shown);
         stream->shown = stream->drawing;
@@ -47,9 +62,11 @@ static void on_piece(void *context, ff_piece *piece) {
 
 static void on_end(void *context, const ff_error *error, uint32_t view) {
     ff_stream *stream = context;
+    stream->seq += can_interrupt(stream);
     stream->job = NULL;
     drop_state(stream, &stream->drawing);
     if (error) {
+        stream->final_samples = 0;
         send_error(stream, error, view);
     }
     ff_session_resume(stream->session);
@@ -61,7 +78,11 @@ static bool submit(ff_stream *stream, ff_error *error) {
     ff_plan plan = {ff_request_retain(stream->plan.request), stream->plan.revision};
     ff_job_desc job = {.account = stream->session->account,
                        .form = FF_REPLY_FRAMES,
-                       .interactive = true,
+                       .interactive = stream->samples == 0,
+                       .samples = {stream->final_samples > 0, stream->samples},
+                       .delay = stream->samples > 0 && stream->samples < REFINEMENT * REFINEMENT
+                                    ? STILL_SECONDS
+                                    : 0,
                        .members = members,
                        .on_piece = on_piece,
                        .on_end = on_end,
@@ -70,15 +91,45 @@ static bool submit(ff_stream *stream, ff_error *error) {
 }
 
 static bool has_room(const ff_stream *stream) {
-    return !stream->job && stream->seq - stream->acknowledged < stream->plan.request->window;
+    return (!stream->job || can_interrupt(stream)) &&
+           stream->seq - stream->acknowledged < stream->plan.request->window;
+}
+
+static void note_drawing(ff_stream *stream) {
+    stream->drawing = ff_request_retain(stream->plan.request);
+    ff_ledger_repeat(&stream->session->api->ledger, (ff_holding){.request = stream->drawing});
+}
+
+// If the queue is full it is tried again later.
+static void refine(ff_stream *stream) {
+    const uint32_t before = stream->samples;
+    const uint32_t more = FF_MAX(before, 1) * REFINEMENT;
+    stream->samples = 2 * more > stream->final_samples ? stream->final_samples : more;
+    ff_error error;
+    if (submit(stream, &error)) {
+        note_drawing(stream);
+    } else {
+        stream->samples = before;
+        ff_watcher_wake(stream->session->api);
+    }
 }
 
 // A state that cannot be drawn is sent as an error. One that finds the queue full waits.
 static void draw(ff_stream *stream) {
-    if (!stream->unsent || !has_room(stream)) {
+    if (!has_room(stream)) {
         return;
     }
+    if (!stream->unsent) {
+        if (!stream->job && stream->samples < stream->final_samples) {
+            refine(stream);
+        }
+        return;
+    }
+    ff_job_cancel(&stream->job);
+    drop_state(stream, &stream->drawing);
     ff_error error = stream->problem;
+    stream->samples = 0;
+    stream->final_samples = error.code == FF_OK ? stream->plan.request->traced_samples : 0;
     stream->drawn_updates = stream->updates;
     if (error.code == FF_OK && !submit(stream, &error) && error.code == FF_ERR_BUSY) {
         ff_watcher_wake(stream->session->api);
@@ -87,9 +138,9 @@ static void draw(ff_stream *stream) {
     stream->unsent = false;
     stream->seq++;
     if (stream->job) {
-        stream->drawing = ff_request_retain(stream->plan.request);
-        ff_ledger_repeat(&stream->session->api->ledger, (ff_holding){.request = stream->drawing});
+        note_drawing(stream);
     } else {
+        stream->final_samples = 0;
         send_error(stream, &error, 0);
     }
 }

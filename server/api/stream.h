@@ -17,6 +17,7 @@ struct ff_stream {
     ff_job *job; // one state is drawn at a time
     ff_request *drawing, *shown;
     uint64_t drawn_updates;
+    uint32_t samples, final_samples; // of a traced state: in its latest picture, and in its last
     LIST_ENTRY(ff_stream) link;
 };
 

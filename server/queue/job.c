@@ -136,6 +136,7 @@ static void withdraw_slices(const ff_job *job) {
         TAILQ_FOREACH(slice, &worker->slices, link) {
             if (slice->job == job) {
                 ff_slice_withdraw(slice, 0);
+                ((ff_progress *)slice->block->memory)->abandoned = true;
                 ff_worker_watch(worker);
             }
         }
@@ -209,6 +210,14 @@ static void line_up(ff_task *task) {
     }
 }
 
+static void set_samples(ff_effects *effects, uint32_t samples) {
+    effects->trace.samples = samples;
+    if (samples == 0) {
+        effects->trace.enabled = effects->best = false;
+        effects->antialias = FF_MIN(effects->antialias, FF_ANTIALIAS_FAST);
+    }
+}
+
 ff_task *ff_job_next_task(ff_job *job) {
     if (ff_job_views_left(job) == 0) {
         return NULL;
@@ -226,6 +235,9 @@ ff_task *ff_job_next_task(ff_job *job) {
     }
     task->index = job->made++;
     task->view = view;
+    if (job->desc.samples.given) {
+        set_samples(&view->effects, job->desc.samples.value);
+    }
     task->planes = ff_lay_out_planes(view);
     task->places = ff_lent_layout_place(&job->lent, job->desc.request, task->index, &task->planes);
     TAILQ_INSERT_TAIL(&job->tasks, task, in_job);

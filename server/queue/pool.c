@@ -10,6 +10,8 @@
 // Once every worker has failed to start this often in a row, requests stop waiting for one.
 enum { HOPELESS_START_FAILURES = 4 };
 
+enum { SPARE_WORKERS = 3 };
+
 typedef struct {
     uv_work_t work;
     ff_queue *queue;
@@ -32,7 +34,8 @@ static bool start_workers(ff_queue *queue, const cJSON *listing, ff_error *error
         ff_log(FF_LOG_WARNING, "no GPU was found, so rendering is in software",
                FF_LOG_NUMBER("workers", queue->plan.worker_count), FF_LOG_TEXT("detail", problem));
     }
-    queue->workers = calloc(queue->plan.worker_count, sizeof *queue->workers);
+    queue->place_count = FF_MIN(queue->plan.worker_count + SPARE_WORKERS, FF_MAX_WORKERS);
+    queue->workers = calloc(queue->place_count, sizeof *queue->workers);
     if (!queue->workers) {
         return ff_fail_memory(error);
     }
@@ -97,7 +100,7 @@ bool ff_workers_have_started(const ff_queue *queue, const ff_error **problem) {
 }
 
 const ff_error *ff_workers_outage(const ff_queue *queue) {
-    for (size_t index = 0; index < queue->worker_count; index++) {
+    for (size_t index = 0; index < FF_MIN(queue->worker_count, queue->plan.worker_count); index++) {
         if (queue->workers[index].start_failures < HOPELESS_START_FAILURES) {
             return NULL;
         }

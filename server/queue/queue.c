@@ -127,7 +127,9 @@ void ff_account_release(ff_account **account) {
 ff_credit ff_account_credit(const ff_account *account) {
     const ff_queue *queue = account->queue;
     const ff_queue_limits *limits = &queue->desc.limits;
-    size_t multiple = (queue->worker_count + WORKERS_PER_CREDIT - 1) / WORKERS_PER_CREDIT;
+    size_t multiple =
+        (FF_MIN(queue->worker_count, queue->plan.worker_count) + WORKERS_PER_CREDIT - 1) /
+        WORKERS_PER_CREDIT;
     return (ff_credit){.connection_limit = limits->connection_credit * multiple,
                        .total_limit = limits->total_credit,
                        .connection_held = account->held,

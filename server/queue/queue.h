@@ -59,8 +59,10 @@ typedef struct {
     ff_request *request; // the job takes this reference over, even if it is refused
     ff_account *account;
     ff_reply_form form;
-    ff_lent_memory memory; // checked; for frames. The descriptor stays the caller's
-    bool interactive;      // a stream's state: it goes ahead of other work
+    ff_lent_memory memory;   // checked; for frames. The descriptor stays the caller's
+    bool interactive;        // a stream's state: it goes ahead of other work
+    ff_maybe_uint32 samples; // in place of a traced request's; with 0 it is rasterised quickly
+    double delay;            // seconds before it may start
     // JSON members for each frame's header, such as "stream":1,"seq":7 with no braces; may be NULL.
     const char *members;
     const char *revision; // of the stored scene, as plain text; NULL for an inline one

@@ -61,7 +61,7 @@ static backlog measure_backlog(const turn *self, const ff_worker *worker, bool f
 static bool may_take(const turn *self, const ff_worker *worker, const ff_job *job) {
     const ff_queue *queue = self->queue;
     if (worker->state != FF_WORKER_READY || worker->scripting ||
-        worker->slice_count >= MOST_SLICES) {
+        worker->slice_count >= MOST_SLICES || !ff_tracing_allows(worker, job)) {
         return false;
     }
     if (job->desc.interactive || !self->streams_are_live || worker != queue->stream_worker ||
@@ -69,7 +69,8 @@ static bool may_take(const turn *self, const ff_worker *worker, const ff_job *jo
         return true;
     }
     for (size_t index = 0; index < queue->worker_count; index++) {
-        if (&queue->workers[index] != worker && queue->workers[index].state == FF_WORKER_READY) {
+        if (&queue->workers[index] != worker && queue->workers[index].state == FF_WORKER_READY &&
+            !ff_worker_traced_job(&queue->workers[index])) {
             return false;
         }
     }
@@ -103,8 +104,12 @@ static ff_worker *choose_worker(const turn *self, const ff_job *job) {
     return best;
 }
 
+static bool is_delayed(const ff_job *job) {
+    return job->desc.delay > 0 && ff_monotonic_seconds() < job->arrived_at + job->desc.delay;
+}
+
 static bool can_run(ff_job *job) {
-    const ff_task *task = job->awaits_packs ? NULL : ff_job_next_task(job);
+    const ff_task *task = job->awaits_packs || is_delayed(job) ? NULL : ff_job_next_task(job);
     if (!task) {
         return false;
     }
@@ -137,12 +142,21 @@ static void send_slice(turn *self, ff_job *job, ff_worker *worker, bool was_due)
     }
     double seconds = self->streams_are_live ? SLICE_SECONDS_BESIDE_STREAMS : SLICE_SECONDS;
     uint32_t views = ff_slice_length(job->view_cost / ff_threads_assured(worker), seconds,
-                                     ff_job_views_left(job), queue->worker_count);
+                                     ff_job_views_left(job), queue->plan.worker_count);
     ff_credit credit = ff_account_credit(job->desc.account);
-    uint64_t bytes = credit.connection_limit / (SLICES_IN_CREDIT * queue->worker_count);
+    uint64_t bytes = credit.connection_limit / (SLICES_IN_CREDIT * queue->plan.worker_count);
     ff_dispatch_slice(job, worker, views, FF_MIN(bytes, ff_credit_room(&credit)), was_due);
     TAILQ_REMOVE(&queue->jobs, job, link);
     TAILQ_INSERT_TAIL(&queue->jobs, job, link);
+}
+
+static bool is_any_tracing(const ff_queue *queue) {
+    for (size_t index = 0; index < queue->worker_count; index++) {
+        if (ff_worker_traced_job(&queue->workers[index])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 // Sends one slice of the first job of that kind that can run, which then goes to the back.
@@ -157,7 +171,8 @@ static bool serve_next(turn *self, bool streams, bool was_due) {
             send_slice(self, job, worker, was_due);
             return true;
         }
-        if (streams || !self->streams_are_live) {
+        ff_spare_start_for(job);
+        if (streams || (!self->streams_are_live && !is_any_tracing(self->queue))) {
             return false; // the next job would find the same
         }
     }
@@ -234,6 +249,12 @@ void ff_schedule(ff_queue *queue) {
         if (is_idle(&self, &queue->workers[index])) {
             rebalance(&self);
             break;
+        }
+    }
+    const ff_job *job;
+    TAILQ_FOREACH(job, &queue->jobs, link) {
+        if (now < job->arrived_at + job->desc.delay) {
+            uv_timer_start(&queue->review, on_review, REVIEW_MILLISECONDS, 0);
         }
     }
     ff_threads_share_out(queue);

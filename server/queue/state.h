@@ -101,7 +101,8 @@ typedef enum {
     FF_WORKER_DOWN,
     FF_WORKER_STARTING,
     FF_WORKER_READY,
-    FF_WORKER_DYING // not yet reaped
+    FF_WORKER_DYING, // not yet reaped
+    FF_WORKER_VACANT // a spare that is not needed
 } ff_worker_state;
 
 // A place in the pool, which a series of processes fills.
@@ -125,6 +126,7 @@ struct ff_worker {
 
     uint64_t memory_kills; // the machine's count when this process started
     bool faulted;          // it gave up by itself, for the reason in `problem`
+    bool dismissed;        // it is a spare that was let go for want of work
     ff_error problem;
     uint32_t deaths;         // in a row, without a view drawn
     uint32_t start_failures; // in a row
@@ -143,7 +145,8 @@ struct ff_queue {
     ff_worker_plan plan;
     ff_error start_problem;
     ff_worker *workers;
-    size_t worker_count;
+    size_t worker_count; // the planned ones, then the spares that have ever been started
+    size_t place_count;
 
     TAILQ_HEAD(, ff_job) jobs; // the next in turn comes first
     ff_task_list to_encode;
@@ -236,12 +239,22 @@ void ff_supply_packs(ff_task *task, const ff_slice *slice, ff_bytes recipes);
 
 // worker.c
 void ff_worker_start(ff_worker *worker, ff_queue *queue, const char *device);
+// Starts a process in a vacant place.
+void ff_worker_launch(ff_worker *worker);
 // Its timer closes once the process has gone.
 void ff_worker_stop(ff_worker *worker);
 // Replaces the lent memory that it has with this descriptor, which is taken over, or with -1.
 void ff_worker_lend(ff_worker *worker, int descriptor);
 // Call it when the worker's first slice, or that slice's job, has changed.
 void ff_worker_watch(ff_worker *worker);
+
+// spares.c
+bool ff_job_is_traced(const ff_job *job);
+// The job whose views it traces, or NULL.
+const ff_job *ff_worker_traced_job(const ff_worker *worker);
+bool ff_tracing_allows(const ff_worker *worker, const ff_job *job);
+// For a job that could run: starts a spare if all workers trace and the job may have another.
+void ff_spare_start_for(const ff_job *job);
 
 // pool.c
 bool ff_workers_start(ff_queue *queue, ff_error *error);

@@ -4,7 +4,8 @@
 #include "server/wire/block.h"
 
 static bool wants_cores(const ff_worker *worker) {
-    if (worker->state != FF_WORKER_READY || !worker->status.is_cpu) {
+    if (worker->state != FF_WORKER_READY ||
+        !(worker->status.is_cpu || ff_worker_traced_job(worker))) {
         return false;
     }
     const ff_slice *slice;

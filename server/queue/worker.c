@@ -66,7 +66,7 @@ static void settle_death(ff_worker *worker, int status) {
     }
     ff_slices_recover(worker, killed && !starved ? FF_LOSS_KILLED : FF_LOSS_CRASHED,
                       worker->problem.detail);
-    if (worker->queue->closed) {
+    if (worker->queue->closed || worker->dismissed) {
         return;
     }
     if (!worker->status.ready && !killed) {
@@ -230,8 +230,8 @@ static bool spawn(ff_worker *worker, ff_error *error) {
 }
 
 // The status keeps the device's name from the process before.
-static void launch(ff_worker *worker) {
-    worker->faulted = false;
+void ff_worker_launch(ff_worker *worker) {
+    worker->faulted = worker->dismissed = false;
     worker->memory_kills = ff_machine_memory_kills();
     worker->status.ready = false;
     worker->status.views = 0;
@@ -290,12 +290,22 @@ static void check_deadline(ff_worker *worker, ff_slice *slice) {
     ff_slices_recover(worker, FF_LOSS_BLAMELESS, "");
 }
 
+static bool is_spare(const ff_worker *worker) {
+    return (size_t)(worker - worker->queue->workers) >= worker->queue->plan.worker_count;
+}
+
 static void on_timer(uv_timer_t *timer) {
     ff_worker *worker = timer->data;
     switch (worker->state) {
     case FF_WORKER_DOWN:
-        worker->queue->status.worker_restarts++;
-        launch(worker);
+        if (is_spare(worker)) {
+            enter(worker, FF_WORKER_VACANT);
+        } else {
+            worker->queue->status.worker_restarts++;
+            ff_worker_launch(worker);
+        }
+        break;
+    case FF_WORKER_VACANT:
         break;
     case FF_WORKER_STARTING:
         worker->faulted = true;
@@ -306,6 +316,9 @@ static void on_timer(uv_timer_t *timer) {
     case FF_WORKER_READY:
         if (!TAILQ_EMPTY(&worker->slices)) {
             check_deadline(worker, TAILQ_FIRST(&worker->slices));
+        } else if (is_spare(worker) && !worker->scripting) {
+            worker->dismissed = true;
+            let_go(worker, false);
         } else {
             ff_block_pool_drop_spares(&worker->blocks);
             ff_conduit_send(worker->conduit, &worker->blocks.notices, -1);
@@ -327,11 +340,11 @@ void ff_worker_start(ff_worker *worker, ff_queue *queue, const char *device) {
     uv_timer_init(queue->desc.loop, &worker->timer);
     worker->timer.data = worker;
     queue->references++;
-    launch(worker);
+    ff_worker_launch(worker);
 }
 
 void ff_worker_stop(ff_worker *worker) {
-    if (worker->state == FF_WORKER_DOWN) {
+    if (worker->state == FF_WORKER_DOWN || worker->state == FF_WORKER_VACANT) {
         rest(worker);
     } else if (worker->state != FF_WORKER_DYING) {
         let_go(worker, worker->state == FF_WORKER_STARTING || worker->slice_count > 0);

@@ -7,6 +7,7 @@ _Static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "two processes cannot share a lock o
 
 void ff_progress_offer(ff_progress *progress, uint32_t views) {
     atomic_store(&progress->claimed_at, 0);
+    atomic_store(&progress->abandoned, false);
     atomic_store(&progress->claims, (uint64_t)views << OFFER_SHIFT);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     _Atomic uint64_t claims;   // views claimed in the low half, views on offer in the high half
     _Atomic double claimed_at; // of the latest claim, on the monotonic clock; 0 before the first
     _Atomic uint32_t threads;  // that the worker may draw with just now; the daemon sets it
+    _Atomic bool abandoned;    // nobody wants the views any more; the daemon sets it
 } ff_progress;
 
 void ff_progress_offer(ff_progress *progress, uint32_t views);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "renderer/cpu/cpu.h"
 #include "renderer/gl/backend.h"
 #include "server/worker/shader_cache.h"
 
@@ -33,18 +32,17 @@ static bool open_gl(const ff_backend_choice *choice, ff_backend **backend, ff_wo
     return true;
 }
 
-static bool open_cpu(const ff_backend_choice *choice, ff_backend **backend, ff_worker_hello *hello,
-                     ff_error *error) {
-    ff_cpu_desc desc = {.threads = choice->threads, .context = choice->context};
-    hello->software = true;
+static bool open_cpu(const ff_backend_choice *choice, ff_backend **backend, ff_error *error) {
+    ff_cpu_desc desc = choice->cpu;
     return read_lanes(&desc.lanes, error) && ff_cpu_create(&desc, backend, error);
 }
 
-bool ff_backend_open(const ff_backend_choice *choice, ff_backend **backend, ff_worker_hello *hello,
-                     ff_error *error) {
+bool ff_backend_open(const ff_backend_choice *choice, ff_backend **backend, ff_backend **tracer,
+                     ff_worker_hello *hello, ff_error *error) {
+    hello->software = true;
     bool opened = strcmp(choice->device, FF_CPU_DEVICE) == 0
-                      ? open_cpu(choice, backend, hello, error)
-                      : open_gl(choice, backend, hello, error);
+                      ? open_cpu(choice, backend, error)
+                      : open_gl(choice, backend, hello, error) && open_cpu(choice, tracer, error);
     if (opened) {
         ff_backend_status status = (*backend)->describe(*backend);
         hello->is_cpu = strcmp(status.name, "cpu") == 0;

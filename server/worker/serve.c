@@ -17,7 +17,7 @@ typedef struct {
 } batch;
 
 typedef struct {
-    ff_backend *backend;
+    ff_backend *backend, *tracer;
     ff_renderer *renderer;
     ff_world *worlds[FF_WORLD_SLOTS];
     ff_mappings mappings;
@@ -72,6 +72,11 @@ static uint32_t read_threads(void *context) {
     self->threads_read_at = now;
     self->threads = progress ? progress->threads : 1;
     return self->threads;
+}
+
+static bool is_abandoned(void *context) {
+    const ff_progress *progress = (const ff_progress *)((const worker *)context)->block.memory;
+    return progress && progress->abandoned;
 }
 
 static bool begin_slice(worker *self, uint32_t id, ff_error *error) {
@@ -306,13 +311,14 @@ static bool handle(worker *self, const ff_message *message, ff_error *error) {
 }
 
 static bool start(worker *self, const ff_serve_desc *desc, ff_error *error) {
-    ff_backend_choice choice = {desc->device, desc->llvmpipe_threads, read_threads, self};
+    ff_backend_choice choice = {
+        desc->device, desc->llvmpipe_threads, {0, read_threads, self, is_abandoned}};
     ff_worker_hello hello = {0};
-    if (!ff_backend_open(&choice, &self->backend, &hello, error)) {
+    if (!ff_backend_open(&choice, &self->backend, &self->tracer, &hello, error)) {
         return false;
     }
-    ff_renderer_desc renderer = {self->backend, desc->pack_folder, desc->memory_budget,
-                                 read_threads, self};
+    ff_renderer_desc renderer = {
+        self->backend, desc->pack_folder, desc->memory_budget, read_threads, self, self->tracer};
     if (!ff_renderer_create(&renderer, &self->renderer, error)) {
         return false;
     }
@@ -354,6 +360,9 @@ static void stop(worker *self) {
     ff_renderer_destroy(&self->renderer);
     if (self->backend) {
         self->backend->destroy(self->backend);
+    }
+    if (self->tracer) {
+        self->tracer->destroy(self->tracer);
     }
     ff_mappings_free(&self->mappings);
     ff_inbox_free(&self->inbox);

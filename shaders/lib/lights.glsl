@@ -49,6 +49,18 @@ vec3 reflect_wide_lamp(IN(Surface) surface, IN(Site) site, IN(ff_lamp_record) la
     return select(reached, radiance * lamp.color, vec3(0.0));
 }
 
+// What a lamp's range leaves of its light, at a distance whose square this is.
+real lamp_fade(IN(ff_lamp_record) lamp, real squared) {
+    real fade = squared * lamp.inverse_range_squared;
+    return max(1.0 - fade * fade, 0.0);
+}
+
+// What its cone and its attenuation leave. `cosine` is of the angle from its axis.
+real lamp_falloff(IN(ff_lamp_record) lamp, real cosine, real far) {
+    real inside = clamp(cosine * lamp.cone_scale + lamp.cone_offset, 0.0, 1.0);
+    return (lamp.cone_squared != 0 ? inside * inside : inside) / max(dot(lamp.falloff, vec3(1.0, far, far * far)), 1e-12);
+}
+
 vec3 reflect_lamp(IN(Surface) surface, IN(Site) site, IN(ff_lamp_record) lamp, bool shadowed) {
     bool shaped = in_view(FF_LAMP_SHAPES);
     vec3 place = lamp.position;
@@ -59,23 +71,16 @@ vec3 reflect_lamp(IN(Surface) surface, IN(Site) site, IN(ff_lamp_record) lamp, b
     }
     vec3 offset = shaped && lamp.directional != 0 ? axis : place - site.position;
     real squared = max(dot(offset, offset), 1e-12);
-    real fade = squared * lamp.inverse_range_squared;
-    if (!some(fade < 1.0)) {
+    real strength = lamp_fade(lamp, squared);
+    if (!some(strength > 0.0)) {
         return vec3(0.0);
     }
     real inverse = inversesqrt(squared);
     vec3 to_light = offset * inverse;
-    real strength = max(1.0 - fade * fade, 0.0);
     if (in_view(FF_WIDE_LIGHTS) && lamp.shape != FF_LAMP_POINT) {
         return reflect_wide_lamp(surface, site, lamp, offset, strength, shadowed ? lamp.shadow : -1);
     }
-    if (shaped) {
-        real inside = clamp(dot(to_light, axis) * lamp.cone_scale + lamp.cone_offset, 0.0, 1.0);
-        strength *= (lamp.cone_squared != 0 ? inside * inside : inside) /
-                    max(dot(lamp.falloff, vec3(1.0, squared * inverse, squared)), 1e-12);
-    } else {
-        strength *= inverse * inverse;
-    }
+    strength *= shaped ? lamp_falloff(lamp, dot(to_light, axis), squared * inverse) : inverse * inverse;
     return reflect_if_reached(surface, site, to_light, lamp.color * strength, lamp.setup, shadowed ? lamp.shadow : -1);
 }
 

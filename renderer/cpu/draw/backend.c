@@ -9,6 +9,7 @@
 #include "renderer/cpu/draw/relief_effects.h"
 #include "renderer/cpu/draw/shadow_pages.h"
 #include "renderer/cpu/draw/sky_maps.h"
+#include "renderer/trace/tracer.h"
 
 // In all the sky's maps, which take a few seconds then. A heavier scene gets fewer of them.
 static const uint64_t SKY_TRIANGLES = 160 << 20;
@@ -21,6 +22,7 @@ typedef struct {
     ff_shadow_pages *shadow_pages;
     ff_sky_maps sky_maps;
     ff_contact_map contact_map;
+    ff_tracer tracer;
 
     // Of the current shot.
     ff_shot_setup setup;
@@ -28,6 +30,7 @@ typedef struct {
     ff_bins bins;
     ff_round_bins round_bins;
     uint64_t triangles;
+    ff_film film; // without memory unless it is traced
 } cpu_backend;
 
 static ff_lighting lighting_of(const ff_shot_setup *setup,
@@ -82,6 +85,9 @@ static bool find_occlusion(cpu_backend *self, ff_seen_surfaces *centres, ff_ligh
 static bool draw_color(cpu_backend *self, ff_lighting *lighting, ff_color_pass pass,
                        bool *covered) {
     uint32_t features = lighting->features;
+    if (pass.film) {
+        return ff_draw_color(&pass, covered);
+    }
     ff_openness translucent = {0};
     pass.translucent_openness = &translucent;
     if (((features & FF_OCCLUSION) &&
@@ -128,7 +134,8 @@ static bool draw_layers(cpu_backend *self, const ff_shot *shot, bool *empty) {
     ff_lighting lighting = lighting_of(&self->setup, &shot->stage->environment);
     ff_seen_surfaces centres = {&self->workshop, &self->bins, &self->visible, &lighting,
                                 .numbered = layers != FF_BIT(FF_LAYER_DEPTH)};
-    ff_color_pass color = {shot, samples, &centres, .bins = &self->round_bins};
+    ff_color_pass color = {shot, samples, &centres, .bins = &self->round_bins,
+                           .film = self->film.memory ? &self->film : NULL};
     bool covered = false;
     uint32_t untold =
         self->visible.buckets & FF_BUCKETS_TRANSLUCENT; // may show without being found
@@ -161,18 +168,33 @@ static bool cull(cpu_backend *self, const ff_shot *shot) {
     return found;
 }
 
+static bool trace(cpu_backend *self, const ff_shot *shot, ff_error *error) {
+    const ff_lighting lighting = lighting_of(&self->setup, &shot->stage->environment);
+    const ff_trace_job job = {
+        shot, &self->geometry.prepared, &lighting, {self->workshop.threads, &self->workshop.desc}};
+    return !shot->effects->trace.enabled || !self->setup.samples ||
+           ff_trace_shot(&self->tracer, &job, &self->film, error);
+}
+
+static bool fail_for_memory(ff_error *error) {
+    return ff_fail(error, FF_ERR_OUT_OF_MEMORY, "the renderer is out of memory");
+}
+
 static bool draw(ff_backend *backend, const ff_shot *shot, ff_error *error) {
     cpu_backend *self = (cpu_backend *)backend;
     bool empty = false;
-    bool drawn = ff_geometry_update(&self->geometry, shot->stage) &&
+    bool ready = ff_geometry_update(&self->geometry, shot->stage) &&
                  ff_shot_set_up(&self->setup, &self->geometry.prepared, shot, SKY_TRIANGLES) &&
-                 cull(self, shot) && draw_layers(self, shot, &empty);
+                 cull(self, shot);
+    bool drawn = (ready || fail_for_memory(error)) && trace(self, shot, error) &&
+                 (draw_layers(self, shot, &empty) || fail_for_memory(error));
+    ff_film_free(&self->film);
     ff_pool_end_shot(&self->workshop.pool);
     if (drawn && shot->stats) {
         shot->stats->triangles += self->triangles;
         shot->stats->empty = empty;
     }
-    return drawn || ff_fail(error, FF_ERR_OUT_OF_MEMORY, "the renderer is out of memory");
+    return drawn;
 }
 
 // Each shot is whole when `draw` returns.
@@ -184,6 +206,7 @@ static bool finish(ff_backend *backend, ff_error *error) {
 
 static void forget(ff_backend *backend, const void *mesh_or_texture) {
     ff_geometry_forget(&((cpu_backend *)backend)->geometry, mesh_or_texture);
+    ff_tracer_forget(&((cpu_backend *)backend)->tracer, mesh_or_texture);
 }
 
 static ff_backend_status describe(const ff_backend *backend) {
@@ -198,6 +221,7 @@ static void destroy(ff_backend *backend) {
     ff_shadow_pages_destroy(&self->shadow_pages);
     free(self->sky_maps.depths);
     free(self->contact_map.values);
+    ff_tracer_free(&self->tracer);
     ff_shot_setup_free(&self->setup);
     ff_visible_free(&self->visible);
     ff_bins_free(&self->bins);

@@ -3,6 +3,7 @@
 #include "renderer/cpu/draw/canvases.h"
 
 #include "protocol/pack.h"
+#include "renderer/cpu/draw/traced.h"
 
 typedef struct {
     ff_canvas canvas; // if it is kept between steps
@@ -50,9 +51,12 @@ static bool draw_at_once(void *context, size_t tile, ff_area area, ff_tools *too
         return false;
     }
     canvas.values = aligned_for_lanes(tools->canvas.items);
-    return ff_shade_solids(tools, &pass->round, area, &canvas) &&
-           blend_layers(pass, tile, area, tools, FF_ALL_LAYERS, &canvas) &&
-           finish_canvas(pass, tile, area, tools, &canvas);
+    bool drawn = pass->round.film
+                     ? ff_lay_film(tools, &pass->round, pass->finish, area,
+                                   ff_bin_of(&pass->bins->translucent, tile), &canvas)
+                     : ff_shade_solids(tools, &pass->round, area, &canvas) &&
+                           blend_layers(pass, tile, area, tools, FF_ALL_LAYERS, &canvas);
+    return drawn && finish_canvas(pass, tile, area, tools, &canvas);
 }
 
 static bool start_kept(void *context, size_t tile, ff_area area, ff_tools *tools) {
@@ -181,7 +185,7 @@ bool ff_draw_round(ff_workshop *workshop, ff_round_bins *bins, const ff_round *r
                        finish,
                        {.stride = (size_t)round->samples * FF_TILE_PIXELS + STAGGER,
                         .samples = round->samples,
-                        .unlit = ff_has_unlit_color(visible, round->wire_color)},
+                        .unlit = ff_has_unlit_color(visible, round->wire_color || round->film)},
                        ff_pool_borrow(&workshop->pool, size)};
     if (!pass.tiles ||
         !ff_bins_fill(&bins->translucent, visible, &tiling, FF_BUCKETS_TRANSLUCENT) ||
@@ -189,7 +193,7 @@ bool ff_draw_round(ff_workshop *workshop, ff_round_bins *bins, const ff_round *r
         return false;
     }
     memset(pass.tiles, 0, size);
-    bool drawn = visible->features & FF_TRANSMISSION
+    bool drawn = (visible->features & FF_TRANSMISSION) && !round->film
                      ? draw_with_glass(workshop, &tiling, pass)
                      : ff_run_tiles(workshop, &tiling, draw_at_once, &pass);
     *bright = around_bright(&tiling, pass.tiles);

@@ -19,18 +19,21 @@ static bool borrow_planes(const ff_color_pass *pass, ff_finish *finish, ff_plane
     const ff_effects *effects = pass->shot->effects;
     const bool glows = effects->bloom.enabled;
     const bool sums = glows || finish->rounds > 1;
-    const bool smooths = finish->color.pixels && effects->antialias == FF_ANTIALIAS_FAST;
+    const bool smooths =
+        finish->color.pixels && effects->antialias == FF_ANTIALIAS_FAST && !pass->film;
     const struct {
         ff_planes *planes;
         int channels;
-    } wanted[] = {{&finish->lit, sums ? 4 : 0},
-                  {&finish->unlit,
-                   sums && ff_has_unlit_color(pass->centres->visible, wire_color(effects)) ? 4 : 0},
-                  {&finish->mapped, sums && !glows ? 4 : 0},
-                  {&finish->glow, glows ? 3 : 0},
-                  {&finish->ink, effects->outline.enabled && pass->samples > 1},
-                  {&finish->values, smooths},
-                  {rough, smooths}};
+    } wanted[] = {
+        {&finish->lit, sums ? 4 : 0},
+        {&finish->unlit,
+         sums && ff_has_unlit_color(pass->centres->visible, wire_color(effects) || pass->film) ? 4
+                                                                                               : 0},
+        {&finish->mapped, sums && !glows ? 4 : 0},
+        {&finish->glow, glows ? 3 : 0},
+        {&finish->ink, effects->outline.enabled && pass->samples > 1},
+        {&finish->values, smooths},
+        {rough, smooths}};
     for (size_t at = 0; at < FF_COUNT(wanted); at++) {
         if (wanted[at].channels &&
             !ff_borrow_planes(&pass->centres->workshop->pool, (int32_t)pass->shot->frustum.width,
@@ -85,7 +88,8 @@ static bool draw_round(const ff_color_pass *pass, const ff_finish *finish, bool 
                       pass->samples,
                       .wire_width = ff_wire_width(effects),
                       .wire_color = wire_color(effects),
-                      .sky = effects->background.kind == FF_BACKGROUND_ENVIRONMENT};
+                      .sky = effects->background.kind == FF_BACKGROUND_ENVIRONMENT,
+                      .film = pass->film};
     ff_seen_surfaces off_centre[FF_SAMPLE_RUN];
     for (uint32_t sample = 0; sample < round.samples; sample++) {
         round.offsets[sample] = ff_sample_offset(round.first_sample + sample, pass->samples);

@@ -11,6 +11,7 @@ typedef struct {
     const ff_openness *translucent_openness;
     ff_planes ink; // at the centres, if it is needed there
     ff_round_bins *bins;
+    const ff_film *film; // if it is traced
 } ff_color_pass;
 
 // Sets `covered` if a solid surface shows in it. False if there is no memory.

@@ -4,6 +4,7 @@
 
 #include "renderer/cpu/draw/surfaces.h"
 #include "renderer/prepare/setup.h"
+#include "renderer/trace/film.h"
 
 typedef struct {
     const ff_visible *visible;
@@ -16,9 +17,12 @@ typedef struct {
     float wire_width;        // of the edges that stand in for triangles; 0: their faces
     const float *wire_color; // if they have one, `solids` holds all of them; else NULL
     bool sky;                // the environment is the background
+    const ff_film *film;     // if the colour is traced
 } ff_round;
 
-// Solid surfaces, and what lies behind them.
+// Solid surfaces.
+bool ff_shade_surfaces(ff_tools *tools, const ff_round *round, ff_area area, ff_canvas *canvas);
+// Those, and what lies behind them.
 bool ff_shade_solids(ff_tools *tools, const ff_round *round, ff_area area, ff_canvas *canvas);
 
 // Translucent surfaces are in layers, counted at each pixel from 0 for the nearest.
@@ -63,6 +67,6 @@ static inline void ff_canvas_blend_unlit(const ff_canvas *canvas, size_t index,
         (float[]){0, 0, 0, alpha, color[0] * alpha, color[1] * alpha, color[2] * alpha, alpha}, 1);
 }
 
-static inline bool ff_has_unlit_color(const ff_visible *visible, bool colored_wires) {
-    return colored_wires || visible->visualized || (visible->features & FF_UNLIT);
+static inline bool ff_has_unlit_color(const ff_visible *visible, bool wires_or_film) {
+    return wires_or_film || visible->visualized || (visible->features & FF_UNLIT);
 }

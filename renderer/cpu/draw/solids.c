@@ -92,8 +92,7 @@ static void spread_four(const ff_round *round, ff_area area, const ff_canvas *ca
     }
 }
 
-static bool shade_surfaces(ff_tools *tools, const ff_round *round, ff_area area,
-                           ff_canvas *canvas) {
+bool ff_shade_surfaces(ff_tools *tools, const ff_round *round, ff_area area, ff_canvas *canvas) {
     bool several = round->samples > 1;
     bool any;
     if (!(several ? list_four(tools, round, area, &any)
@@ -176,7 +175,7 @@ static void color_wires(const ff_round *round, ff_area area, ff_canvas *canvas) 
 bool ff_shade_solids(ff_tools *tools, const ff_round *round, ff_area area, ff_canvas *canvas) {
     canvas->blank = true;
     bool behind = round->sky || (round->lighting->features & FF_GROUND);
-    if ((!round->wire_color && !shade_surfaces(tools, round, area, canvas)) ||
+    if ((!round->wire_color && !ff_shade_surfaces(tools, round, area, canvas)) ||
         (behind && !shade_behind(tools, round, area, canvas))) {
         return false;
     }

@@ -139,14 +139,7 @@ template <uint32_t POSSIBLE = UINT32_MAX> struct Finisher : ViewHost<POSSIBLE> {
     }
 
     vec4 background() {
-        if (!finish.background) {
-            return VIEW.background;
-        }
-        const ff_texture_layout &layout = finish.background->layout;
-        real level =
-            log2(max((float)layout.width * VIEW.window.x, (float)layout.height * VIEW.window.y));
-        vec4 texel = sampled(*finish.background, place_in_picture(centres_from(x, y)), level);
-        return vec4(vec3(texel) * texel.w, texel.w);
+        return this->background_at(finish.background, centres_from(x, y));
     }
 
     void write_bytes(ints bytes) {

@@ -75,6 +75,19 @@ template <uint32_t POSSIBLE> struct ViewHost {
     vec3 panorama_texel(const vec2 &uv, real level) {
         return vec3(sampled(lighting.panorama, uv, level));
     }
+
+    // Premultiplied: the `image`, or if that is NULL the view's colour.
+    vec4 background_at(const ff_sampler *image, const vec2 &pixel) {
+        if (!image) {
+            return VIEW.background;
+        }
+        const ff_float4 window = VIEW.window;
+        real level = log2(
+            max((float)image->layout.width * window.x, (float)image->layout.height * window.y));
+        vec4 texel =
+            sampled(*image, pixel * vec2(window.x, window.y) + vec2(window.z, window.w), level);
+        return vec4(vec3(texel) * texel.w, texel.w);
+    }
 };
 
 // A class that derives from a ViewHost starts with this.

@@ -1,6 +1,7 @@
 // The Embree scene against a search of every triangle.
 #include "renderer/rays/cast.h"
 #include "renderer/rays/nearest.h"
+#include "renderer/rays/scene.h"
 #include "tests/unit/stages.h"
 
 enum { MESHES = 4, CORNERS = 60, ITEMS = 24, RAYS = 400 };
@@ -92,18 +93,18 @@ static void check_rays(heap *self, ff_ray_rule rule) {
         ff_vec3_store(ff_normalize(random_point(&self->seed, 1)), rays[at].direction);
     }
     ff_ray_hit hits[RAYS];
-    bool blocked[RAYS];
+    ff_ray_outcome outcomes[RAYS];
     ff_rays_cast(&self->scene, &rule, rays, RAYS, hits);
-    ff_rays_test(&self->scene, &rule, rays, RAYS, blocked);
+    ff_rays_test(&self->scene, &rule, rays, RAYS, outcomes);
     for (size_t at = 0; at < RAYS; at++) {
         ff_vec3 from = ff_add(self->scene.origin, ff_vec3_of(rays[at].origin));
         ff_vec3 along = ff_vec3_of(rays[at].direction);
         double wanted = first_hit(self, from, along, rule.back_faces);
         const ff_ray_hit *hit = &hits[at];
-        ff_assert_often(blocked[at] == isfinite(wanted) &&
-                            blocked[at] == (hit->item != FF_NO_INDEX),
+        const bool blocked = outcomes[at] == FF_RAY_BLOCKED;
+        ff_assert_often(blocked == isfinite(wanted) && blocked == (hit->item != FF_NO_INDEX),
                         "ray %zu should end at %g", at, wanted);
-        if (blocked[at]) {
+        if (blocked) {
             ff_vec3 corners[3];
             ff_triangle_corners(&self->items[hit->item], hit->point.element, corners);
             ff_vec3 miss = ff_subtract(corners[0], ff_add(from, ff_scale(along, wanted)));
