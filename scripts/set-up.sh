@@ -31,6 +31,14 @@ install_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# install_from_conda_forge PROGRAM PACKAGE: puts a program that Debian lacks on PATH, in build/PROGRAM.
+install_from_conda_forge() {
+    PATH=$PATH:$PWD/build/$1/bin
+    if ! command -v "$1" >/dev/null; then
+        micromamba create --yes --quiet --prefix "$PWD/build/$1" --channel conda-forge "$2"
+    fi
+}
+
 # build FOLDER TARGET [CMAKE OPTION...]
 build() {
     cmake -B "$1" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF "${@:3}"

@@ -9,11 +9,10 @@
 #include "clients/cli/options/manual.h"
 
 static const ff_command *const commands[] = {
-    &ff_render_command, &ff_batch_command,  &ff_capture_command,
-    &ff_query_command,  &ff_view_command,   &ff_upload_command,
-    &ff_asset_command,  &ff_scene_command,  &ff_env_command,
-    &ff_sign_command,   &ff_doctor_command, &ff_bench_command,
-    &ff_schema_command, &ff_manual_command, NULL};
+    &ff_render_command, &ff_batch_command,  &ff_capture_command, &ff_query_command,
+    &ff_view_command,   &ff_upload_command, &ff_asset_command,   &ff_scene_command,
+    &ff_store_command,  &ff_env_command,    &ff_sign_command,    &ff_doctor_command,
+    &ff_bench_command,  &ff_schema_command, &ff_manual_command,  NULL};
 
 static bool run(const ff_arguments *arguments, ff_error *error) {
     if (arguments->wants_version) {

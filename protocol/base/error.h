@@ -27,7 +27,7 @@
     X(RENDERER_CRASHED, 500, "renderer_crashed", "This request crashes the renderer")              \
     X(INTERNAL, 500, "internal", "A fault in farframe or its machine")                             \
     X(OUT_OF_MEMORY, 503, "out_of_memory", "There is not enough memory right now")                 \
-    X(BUSY, 503, "busy", "The daemon is at capacity or shutting down")                             \
+    X(BUSY, 503, "busy", "The daemon is full, stopping or cut off from its store")                 \
     X(DEADLINE, 504, "deadline_exceeded", "The work took longer than its timeout")                 \
     X(DISK_FULL, 507, "disk_full", "The data directory has no room")
 

@@ -74,3 +74,9 @@ ff_request *ff_request_rebase(const ff_request *stream, const ff_scene *stored,
                               const ff_sources *sources, ff_error *error);
 // That view of a stream as it was written, for as long as the request lasts; NULL if it lists none.
 const cJSON *ff_request_written_view(const ff_request *stream, size_t index);
+
+// Whether it has one view with one output, so that its reply needs no zip.
+static inline bool ff_request_is_one_file(const ff_request *request) {
+    return request->view_count == 1 &&
+           __builtin_popcount(ff_request_delivery(request, 0)->outputs) == 1;
+}

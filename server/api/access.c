@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "server/store/hex.h"
+#include "server/system/hex.h"
 
 // Comparing digests hides the secret's length as well.
 static bool secrets_match(const char *secret, const char *offered) {

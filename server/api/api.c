@@ -6,7 +6,7 @@
 #include "server/api/metrics.h"
 #include "server/api/session.h"
 #include "server/api/watcher.h"
-#include "server/store/hex.h"
+#include "server/system/hex.h"
 
 enum { CLOSING_POLL_MS = 1 };
 
@@ -80,6 +80,7 @@ static void on_closer_closed(uv_handle_t *closer) {
         api->on_closed(api->closed_context);
     }
     ff_ledger_free(&api->ledger);
+    ff_map_free(&api->pictures);
     free(api->traffic);
     free(api);
 }

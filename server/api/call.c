@@ -8,7 +8,7 @@
 
 #include "server/api/dispatch.h"
 #include "server/api/metrics.h"
-#include "server/store/hex.h"
+#include "server/system/hex.h"
 #include "server/system/log.h"
 
 enum { RETRY_SECONDS = 1, TAG_BYTES = 16, LOGGED_PATH_SIZE = 160 };

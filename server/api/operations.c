@@ -28,8 +28,15 @@ ff_scene *ff_scope_find_scene(ff_scope *scope, const char *name, ff_error *error
     return scene || ff_scope_may_block(scope, error) ? scene : NULL;
 }
 
+ff_scene *ff_scope_find_scene_to_draw(ff_scope *scope, const char *name, ff_error *error) {
+    ff_scene *scene = ff_scope_find_scene(scope, name, error);
+    return scene || scope->on_loop || error->code != FF_ERR_BUSY
+               ? scene
+               : ff_store_recall_scene(scope->api->store, name, &scope->revision);
+}
+
 static ff_scene *find_scene(void *context, const char *name, ff_error *error) {
-    ff_scene *scene = ff_scope_find_scene(context, name, error);
+    ff_scene *scene = ff_scope_find_scene_to_draw(context, name, error);
     if (scene && !ff_scope_may_use(context, scene, error)) {
         ff_scene_release(&scene);
     }

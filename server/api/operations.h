@@ -35,6 +35,8 @@ typedef enum { FF_SCENE_PUT, FF_SCENE_PATCH, FF_SCENE_DELETE } ff_scene_verb;
 
 // A new reference, or NULL. Sets the scope's `revision`.
 ff_scene *ff_scope_find_scene(ff_scope *scope, const char *name, ff_error *error);
+// The same, but while a bucket is away the last one that was seen will do.
+ff_scene *ff_scope_find_scene_to_draw(ff_scope *scope, const char *name, ff_error *error);
 ff_sources ff_scope_sources(ff_scope *scope);
 // Fails if the scope may not block.
 bool ff_scope_may_block(ff_scope *scope, ff_error *error);

@@ -5,7 +5,7 @@
 #include "protocol/document/types.h"
 #include "protocol/fields/color_words.h"
 #include "server/api/parameters.h"
-#include "server/api/render.h"
+#include "server/api/picture_cache.h"
 #include "server/store/assets.h"
 
 typedef struct {
@@ -178,7 +178,7 @@ static void render_unless_cached(ff_call *call) {
     if (ff_call_is_cached(call)) {
         ff_call_reply(call);
     } else {
-        ff_call_render(call);
+        ff_call_render_once(call, ((const picture_query *)call->query)->asset);
     }
 }
 

@@ -8,13 +8,17 @@
 #include "server/reply/error_frame.h"
 #include "server/system/io.h"
 
+void ff_call_name_file(ff_call *call, const char *extension) {
+    ff_exchange_header(call->exchange, "Content-Disposition", "inline; filename=\"render.%s\"",
+                       extension);
+}
+
 static void describe_reply(ff_call *call, const ff_piece *piece) {
     ff_call_add_cache_headers(call);
     if (call->form != FF_REPLY_FILES) {
         return;
     }
-    ff_exchange_header(call->exchange, "Content-Disposition", "inline; filename=\"render.%s\"",
-                       piece->extension);
+    ff_call_name_file(call, piece->extension);
     if (piece->last) {
         ff_add_view_warning_headers(call->exchange, piece);
     }

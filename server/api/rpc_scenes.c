@@ -3,7 +3,7 @@
 
 #include "server/api/rpc.h"
 #include "server/api/watcher.h"
-#include "server/store/hex.h"
+#include "server/system/hex.h"
 
 typedef struct {
     ff_scene_change change;

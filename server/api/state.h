@@ -20,6 +20,7 @@ struct ff_api {
     uv_timer_t *watcher;
     LIST_HEAD(, ff_session) sessions;
     ff_ledger ledger;
+    ff_map pictures; // that are being looked up or drawn, by their tags
     uint64_t call_count, session_count, stream_count, upload_count;
     uint64_t batched_bytes;           // of answers that wait for the rest of their batch
     char device[FF_DEVICE_NAME_SIZE]; // the first worker's renderer, once one is known

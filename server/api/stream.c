@@ -178,7 +178,7 @@ static bool catch_up(ff_rpc *rpc, bool even_if_tried) {
         return true;
     }
     ff_error error;
-    ff_scene *scene = ff_scope_find_scene(&rpc->scope, plan->request->scene_name, &error);
+    ff_scene *scene = ff_scope_find_scene_to_draw(&rpc->scope, plan->request->scene_name, &error);
     ff_revision revision = scene ? rpc->scope.revision : (ff_revision){0};
     bool is_new = even_if_tried || strcmp(revision.text, plan->revision.text) != 0;
     bool possible = !is_new || ff_scope_may_block(&rpc->scope, &rpc->error);

@@ -85,7 +85,8 @@ static void announce(daemon_state *daemon) {
     const char *url = ff_api_url(daemon->api);
     daemon->phase = SERVING;
     ff_log(FF_LOG_INFO, "listening", FF_LOG_TEXT("url", url), FF_LOG_TEXT("version", FF_VERSION),
-           FF_LOG_TEXT("data_dir", daemon->options->data_dir));
+           FF_LOG_TEXT("data_dir", daemon->options->data_dir),
+           FF_LOG_TEXT("store", daemon->options->store));
     printf("listening on %s\n", url);
     fflush(stdout);
 }
@@ -104,6 +105,8 @@ static bool start(daemon_state *daemon, ff_error *error) {
     const ff_options *options = daemon->options;
     daemon->api = ff_api_create(&daemon->loop, &options->api, error);
     ff_store_desc store = {.directory = options->data_dir,
+                           .bucket = options->store,
+                           .cache_bytes = options->cache_bytes,
                            .limits = &options->api.limits,
                            .importers = (uint32_t)FF_MIN(options->importers, UINT32_MAX),
                            .import_seconds =

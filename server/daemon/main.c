@@ -1,8 +1,11 @@
 // farframed: the one process that users start.
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
+#include "server/bucket/bucket.h"
+#include "server/daemon/copying.h"
 #include "server/daemon/daemon.h"
 #include "server/daemon/token.h"
 #include "server/queue/machine.h"
@@ -13,6 +16,26 @@ enum {
     SPARE_ENCODER_THREADS = 4,
     OTHER_DESCRIPTORS = 1024 // for workers, frames, importers, uploads and refused connections
 };
+
+// Afterwards `store` is a bucket or NULL. A private daemon's store is its own, whatever its
+// environment says.
+static bool settle_store(ff_options *options, ff_error *error) {
+    const char *given = options->is_private ? NULL : options->store;
+    options->store = given && ff_is_bucket_url(given) ? given : NULL;
+    if (!given || options->store) {
+        return true;
+    }
+    if (strstr(given, "://")) {
+        return ff_fail(error, FF_ERR_INVALID_VALUE,
+                       "a store is a directory or s3://BUCKET/PREFIX, not \"%s\"", given);
+    }
+    if (options->data_dir && strcmp(options->data_dir, given) != 0 && !options->copy_from) {
+        return ff_fail(error, FF_ERR_INVALID_VALUE,
+                       "--store names a directory and --data-dir another; give one");
+    }
+    options->data_dir = given;
+    return true;
+}
 
 static bool settle_data_dir(ff_options *options, ff_arena *arena, ff_error *error) {
     const char *data_home = ff_variable("XDG_DATA_HOME");
@@ -65,8 +88,14 @@ static void prepare_process(ff_options *options) {
 
 static bool serve(ff_options *options, ff_arena *arena, ff_error *error) {
     ff_access *access = &options->api.access;
-    if (!settle_data_dir(options, arena, error) ||
-        !ff_token_read(options->token_file, "FARFRAME_TOKEN", arena, &access->token, error) ||
+    if (!settle_store(options, error) || !settle_data_dir(options, arena, error)) {
+        return false;
+    }
+    if (options->copy_from) {
+        return ff_run_copy(options->copy_from, options->store ? options->store : options->data_dir,
+                           error);
+    }
+    if (!ff_token_read(options->token_file, "FARFRAME_TOKEN", arena, &access->token, error) ||
         !ff_token_read(options->read_token_file, "FARFRAME_READ_TOKEN", arena, &access->read_token,
                        error)) {
         return false;

@@ -7,7 +7,8 @@
 
 typedef struct {
     ff_api_desc api; // without the tokens
-    const char *data_dir;
+    const char *data_dir, *store, *copy_from;
+    uint64_t cache_bytes;
     const char *token_file, *read_token_file;
     const char *log_level;
     ff_names devices;

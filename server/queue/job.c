@@ -53,6 +53,7 @@ void ff_job_release(ff_job *job) {
         return;
     }
     ff_dispose_request(job->queue->desc.loop, &job->desc.request);
+    ff_job_unpin_packs(job);
     ff_account_release(&job->desc.account);
     ff_reply_index_free(&job->index);
     ff_lent_layout_close(&job->lent);

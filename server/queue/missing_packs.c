@@ -13,6 +13,12 @@ enum { MOST_BUILDS = 2 };
 // Its flow target's packs, its own, and one loss to someone who empties the folder.
 enum { MOST_BUILDS_A_VIEW = 3 };
 
+struct ff_pack_pins {
+    uv_work_t work;
+    ff_store *store;
+    int descriptor;
+};
+
 typedef struct {
     uv_work_t work;
     ff_job *job;
@@ -27,8 +33,8 @@ static void build_packs(uv_work_t *work) {
     build *self = (build *)work;
     ff_store *store = self->job->queue->desc.store;
     while (self->built < self->recipes->count && !self->job->ended && !self->failed) {
-        self->failed =
-            !ff_store_build_pack(store, &self->recipes->items[self->built], &self->error);
+        self->failed = !ff_store_build_pack(store, &self->recipes->items[self->built],
+                                            &self->job->pins->descriptor, &self->error);
         self->built += !self->failed;
     }
 }
@@ -68,7 +74,10 @@ static bool start_build(ff_task *task, ff_bytes record, ff_error *error) {
         free(recipes);
         return false;
     }
-    build *self = malloc(sizeof *self);
+    if (!job->pins && (job->pins = malloc(sizeof *job->pins))) {
+        *job->pins = (struct ff_pack_pins){.store = job->queue->desc.store, .descriptor = -1};
+    }
+    build *self = job->pins ? malloc(sizeof *self) : NULL;
     if (!self) {
         free(recipes);
         return ff_fail_memory(error);
@@ -93,4 +102,20 @@ void ff_supply_packs(ff_task *task, const ff_slice *slice, ff_bytes recipes) {
         job->awaits_packs = true;
     }
     ff_task_requeue(task);
+}
+
+static void unpin(uv_work_t *work) {
+    struct ff_pack_pins *pins = (struct ff_pack_pins *)work;
+    ff_store_unpin(pins->store, &pins->descriptor);
+}
+
+static void on_unpinned(uv_work_t *work, int status) {
+    (void)status;
+    free(work);
+}
+
+void ff_job_unpin_packs(ff_job *job) {
+    if (job->pins) {
+        uv_queue_work(job->queue->desc.loop, &job->pins->work, unpin, on_unpinned);
+    }
 }

@@ -79,6 +79,7 @@ struct ff_job {
     uint64_t view_overhead; // bytes that a view takes beside its planes
     bool awaits_packs;
     bool builds_packs;
+    struct ff_pack_pins *pins; // of the packs that were built for it; or NULL
     double packs_built_at;
 };
 
@@ -236,6 +237,8 @@ void ff_encoders_run(ff_queue *queue);
 // missing_packs.c
 // Takes a task that a worker could not draw, and the recipes that it asked for.
 void ff_supply_packs(ff_task *task, const ff_slice *slice, ff_bytes recipes);
+// Once nothing refers to the job.
+void ff_job_unpin_packs(ff_job *job);
 
 // worker.c
 void ff_worker_start(ff_worker *worker, ff_queue *queue, const char *device);

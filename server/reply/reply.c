@@ -15,10 +15,7 @@ enum { QUICK_LIST_ITEMS = 64, QUICK_TAG_SIZE = 64 << 10 };
 enum { DIRECTORY_PIECE_ENTRIES = 4096, NANOSECONDS_A_MILLISECOND = 1000000 };
 
 static bool is_zip(const ff_reply_desc *desc) {
-    const ff_request *request = desc->request;
-    return desc->form == FF_REPLY_FILES &&
-           (request->view_count > 1 ||
-            __builtin_popcount(ff_request_delivery(request, 0)->outputs) != 1);
+    return desc->form == FF_REPLY_FILES && !ff_request_is_one_file(desc->request);
 }
 
 static bool needs_no_encoder(ff_format format) {

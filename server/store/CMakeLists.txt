@@ -1,1 +1,1 @@
-ff_library(ff_store ff_system ff_document ff_json ff_pack deps::crypto deps::xxhash m)
+ff_library(ff_store ff_bucket ff_system ff_document ff_json ff_pack deps::crypto deps::xxhash m)

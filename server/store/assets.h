@@ -48,6 +48,6 @@ bool ff_store_list_assets(ff_store *store, ff_page page, ff_buffer *json, ff_err
 bool ff_store_delete_asset(ff_store *store, const char *id, ff_error *error);
 
 // An ff_sources.find_asset whose context is the store. After the first call for an asset, it costs
-// one system call and a copy of the names.
+// one look at the store and a copy of the names, and it goes on working while a bucket is away.
 bool ff_store_find_asset(void *store, const char *id, ff_arena *arena, ff_asset_facts *facts,
                          ff_error *error);

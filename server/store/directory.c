@@ -10,10 +10,9 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "server/store/hex.h"
+#include "server/system/hex.h"
 #include "server/system/io.h"
 
-#define FORMAT_FILE "format"
 #define FORMAT_PREFIX "farframe store "
 #define LOCK_FILE "lock"
 
@@ -21,10 +20,12 @@
 enum {
     BYTE_SET_UP,
     BYTE_GATE, // writers pass it to reach BYTE_WRITERS, so that closing it lets them run dry
-    BYTE_WRITERS
+    BYTE_WRITERS,
+    BYTE_CACHE
 };
 static const off_t scene_bytes = 1LL << 60;
 static const off_t session_bytes = 1LL << 61;
+static const off_t pack_bytes = 1LL << 62;
 
 static off_t byte_for(off_t region, const char *name, size_t length) {
     return region + (off_t)(XXH64(name, length, 0) >> 4);
@@ -66,6 +67,26 @@ bool ff_lock_scene_to_read(const ff_directory *directory, const char *name, int 
            fail_to_lock(lock, error);
 }
 
+bool ff_lock_cache(const ff_directory *directory, int *lock, ff_error *error) {
+    return (open_lock(directory, lock) && set_lock(*lock, F_WRLCK, BYTE_CACHE, 1)) ||
+           fail_to_lock(lock, error);
+}
+
+bool ff_pack_pin(const ff_directory *directory, const char *name, int *pins, ff_error *error) {
+    return ((*pins >= 0 || open_lock(directory, pins)) &&
+            set_lock(*pins, F_RDLCK, byte_for(pack_bytes, name, strlen(name)), 1)) ||
+           fail_to_lock(pins, error);
+}
+
+static bool is_locked(const ff_directory *directory, off_t byte) {
+    struct flock range = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+    return fcntl(directory->session_lock, F_OFD_GETLK, &range) != 0 || range.l_type != F_UNLCK;
+}
+
+bool ff_pack_is_pinned(const ff_directory *directory, const char *name) {
+    return is_locked(directory, byte_for(pack_bytes, name, strlen(name)));
+}
+
 bool ff_session_is_live(const ff_directory *directory, const char *name) {
     if (!ff_hex_begins(name, FF_SESSION_LENGTH)) {
         return false;
@@ -73,11 +94,7 @@ bool ff_session_is_live(const ff_directory *directory, const char *name) {
     if (memcmp(name, directory->session, FF_SESSION_LENGTH) == 0) {
         return true;
     }
-    struct flock range = {.l_type = F_WRLCK,
-                          .l_whence = SEEK_SET,
-                          .l_start = byte_for(session_bytes, name, FF_SESSION_LENGTH),
-                          .l_len = 1};
-    return fcntl(directory->session_lock, F_OFD_GETLK, &range) != 0 || range.l_type != F_UNLCK;
+    return is_locked(directory, byte_for(session_bytes, name, FF_SESSION_LENGTH));
 }
 
 void ff_directory_sweep(const ff_directory *directory) {
@@ -121,37 +138,55 @@ static bool open_root(ff_directory *directory, const char *path, ff_error *error
            ff_fail_errno(error, "cannot use the data directory %s", path);
 }
 
+ff_store_path ff_format_line(void) {
+    return ff_path_format(FORMAT_PREFIX "%d\n", FF_STORE_FORMAT);
+}
+
+bool ff_format_check(const ff_buffer *content, const char *place, ff_error *error) {
+    const char *text = content->size ? (const char *)content->data : "";
+    bool ours = strncmp(text, FORMAT_PREFIX, strlen(FORMAT_PREFIX)) == 0;
+    unsigned long format = ours ? strtoul(text + strlen(FORMAT_PREFIX), NULL, 10) : 0;
+    if (format == 0) {
+        return ff_fail(error, FF_ERR_UNSUPPORTED,
+                       "%s is not a farframe store: its file \"" FF_FORMAT_FILE
+                       "\" does not name a format",
+                       place);
+    }
+    return format <= FF_STORE_FORMAT ||
+           ff_fail(error, FF_ERR_UNSUPPORTED,
+                   "the store %s has format %lu, and this farframe knows none above %d: use a "
+                   "newer farframe or another store",
+                   place, format, FF_STORE_FORMAT);
+}
+
+bool ff_fail_no_store(const char *place, ff_error *error) {
+    return ff_fail(error, FF_ERR_NOT_FOUND, "there is no store at %s", place);
+}
+
+bool ff_directory_check_exists(const char *path, ff_error *error) {
+    char file[PATH_MAX];
+    snprintf(file, sizeof file, "%s/" FF_FORMAT_FILE, path);
+    return access(file, F_OK) == 0 ||
+           (errno == ENOENT ? ff_fail_no_store(path, error)
+                            : ff_fail_errno(error, "cannot read %s", path));
+}
+
 static bool check_format(const ff_directory *directory, const char *path, ff_error *error) {
     ff_buffer content = {0};
-    bool known = ff_file_read(directory, FORMAT_FILE, &content, error);
-    if (known) {
-        const char *text = (const char *)content.data;
-        bool ours = strncmp(text, FORMAT_PREFIX, strlen(FORMAT_PREFIX)) == 0;
-        unsigned long format = ours ? strtoul(text + strlen(FORMAT_PREFIX), NULL, 10) : 0;
-        if (format == 0) {
-            known = ff_fail(error, FF_ERR_UNSUPPORTED,
-                            "%s is not a farframe data directory: its file \"" FORMAT_FILE
-                            "\" does not name a format",
-                            path);
-        } else if (format > FF_STORE_FORMAT) {
-            known = ff_fail(error, FF_ERR_UNSUPPORTED,
-                            "the data directory %s has format %lu, and this farframe knows none "
-                            "above %d: use a newer farframe or another directory",
-                            path, format, FF_STORE_FORMAT);
-        }
-    }
+    bool known = ff_file_read(directory, FF_FORMAT_FILE, &content, error) &&
+                 ff_format_check(&content, path, error);
     ff_buffer_free(&content);
     return known;
 }
 
 static bool write_format(ff_directory *directory, ff_error *error) {
-    char line[FF_PATH_SIZE];
-    size_t size = (size_t)snprintf(line, sizeof line, FORMAT_PREFIX "%d\n", FF_STORE_FORMAT);
+    const ff_store_path line = ff_format_line();
     ff_store_path draft = ff_temporary_path(directory);
-    if (!ff_file_write(directory, draft.text, (ff_bytes){(uint8_t *)line, size}, true, error)) {
+    if (!ff_file_write(directory, draft.text,
+                       (ff_bytes){(const uint8_t *)line.text, strlen(line.text)}, true, error)) {
         return false;
     }
-    return renameat(directory->root, draft.text, directory->root, FORMAT_FILE) == 0 ||
+    return renameat(directory->root, draft.text, directory->root, FF_FORMAT_FILE) == 0 ||
            ff_fail_errno(error, "cannot write to the data directory");
 }
 
@@ -159,7 +194,7 @@ static bool write_format(ff_directory *directory, ff_error *error) {
 static bool set_up(ff_directory *directory, const char *path, ff_error *error) {
     static const char *const folders[] = {FF_ASSETS_FOLDER, FF_PACKS_FOLDER, FF_SCENES_FOLDER,
                                           FF_TEMPORARY_FOLDER};
-    bool is_new = !ff_file_exists(directory, FORMAT_FILE);
+    bool is_new = !ff_file_exists(directory, FF_FORMAT_FILE);
     if (!is_new && !check_format(directory, path, error)) {
         return false;
     }

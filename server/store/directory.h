@@ -8,6 +8,7 @@
 #include "protocol/base/arena.h"
 #include "server/store/store.h"
 
+#define FF_FORMAT_FILE "format"
 #define FF_ASSETS_FOLDER "assets"
 #define FF_PACKS_FOLDER "packs"
 #define FF_SCENES_FOLDER "scenes"
@@ -31,6 +32,12 @@ typedef struct {
     atomic_ullong names_taken;
 } ff_directory;
 
+// The content of the format's file, and the check of it. `place` names the store.
+ff_store_path ff_format_line(void);
+bool ff_format_check(const ff_buffer *content, const char *place, ff_error *error);
+bool ff_fail_no_store(const char *place, ff_error *error);
+bool ff_directory_check_exists(const char *path, ff_error *error);
+
 // Close it even if this fails.
 bool ff_directory_open(ff_directory *directory, const char *path, bool durable, ff_error *error);
 void ff_directory_close(ff_directory *directory);
@@ -50,6 +57,12 @@ bool ff_lock_scene_to_write(const ff_directory *directory, const char *name, int
 bool ff_lock_scene_to_read(const ff_directory *directory, const char *name, int *lock,
                            ff_error *error);
 
+bool ff_lock_cache(const ff_directory *directory, int *lock, ff_error *error);
+// The cache keeps a pinned file, or one that gets its name, whatever its budget. `*pins` starts as
+// -1, and holds any number of them.
+bool ff_pack_pin(const ff_directory *directory, const char *name, int *pins, ff_error *error);
+bool ff_pack_is_pinned(const ff_directory *directory, const char *name);
+
 // A path in the temporary folder that nothing has had before.
 ff_store_path ff_temporary_path(ff_directory *directory);
 // Opens a new file to read and write.
@@ -57,7 +70,8 @@ bool ff_file_create(const ff_directory *directory, const char *path, int *file, 
 // Makes a new file with this content and, if it is to last, flushes it to the disk.
 bool ff_file_write(const ff_directory *directory, const char *path, ff_bytes content, bool lasting,
                    ff_error *error);
-// Appends a file's content. One that is absent is FF_ERR_NOT_FOUND.
+// Opens a file to read, or appends its content. One that is absent is FF_ERR_NOT_FOUND.
+bool ff_file_open(const ff_directory *directory, const char *path, int *file, ff_error *error);
 bool ff_file_read(const ff_directory *directory, const char *path, ff_buffer *content,
                   ff_error *error);
 bool ff_file_exists(const ff_directory *directory, const char *path);
@@ -71,7 +85,11 @@ void ff_path_remove(const ff_directory *directory, const char *path);
 typedef struct {
     FF_ARRAY(char *) names;
     ff_arena arena;
+    bool partial; // later names are left out
 } ff_listing;
+
+// False if there is no memory.
+bool ff_listing_add(ff_listing *listing, const char *name);
 
 bool ff_folder_list(const ff_directory *directory, const char *path, ff_listing *listing,
                     ff_error *error);

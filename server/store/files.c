@@ -51,15 +51,22 @@ bool ff_file_write(const ff_directory *directory, const char *path, ff_bytes con
     return written;
 }
 
-bool ff_file_read(const ff_directory *directory, const char *path, ff_buffer *content,
-                  ff_error *error) {
-    int file = openat(directory->root, path, O_RDONLY | O_CLOEXEC);
-    bool whole = file >= 0 && ff_read_rest(file, content);
-    ff_close(&file);
-    if (!whole && errno == ENOENT) {
+bool ff_file_open(const ff_directory *directory, const char *path, int *file, ff_error *error) {
+    *file = openat(directory->root, path, O_RDONLY | O_CLOEXEC);
+    if (*file < 0 && errno == ENOENT) {
         return ff_fail(error, FF_ERR_NOT_FOUND, "the data directory has no %s", path);
     }
-    return whole || ff_fail_errno(error, "cannot read %s in the data directory", path);
+    return *file >= 0 || ff_fail_errno(error, "cannot read %s in the data directory", path);
+}
+
+bool ff_file_read(const ff_directory *directory, const char *path, ff_buffer *content,
+                  ff_error *error) {
+    int file;
+    bool whole = ff_file_open(directory, path, &file, error) &&
+                 (ff_read_rest(file, content) ||
+                  ff_fail_errno(error, "cannot read %s in the data directory", path));
+    ff_close(&file);
+    return whole;
 }
 
 bool ff_file_exists(const ff_directory *directory, const char *path) {
@@ -90,6 +97,15 @@ void ff_path_remove(const ff_directory *directory, const char *path) {
     unlinkat(directory->root, path, AT_REMOVEDIR);
 }
 
+bool ff_listing_add(ff_listing *listing, const char *name) {
+    char *copy = ff_arena_text(&listing->arena, name);
+    char **slot = copy ? ff_array_push(&listing->names) : NULL;
+    if (slot) {
+        *slot = copy;
+    }
+    return slot != NULL;
+}
+
 static bool read_names(DIR *stream, ff_listing *listing) {
     for (;;) {
         errno = 0;
@@ -97,16 +113,10 @@ static bool read_names(DIR *stream, ff_listing *listing) {
         if (!entry) {
             return errno == 0;
         }
-        if (entry->d_name[0] == '.') {
-            continue;
-        }
-        char *name = ff_arena_text(&listing->arena, entry->d_name);
-        char **slot = name ? ff_array_push(&listing->names) : NULL;
-        if (!slot) {
+        if (entry->d_name[0] != '.' && !ff_listing_add(listing, entry->d_name)) {
             errno = ENOMEM;
             return false;
         }
-        *slot = name;
     }
 }
 

@@ -1,14 +1,9 @@
 #include "server/store/packs.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "server/store/internal.h"
 #include "server/system/io.h"
-
-enum { BUILDS_BETWEEN_PRUNINGS = 256 };
 
 typedef struct {
     ff_store *store;
@@ -22,15 +17,10 @@ const char *ff_store_pack_folder(const ff_store *store) {
 }
 
 // Workers check a pack's checksum, so it need not be flushed; nothing checks a picture.
-bool ff_pack_make(ff_store *store, ff_import_run run, const char *upload, const char *product,
-                  ff_buffer *report, ff_error *error) {
+bool ff_pack_make(ff_store *store, ff_import_run run, const char *product, ff_buffer *report,
+                  ff_error *error) {
     const ff_directory *directory = &store->directory;
     bool is_picture = run.job.kind == FF_IMPORT_ATLAS || run.job.kind == FF_IMPORT_SKYBOX;
-    run.upload = openat(directory->root, upload, O_RDONLY | O_CLOEXEC);
-    if (run.upload < 0) {
-        return errno == ENOENT ? ff_fail(error, FF_ERR_NOT_FOUND, "%s has been removed", upload)
-                               : ff_fail_errno(error, "cannot read %s", upload);
-    }
     bool made = ff_file_create(directory, product, &run.product, error) &&
                 ff_importer_run(&store->importer, &run, report, error) &&
                 (!is_picture || ff_file_flush(directory, run.product, error));
@@ -42,36 +32,31 @@ bool ff_pack_make(ff_store *store, ff_import_run run, const char *upload, const 
     return made;
 }
 
-bool ff_pack_install(ff_store *store, const char *product, const char *name, ff_error *error) {
-    const ff_directory *directory = &store->directory;
-    ff_store_path place = ff_path_format(FF_PACKS_FOLDER "/%s", name);
-    mkdirat(directory->root, FF_PACKS_FOLDER, 0777); // a cache may have been removed whole
-    if (renameat(directory->root, product, directory->root, place.text) != 0) {
-        ff_error_set_errno(error, "cannot store the pack %s", name);
-        ff_path_remove(directory, product);
-        return false;
-    }
-    if (++store->packs_built % BUILDS_BETWEEN_PRUNINGS == 0) {
-        ff_directory_sweep(directory);
-        ff_packs_prune(store);
-    }
-    return true;
-}
-
 static bool build(void *context, ff_error *error) {
     build_order *order = context;
     ff_store *store = order->store;
-    ff_store_path upload = ff_asset_path(store, order->asset, FF_UPLOAD_FILE);
+    const ff_storage *storage = ff_storage_of(store, order->asset);
     ff_store_path product = ff_temporary_path(&store->directory);
+    ff_asset_texts texts = {0};
     ff_buffer report = {0};
-    bool built = ff_asset_read_origin(store, order->asset, &order->run.job, error) &&
-                 ff_pack_make(store, order->run, upload.text, product.text, &report, error) &&
-                 ff_pack_install(store, product.text, order->name, error);
+    bool built = storage->read_asset(store, order->asset, &texts, error) &&
+                 ff_origin_read(&texts.origin, order->asset, &order->run.job, error) &&
+                 storage->open_upload(store, order->asset, &order->run.upload, error) &&
+                 ff_pack_make(store, order->run, product.text, &report, error) &&
+                 ff_cache_install(store, product.text, order->name, error);
     ff_buffer_free(&report);
+    ff_asset_texts_free(&texts);
     return built;
 }
 
-bool ff_store_build_pack(ff_store *store, const ff_recipe *recipe, ff_error *error) {
+void ff_store_unpin(ff_store *store, int *pins) {
+    if (*pins >= 0) {
+        ff_close(pins);
+        ff_cache_trim(store, false);
+    }
+}
+
+bool ff_store_build_pack(ff_store *store, const ff_recipe *recipe, int *pins, ff_error *error) {
     static const ff_import_kind kinds[] = {[FF_RECIPE_ASSET] = FF_IMPORT_ASSET,
                                            [FF_RECIPE_PANORAMA] = FF_IMPORT_PANORAMA,
                                            [FF_RECIPE_TEXT] = FF_IMPORT_TEXT};
@@ -84,6 +69,7 @@ bool ff_store_build_pack(ff_store *store, const ff_recipe *recipe, ff_error *err
     order.run.text = is_text ? recipe->text : NULL;
     ff_recipe_name(recipe, order.name);
     if (ff_asset_check(store, recipe->asset, error) &&
+        ff_pack_pin(&store->directory, order.name, pins, error) &&
         ff_flights_share(&store->imports, order.name, build, &order, error)) {
         return true;
     }
@@ -131,8 +117,12 @@ bool ff_store_read_picture(ff_store *store, const char *id, const ff_picture_des
         snprintf(order.name, sizeof order.name, "%s.face%u-%u.v%d.png", id, desc->face, desc->size,
                  FF_PACK_VERSION);
     }
-    ff_store_path path = ff_path_format(FF_PACKS_FOLDER "/%s", order.name);
-    return ff_file_read(&store->directory, path.text, png, error) ||
-           (error->code == FF_ERR_NOT_FOUND && bake(&order, error) &&
-            ff_file_read(&store->directory, path.text, png, error));
+    ff_store_path path = ff_cache_path(order.name);
+    int pins = -1;
+    bool found = ff_file_read(&store->directory, path.text, png, error) ||
+                 (error->code == FF_ERR_NOT_FOUND &&
+                  ff_pack_pin(&store->directory, order.name, &pins, error) && bake(&order, error) &&
+                  ff_file_read(&store->directory, path.text, png, error));
+    ff_store_unpin(store, &pins);
+    return found;
 }

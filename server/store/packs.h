@@ -12,8 +12,10 @@
 const char *ff_store_pack_folder(const ff_store *store);
 
 // Makes a recipe's pack, in place of any that is there. If its asset has been deleted, it fails
-// with FF_ERR_UNKNOWN_REFERENCE.
-bool ff_store_build_pack(ff_store *store, const ff_recipe *recipe, ff_error *error);
+// with FF_ERR_UNKNOWN_REFERENCE. The pack stays until it is unpinned, even beyond the cache's
+// budget. `*pins` starts as -1, and holds any number of packs.
+bool ff_store_build_pack(ff_store *store, const ff_recipe *recipe, int *pins, ff_error *error);
+void ff_store_unpin(ff_store *store, int *pins);
 
 // A PNG made from an environment or an image. The other fields are those of ff_import_job.
 typedef struct {

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "server/store/hex.h"
+#include "server/system/hex.h"
 #include "server/system/io.h"
 
 enum { REVISION_AT = FF_CHECKSUM_LENGTH + 1 };

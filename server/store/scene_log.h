@@ -7,6 +7,7 @@
 // by a tab, and perhaps the list of its automatic ids. Any thread; touches no file.
 #pragma once
 
+#include "server/bucket/bucket.h"
 #include "server/store/scenes.h"
 
 enum { FF_CHECKSUM_LENGTH = 16, FF_RECORD_HEAD = FF_CHECKSUM_LENGTH + FF_REVISION_LENGTH + 2 };
@@ -17,10 +18,12 @@ typedef struct {
     ff_revision revision;
     char head[FF_RECORD_HEAD]; // the file's first bytes, which no other file has
     size_t snapshot_size;
-    size_t size;          // of the records that were read
-    double patch_seconds; // that the patches took to apply
-    size_t retry_size;    // at which a compaction that failed is tried again
-    bool name_is_durable; // the folder has been flushed since the file got its name
+    size_t size;             // of the records that were read
+    double patch_seconds;    // that the patches took to apply
+    size_t retry_size;       // at which a compaction that failed is tried again
+    char etag[FF_ETAG_SIZE]; // of a bucket's object, if it is known
+    double checked_at;       // when that was last found to be the latest
+    bool name_is_durable;    // the folder has been flushed since the file got its name
     bool renumbers; // the snapshot has no tab, so each patch numbers the nodes afresh, as in 1.0.0
 } ff_scene_state;
 

@@ -1,5 +1,6 @@
 // Stored scenes. Thread-safe, and blocking unless it says otherwise. A `name` may be any text from
-// a client. A write is durable when it returns true, and has changed nothing when it returns false.
+// a client. A write is durable when it returns true, and has changed nothing when it returns false,
+// unless its error begins with FF_UNKNOWN_WRITE.
 #pragma once
 
 #include "protocol/document/scene.h"
@@ -22,7 +23,9 @@ ff_scene *ff_store_get_scene(ff_store *store, const char *name, ff_revision *rev
 // The same if it is in memory and up to date, else NULL: then call ff_store_get_scene. It takes
 // four system calls and waits for no writer, so the loop's thread may call it.
 ff_scene *ff_store_peek_scene(ff_store *store, const char *name, ff_revision *revision);
-// As cheap, for polling. False means that the scene may have changed: get it and compare.
+// What is in memory, for drawing while a bucket is away; else NULL.
+ff_scene *ff_store_recall_scene(ff_store *store, const char *name, ff_revision *revision);
+// As cheap as a peek, for polling. False means that the scene may have changed: get it and compare.
 bool ff_store_scene_is_at(ff_store *store, const char *name, const ff_revision *revision);
 
 typedef struct {

@@ -1,5 +1,5 @@
-// The data directory: assets.h, packs.h and scenes.h work on it. Several daemons may share one.
-// Every call is thread-safe, and blocks on the disk unless it says otherwise.
+// Assets and scenes, in the data directory or in a bucket, and a cache in that directory. Several
+// daemons may share either. Every call is thread-safe, and blocks unless it says otherwise.
 #pragma once
 
 #include "protocol/base/buffer.h"
@@ -7,9 +7,14 @@
 
 typedef struct ff_store ff_store;
 
+#define FF_DEFAULT_CACHE_BYTES (16ULL << 30)
+
 // Zero means the default.
 typedef struct {
-    const char *directory;   // made, with its parents, if it is absent
+    const char *directory; // made, with its parents, if it is absent
+    const char *bucket;    // its s3:// URL; the directory is then only a cache
+    uint64_t cache_bytes;
+    bool must_exist;         // else an empty place becomes a store
     const ff_limits *limits; // copied
     const char *importer;    // the program's path; default: farframe-importer beside this one
     uint32_t importers;      // that may run at once; default: one a core
@@ -17,10 +22,11 @@ typedef struct {
     bool disposable;         // skips every fsync, for a directory that will be thrown away
 } ff_store_desc;
 
-// Refuses a directory of a newer format. Makes the process ignore SIGXFSZ, so that a limit on the
+// Refuses a store of a newer format. Makes the process ignore SIGXFSZ, so that a limit on the
 // size of files reads as a full disk.
 bool ff_store_open(const ff_store_desc *desc, ff_store **store, ff_error *error);
-// Makes running and later imports fail with FF_ERR_BUSY, for a quick shutdown. Does not block.
+// Makes running and later imports, and calls to a bucket, fail with FF_ERR_BUSY, for a quick
+// shutdown. Does not block.
 void ff_store_interrupt(ff_store *store);
 // After all other calls have returned, and all uploads and transient assets are released.
 void ff_store_close(ff_store **store);

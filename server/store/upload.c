@@ -1,5 +1,4 @@
-// An upload grows into a whole asset in a temporary folder, which one rename then publishes.
-#include <errno.h>
+// An upload grows into a whole asset in a temporary folder, which the storage then takes.
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <stdio.h>
@@ -7,8 +6,8 @@
 #include <sys/stat.h>
 
 #include "protocol/base/utf8.h"
-#include "server/store/hex.h"
 #include "server/store/internal.h"
+#include "server/system/hex.h"
 #include "server/system/io.h"
 
 struct ff_upload {
@@ -170,17 +169,9 @@ static bool save_description(const ff_upload *upload, ff_bytes report, ff_error 
 }
 
 static bool publish(ff_upload *upload, ff_error *error) {
-    const ff_directory *directory = upload->directory;
-    if (!ff_file_flush(directory, upload->file, error) ||
-        !ff_folder_flush(directory, upload->folder.text, error)) {
-        return false;
-    }
-    ff_store_path place = ff_asset_path(upload->store, upload->result.id.text, "");
-    upload->result.created =
-        renameat(directory->root, upload->folder.text, directory->root, place.text) == 0;
-    // Another daemon may have been quicker with the same file.
-    return upload->result.created || errno == ENOTEMPTY || errno == EEXIST ||
-           ff_fail_errno(error, "cannot store the upload");
+    return ff_file_flush(upload->directory, upload->file, error) &&
+           upload->store->storage->add_asset(upload->store, upload->result.id.text,
+                                             upload->folder.text, &upload->result.created, error);
 }
 
 static void name_pack(const ff_upload *upload, char name[FF_PACK_NAME_SIZE]) {
@@ -191,10 +182,11 @@ static bool import(ff_upload *upload, ff_error *error) {
     ff_store_path product = ff_temporary_path(upload->directory);
     ff_import_run run = {.job = upload->job, .abandoned = upload->abandoned};
     ff_buffer report = {0};
-    bool imported = ff_pack_make(upload->store, run, path_in(upload, FF_UPLOAD_FILE).text,
-                                 product.text, &report, error) &&
-                    save_description(upload, ff_buffer_bytes(&report), error) &&
-                    save_origin(upload, error) && (upload->transient || publish(upload, error));
+    bool imported =
+        ff_file_open(upload->directory, path_in(upload, FF_UPLOAD_FILE).text, &run.upload, error) &&
+        ff_pack_make(upload->store, run, product.text, &report, error) &&
+        save_description(upload, ff_buffer_bytes(&report), error) && save_origin(upload, error) &&
+        (upload->transient || publish(upload, error));
     ff_buffer_free(&report);
     if (!imported) {
         ff_path_remove(upload->directory, product.text);
@@ -204,13 +196,14 @@ static bool import(ff_upload *upload, ff_error *error) {
     char name[FF_PACK_NAME_SIZE];
     name_pack(upload, name);
     ff_error ignored;
-    ff_pack_install(upload->store, product.text, name, &ignored);
+    ff_cache_install(upload->store, product.text, name, &ignored);
     return true;
 }
 
 static bool import_unless_known(void *context, ff_error *error) {
     ff_upload *upload = context;
-    return ff_asset_check(upload->store, upload->result.id.text, error) || import(upload, error);
+    return ff_asset_check(upload->store, upload->result.id.text, error) ||
+           (error->code == FF_ERR_NOT_FOUND && import(upload, error));
 }
 
 // Whoever renamed a known asset into place may not have flushed the folder yet.
@@ -237,6 +230,17 @@ bool ff_upload_finish(ff_upload *upload, ff_upload_result *result, ff_buffer *de
                : false;
 }
 
+bool ff_upload_finish_copy(ff_upload *upload, const char *id, ff_buffer *description,
+                           ff_error *error) {
+    settle_id(upload);
+    if (strcmp(upload->result.id.text, id) != 0) {
+        return ff_fail(error, FF_ERR_INTERNAL,
+                       "the upload of asset %s is damaged: it does not have that digest", id);
+    }
+    return save(upload, FF_DESCRIPTION_FILE, description, error) && save_origin(upload, error) &&
+           publish(upload, error) && ff_folder_flush(upload->directory, FF_ASSETS_FOLDER, error);
+}
+
 void ff_upload_destroy(ff_upload **upload) {
     ff_upload *ending = *upload;
     if (!ending) {
@@ -249,7 +253,7 @@ void ff_upload_destroy(ff_upload **upload) {
     if (ending->transient) {
         char name[FF_PACK_NAME_SIZE];
         name_pack(ending, name);
-        ff_path_remove(ending->directory, ff_path_format(FF_PACKS_FOLDER "/%s", name).text);
+        ff_path_remove(ending->directory, ff_cache_path(name).text);
         ff_facts_forget(&ending->store->facts, ending->result.id.text);
     }
     EVP_MD_CTX_free(ending->digest);

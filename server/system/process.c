@@ -40,7 +40,8 @@ static const char **environment_without_tokens(void) {
     }
     const char **kept = calloc(count + 1, sizeof *kept);
     for (size_t from = 0, to = 0; kept && from < count; from++) {
-        if (fnmatch("FARFRAME_*TOKEN*=*", environ[from], 0) != 0) {
+        if (fnmatch("FARFRAME_*TOKEN*=*", environ[from], 0) != 0 &&
+            fnmatch("AWS_*", environ[from], 0) != 0) {
             kept[to++] = environ[from];
         }
     }

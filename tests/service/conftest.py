@@ -1,5 +1,6 @@
 import pytest
 from backends import BackendDaemon
+from bucket_kit import Bucket, minio_server
 from puppet import metric
 
 
@@ -29,3 +30,14 @@ def backend(request):
 def ff(request, backend):
     """That back end's one daemon, for all the tests that leave it as they found it."""
     return request.getfixturevalue(backend)
+
+
+@pytest.fixture(scope="session")
+def minio(tmp_path_factory):
+    with minio_server(tmp_path_factory.mktemp("minio")) as server:
+        yield server
+
+
+@pytest.fixture
+def bucket(minio, tmp_path):
+    return Bucket(minio, tmp_path)

@@ -1,10 +1,12 @@
 """A real daemon whose workers fail on cue; tests/puppet/puppet.c lists the cues."""
 
+import contextlib
 import http.client
 import json
 import os
 import resource
 import shutil
+import signal
 import time
 from pathlib import Path
 
@@ -35,6 +37,22 @@ def memory_bytes(pid, field):
 
 def worker_pids(daemon):
     return [worker["pid"] for worker in daemon.request("GET", "/v1/info").json()["workers"]]
+
+
+@contextlib.contextmanager
+def workers_held(nodes):
+    """Meanwhile, a render stays on the node that took it."""
+    pids = [pid for node in nodes for pid in worker_pids(node)]
+
+    def send(number):
+        for pid in pids:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
+
+    try:
+        yield lambda: send(signal.SIGSTOP)
+    finally:
+        send(signal.SIGCONT)
 
 
 def metric(daemon, name):

@@ -8,9 +8,7 @@ import pytest
 from commandline import USAGE, Shell, brick
 from harness import ROOT
 
-COMMANDS = (
-    "render batch capture query view upload asset scene env sign doctor bench schema manual".split()
-)
+COMMANDS = "render batch capture query view upload asset scene store env sign doctor bench schema manual".split()
 
 
 @pytest.fixture
@@ -101,7 +99,7 @@ def test_the_manual_page_the_docs_and_zsh_have_every_flag(shell):
 @pytest.mark.parametrize(
     "line, offered",
     [
-        ("farframe s", ["scene", "sign", "schema"]),
+        ("farframe s", ["scene", "store", "sign", "schema"]),
         ("farframe render --an", ["--animation", "--antialias"]),
         ("farframe render --tone-map n", ["neutral", "none"]),
         ("farframe scene p", ["put", "patch"]),

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import shutil
-import signal
 import socket
 import subprocess
 
@@ -14,7 +13,7 @@ import pytest
 from harness import BIN, PATIENCE, ROOT, Daemon, Service
 from model_kit import ascii_stl
 from props import centre, lens, panel
-from puppet import metric, until, worker_pids
+from puppet import metric, until, workers_held
 from relay import make_certificate
 from sockets import Socket
 
@@ -29,13 +28,13 @@ WALL = {"nodes": {"wall": panel(3)}}
 class Cluster(Service):
     """Its own requests go to the proxy's plain port."""
 
-    def __init__(self, folder, stack):
+    def __init__(self, folder, stack, bucket=None):
         self.folder, self.certificate = folder, make_certificate(folder)
         flags = ["--workers=1", "--log-level=warning", f"--drain-timeout={PATIENCE}"]
-        place = {"token": TOKEN, "env": os.environ | {"FARFRAME_TOKEN": TOKEN}}
-        self.nodes = [
-            stack.enter_context(Daemon(folder / "store", *flags, **place)) for _ in range(3)
-        ]
+        variables = bucket.variables() | {"FARFRAME_STORE": bucket.url} if bucket else os.environ
+        place = {"token": TOKEN, "env": variables | {"FARFRAME_TOKEN": TOKEN}}
+        folders = [folder / (f"cache{at}" if bucket else "store") for at in range(3)]
+        self.nodes = [stack.enter_context(Daemon(own, *flags, **place)) for own in folders]
         with socket.create_server(("127.0.0.1", 0)) as plain:
             with socket.create_server(("127.0.0.1", 0)) as secure:
                 super().__init__(plain.getsockname()[1], TOKEN)
@@ -87,22 +86,6 @@ def visible_files(folder):
     return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
 
 
-@contextlib.contextmanager
-def workers_held(nodes):
-    """Meanwhile, a render stays on the node that took it."""
-    pids = [pid for node in nodes for pid in worker_pids(node)]
-
-    def send(number):
-        for pid in pids:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, number)
-
-    try:
-        yield lambda: send(signal.SIGSTOP)
-    finally:
-        send(signal.SIGCONT)
-
-
 def busy_node(nodes):
     return until(lambda: [node for node in nodes if metric(node, "queued_views")])[0]
 
@@ -114,9 +97,9 @@ def cluster(tmp_path_factory):
 
 
 @pytest.fixture
-def doomed_cluster(tmp_path):
+def doomed_cluster(tmp_path, bucket):
     with contextlib.ExitStack() as stack:
-        yield Cluster(tmp_path, stack)
+        yield Cluster(tmp_path, stack, bucket)
 
 
 def test_what_is_stored_through_one_node_renders_alike_through_all(cluster):

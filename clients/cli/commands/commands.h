@@ -4,8 +4,9 @@
 #include "clients/cli/options/options.h"
 
 extern const ff_command ff_render_command, ff_batch_command, ff_capture_command, ff_query_command,
-    ff_view_command, ff_upload_command, ff_asset_command, ff_scene_command, ff_env_command,
-    ff_sign_command, ff_doctor_command, ff_bench_command, ff_schema_command, ff_manual_command;
+    ff_view_command, ff_upload_command, ff_asset_command, ff_scene_command, ff_store_command,
+    ff_env_command, ff_sign_command, ff_doctor_command, ff_bench_command, ff_schema_command,
+    ff_manual_command;
 
 // The last groups of every command that talks to a daemon.
 #define FF_REMOTE_GROUPS                                                                           \

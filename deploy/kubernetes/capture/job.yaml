@@ -16,9 +16,14 @@ spec:
         onExitCodes: {operator: In, values: [2, 3, 5]}
   template:
     metadata:
-      labels: {app.kubernetes.io/name: farframe, app.kubernetes.io/component: capture}
+      labels: &labels {app.kubernetes.io/name: farframe, app.kubernetes.io/component: capture}
     spec:
       restartPolicy: Never
+      # The shards only write files, so one host does for all, and they can share its volume.
+      affinity:
+        podAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: *labels}}
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:
@@ -66,12 +71,13 @@ spec:
         - name: scratch
           emptyDir: {}
 ---
-# The script's models, and the frames of all shards.
+# The script's models, and the frames of all shards. By default fsGroup makes only a ReadWriteOnce
+# volume writable.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   name: farframe-data
 spec:
-  accessModes: [ReadWriteMany]
+  accessModes: [ReadWriteOnce]
   resources:
     requests: {storage: 100Gi}

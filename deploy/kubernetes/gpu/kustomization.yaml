@@ -4,7 +4,6 @@ kind: Kustomization
 namespace: farframe
 resources:
   - namespace.yaml
-  - store.yaml
   - nodes.yaml
   - autoscaler.yaml
   - proxy.yaml
@@ -18,6 +17,8 @@ generatorOptions:
 secretGenerator:
   - name: farframe-tokens
     files: [secrets/token, secrets/read-token]
+  - name: farframe-store
+    envs: [secrets/store.env]
   - name: farframe-tls
     type: kubernetes.io/tls
     files: [secrets/tls.crt, secrets/tls.key]

@@ -22,6 +22,7 @@ spec:
           labelSelector: {matchLabels: *labels}
       # More than the drain's delay and timeout together.
       terminationGracePeriodSeconds: 75
+      serviceAccountName: farframe
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:
@@ -32,6 +33,8 @@ spec:
       containers:
         - name: node
           image: farframe
+          envFrom:
+            - secretRef: {name: farframe-store}
           env:
             - {name: FARFRAME_REQUIRE_GPU, value: "1"}
             - {name: FARFRAME_TOKEN_FILE, value: /run/tokens/token}
@@ -60,16 +63,23 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           volumeMounts:
-            - {name: store, mountPath: /var/lib/farframe}
+            - {name: cache, mountPath: /var/lib/farframe}
             - {name: tokens, mountPath: /run/tokens, readOnly: true}
             - {name: shader-cache, mountPath: /tmp}
       volumes:
-        - name: store
-          persistentVolumeClaim: {claimName: farframe-store}
+        # --max-cache-bytes, and room for uploads and imports that are under way.
+        - name: cache
+          emptyDir: {sizeLimit: 32Gi}
         - name: tokens
           secret: {secretName: farframe-tokens, defaultMode: 0440}
         - name: shader-cache
           emptyDir: {}
+---
+# For a web identity, annotate it with the role that may use the bucket.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: farframe
 ---
 # Headless: its name resolves to each ready node, for the proxy to choose among.
 apiVersion: v1

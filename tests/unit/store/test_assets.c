@@ -37,12 +37,14 @@ START_TEST(an_upload_is_named_by_its_hash_and_imported_once) {
 
     ff_buffer json = {0};
     ff_error error;
+    static const char *const names[] = {"", "dir/é.gltf"};
     size_t first = strcmp(ids[0], ids[1]) > 0;
-    static const char page[] = "{'assets':[{'id':'%s','kind':'model','parts':['arm']}],'next':%s}";
+    static const char page[] =
+        "{'assets':[{'id':'%s','kind':'model','parts':['arm'],'name':'%s'}],'next':%s}";
     ck_assert(ff_store_list_assets(store, (ff_page){NULL, 1}, &json, &error));
-    assert_written(&json, text_of(page, ids[first], text_of("'%s'", ids[first])));
+    assert_written(&json, text_of(page, ids[first], names[first], text_of("'%s'", ids[first])));
     ck_assert(ff_store_list_assets(store, (ff_page){ids[first], 1}, &json, &error));
-    assert_written(&json, text_of(page, ids[!first], "null"));
+    assert_written(&json, text_of(page, ids[!first], names[!first], "null"));
 }
 END_TEST
 
@@ -190,12 +192,14 @@ START_TEST(packs_are_rebuilt_and_only_spare_ones_grow_old) {
     const ff_recipe recipes[] = {{FF_RECIPE_ASSET, id.text}, {FF_RECIPE_TEXT, id.text, "word"}};
     remove_tree("packs");
     ff_error error;
+    int pins = -1;
     for (size_t at = 0; at < FF_COUNT(recipes); at++) {
-        ff_assert_ok(ff_store_build_pack(store, &recipes[at], &error), error);
+        ff_assert_ok(ff_store_build_pack(store, &recipes[at], &pins, &error), error);
         assert_file_is(pack_path(&recipes[at]), "pack");
     }
     const ff_recipe orphan = {FF_RECIPE_ASSET, text_of("%064d", 0)};
-    ck_assert(!ff_store_build_pack(store, &orphan, &error));
+    ck_assert(!ff_store_build_pack(store, &orphan, &pins, &error));
+    ff_store_unpin(store, &pins);
     ck_assert_int_eq(error.code, FF_ERR_UNKNOWN_REFERENCE);
     write_file(pack_path(&orphan), (ff_bytes){0});
     reopen((ff_store_desc){0});
@@ -216,8 +220,8 @@ START_TEST(a_directory_of_another_format_is_refused_untouched) {
     ff_store_close(&store);
     remove_tree("scenes");
     static const char *const rows[][2] = {{"farframe store 2\n", "has format 2"},
-                                          {"ext4\n", "not a farframe data directory"},
-                                          {"", "not a farframe data directory"}};
+                                          {"ext4\n", "not a farframe store"},
+                                          {"", "not a farframe store"}};
     for (size_t at = 0; at < FF_COUNT(rows); at++) {
         write_file("format", (ff_bytes){(const uint8_t *)rows[at][0], strlen(rows[at][0])});
         ff_error error;

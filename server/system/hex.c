@@ -1,4 +1,4 @@
-#include "server/store/hex.h"
+#include "server/system/hex.h"
 
 #include <unistd.h>
 

@@ -1,0 +1,357 @@
+#include "server/bucket/bucket.h"
+
+#include <openssl/sha.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "protocol/base/maths.h"
+#include "server/bucket/credentials.h"
+#include "server/bucket/xml.h"
+#include "server/system/hex.h"
+#include "server/system/io.h"
+
+#define SCHEME "s3://"
+#define NOTE_HEADER "x-amz-meta-note"
+
+enum {
+    MOST_PREFIX_BYTES = 512,
+    MOST_IDLE_HANDLES = 32,
+    MOST_TRIES = 8,
+    TRYING_SECONDS = 8,
+    PAUSE_SECONDS = 1
+};
+
+struct ff_bucket {
+    char *url;
+    ff_buffer root;   // the bucket's URL, with a slash at its end
+    ff_buffer prefix; // empty, or with a slash at its end
+    ff_credentials credentials;
+    atomic_bool interrupted;
+
+    pthread_mutex_t mutex;
+    CURL *idle[MOST_IDLE_HANDLES]; // with their open connections
+    size_t idle_count;
+    double pause_end; // 0 while the bucket answers; infinite while one call finds out
+    ff_error outage;
+};
+
+bool ff_is_bucket_url(const char *text) {
+    return strncasecmp(text, SCHEME, strlen(SCHEME)) == 0;
+}
+
+static void locate(ff_buffer *root, const char *name, int length) {
+    const char *endpoint = ff_aws_variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL");
+    if (endpoint) {
+        ff_buffer_printf(root, "%s%s%.*s/", endpoint,
+                         endpoint[strlen(endpoint) - 1] == '/' ? "" : "/", length, name);
+    } else if (memchr(name, '.', (size_t)length)) { // no certificate would match it as a host
+        ff_buffer_printf(root, "https://s3.%s.amazonaws.com/%.*s/", ff_aws_region(), length, name);
+    } else {
+        ff_buffer_printf(root, "https://%.*s.s3.%s.amazonaws.com/", length, name, ff_aws_region());
+    }
+}
+
+// Leaves out empty parts. False if one is . or .., which a URL would not keep.
+static bool tidy_prefix(const char *text, ff_buffer *prefix) {
+    ff_buffer_append_text(prefix, "");
+    while (*(text += strspn(text, "/"))) {
+        size_t length = strcspn(text, "/");
+        if (length <= 2 && strspn(text, ".") == length) {
+            return false;
+        }
+        ff_buffer_printf(prefix, "%.*s/", (int)length, text);
+        text += length;
+    }
+    return prefix->size <= MOST_PREFIX_BYTES;
+}
+
+bool ff_bucket_open(const char *url, ff_bucket **bucket, ff_error *error) {
+    ff_bucket *self = *bucket = malloc(sizeof *self);
+    if (!self) {
+        return ff_fail_memory(error);
+    }
+    *self = (ff_bucket){strdup(url), .credentials = FF_NO_CREDENTIALS,
+                        .mutex = PTHREAD_MUTEX_INITIALIZER};
+    const char *name = url + strlen(SCHEME);
+    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789.-");
+    locate(&self->root, name, (int)length);
+    bool fine = (length >= 3 && (!name[length] || name[length] == '/') &&
+                 tidy_prefix(name + length, &self->prefix)) ||
+                ff_fail(error, FF_ERR_INVALID_VALUE,
+                        "\"%.200s\" is not s3://BUCKET/PREFIX, with a bucket of lower-case "
+                        "letters, digits, dots and dashes, and a prefix of up to %d bytes",
+                        url, MOST_PREFIX_BYTES);
+    fine = fine &&
+           ((self->url && !self->root.failed && !self->prefix.failed) || ff_fail_memory(error));
+    if (!fine) {
+        ff_bucket_close(bucket);
+    }
+    return fine;
+}
+
+void ff_bucket_interrupt(ff_bucket *bucket) {
+    bucket->interrupted = true;
+}
+
+void ff_bucket_close(ff_bucket **bucket) {
+    ff_bucket *self = *bucket;
+    if (!self) {
+        return;
+    }
+    while (self->idle_count > 0) {
+        curl_easy_cleanup(self->idle[--self->idle_count]);
+    }
+    ff_buffer_free(&self->root);
+    ff_buffer_free(&self->prefix);
+    free(self->url);
+    free(self);
+    *bucket = NULL;
+}
+
+const char *ff_bucket_url(const ff_bucket *bucket) {
+    return bucket->url;
+}
+
+void ff_back_off(int try) {
+    enum { FIRST_MICROSECONDS = 16000, MOST_DOUBLINGS = 5 };
+    usleep(arc4random_uniform((uint32_t)FIRST_MICROSECONDS << FF_MIN(try, MOST_DOUBLINGS)));
+}
+
+static bool add_header(struct curl_slist **headers, const char *name, const char *value) {
+    if (!value || !*value) {
+        return true;
+    }
+    ff_buffer line = {0};
+    ff_buffer_printf(&line, "%s: %s", name, value);
+    struct curl_slist *longer =
+        line.failed ? NULL : curl_slist_append(*headers, (const char *)line.data);
+    ff_buffer_free(&line);
+    *headers = longer ? longer : *headers;
+    return longer != NULL;
+}
+
+static void copy_header(CURL *curl, const char *name, char *to, size_t size) {
+    struct curl_header *header = NULL;
+    bool found = curl_easy_header(curl, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK;
+    snprintf(to, size, "%s", found ? header->value : "");
+}
+
+static bool sign(ff_bucket *bucket, CURL *curl, const ff_bucket_call *call,
+                 struct curl_slist **headers, ff_error *error) {
+    ff_keys keys;
+    if (!ff_credentials_get(&bucket->credentials, &bucket->interrupted, &keys, error)) {
+        return false;
+    }
+    uint8_t digest[SHA256_DIGEST_LENGTH];
+    char hex[2 * sizeof digest + 1];
+    ff_hex_encode((ff_bytes){SHA256(call->body.data, call->body.size, digest), sizeof digest}, hex);
+    char scope[128];
+    snprintf(scope, sizeof scope, "aws:amz:%s:s3", ff_aws_region());
+    curl_easy_setopt(curl, CURLOPT_AWS_SIGV4, scope);
+    curl_easy_setopt(curl, CURLOPT_USERNAME, keys.id);
+    curl_easy_setopt(curl, CURLOPT_PASSWORD, keys.secret);
+    bool added = add_header(headers, "x-amz-content-sha256", hex) &&
+                 add_header(headers, "x-amz-security-token", keys.session) &&
+                 add_header(headers, "If-Match", call->if_match) &&
+                 add_header(headers, "If-None-Match", call->if_none_match) &&
+                 add_header(headers, NOTE_HEADER, call->note) &&
+                 add_header(headers, "Content-Type",
+                            *call->method == 'P' ? "application/octet-stream" : NULL);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, *headers);
+    return added || ff_fail_memory(error);
+}
+
+static bool try_once(ff_bucket *bucket, CURL *curl, const ff_bucket_call *call,
+                     ff_transfer *transfer, ff_object *object, ff_error *error) {
+    if (call->content) {
+        ff_buffer_truncate(call->content, 0);
+    } else if (call->file &&
+               (ftruncate(*call->file, 0) != 0 || lseek(*call->file, 0, SEEK_SET) != 0)) {
+        return ff_fail_errno(error, "cannot keep what the store sent");
+    }
+    struct curl_slist *headers = NULL;
+    bool tried =
+        sign(bucket, curl, call, &headers, error) && ff_transfer_run(curl, transfer, error);
+    curl_off_t size = 0;
+    curl_easy_getinfo(curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &size);
+    object->size = call->content ? call->content->size : (uint64_t)size;
+    copy_header(curl, "ETag", object->etag, sizeof object->etag);
+    copy_header(curl, NOTE_HEADER, object->note, sizeof object->note);
+    curl_easy_reset(curl);
+    curl_slist_free_all(headers);
+    return tried;
+}
+
+// 409 is S3's answer to two conditional writes at once.
+static bool is_passing(const ff_transfer *transfer) {
+    long status = transfer->status;
+    return status == 0 || status == 409 || status == 429 || (status >= 500 && status != 501) ||
+           strcmp(transfer->code, "RequestTimeout") == 0;
+}
+
+static bool judge(const ff_bucket *bucket, const ff_bucket_call *call, const ff_transfer *transfer,
+                  ff_object *object, ff_error *error) {
+    bool absent = transfer->status == 404 && strcmp(transfer->code, "NoSuchBucket") != 0;
+    if (transfer->status / 100 == 2) {
+        object->outcome = FF_OBJECT_DONE;
+    } else if (transfer->status == 304) {
+        object->outcome = FF_OBJECT_UNCHANGED;
+    } else if (transfer->status == 412 || (absent && call->if_match)) {
+        object->outcome = FF_OBJECT_CONFLICT;
+    } else if (absent && *call->method != 'P') {
+        object->outcome = FF_OBJECT_ABSENT;
+    } else {
+        return ff_fail(error,
+                       transfer->status == 507 || strstr(transfer->code, "Quota") ? FF_ERR_DISK_FULL
+                                                                                  : FF_ERR_BUSY,
+                       "the store %s %s: %s", bucket->url,
+                       is_passing(transfer) ? "cannot be reached" : "refuses", transfer->cause);
+    }
+    return true;
+}
+
+// Takes a handle, and says how many tries the call may have.
+static CURL *begin_call(ff_bucket *bucket, int *tries, ff_error *error) {
+    pthread_mutex_lock(&bucket->mutex);
+    bool paused = ff_monotonic_seconds() < bucket->pause_end;
+    CURL *curl = paused               ? NULL
+                 : bucket->idle_count ? bucket->idle[--bucket->idle_count]
+                                      : curl_easy_init();
+    *tries = bucket->pause_end > 0 ? 1 : MOST_TRIES;
+    if (paused) {
+        *error = bucket->outage;
+    } else if (!curl) {
+        (void)ff_fail_memory(error);
+    } else if (bucket->pause_end > 0) {
+        bucket->pause_end = INFINITY;
+    }
+    pthread_mutex_unlock(&bucket->mutex);
+    return curl;
+}
+
+static void end_call(ff_bucket *bucket, CURL *curl, const ff_error *outage) {
+    pthread_mutex_lock(&bucket->mutex);
+    bucket->pause_end = outage ? ff_monotonic_seconds() + PAUSE_SECONDS : 0;
+    if (outage) {
+        bucket->outage = *outage;
+    }
+    if (bucket->idle_count < MOST_IDLE_HANDLES) {
+        bucket->idle[bucket->idle_count++] = curl;
+        curl = NULL;
+    }
+    pthread_mutex_unlock(&bucket->mutex);
+    curl_easy_cleanup(curl);
+}
+
+static bool send_to(ff_bucket *bucket, const ff_buffer *url, const ff_bucket_call *call,
+                    ff_object *object, ff_error *error) {
+    int tries = 0;
+    CURL *curl = !url->failed || ff_fail_memory(error) ? begin_call(bucket, &tries, error) : NULL;
+    if (!curl) {
+        return false;
+    }
+    ff_transfer transfer = {call->method,         (const char *)url->data, call->body,
+                            &bucket->interrupted, call->content,           call->file};
+    const double end = ff_monotonic_seconds() + TRYING_SECONDS;
+    bool tried = true;
+    bool may_have_landed = false;
+    for (int try = 0;
+         (tried = try_once(bucket, curl, call, &transfer, object, error)) && is_passing(&transfer);
+         try++) {
+        may_have_landed |= transfer.sent;
+        if (try + 1 == tries || bucket->interrupted || ff_monotonic_seconds() > end) {
+            break;
+        }
+        ff_back_off(try);
+    }
+    bool answered = tried && judge(bucket, call, &transfer, object, error);
+    end_call(bucket, curl,
+             !answered && error->code == FF_ERR_BUSY && is_passing(&transfer) ? error : NULL);
+    if (!answered && may_have_landed &&
+        (call->if_match || (call->if_none_match && *call->method == 'P'))) {
+        ff_error_set(error, error->code, FF_UNKNOWN_WRITE "%s", error->detail);
+    }
+    return answered;
+}
+
+bool ff_bucket_send(ff_bucket *bucket, const ff_bucket_call *call, ff_object *object,
+                    ff_error *error) {
+    ff_buffer url = {0};
+    ff_buffer_append(&url, bucket->root.data, bucket->root.size);
+    ff_append_encoded(&url, (const char *)bucket->prefix.data, true);
+    ff_append_encoded(&url, call->key, true);
+    bool answered = send_to(bucket, &url, call, object, error);
+    ff_buffer_free(&url);
+    return answered;
+}
+
+bool ff_bucket_swap(ff_bucket *bucket, const char *key, const ff_object *before, ff_bytes body,
+                    const char *note, ff_object *after, ff_error *error) {
+    bool is_new = before->outcome == FF_OBJECT_ABSENT;
+    if (!is_new && !*before->etag) {
+        return ff_fail(error, FF_ERR_UNSUPPORTED, "the store %s gives no ETag for %s", bucket->url,
+                       key);
+    }
+    ff_bucket_call call = {"PUT", key, is_new ? NULL : before->etag, is_new ? "*" : NULL,
+                           note,  body};
+    return ff_bucket_send(bucket, &call, after, error);
+}
+
+typedef struct {
+    size_t start; // of the name in a key
+    ff_buffer *name;
+    uint64_t size;
+    ff_key_visitor *visit;
+    void *context;
+    bool is_listing, truncated, failed;
+} page_reader;
+
+static void read_page(void *context, const char *element, const char *text) {
+    page_reader *page = context;
+    if (strcmp(element, "Key") == 0) {
+        ff_buffer_truncate(page->name, 0);
+        ff_buffer_append_text(page->name, text + FF_MIN(page->start, strlen(text)));
+    } else if (strcmp(element, "Size") == 0) {
+        page->size = strtoull(text, NULL, 10);
+    } else if (strcmp(element, "Contents") == 0 && page->name->size > 0) {
+        page->failed |= !page->visit(page->context, (const char *)page->name->data, page->size);
+    } else if (strcmp(element, "IsTruncated") == 0) {
+        page->truncated = strcmp(text, "true") == 0;
+    }
+    page->is_listing = strcmp(element, "ListBucketResult") == 0;
+}
+
+static void append_parameter(ff_buffer *url, const char *name, const ff_bucket *bucket,
+                             const char *folder, const char *rest) {
+    ff_buffer_printf(url, "&%s=", name);
+    const char *parts[] = {(const char *)bucket->prefix.data, folder, "/", rest};
+    for (size_t at = 0; at < FF_COUNT(parts); at++) {
+        ff_append_encoded(url, parts[at], false);
+    }
+}
+
+// The parameters are in the order of their names, as older libcurls need for the signature.
+bool ff_bucket_list(ff_bucket *bucket, const char *folder, ff_buffer *after, ff_key_visitor *visit,
+                    void *context, ff_error *error) {
+    ff_buffer url = {0};
+    ff_buffer_printf(&url, "%s?list-type=2", (const char *)bucket->root.data);
+    append_parameter(&url, "prefix", bucket, folder, "");
+    if (after->size > 0) {
+        append_parameter(&url, "start-after", bucket, folder, (const char *)after->data);
+    }
+    ff_buffer content = {0};
+    ff_object object;
+    page_reader page = {bucket->prefix.size + strlen(folder) + 1, after, .visit = visit,
+                        .context = context};
+    bool listed =
+        send_to(bucket, &url, &(ff_bucket_call){"GET", .content = &content}, &object, error) &&
+        ((ff_xml_visit(ff_buffer_bytes(&content), read_page, &page) && page.is_listing) ||
+         ff_fail(error, FF_ERR_BUSY, "the store %s does not list its objects", bucket->url)) &&
+        ((!page.failed && !after->failed) || ff_fail_memory(error));
+    ff_buffer_truncate(after, page.truncated ? after->size : 0);
+    ff_buffer_free(&content);
+    ff_buffer_free(&url);
+    return listed;
+}
