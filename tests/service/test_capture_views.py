@@ -223,11 +223,11 @@ MISTAKES = [
     ({"node": {"scael": 3}}, "/node/scael"),
     ({"views": [{}, {"camera": {"width": 0}}]}, "/views/1/camera/width"),
     ({"dataset": "coco", "files": "a"}, "alternatives"),
-    ({"dataset": "yolo"}, "/dataset"),
+    ({"dataset": "voc"}, "/dataset"),
     ({"animation": {"quality": 101}}, "/animation/quality"),
 ]
 DEEPER_MISTAKES = [
-    ({"model": None}, 'needs "model", "models" or "scene"'),
+    ({"model": None}, 'needs "model", "models", "clutter" or "scene"'),
     ({"random": {"frames": 1, "zoom": [2, 1]}}, "2 exceeds 1"),
     ({"path": {"keyframes": [KEY | {"time": 1}] * 2}}, "/path/keyframes/1/time"),
     ({"path": {"keyframes": [KEY, KEY | {"time": 1e12}]}}, "past the limit"),

@@ -1,1 +1,1 @@
-ff_library(ff_cli_capture ff_cli_products)
+ff_library(ff_cli_capture ff_cli_physics ff_cli_products)

@@ -47,9 +47,10 @@ static double find_duration(const cJSON *description, const cJSON *animation) {
 }
 
 // A view for each time at which a frame could fall, however many the script has, and for both ends.
-static const cJSON *sample_clip(ff_trees *trees, const ff_script *script, double duration) {
+static const cJSON *sample_clip(ff_trees *trees, const ff_sequence *sequence, double duration) {
+    const ff_script *script = sequence->script;
     double step = fmax(ceil(duration * script->fps / MOST_CLIP_STEPS), 1) / script->fps;
-    double first = fmod(ff_tree_get_number(script->node, "/animation/time", 0), step);
+    double first = fmod(ff_tree_get_number(sequence->node, "/animation/time", 0), step);
     cJSON *views = ff_tree_container(trees, true);
     double time = -1;
     for (int index = -1; time < duration; index++) {
@@ -114,15 +115,16 @@ static const cJSON *enclose_spheres(ff_trees *trees, const sphere_list *spheres)
 
 static bool cover_clip(ff_remote *remote, const cJSON *description, bool isolates,
                        ff_model_stage *stage, ff_error *error) {
-    const ff_script *script = stage->sequence.script;
-    double duration = find_duration(description, ff_json_member(script->node, "animation"));
+    const ff_sequence *sequence = &stage->sequence;
+    const ff_script *script = sequence->script;
+    double duration = find_duration(description, ff_json_member(sequence->node, "animation"));
     ff_trees trees = {0};
     const cJSON *request = ff_tree_replace(
         &trees, make_probe(&trees, stage, isolates), "camera",
         ff_tree_literal(&trees, "{\"width\":1,\"height\":1,\"type\":\"orthographic\","
                                 "\"orbit\":{\"azimuth\":0,\"elevation\":0}}"));
     request = ff_tree_replace(&trees, request, "views",
-                              script->play ? sample_clip(&trees, script, duration)
+                              script->play ? sample_clip(&trees, sequence, duration)
                                            : sample_trajectory(&trees, &script->trajectory));
     sphere_list spheres = {0};
     bool ok = ff_trees_check(&trees, error) &&
@@ -259,7 +261,7 @@ bool ff_find_framing(ff_remote *remote, const cJSON *description, ff_model_stage
     bool moves = script->play ||
                  (script->trajectory.file && (!orbits || !ff_script_has_models(script) ||
                                               strcmp(script->trajectory.node, FF_MODEL_NODE) == 0));
-    bool needs_subject = moves && !ff_tree_get(script->camera, "/subject");
+    bool needs_subject = moves && !ff_tree_get(stage->request, "/camera/subject");
     if (orbits) {
         fade_ground_shadow(stage);
     }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "clients/cli/capture/products/products.h"
+#include "clients/cli/capture/script/labels.h"
 #include "clients/cli/capture/stage.h"
 #include "protocol/document/request.h"
 
@@ -12,12 +13,13 @@ static const char stand_in[] =
     "\"bounds\":[[0,0,0],[1,1,1]]}";
 
 // From a place in the request to the place in the script that it came from.
-static bool point_into_script(const ff_script *script, ff_error *error) {
+static bool point_into_script(const ff_script *script, const char *node_place, ff_error *error) {
     const bool is_listed = script->views.count > 0;
     const struct {
         const char *from, *to;
         bool applies;
-    } moves[] = {{"/patch/nodes/" FF_MODEL_NODE, "/node", true},
+    } moves[] = {{"/patch/nodes/" FF_MODEL_NODE, node_place, true},
+                 {"/views/0/patch/nodes/" FF_CLUTTER_NAME "-000", node_place, script->clutter},
                  {"/views/0/patch", "/randomize/scene", !is_listed},
                  {"/views/0/effects", "/randomize/effects", !is_listed},
                  {"/views/0/camera", script->randomize.camera ? "/randomize/camera" : "/camera",
@@ -36,7 +38,9 @@ static bool point_into_script(const ff_script *script, ff_error *error) {
 static bool check_material_nodes(const ff_sequence *sequence, ff_error *error) {
     ff_names names = sequence->script->randomize.materials.nodes;
     for (size_t i = 0; i < names.count; i++) {
-        if (!ff_json_member(ff_json_member(sequence->scene, "nodes"), names.items[i])) {
+        bool is_clutter = sequence->script->clutter && strcmp(names.items[i], FF_CLUTTER_NAME) == 0;
+        if (!is_clutter &&
+            !ff_json_member(ff_json_member(sequence->scene, "nodes"), names.items[i])) {
             return ff_fail(error, FF_ERR_UNKNOWN_REFERENCE,
                            "\"materials\" names the node \"%s\", which the scene lacks",
                            names.items[i]) ||
@@ -59,35 +63,76 @@ static bool check_insets(const ff_script *script, ff_error *error) {
     return true;
 }
 
-static bool check_request(const ff_plan *plan, const cJSON *json, ff_error *error) {
+static bool check_request(const ff_plan *plan, const cJSON *json, const char *node_place,
+                          ff_error *error) {
     ff_request *request = ff_request_parse(json, &(ff_sources){0}, error);
     ff_view *view = request ? ff_request_view(request, 0, error) : NULL;
     const ff_dataset *dataset = ff_dataset_of(plan);
     bool ok = view ? !dataset->check || dataset->check(plan, &view->camera, error) ||
                          ff_fail_within(error, "dataset")
-                   : point_into_script(&plan->script, error);
+                   : point_into_script(&plan->script, node_place, error);
     free(view);
     ff_request_release(&request);
     return ok;
 }
 
+static bool check_fields(const ff_script *script, const cJSON *node, const char *node_place,
+                         ff_error *error) {
+    const char *fault = NULL;
+    if (script->fit && (ff_json_member(node, "unit") || ff_json_member(node, "instances"))) {
+        fault = "\"fit\" sets the node's \"unit\" and \"instances\" itself";
+    } else if (script->clutter &&
+               (ff_json_member(node, "parent") || ff_json_member(node, "matrix") ||
+                ff_json_member(node, "instances") || ff_json_member(node, "space"))) {
+        fault = "a dropped object cannot have \"parent\", \"matrix\", \"instances\" or \"space\"";
+    }
+    if (fault) {
+        ff_error_set(error, FF_ERR_INVALID_VALUE, "%s", fault);
+        snprintf(error->pointer, sizeof error->pointer, "%s", node_place);
+    }
+    return !fault;
+}
+
+// `own_node` is that of an entry of the models, or NULL.
+static bool rehearse_node(const ff_plan *plan, const cJSON *own_node, const char *node_place,
+                          ff_error *error) {
+    const ff_script *script = &plan->script;
+    ff_model model = *plan->models.items;
+    model.own_node = own_node;
+    ff_model_stage stage = {0};
+    ff_trees *trees = &stage.trees;
+    const cJSON *description = ff_tree_literal(trees, stand_in);
+    size_t count = FF_MAX(script->views.count, 1);
+    ff_frame_setup *setups = FF_NEW(&trees->arena, ff_frame_setup, count);
+    bool ok = (setups || ff_fail_memory(error)) &&
+              check_fields(script, own_node ? own_node : script->node, node_place, error) &&
+              ff_stage_model(plan, &model, ff_script_has_models(script) ? description : NULL,
+                             &stage, error) &&
+              check_material_nodes(&stage.sequence, error);
+    for (size_t i = 0; ok && i < count; i++) {
+        setups[i].frame = i;
+    }
+    if (ok && script->clutter) {
+        cJSON *pile = ff_tree_container(trees, false);
+        ff_tree_add(trees, pile, ff_clutter_node_name(trees, 0),
+                    ff_make_model_node(trees, plan, &model, description, stage.sequence.node,
+                                       &stage.source, error));
+        setups->pile = pile;
+    }
+    const cJSON *request = ok ? ff_stage_request(trees, &stage, setups, count) : NULL;
+    ok = ok && ff_trees_check(trees, error) && check_request(plan, request, node_place, error);
+    ff_trees_free(trees);
+    return ok;
+}
+
 bool ff_rehearse(const ff_plan *plan, ff_error *error) {
     const ff_script *script = &plan->script;
-    if (script->fit &&
-        (ff_json_member(script->node, "unit") || ff_json_member(script->node, "instances"))) {
-        return ff_fail(error, FF_ERR_INVALID_VALUE,
-                       "\"fit\" sets the node's \"unit\" and \"instances\" itself") ||
-               ff_fail_within(error, "node");
+    ff_model_entries entries = ff_script_entries(script);
+    bool ok = rehearse_node(plan, NULL, "/node", error);
+    for (size_t i = 0; ok && i < entries.count; i++) {
+        char place[FF_POINTER_SIZE];
+        snprintf(place, sizeof place, "%s/models/%zu/node", script->clutter ? "/clutter" : "", i);
+        ok = !entries.items[i].node || rehearse_node(plan, entries.items[i].node, place, error);
     }
-    ff_model_stage stage = {0};
-    const cJSON *description =
-        ff_script_has_models(script) ? ff_tree_literal(&stage.trees, stand_in) : NULL;
-    bool ok = ff_stage_model(plan, plan->models.items, description, &stage, error) &&
-              check_material_nodes(&stage.sequence, error);
-    const cJSON *request =
-        ok ? ff_stage_request(&stage.trees, &stage, 0, FF_MAX(script->views.count, 1)) : NULL;
-    ok = ok && ff_trees_check(&stage.trees, error) && check_request(plan, request, error) &&
-         check_insets(script, error);
-    ff_trees_free(&stage.trees);
-    return ok;
+    return ok && check_insets(script, error);
 }

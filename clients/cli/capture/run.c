@@ -2,23 +2,24 @@
 #include <stdio.h>
 
 #include "clients/cli/capture/capture.h"
-#include "clients/cli/capture/framing.h"
 #include "clients/cli/capture/plan/earlier.h"
 #include "clients/cli/capture/products/products.h"
 #include "clients/cli/capture/progress.h"
+#include "clients/cli/capture/subject.h"
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/options/exit_status.h"
-#include "clients/cli/remote/assets.h"
 
-// Long enough that the pause between two does not count.
-enum { BATCH_FRAMES = 512 };
+// Long enough that the pause between two does not count, but not so long that piles delay the
+// first.
+enum { BATCH_FRAMES = 512, BATCH_PILES = 32 };
 
 typedef struct {
     ff_remote *remote;
     const ff_capture_desc *desc;
     const ff_plan *plan;
     ff_progress progress;
-    bool has_earlier; // another capture is still to be removed from the folder
+    bool has_earlier;   // another capture is still to be removed from the folder
+    ff_subject subject; // the last that was needed
 } capture;
 
 // It waits for the first thing to write, so that a capture that cannot start costs nothing.
@@ -27,64 +28,84 @@ static bool clear_folder(capture *c, ff_error *error) {
     return !c->has_earlier;
 }
 
+// The model is read at once, for its id, but is sent only if some frame needs it.
+static bool turn_to_model(capture *c, const ff_model *model, ff_error *error) {
+    const ff_model *last = c->subject.model;
+    if (last == model) {
+        return true;
+    }
+    if (last && last->path != model->path) {
+        ff_subject_forget(&c->subject);
+    }
+    ff_subject_close(&c->subject);
+    c->subject = (ff_subject){c->remote, c->plan, model};
+    return ff_subject_open(&c->subject, c->desc->resume, error);
+}
+
+static ff_origin origin_of(const ff_subject *subject, const ff_frame_setup *setup) {
+    return (ff_origin){subject->model, subject->stage.source, &subject->warnings,
+                       setup->pile ? setup->pile : subject->stage.nodes};
+}
+
+typedef struct {
+    const ff_subject *subject;
+    const ff_retake *retake;
+    const ff_frame_setup *setups;
+} retaking;
+
+static bool pass_retake_on(void *context, const ff_received_frame *frame, ff_error *error) {
+    const retaking *self = context;
+    ff_origin origin = origin_of(self->subject, &self->setups[frame->view]);
+    return self->retake->sink(self->retake->context, &origin, frame, error);
+}
+
+static const cJSON *change_request(ff_trees *trees, const cJSON *request, const cJSON *changes) {
+    cJSON *views = ff_tree_container(trees, true);
+    FF_JSON_EACH(view, ff_json_member(request, "views")) {
+        ff_tree_add(trees, views, NULL, ff_tree_replace(trees, view, "outputs", NULL));
+    }
+    request = ff_tree_replace(trees, request, "views", views);
+    FF_JSON_EACH(change, changes) {
+        request = ff_tree_replace(trees, request, change->string, change);
+    }
+    return request;
+}
+
+static bool retake_frames(void *context, const ff_retake *retake, ff_error *error) {
+    capture *c = context;
+    ff_trees trees = {0};
+    ff_frame_setup *setups = FF_NEW(&trees.arena, ff_frame_setup, retake->count);
+    for (size_t i = 0; setups && i < retake->count; i++) {
+        setups[i].frame = retake->frames[i];
+    }
+    bool ok = (setups || ff_fail_memory(error)) && turn_to_model(c, retake->model, error);
+    const cJSON *request =
+        ok ? ff_subject_frames(&c->subject, &trees, setups, retake->count, error) : NULL;
+    request = request ? change_request(&trees, request, retake->changes) : NULL;
+    ok = ok && ff_trees_check(&trees, error) && request &&
+         ff_render_frames(c->remote, request, pass_retake_on,
+                          &(retaking){&c->subject, retake, setups}, error);
+    ff_trees_free(&trees);
+    return ok;
+}
+
 // One model's part of the shard.
 typedef struct {
     capture *capture;
     const ff_model *model;
     size_t next, end; // of its frames
     size_t batch_end;
-    ff_bundle bundle;
-    ff_asset_id id; // empty until it is known
-    cJSON *description;
-    bool is_staged;
-    ff_model_stage stage;
-    ff_warnings warnings; // from reading and uploading it
+    const ff_frame_setup *setups; // of the batch
 } turn;
-
-// The model is read at once, for its id, but is sent only if some frame needs it.
-static bool open_model(turn *t, ff_error *error) {
-    const char *path = t->model->path;
-    if (path && ff_is_asset_id(path)) {
-        memcpy(t->id, path, sizeof t->id);
-    } else if (path) {
-        ff_bundle_desc desc = {.root = ff_remote_root(t->capture->remote),
-                               .found_in = t->model->found_in};
-        ff_warnings_collect(&t->warnings, path);
-        bool opened = ff_bundle_open(path, &desc, &t->bundle, error);
-        ff_warnings_collect(NULL, NULL);
-        if (!opened) {
-            return false;
-        }
-        if (t->capture->desc->resume) {
-            ff_bundle_id(&t->bundle, t->id);
-        }
-    }
-    return true;
-}
-
-static bool stage_model(turn *t, ff_error *error) {
-    const ff_plan *plan = t->capture->plan;
-    ff_remote *remote = t->capture->remote;
-    const char *path = t->model->path;
-    if (path) {
-        ff_warnings_collect(&t->warnings, path);
-        t->description = t->bundle.name ? ff_upload_bundle(remote, &t->bundle, path, error)
-                                        : ff_upload(remote, path, NULL, error);
-        ff_warnings_collect(NULL, NULL);
-        ff_bundle_close(&t->bundle);
-        if (!t->description) {
-            return false;
-        }
-    }
-    t->is_staged = true;
-    return ff_stage_model(plan, t->model, t->description, &t->stage, error) &&
-           ff_find_framing(remote, t->description, &t->stage, error);
-}
 
 static bool is_done(const turn *t, size_t frame) {
     cJSON *record =
         t->capture->desc->resume ? ff_ledger_read(t->capture->plan, t->model, frame) : NULL;
-    bool done = record && strcmp(ff_tree_get_text(record, "/source/asset", ""), t->id) == 0;
+    const cJSON *node = ff_tree_get(record, "/source/node");
+    bool done =
+        record &&
+        strcmp(ff_tree_get_text(record, "/source/asset", ""), t->capture->subject.id) == 0 &&
+        (node ? cJSON_Compare(node, t->model->own_node, true) : !t->model->own_node);
     cJSON_Delete(record);
     return done;
 }
@@ -95,7 +116,7 @@ static bool keep_frame(void *context, const ff_received_frame *frame, ff_error *
         return true; // it was only there for the flow of the one before
     }
     ff_show_frame_warnings(frame, t->model->name);
-    ff_origin origin = {t->model, t->stage.source, &t->warnings};
+    ff_origin origin = origin_of(&t->capture->subject, &t->setups[frame->view]);
     if (!clear_folder(t->capture, error) ||
         !ff_write_frame(t->capture->plan, &origin, t->next, frame, error)) {
         return false;
@@ -113,6 +134,8 @@ static bool print_views(turn *t, ff_trees *trees, const cJSON *request, ff_error
         const char *name = ff_frame_name(&plan->script, &plan->poses, t->next);
         cJSON *line = ff_tree_container(trees, false);
         ff_tree_add(trees, line, "model", ff_tree_text(trees, t->model->name));
+        ff_tree_add(trees, line, "variant",
+                    t->model->variant ? ff_tree_text(trees, t->model->variant) : NULL);
         ff_tree_add_number(trees, line, "frame", (double)t->next++);
         ff_tree_add(trees, line, "name", name ? ff_tree_text(trees, name) : NULL);
         ff_tree_add(trees, line, "view", view);
@@ -130,12 +153,16 @@ static bool render_batch(turn *t, ff_error *error) {
     size_t first = t->next;
     bool needs_next = plan->names[FF_OUTPUT_FLOW] && t->batch_end < plan->frame_count;
     ff_trees trees = {0};
-    const cJSON *request =
-        ff_stage_request(&trees, &t->stage, first, t->batch_end - first + needs_next);
-    bool ok = ff_trees_check(&trees, error) &&
-              (t->capture->desc->dry_run
-                   ? print_views(t, &trees, request, error)
-                   : ff_render_frames(t->capture->remote, request, keep_frame, t, error));
+    size_t count = t->batch_end - first + needs_next;
+    ff_frame_setup setups[BATCH_FRAMES + 1];
+    for (size_t i = 0; i < count; i++) {
+        setups[i] = (ff_frame_setup){first + i};
+    }
+    t->setups = setups;
+    const cJSON *request = ff_subject_frames(&t->capture->subject, &trees, setups, count, error);
+    bool ok = request && (t->capture->desc->dry_run ? print_views(t, &trees, request, error)
+                                                    : ff_render_frames(t->capture->remote, request,
+                                                                       keep_frame, t, error));
     size_t view;
     int length = 0;
     // The daemon counts views from the start of its request.
@@ -149,53 +176,38 @@ static bool render_batch(turn *t, ff_error *error) {
         ff_error_set(error, inner.code, "frame %zu: %s", t->next, inner.detail);
         memcpy(error->pointer, inner.pointer, sizeof error->pointer);
     }
+    t->setups = NULL;
     ff_trees_free(&trees);
     return ok;
 }
 
 static bool render_model(turn *t, ff_error *error) {
-    bool ok = open_model(t, error);
+    const ff_clutter *clutter = t->capture->plan->script.clutter;
+    size_t longest = clutter && clutter->views
+                         ? FF_MIN(BATCH_PILES * (size_t)clutter->views, BATCH_FRAMES)
+                         : BATCH_FRAMES;
+    bool ok = turn_to_model(t->capture, t->model, error);
     while (ok && t->next < t->end) {
         if (is_done(t, t->next)) {
             t->next++;
             t->capture->progress.kept++;
             ff_progress_show(&t->capture->progress);
         } else {
-            size_t limit = FF_MIN(t->end, t->next + BATCH_FRAMES);
+            size_t limit = FF_MIN(t->end, t->next + longest);
             for (t->batch_end = t->next + 1; t->batch_end < limit && !is_done(t, t->batch_end);) {
                 t->batch_end++;
             }
-            ok = (t->is_staged || stage_model(t, error)) && render_batch(t, error);
+            ok = render_batch(t, error);
         }
         ok = ok && ff_check_interrupt(error);
     }
     return ok;
 }
 
-// Else a private daemon's store would come to hold a copy of every model.
-static void forget_asset(const turn *t) {
-    const ff_plan *plan = t->capture->plan;
-    const char *id = ff_tree_get_text(t->description, "/id", NULL);
-    if (!id || plan->models.count == 1 || !ff_remote_is_private(t->capture->remote) ||
-        strstr(plan->text, id)) {
-        return;
-    }
-    char path[sizeof "/v1/assets/" + FF_ASSET_ID_LENGTH];
-    snprintf(path, sizeof path, "/v1/assets/%s", id);
-    ff_answer answer;
-    ff_remote_attempt(t->capture->remote, &(ff_call){"DELETE", path}, &answer, &(ff_error){0});
-    ff_buffer_free(&answer.body);
-}
-
-// As against a fault of the server, the network or our own disk, which would stop the next too.
-static bool is_models_fault(ff_code code) {
-    return ff_exit_status_of(code) == FF_EXIT_INPUT || code == FF_ERR_RENDERER_CRASHED ||
-           code == FF_ERR_DEADLINE;
-}
-
 static bool give_up_on_model(turn *t, ff_error *error) {
     capture *c = t->capture;
-    if (c->plan->models.count + c->plan->unreadable.count == 1 || !is_models_fault(error->code)) {
+    if (c->plan->models.count + c->plan->unreadable.count == 1 || !t->model->path ||
+        !ff_is_models_fault(error->code)) {
         return false;
     }
     if (!strstr(error->detail, t->model->path)) {
@@ -207,7 +219,7 @@ static bool give_up_on_model(turn *t, ff_error *error) {
     return c->desc->dry_run ||
            (clear_folder(c, error) &&
             ff_ledger_note_failure(c->plan, t->model, FF_MIN(t->next, t->end - 1), reason.detail,
-                                   t->warnings.list, error));
+                                   c->subject.warnings.list, error));
 }
 
 static bool take_turn(capture *c, const ff_model *model, size_t first, size_t end, size_t *failures,
@@ -215,17 +227,10 @@ static bool take_turn(capture *c, const ff_model *model, size_t first, size_t en
     turn t = {c, model, first, end};
     bool rendered = render_model(&t, error);
     *failures += !rendered;
-    bool ok = rendered ? c->desc->dry_run ||
-                             (clear_folder(c, error) && ff_finish_model(c->plan, model, error))
-                       : give_up_on_model(&t, error);
-    if (ok) {
-        forget_asset(&t);
-    }
-    ff_trees_free(&t.stage.trees);
-    ff_trees_free(&t.warnings.trees);
-    cJSON_Delete(t.description);
-    ff_bundle_close(&t.bundle);
-    return ok;
+    ff_retaker retaker = {c->remote, retake_frames, c};
+    return rendered ? c->desc->dry_run || (clear_folder(c, error) &&
+                                           ff_finish_model(c->plan, &retaker, model, error))
+                    : give_up_on_model(&t, error);
 }
 
 // Shards are runs of frames, so that each needs few of the models.
@@ -258,8 +263,9 @@ static bool write_shard(capture *c, size_t *failures, ff_error *error) {
     }
     ff_remove_tree(plan->drafts);
     bool finished = false;
+    ff_retaker retaker = {c->remote, retake_frames, c};
     bool ok = ff_make_parents(plan->drafts, error) && render_shard(c, failures, error) &&
-              clear_folder(c, error) && ff_finish_capture(plan, &finished, error);
+              clear_folder(c, error) && ff_finish_capture(plan, &retaker, &finished, error);
     ff_remove_tree(plan->drafts);
     if (ok) {
         ff_progress_sum_up(&c->progress, plan->folder);
@@ -282,9 +288,11 @@ bool ff_capture_run(ff_remote *remote, const ff_capture_desc *desc, const ff_pla
     for (size_t i = 0; i < plan->unreadable.count; i++) {
         ff_say("error", FF_UNREADABLE_MODEL, plan->unreadable.items[i].path);
     }
-    return (desc->dry_run ? render_shard(&c, &failures, error)
-                          : write_shard(&c, &failures, error)) &&
-           (!failures ||
-            ff_fail(error, FF_ERR_PARTIAL, "%zu of the %zu models could not be captured", failures,
-                    plan->models.count + plan->unreadable.count));
+    bool ok =
+        desc->dry_run ? render_shard(&c, &failures, error) : write_shard(&c, &failures, error);
+    ff_subject_close(&c.subject);
+    size_t models = plan->script.clutter ? plan->clutter.count : plan->models.count;
+    return ok && (!failures ||
+                  ff_fail(error, FF_ERR_PARTIAL, "%zu of the %zu models could not be captured",
+                          failures, models + plan->unreadable.count));
 }

@@ -1,10 +1,13 @@
 // From a script's file to a plan.
 #include "clients/cli/capture/capture.h"
+#include "clients/cli/capture/clutter.h"
 #include "clients/cli/capture/products/products.h"
 #include "clients/cli/capture/rehearsal.h"
 #include "clients/cli/capture/script/labels.h"
 #include "clients/cli/capture/trajectory_file.h"
+#include "clients/cli/capture/variants.h"
 #include "clients/cli/local/template.h"
+#include "clients/cli/local/terminal.h"
 #include "clients/cli/remote/assets.h"
 #include "clients/cli/remote/url.h"
 
@@ -29,9 +32,11 @@ static bool read_script(setup *s) {
     const char *models = s->desc->models;
     if (models) {
         bool are_many = ff_path_is_folder(models) && !ff_is_replica_folder(models);
-        s->json = ff_tree_merge(
-            trees, &ff_script_type, s->json,
-            ff_tree_wrap(trees, are_many ? "/models" : "/model", ff_tree_text(trees, models)));
+        const char *place = ff_json_member(json, "clutter") ? "/clutter/models"
+                            : are_many                      ? "/models"
+                                                            : "/model";
+        s->json = ff_tree_merge(trees, &ff_script_type, s->json,
+                                ff_tree_wrap(trees, place, ff_tree_text(trees, models)));
     }
     return ff_trees_check(trees, s->error) && (ff_read(&(ff_reader){&trees->arena, s->error},
                                                        &ff_script_type, s->json, &plan->script) ||
@@ -133,7 +138,8 @@ static bool find_folder_and_models(setup *s) {
                                 ff_tree_printf(trees, FF_HIDDEN_FOLDER "/drafts-%zu-of-%zu/",
                                                desc->shard, desc->shard_count));
     return (plan->drafts || ff_fail_memory(s->error)) &&
-           ff_plan_find_models(plan, desc->models ? "." : s->base, stem, s->error);
+           ff_plan_find_models(plan, desc->models ? "." : s->base, stem, s->error) &&
+           (!ff_script_has_variants(&plan->script) || ff_find_variants(s->remote, plan, s->error));
 }
 
 static const char *choose_name(ff_plan *plan, size_t kind) {
@@ -142,10 +148,14 @@ static const char *choose_name(ff_plan *plan, size_t kind) {
     if (files->each[kind] || files->all) {
         return files->each[kind] ? files->each[kind] : files->all;
     }
-    return ff_tree_printf(&plan->trees, "%s%s",
-                          dataset->has_folder_per_model && plan->script.models.count ? "{model}/"
-                                                                                     : "",
-                          kind == FF_OUTPUT_COLOR ? dataset->color_name : dataset->other_names);
+    const ff_script *script = &plan->script;
+    const ff_file_layout *layout =
+        script->validation && dataset->split_names.color ? &dataset->split_names : &dataset->names;
+    bool has_folders = dataset->has_folder_per_model;
+    return ff_tree_printf(&plan->trees, "%s%s%s",
+                          has_folders && script->models.count ? "{model}/" : "",
+                          has_folders && ff_script_has_variants(script) ? "{variant}/" : "",
+                          kind == FF_OUTPUT_COLOR ? layout->color : layout->others);
 }
 
 // Returns what to ask the daemon for.
@@ -195,10 +205,9 @@ static bool make_request(setup *s) {
     for (size_t i = 0; i < FF_COUNT(passed_on); i++) {
         ff_tree_add(trees, request, passed_on[i], ff_json_member(s->json, passed_on[i]));
     }
-    const ff_dataset *dataset = ff_dataset_of(plan);
     const cJSON *own = ff_json_member(s->json, "annotations");
     const cJSON *annotations =
-        dataset->annotations ? ff_tree_literal(trees, dataset->annotations) : NULL;
+        ff_dataset_of(plan)->annotations ? ff_label_annotations(trees, plan) : NULL;
     if (annotations && (cJSON_IsTrue(own) || cJSON_IsObject(own))) {
         annotations = ff_tree_merge(trees, NULL, cJSON_IsObject(own) ? own : NULL, annotations);
         annotations = ff_tree_replace(trees, annotations, "visible_only", NULL);
@@ -225,21 +234,44 @@ static bool make_stamp(setup *s) {
         trees, NULL, script,
         ff_tree_literal(trees,
                         "{\"model\":null,\"models\":null,\"output\":null,\"timeout\":null}"));
+    if (plan->script.clutter) {
+        script = ff_tree_set(trees, script, "/clutter/models", ff_describe_clutter(trees, plan));
+    }
     plan->text = ff_tree_format(trees, script);
     // A lone scene is named after its script.
-    bool has_names = ff_script_has_models(&plan->script)
-                         ? plan->first_class || some_name_uses(plan, "index")
-                         : some_name_uses(plan, "model");
+    bool has_names =
+        ff_script_has_models(&plan->script)
+            ? plan->first_class || plan->script.validation || some_name_uses(plan, "index")
+            : some_name_uses(plan, "model");
     ff_buffer all = {.failed = trees->failed};
     ff_buffer_printf(&all, "%s\n%s%s\n", plan->text ? plan->text : "", s->poses_digest,
                      s->trajectory_digest);
     for (size_t i = 0; has_names && i < plan->models.count; i++) {
-        ff_buffer_printf(&all, "%s\n", plan->models.items[i].name);
+        ff_buffer_printf(&all, "%s\n", plan->models.items[i].key);
+    }
+    // Their classes decide the numbers of the other models.
+    for (size_t i = 0; plan->first_class && i < plan->script.models.count; i++) {
+        const cJSON *node = plan->script.models.items[i].node;
+        const char *text = node ? ff_tree_format(trees, node) : "";
+        all.failed |= !text;
+        ff_buffer_append_text(&all, text ? text : "");
     }
     ff_sha256_hex(ff_buffer_bytes(&all), plan->stamp);
     bool ok = !all.failed || ff_fail_memory(s->error);
     ff_buffer_free(&all);
     return ok;
+}
+
+static void check_validation(const ff_plan *plan) {
+    bool has_any = !plan->script.validation;
+    for (size_t i = 0; !has_any && i < plan->models.count; i++) {
+        for (size_t frame = 0; !has_any && frame < plan->frame_count; frame++) {
+            has_any = ff_is_validation(plan, &plan->models.items[i], frame);
+        }
+    }
+    if (!has_any) {
+        ff_warn(NULL, "there are too few frames or piles to leave any for \"validation\"");
+    }
 }
 
 static bool make_plan(setup *s) {
@@ -254,7 +286,11 @@ static bool make_plan(setup *s) {
     bool ok = count_frames(s) && make_request(s);
     ff_plan_number_classes(plan);
     ok = ok && ff_plan_check_names(plan, error) && ff_rehearse(plan, error) &&
-         (plan->script.dataset != FF_DATASET_COCO || ff_plan_list_categories(plan, error));
+         (!ff_dataset_of(plan)->has_categories || ff_plan_list_categories(plan, error)) &&
+         (!plan->script.clutter || ff_prepare_clutter(s->remote, plan, error));
+    if (ok) {
+        check_validation(plan);
+    }
     return (ok || ff_fail_about(error, s->desc->script)) && make_stamp(s);
 }
 

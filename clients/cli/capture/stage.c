@@ -9,9 +9,30 @@ static const cJSON *surroundings(ff_trees *trees, const ff_plan *plan, const cJS
                : ff_tree_set(trees, plan->scene, "/up", ff_json_member(description, "up"));
 }
 
+// The middle of the underside, once the model's entry has stood it up.
+static ff_vec3 find_base(const cJSON *scene, const ff_model *model, const ff_box *bounds) {
+    ff_node own = {.placement = {.rotation = {0, 0, 0, 1}}};
+    ff_trees trees = {0};
+    cJSON *turn = ff_tree_container(&trees, false);
+    ff_tree_add(&trees, turn, "angles", ff_json_member(model->own_node, "angles"));
+    ff_tree_add(&trees, turn, "rotation", ff_json_member(model->own_node, "rotation"));
+    ff_affine stood = FF_IDENTITY;
+    if (ff_read(&(ff_reader){&trees.arena, &(ff_error){0}}, &ff_node_type, turn, &own)) {
+        stood = ff_affine_compose(FF_VEC3(0, 0, 0), own.placement.rotation, FF_VEC3(1, 1, 1));
+    }
+    ff_trees_free(&trees);
+    int up = ff_is_z_up(scene) ? 2 : 1;
+    ff_box turned = ff_box_transform(bounds, &stood);
+    ff_vec3 base = ff_box_centre(&turned);
+    base.at[up] = turned.min.at[up];
+    ff_affine back = FF_IDENTITY;
+    ff_affine_invert(&stood, &back);
+    return ff_affine_point(&back, base);
+}
+
 // The offset is an instance's, which leaves the node's own placement to the script.
-static bool fit(ff_trees *trees, const ff_plan *plan, const cJSON *description, cJSON *node,
-                cJSON *source, ff_error *error) {
+static bool fit(ff_trees *trees, const ff_plan *plan, const ff_model *model,
+                const cJSON *description, cJSON *node, cJSON *source, ff_error *error) {
     ff_box bounds;
     ff_vec3 size = ff_asset_bounds(description, &bounds) ? ff_subtract(bounds.max, bounds.min)
                                                          : FF_VEC3(0, 0, 0);
@@ -19,9 +40,9 @@ static bool fit(ff_trees *trees, const ff_plan *plan, const cJSON *description, 
     if (!isfinite(unit) || unit <= 0) {
         return ff_fail(error, FF_ERR_BAD_ASSET, "it has no size, so it cannot be fitted");
     }
-    ff_vec3 anchor = ff_box_centre(&bounds);
-    int up = ff_is_z_up(surroundings(trees, plan, description)) ? 2 : 1;
-    anchor.at[up] = plan->script.stands ? bounds.min.at[up] : anchor.at[up];
+    ff_vec3 anchor = plan->script.stands
+                         ? find_base(surroundings(trees, plan, description), model, &bounds)
+                         : ff_box_centre(&bounds);
     const cJSON *offset = ff_tree_numbers(trees, ff_scale(anchor, -unit).at, 3);
     cJSON *instances = ff_tree_container(trees, true);
     ff_tree_add(trees, instances, NULL, ff_tree_wrap(trees, "/position", offset));
@@ -32,33 +53,41 @@ static bool fit(ff_trees *trees, const ff_plan *plan, const cJSON *description, 
     return true;
 }
 
-static const cJSON *make_node(const ff_plan *plan, const ff_model *model, const cJSON *description,
-                              ff_model_stage *stage, ff_error *error) {
-    ff_trees *trees = &stage->trees;
+const cJSON *ff_make_model_node(ff_trees *trees, const ff_plan *plan, const ff_model *model,
+                                const cJSON *description, const cJSON *fields, const cJSON **source,
+                                ff_error *error) {
     cJSON *node = ff_tree_container(trees, false);
-    cJSON *source = ff_tree_container(trees, false);
+    cJSON *facts = ff_tree_container(trees, false);
     ff_tree_add(trees, node, "asset", ff_json_member(description, "id"));
-    ff_tree_add(trees, source, "asset", ff_json_member(description, "id"));
+    ff_tree_add(trees, facts, "asset", ff_json_member(description, "id"));
+    ff_tree_add(trees, facts, "node", model->own_node);
     if (plan->first_class) {
-        double number = ff_tree_get_number(plan->script.node, "/class",
-                                           (double)(plan->first_class + model->index));
-        ff_tree_add_number(trees, node, "class", number);
-        ff_tree_add_number(trees, source, "class", number);
+        ff_tree_add_number(trees, node, "class", ff_model_class(plan, model));
+        ff_tree_add_number(trees, facts, "class", ff_model_class(plan, model));
     }
-    if (plan->script.play && !ff_tree_get(plan->script.node, "/animation/name")) {
+    if (plan->script.play && !ff_tree_get(fields, "/animation/name")) {
         ff_tree_add(trees, node, "animation", ff_tree_literal(trees, "{\"index\":0}"));
     }
-    stage->source = source;
-    return !plan->script.fit || fit(trees, plan, description, node, source, error)
-               ? ff_tree_merge(trees, NULL, node, plan->script.node)
-               : NULL;
+    if (model->variant) {
+        fields = ff_tree_set(trees, fields, "/variant", ff_tree_text(trees, model->variant));
+    }
+    *source = facts;
+    const cJSON *made =
+        !plan->script.fit || fit(trees, plan, model, description, node, facts, error)
+            ? ff_tree_merge(trees, NULL, node, fields)
+            : NULL;
+    return ff_trees_check(trees, error) ? made : NULL;
 }
 
 bool ff_stage_model(const ff_plan *plan, const ff_model *model, const cJSON *description,
                     ff_model_stage *stage, ff_error *error) {
     ff_trees *trees = &stage->trees;
-    const cJSON *node = description ? make_node(plan, model, description, stage, error) : NULL;
-    const cJSON *patch = ff_tree_wrap(trees, "/nodes/" FF_MODEL_NODE, node);
+    const cJSON *fields = ff_model_node_fields(trees, plan, model);
+    const cJSON *node = description ? ff_make_model_node(trees, plan, model, description, fields,
+                                                         &stage->source, error)
+                                    : NULL;
+    stage->nodes = ff_tree_wrap(trees, "/" FF_MODEL_NODE, node);
+    const cJSON *patch = ff_tree_wrap(trees, "/nodes", stage->nodes);
     const cJSON *nodes = ff_tree_get(plan->request, "/patch/nodes");
     nodes = node ? ff_tree_replace(trees, nodes, FF_MODEL_NODE, node) : nodes;
     const cJSON *scene = surroundings(trees, plan, description);
@@ -67,19 +96,17 @@ bool ff_stage_model(const ff_plan *plan, const ff_model *model, const cJSON *des
     // A lone model's name does not count, so that another in its place is seen in the same way.
     ff_chance chance = ff_chance_named((ff_chance){plan->script.seed},
                                        plan->script.models.count ? model->name : "");
-    stage->sequence = (ff_sequence){&plan->script,
-                                    &plan->poses,
-                                    ff_tree_merge(trees, &ff_scene_type, scene, patch),
-                                    {.distance = 1},
-                                    chance};
+    stage->sequence = (ff_sequence){
+        &plan->script,   &plan->poses, ff_tree_merge(trees, &ff_scene_type, scene, patch),
+        {.distance = 1}, chance,       fields};
     return ff_trees_check(trees, error) && (node || !description);
 }
 
-const cJSON *ff_stage_request(ff_trees *trees, const ff_model_stage *stage, size_t first,
-                              size_t count) {
+const cJSON *ff_stage_request(ff_trees *trees, const ff_model_stage *stage,
+                              const ff_frame_setup *setups, size_t count) {
     cJSON *views = ff_tree_container(trees, true);
-    for (size_t frame = first; frame < first + count; frame++) {
-        ff_tree_add(trees, views, NULL, ff_make_view(trees, &stage->sequence, frame));
+    for (size_t i = 0; i < count; i++) {
+        ff_tree_add(trees, views, NULL, ff_make_view(trees, &stage->sequence, &setups[i]));
     }
     return ff_tree_replace(trees, stage->request, "views", views);
 }

@@ -1,4 +1,5 @@
-// The classes of a capture's models, and COCO's categories. Neither depends on what is drawn.
+// The classes of a capture's models, and the datasets' categories. Neither depends on what is
+// drawn.
 #include <stdlib.h>
 
 #include "clients/cli/capture/plan/plan.h"
@@ -21,11 +22,19 @@ void ff_plan_number_classes(ff_plan *plan) {
     uint32_t largest = 0;
     ff_search_labels(&(ff_label_search){"class", note_largest, .context = &largest}, &plan->script,
                      plan->scene);
-    bool shows = plan->script.dataset == FF_DATASET_BOP ||
-                 plan->script.dataset == FF_DATASET_COCO || plan->names[FF_OUTPUT_CLASS];
-    plan->first_class =
-        shows && ff_script_has_models(&plan->script) ? FF_MIN(largest, UINT32_MAX - 1) + 1 : 0;
+    const ff_script *script = &plan->script;
+    bool shows = (script->dataset != FF_DATASET_NONE && script->dataset != FF_DATASET_NERF) ||
+                 plan->names[FF_OUTPUT_CLASS];
+    bool are_numbered = script->clutter || (shows && ff_script_has_models(script));
+    plan->first_class = are_numbered ? FF_MIN(largest, UINT32_MAX - 1) + 1 : 0;
     plan->has_classes = largest > 0 || plan->first_class;
+}
+
+uint32_t ff_model_class(const ff_plan *plan, const ff_model *model) {
+    double number = (double)(plan->first_class + model->number);
+    number = ff_tree_get_number(plan->script.node, "/class", number);
+    number = ff_tree_get_number(model->own_node, "/class", number);
+    return plan->first_class ? (uint32_t)FF_CLAMP(number, 0, UINT32_MAX) : 0;
 }
 
 typedef struct {
@@ -157,14 +166,25 @@ static void list_ids(lister *l) {
     }
 }
 
-static void list_classes(lister *l) {
+// Those with a class of their own name it, or those that are numbered.
+static void add_models(lister *l, bool with_own_class) {
     ff_plan *plan = l->plan;
-    ff_search_labels(&(ff_label_search){"class", add_categories, .context = l}, &plan->script,
-                     plan->scene);
-    bool are_numbered = plan->first_class && !ff_tree_get(plan->script.node, "/class");
-    for (size_t i = 0; are_numbered && i < plan->models.count; i++) {
-        add_category(l, plan->first_class + (uint32_t)i, plan->models.items[i].name);
+    size_t count = plan->script.clutter ? plan->clutter.count : plan->models.count;
+    for (size_t i = 0; i < count; i++) {
+        const ff_model *model =
+            plan->script.clutter ? &plan->clutter.items[i].model : &plan->models.items[i];
+        uint32_t number = ff_model_class(plan, model);
+        if (number && with_own_class == (ff_tree_get(model->own_node, "/class") != NULL)) {
+            add_category(l, number, model->name);
+        }
     }
+}
+
+static void list_classes(lister *l) {
+    add_models(l, true);
+    ff_search_labels(&(ff_label_search){"class", add_categories, .context = l}, &l->plan->script,
+                     l->plan->scene);
+    add_models(l, false);
 }
 
 static int compare_categories(const void *left, const void *right) {

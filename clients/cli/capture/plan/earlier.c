@@ -12,7 +12,7 @@
 typedef struct {
     const ff_plan *plan;
     ff_arena arena;
-    ff_map models; // the plan's, by name
+    ff_map models; // the plan's, by name and by key
     char *hidden_folder, *report;
     bool has_records;
     const char *file; // one that is still there
@@ -27,7 +27,8 @@ static bool begin_search(search *s) {
     s->report = ff_path_join(&s->arena, plan->folder, FF_REPORT_FILE);
     bool ok = s->hidden_folder && s->report;
     for (size_t i = 0; ok && i < plan->models.count; i++) {
-        ok = ff_map_put(&s->models, FF_KEY(plan->models.items[i].name), s);
+        ok = ff_map_put(&s->models, FF_KEY(plan->models.items[i].name), s) &&
+             ff_map_put(&s->models, FF_KEY(plan->models.items[i].key), s);
     }
     return ok || ff_fail_memory(s->error);
 }

@@ -7,19 +7,17 @@
 // In place of a frame's number.
 static const size_t failure = SIZE_MAX;
 
-const char *ff_hidden_file(const ff_plan *plan, ff_arena *arena, const ff_model *model,
-                           size_t frame, const char *extension) {
-    // A lone model's files have the same names whatever it is called, and so must its records.
-    const char *name = plan->script.models.count ? model->name : ".";
-    return frame == failure
-               ? ff_arena_printf(arena, FF_HIDDEN_FOLDER "/frames/%s/failure.%s", name, extension)
-               : ff_arena_printf(arena, FF_HIDDEN_FOLDER "/frames/%s/%zu.%s", name, frame,
-                                 extension);
+const char *ff_hidden_file(ff_arena *arena, const ff_model *model, size_t frame,
+                           const char *extension) {
+    return frame == failure ? ff_arena_printf(arena, FF_HIDDEN_FOLDER "/frames/%sfailure.%s",
+                                              model->folder, extension)
+                            : ff_arena_printf(arena, FF_HIDDEN_FOLDER "/frames/%s%zu.%s",
+                                              model->folder, frame, extension);
 }
 
 static const char *record_path(const ff_plan *plan, ff_arena *arena, const ff_model *model,
                                size_t frame) {
-    return ff_path_join(arena, plan->folder, ff_hidden_file(plan, arena, model, frame, "json"));
+    return ff_path_join(arena, plan->folder, ff_hidden_file(arena, model, frame, "json"));
 }
 
 char *ff_recorded_file(const ff_plan *plan, ff_arena *arena, const char *name) {
@@ -49,7 +47,7 @@ static bool write_record(ff_ledger_entry *entry, const char *path, cJSON *facts,
     ff_trees *trees = &entry->trees;
     ff_tree_add(trees, facts, "stamp", ff_tree_text(trees, entry->plan->stamp));
     ff_tree_add(trees, facts, "model",
-                entry->model ? ff_tree_text(trees, entry->model->name) : NULL);
+                entry->model ? ff_tree_text(trees, entry->model->key) : NULL);
     ff_tree_add(trees, facts, "version", ff_tree_text(trees, FF_VERSION));
     ff_tree_add(trees, facts, "files", entry->sizes);
     return write_tree(entry->plan, trees, path, facts, error);
@@ -81,24 +79,42 @@ void ff_ledger_entry_free(ff_ledger_entry *entry) {
     ff_trees_free(&entry->trees);
 }
 
+static const char *product_path(const ff_plan *plan, ff_arena *arena, const char *name) {
+    ff_asset_id digest;
+    ff_sha256_hex(ff_text_bytes(name), digest);
+    return ff_path_join(arena, plan->folder,
+                        ff_arena_printf(arena, FF_HIDDEN_FOLDER "/products/%s.json", digest));
+}
+
 bool ff_ledger_note_product(const ff_plan *plan, const ff_model *model, const char *name,
                             ff_error *error) {
     ff_ledger_entry entry = {plan, model};
     ff_trees *trees = &entry.trees;
-    ff_asset_id digest;
-    ff_sha256_hex(ff_text_bytes(name), digest);
-    const char *path =
-        ff_path_join(&trees->arena, plan->folder,
-                     ff_tree_printf(trees, FF_HIDDEN_FOLDER "/products/%s.json", digest));
     list_file(&entry, name, 0);
-    bool ok = write_record(&entry, path, ff_tree_container(trees, false), error);
+    bool ok = write_record(&entry, product_path(plan, &trees->arena, name),
+                           ff_tree_container(trees, false), error);
     ff_ledger_entry_free(&entry);
     return ok;
 }
 
-cJSON *ff_ledger_read(const ff_plan *plan, const ff_model *model, size_t frame) {
+// Until the last step its record has no origin, so an earlier file cannot pass for it.
+bool ff_ledger_keep_product(const ff_plan *plan, const ff_product *product, ff_bytes content,
+                            const cJSON *note, ff_error *error) {
+    ff_ledger_entry entry = {plan, product->model};
+    ff_trees *trees = &entry.trees;
+    cJSON *facts = ff_tree_container(trees, false);
+    ff_tree_add(trees, facts, "origin", product->origin);
+    ff_tree_add(trees, facts, "note", note);
+    bool ok = ff_ledger_note_product(plan, product->model, product->name, error) &&
+              ff_ledger_write(&entry, product->name, content, error) &&
+              ff_drafts_commit(&entry.drafts, error) &&
+              write_record(&entry, product_path(plan, &trees->arena, product->name), facts, error);
+    ff_ledger_entry_free(&entry);
+    return ok;
+}
+
+static cJSON *read_record(const ff_plan *plan, const char *path) {
     ff_arena arena = {0};
-    const char *path = record_path(plan, &arena, model, frame);
     cJSON *record = path ? ff_file_read_object(path, &(ff_error){0}) : NULL;
     bool holds = strcmp(ff_tree_get_text(record, "/stamp", ""), plan->stamp) == 0 &&
                  strcmp(ff_tree_get_text(record, "/version", ""), FF_VERSION) == 0;
@@ -116,6 +132,20 @@ cJSON *ff_ledger_read(const ff_plan *plan, const ff_model *model, size_t frame) 
     return record;
 }
 
+cJSON *ff_ledger_read(const ff_plan *plan, const ff_model *model, size_t frame) {
+    ff_arena arena = {0};
+    cJSON *record = read_record(plan, record_path(plan, &arena, model, frame));
+    ff_arena_free(&arena);
+    return record;
+}
+
+const cJSON *ff_ledger_read_product(const ff_plan *plan, ff_trees *trees,
+                                    const ff_product *product) {
+    const cJSON *record =
+        ff_tree_adopt(trees, read_record(plan, product_path(plan, &trees->arena, product->name)));
+    return cJSON_Compare(ff_json_member(record, "origin"), product->origin, true) ? record : NULL;
+}
+
 bool ff_ledger_visit(const ff_plan *plan, const ff_model *model, ff_record_visitor *visit,
                      void *context, ff_error *error) {
     bool ok = true;
@@ -123,7 +153,7 @@ bool ff_ledger_visit(const ff_plan *plan, const ff_model *model, ff_record_visit
         cJSON *record = ff_ledger_read(plan, model, frame);
         ok = (record ||
               ff_fail(error, FF_ERR_INTERNAL, "frame %zu of %s has gone; run again with --resume",
-                      frame, model->name)) &&
+                      frame, model->key)) &&
              ff_check_interrupt(error) && (!visit || visit(context, frame, record, error));
         cJSON_Delete(record);
     }

@@ -44,11 +44,25 @@ cJSON *ff_ledger_read_failure(const ff_plan *plan, const ff_model *model);
 bool ff_ledger_note_product(const ff_plan *plan, const ff_model *model, const char *name,
                             ff_error *error);
 
+// Such a file that takes the daemon to make, and so is made again only if its origin changes.
+typedef struct {
+    const ff_model *model; // or NULL
+    const char *name;
+    const cJSON *origin; // what it depends on, beside the script
+} ff_product;
+
+// Writes the file and its record. `note` may be NULL.
+bool ff_ledger_keep_product(const ff_plan *plan, const ff_product *product, ff_bytes content,
+                            const cJSON *note, ff_error *error);
+// Its record, with that "note", if the file is still good; else NULL.
+const cJSON *ff_ledger_read_product(const ff_plan *plan, ff_trees *trees,
+                                    const ff_product *product);
+
 // The path of a file that a record lists. NULL if the name leads out of the output folder.
 char *ff_recorded_file(const ff_plan *plan, ff_arena *arena, const char *name);
 // Removes the files that a record lists.
 bool ff_remove_recorded_files(const ff_plan *plan, const cJSON *record, ff_error *error);
 
 // The name of a hidden file of the frame, from the output folder.
-const char *ff_hidden_file(const ff_plan *plan, ff_arena *arena, const ff_model *model,
-                           size_t frame, const char *extension);
+const char *ff_hidden_file(ff_arena *arena, const ff_model *model, size_t frame,
+                           const char *extension);

@@ -1,5 +1,6 @@
 // Finds a capture's models and names them.
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "clients/cli/capture/plan/plan.h"
 #include "protocol/base/map.h"
@@ -14,7 +15,7 @@
 static bool add_model(ff_plan *plan, const char *name, const char *path, ff_error *error) {
     ff_model *model = name ? ff_array_push(&plan->models) : NULL;
     if (model) {
-        *model = (ff_model){name, path, plan->models.count - 1};
+        *model = (ff_model){name, path};
     }
     return model || ff_fail_memory(error);
 }
@@ -134,21 +135,84 @@ static bool name_models(ff_plan *plan, ff_error *error) {
     return ok || ff_fail_memory(error);
 }
 
+static bool is_same_file(const char *path, const char *other) {
+    struct stat facts[2];
+    return strcmp(ff_path_name(path), ff_path_name(other)) == 0 && stat(path, &facts[0]) == 0 &&
+           stat(other, &facts[1]) == 0 && facts[0].st_dev == facts[1].st_dev &&
+           facts[0].st_ino == facts[1].st_ino;
+}
+
+// An entry that gives a node to a file of a listed folder adds no second model.
+static void fold_entries(ff_models *models) {
+    size_t kept = 0;
+    for (ff_model *entry = models->items; entry < models->items + models->count; entry++) {
+        for (size_t i = 0; entry->own_node && !entry->found_in && i < models->count; i++) {
+            ff_model *found = &models->items[i];
+            if (found->found_in && is_same_file(entry->path, found->path)) {
+                found->own_node = entry->own_node;
+                *entry = (ff_model){0};
+            }
+        }
+    }
+    for (size_t i = 0; i < models->count; i++) {
+        if (models->items[i].path) {
+            models->items[kept++] = models->items[i];
+        }
+    }
+    models->count = kept;
+}
+
+static bool add_entries(ff_plan *plan, const char *base, ff_error *error) {
+    ff_model_entries entries = ff_script_entries(&plan->script);
+    for (size_t i = 0; i < entries.count; i++) {
+        size_t first = plan->models.count;
+        if (!add_source(plan, base, entries.items[i].path, true, error)) {
+            return false;
+        }
+        for (size_t added = first; added < plan->models.count; added++) {
+            plan->models.items[added].own_node = entries.items[i].node;
+        }
+    }
+    fold_entries(&plan->models);
+    return plan->models.count ||
+           ff_fail(error, FF_ERR_UNSUPPORTED, FF_UNREADABLE_MODEL, plan->unreadable.items->path);
+}
+
+static bool number_models(ff_plan *plan, ff_error *error) {
+    for (size_t i = 0; i < plan->models.count; i++) {
+        ff_model *model = &plan->models.items[i];
+        model->index = model->number = i;
+        model->key = model->name;
+        model->label = "default";
+        model->folder =
+            plan->script.models.count ? ff_tree_printf(&plan->trees, "%s/", model->name) : "";
+    }
+    return ff_trees_check(&plan->trees, error);
+}
+
+static bool move_to_clutter(ff_plan *plan, ff_error *error) {
+    if (!ff_array_reserve(&plan->clutter, plan->models.count)) {
+        return ff_fail_memory(error);
+    }
+    for (size_t i = 0; i < plan->models.count; i++) {
+        plan->clutter.items[plan->clutter.count++] = (ff_clutter_model){plan->models.items[i]};
+    }
+    plan->models.count = 0;
+    return true;
+}
+
 bool ff_plan_find_models(ff_plan *plan, const char *base, const char *stem, ff_error *error) {
     const ff_script *script = &plan->script;
-    if (!ff_script_has_models(script)) {
-        return add_model(plan, stem, NULL, error);
-    }
-    bool ok = !script->model || add_source(plan, base, script->model, false, error);
-    for (size_t i = 0; ok && i < script->models.count; i++) {
-        ok = add_source(plan, base, script->models.items[i], true, error);
-    }
-    if (ok && !plan->models.count) {
-        return ff_fail(error, FF_ERR_UNSUPPORTED, FF_UNREADABLE_MODEL,
-                       plan->unreadable.items->path);
+    bool ok = true;
+    if (ff_script_has_models(script) || script->clutter) {
+        ok = (script->model ? add_source(plan, base, script->model, false, error)
+                            : add_entries(plan, base, error)) &&
+             name_models(plan, error) && number_models(plan, error);
     }
     for (size_t i = 0; i < plan->unreadable.count; i++) {
         plan->unreadable.items[i].index = plan->models.count + i;
     }
-    return ok && name_models(plan, error);
+    return ok && (!script->clutter || move_to_clutter(plan, error)) &&
+           (plan->models.count ||
+            (add_model(plan, stem, NULL, error) && number_models(plan, error)));
 }

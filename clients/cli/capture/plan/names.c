@@ -8,24 +8,42 @@ static const char *name_of_kind(size_t kind) {
     return kind == FF_FILE_METADATA ? "metadata" : ff_output_describe(kind).name;
 }
 
-const char *ff_frame_file(const ff_plan *plan, ff_arena *arena, const ff_model *model, size_t frame,
-                          size_t kind, ff_error *error) {
+// `output` is NULL for a file that is no output's.
+static const char *fill_frame_name(const ff_plan *plan, ff_arena *arena, const ff_model *model,
+                                   size_t frame, const char *pattern, const char *output,
+                                   const char *extension, ff_error *error) {
     const ff_template_field fields[] = {
         {"model", model->name},
+        {"variant", model->label},
         {"index", NULL, model->index},
         {"frame", NULL, frame},
         {"name", ff_frame_name(&plan->script, &plan->poses, frame), frame},
-        {"output", name_of_kind(kind)},
-        {"ext", kind == FF_FILE_METADATA
-                    ? "json"
-                    : ff_format_describe(plan->encodings[kind].format).extension},
+        {"split", ff_split_name(ff_is_validation(plan, model, frame))},
+        {output ? "output" : NULL, output},
+        {"ext", extension},
         {0}};
-    return ff_template_fill(arena, plan->names[kind], fields, error);
+    return pattern || ff_fail_memory(error) ? ff_template_fill(arena, pattern, fields, error)
+                                            : NULL;
+}
+
+const char *ff_frame_file(const ff_plan *plan, ff_arena *arena, const ff_model *model, size_t frame,
+                          size_t kind, ff_error *error) {
+    const char *extension = kind == FF_FILE_METADATA
+                                ? "json"
+                                : ff_format_describe(plan->encodings[kind].format).extension;
+    return fill_frame_name(plan, arena, model, frame, plan->names[kind], name_of_kind(kind),
+                           extension, error);
+}
+
+const char *ff_frame_side_file(const ff_plan *plan, ff_arena *arena, const ff_model *model,
+                               size_t frame, const char *pattern, ff_error *error) {
+    return fill_frame_name(plan, arena, model, frame, pattern, NULL, NULL, error);
 }
 
 const char *ff_model_file(ff_arena *arena, const ff_model *model, const char *pattern,
                           ff_error *error) {
-    const ff_template_field fields[] = {{"model", model->name}, {"index", NULL, model->index}, {0}};
+    const ff_template_field fields[] = {
+        {"model", model->name}, {"variant", model->label}, {"index", NULL, model->index}, {0}};
     return ff_template_fill(arena, pattern, fields, error);
 }
 
@@ -39,10 +57,17 @@ static bool check_pattern(const ff_plan *plan, const char *pattern, ff_error *er
         return ff_fail(error, FF_ERR_INVALID_VALUE,
                        "\"%s\" must name a file inside the output folder", pattern);
     }
-    return plan->models.count == 1 || ff_template_uses(pattern, "model") ||
-           ff_template_uses(pattern, "index") ||
-           ff_fail(error, FF_ERR_INVALID_VALUE,
-                   "\"%s\" needs {model} or {index}, since there are several models", pattern);
+    size_t models = plan->models.items[plan->models.count - 1].number + 1;
+    if (ff_template_uses(pattern, "index")) {
+        return true;
+    }
+    return (models == 1 || ff_template_uses(pattern, "model") ||
+            ff_fail(error, FF_ERR_INVALID_VALUE,
+                    "\"%s\" needs {model} or {index}, since there are several models", pattern)) &&
+           (models == plan->models.count || ff_template_uses(pattern, "variant") ||
+            ff_fail(error, FF_ERR_INVALID_VALUE,
+                    "\"%s\" needs {variant} or {index}, since there are several variants",
+                    pattern));
 }
 
 static bool check_extension(const ff_plan *plan, size_t kind, const char *name, ff_error *error) {
@@ -63,7 +88,11 @@ static bool check_kind(const ff_plan *plan, size_t kind, ff_map *taken, ff_error
     size_t count = ff_template_uses(pattern, "frame") || !plan->script.poses.file
                        ? FF_MIN(plan->frame_count, 2)
                        : plan->frame_count;
-    bool ok = check_pattern(plan, pattern, error);
+    bool ok =
+        check_pattern(plan, pattern, error) &&
+        (!plan->script.validation || plan->script.dataset || ff_template_uses(pattern, "split") ||
+         ff_fail(error, FF_ERR_INVALID_VALUE, "\"%s\" needs {split}, since there is \"validation\"",
+                 pattern));
     for (size_t frame = 0; ok && frame < count; frame++) {
         ff_arena arena = {0};
         const char *name = ff_frame_file(plan, &arena, plan->models.items, frame, kind, error);

@@ -13,13 +13,31 @@
 // Why a model's file, whose path it takes, is among a plan's `unreadable`.
 #define FF_UNREADABLE_MODEL "%s: this format cannot be read; export the model as glTF"
 
-// A script with no model has one of these, with no path.
+// A model in one of its variants. A script with no model, or with clutter, has one with no path.
 typedef struct {
-    const char *name; // unique; may hold slashes
+    const char *name; // may hold slashes; only its variants share it
     const char *path;
     size_t index;
-    const char *found_in; // the folder of models that it came from, or NULL
+    const char *found_in;  // the folder of models that it came from, or NULL
+    const cJSON *own_node; // of its entry in the script, or NULL
+    size_t number;         // its index if there were no variants
+
+    const char *variant; // NULL: as it is without one
+    const char *label;   // the variant in a file's name
+    const char *key;     // unique
+    const char *folder;  // for its files where it has one of its own, with a slash; else empty
 } ff_model;
+
+typedef FF_ARRAY(ff_model) ff_models;
+
+// One of the models that clutter is made of.
+typedef struct {
+    ff_model model;
+    const cJSON *node;   // at the origin, not turned
+    const cJSON *source; // its asset, and how it was fitted
+    ff_vec3 size;        // of its box, in metres
+    ff_warnings warnings;
+} ff_clutter_model;
 
 // Starts as {0}. All that it points to lies in `trees`.
 typedef struct {
@@ -29,14 +47,15 @@ typedef struct {
 
     const cJSON *scene;   // the document, without the model's node
     const cJSON *request; // all but the views and the model's node
-    FF_ARRAY(ff_model) models;
-    FF_ARRAY(ff_model) unreadable;    // in their folders, but of other formats; numbered after them
+    ff_models models;
+    FF_ARRAY(ff_clutter_model) clutter;
+    ff_models unreadable;             // in their folders, but of other formats; numbered after them
     ff_paths other_files;             // the rest of those folders, by the paths below them
     ff_warnings warnings;             // about the script and its files, but for the models
     size_t frame_count;               // of each model
     uint32_t first_class;             // of the first model; 0 if the models get none
     bool has_classes;                 // else every object is a category of its own
-    FF_ARRAY(ff_category) categories; // COCO's, by ascending number
+    FF_ARRAY(ff_category) categories; // COCO's and YOLO's, by ascending number
     ff_map node_ids;                  // without classes, each node's categories
 
     const char *folder;
@@ -53,6 +72,24 @@ void ff_plan_free(ff_plan *plan);
 // Lists the models that the script names, by paths from `base`. `stem` names a lone scene.
 bool ff_plan_find_models(ff_plan *plan, const char *base, const char *stem, ff_error *error);
 
+// Puts each model there once for each of its variants. `find` gives the names of a model's, which
+// must last as long as the plan.
+typedef bool ff_variant_finder(void *context, const ff_model *model, ff_names *names,
+                               ff_error *error);
+bool ff_plan_add_variants(ff_plan *plan, ff_variant_finder *find, void *context, ff_error *error);
+// The script's `node` with the model's own over it; may be NULL.
+const cJSON *ff_model_node_fields(ff_trees *trees, const ff_plan *plan, const ff_model *model);
+// A scene with nothing but that model, as the node FF_MODEL_NODE.
+const cJSON *ff_scene_of_one(ff_trees *trees, const ff_plan *plan, const ff_clutter_model *model);
+// The class of its node; 0 if the models get none.
+uint32_t ff_model_class(const ff_plan *plan, const ff_model *model);
+
+// Whether a frame is set aside from training. All of a pile's frames are, or none.
+bool ff_is_validation(const ff_plan *plan, const ff_model *model, size_t frame);
+static inline const char *ff_split_name(bool is_validation) {
+    return is_validation ? "val" : "train";
+}
+
 // Sets `first_class` and `has_classes`.
 void ff_plan_number_classes(ff_plan *plan);
 // Follows that, for a scene that has been checked.
@@ -63,6 +100,9 @@ double ff_plan_category_of(const ff_plan *plan, const cJSON *object);
 // The name of one of a frame's files, from the output folder.
 const char *ff_frame_file(const ff_plan *plan, ff_arena *arena, const ff_model *model, size_t frame,
                           size_t kind, ff_error *error);
+// The same for a file that is no output's.
+const char *ff_frame_side_file(const ff_plan *plan, ff_arena *arena, const ff_model *model,
+                               size_t frame, const char *pattern, ff_error *error);
 // The name of a file that a model has one of.
 const char *ff_model_file(ff_arena *arena, const ff_model *model, const char *pattern,
                           ff_error *error);

@@ -14,8 +14,7 @@ bool ff_keep_animation_frame(ff_shot *shot, ff_error *error) {
     ff_encoding encoding = {FF_FORMAT_WEBP, settings->quality, settings->lossless};
     ff_buffer content = {0};
     bool encoded = plane.samples && ff_encode_webp(&plane, &encoding, &content, error);
-    const char *name =
-        ff_hidden_file(entry->plan, &entry->trees.arena, entry->model, entry->frame, "webp");
+    const char *name = ff_hidden_file(&entry->trees.arena, entry->model, entry->frame, "webp");
     return ff_write_encoded(shot, name, encoded, &content, error);
 }
 
@@ -28,7 +27,7 @@ static bool push_frame(WebPMux *mux, const ff_plan *plan, const ff_model *model,
                        ff_error *error) {
     ff_arena arena = {0};
     const char *path =
-        ff_path_join(&arena, plan->folder, ff_hidden_file(plan, &arena, model, frame, "webp"));
+        ff_path_join(&arena, plan->folder, ff_hidden_file(&arena, model, frame, "webp"));
     ff_file file = {0};
     bool ok = path ? ff_file_open(path, &file, error) : ff_fail_memory(error);
     // Whole milliseconds that add up to the right length.

@@ -1,10 +1,10 @@
 // BOP's scene-wise layout for 6D poses: a scene for each model, with lengths in millimetres.
 #include <stdlib.h>
 
-#include "clients/cli/capture/products/parts.h"
+#include "clients/cli/capture/products/bop_models.h"
 #include "protocol/codec/encode/encode.h"
 
-#define SCENE_FOLDER "train_pbr/{index}/"
+#define SCENE_FOLDER "{split}_pbr/{index}/"
 
 enum { MILLIMETRES = 1000, KEY_SIZE = 24 };
 
@@ -64,29 +64,15 @@ static const cJSON *describe_camera(ff_trees *trees, const cJSON *header, double
     return camera;
 }
 
-// The instance of a fitted model only holds its offset, which is no part of the pose.
 static bool add_truth(ff_shot *shot, const cJSON *object, double category, cJSON *poses,
                       ff_error *error) {
     ff_trees *trees = &shot->entry.trees;
-    const char *node = ff_tree_get_text(object, "/node", "");
-    ff_affine pose = FF_IDENTITY;
-    ff_affine scaled = FF_IDENTITY;
-    ff_tree_read_matrix(ff_json_member(object, "object_to_camera"), &pose);
-    ff_tree_read_matrix(ff_json_member(object, "scaled_to_camera"), &scaled);
-    if (ff_affine_determinant(&scaled) < 0) {
+    ff_affine pose;
+    if (!ff_find_bop_pose(shot->entry.plan, shot->origin->nodes, object, &pose)) {
         return ff_fail(error, FF_ERR_INVALID_VALUE,
                        "the node \"%s\" is mirrored, which a BOP pose cannot express; give it a "
                        "scale that does not mirror it, or mirror the model's file",
-                       node);
-    }
-    ff_vec3 offset;
-    if (strcmp(node, FF_MODEL_NODE) == 0 && ff_json_member(object, "instance") &&
-        !ff_json_member(object, "part") &&
-        ff_tree_read_numbers(ff_json_member(shot->origin->source, "offset"), offset.at, 3)) {
-        ff_vec3 origin = ff_affine_point(&scaled, ff_scale(offset, -1));
-        for (int row = 0; row < 3; row++) {
-            pose.rows[row][3] = origin.at[row];
-        }
+                       ff_tree_get_text(object, "/node", ""));
     }
     cJSON *truth = ff_tree_container(trees, false);
     add_pose(trees, truth, "cam_R_m2c", "cam_t_m2c", &pose);
@@ -123,39 +109,24 @@ static const cJSON *describe_visibility(ff_trees *trees, const cJSON *object, si
 static bool write_mask(ff_shot *shot, const char *folder, size_t place, const uint8_t *mask,
                        ff_error *error) {
     ff_ledger_entry *entry = &shot->entry;
-    const char *pattern = ff_tree_printf(&entry->trees, SCENE_FOLDER "%s/%06zu_%06zu.png", folder,
-                                         entry->frame, place);
-    const char *name =
-        pattern ? ff_model_file(&entry->trees.arena, entry->model, pattern, error) : NULL;
+    const char *pattern =
+        ff_tree_printf(&entry->trees, SCENE_FOLDER "%s/{frame}_%06zu.png", folder, place);
+    const char *name = ff_frame_side_file(entry->plan, &entry->trees.arena, entry->model,
+                                          entry->frame, pattern, error);
     ff_plane plane = {mask, shot->frame->width, shot->frame->height, FF_UINT8, 1};
     ff_buffer content = {0};
     return ff_write_encoded(shot, name, ff_encode_png(&plane, &content, error), &content, error);
-}
-
-// The runs go down the columns, and the first is of pixels outside the mask.
-static void paint_runs(const cJSON *counts, size_t width, size_t height, uint8_t *mask) {
-    memset(mask, 0, width * height);
-    size_t at = 0;
-    bool inside = false;
-    FF_JSON_EACH(count, counts) {
-        size_t end = at + (size_t)FF_CLAMP(count->valuedouble, 0, (double)(width * height - at));
-        for (; inside && at < end; at++) {
-            mask[at % height * width + at / height] = UINT8_MAX;
-        }
-        at = end;
-        inside = !inside;
-    }
 }
 
 // Leaves the whole silhouette in `mask`.
 static bool write_masks(ff_shot *shot, const cJSON *object, size_t place, uint8_t *mask,
                         ff_error *error) {
     const ff_received_frame *frame = shot->frame;
-    paint_runs(ff_tree_get(object, "/mask/counts"), frame->width, frame->height, mask);
+    ff_paint_mask(ff_json_member(object, "mask"), frame->width, frame->height, mask);
     if (!write_mask(shot, "mask_visib", place, mask, error)) {
         return false;
     }
-    paint_runs(ff_tree_get(object, "/full_mask/counts"), frame->width, frame->height, mask);
+    ff_paint_mask(ff_json_member(object, "full_mask"), frame->width, frame->height, mask);
     return write_mask(shot, "mask", place, mask, error);
 }
 
@@ -176,8 +147,7 @@ static bool note_objects(ff_shot *shot, const float *metres, double scale, cJSON
     bool ok = mask || ff_fail_memory(error);
     size_t place = 0;
     FF_JSON_EACH(object, ff_json_member(shot->frame->header, "objects")) {
-        double category =
-            ff_tree_get_number(object, shot->entry.plan->has_classes ? "/class" : "/id", 0);
+        double category = ff_label_of(shot->entry.plan, object);
         ok = ok && (!category || (add_truth(shot, object, category, poses, error) &&
                                   write_masks(shot, object, place++, mask, error)));
         if (ok && category) {
@@ -207,43 +177,71 @@ static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
     for (size_t i = 0; i < FF_COUNT(parts); i++) {
         ff_tree_add(trees, note, parts[i], members[i]);
     }
+    ff_tree_add(trees, note, "shapes", ff_note_bop_shapes(shot));
     ff_tree_add_number(trees, note, "width", shot->frame->width);
     ff_tree_add_number(trees, note, "height", shot->frame->height);
     return true;
 }
 
+// The part of a model's scene that is for training, or the other.
+typedef struct {
+    const ff_plan *plan;
+    const ff_model *model;
+    bool is_validation;
+    ff_listing files[FF_COUNT(parts)];
+} scene;
+
 static bool list_frame(void *context, size_t frame, const cJSON *record, ff_error *error) {
     (void)error;
-    ff_listing *files = context;
+    scene *s = context;
+    if (ff_is_validation(s->plan, s->model, frame) != s->is_validation) {
+        return true;
+    }
     char key[KEY_SIZE];
     snprintf(key, sizeof key, "%zu", frame);
     for (size_t i = 0; i < FF_COUNT(parts); i++) {
-        ff_listing_add(&files[i], key, ff_json_member(ff_json_member(record, "note"), parts[i]));
+        ff_listing_add(&s->files[i], key, ff_json_member(ff_json_member(record, "note"), parts[i]));
     }
     return true;
 }
 
-static bool finish_model(const ff_plan *plan, const ff_model *model, ff_error *error) {
+static bool write_scene(scene *s, ff_error *error) {
+    const ff_plan *plan = s->plan;
+    size_t first = 0;
+    while (first < plan->frame_count &&
+           ff_is_validation(plan, s->model, first) != s->is_validation) {
+        first++;
+    }
+    if (first == plan->frame_count) {
+        return true;
+    }
     ff_trees trees = {0};
-    ff_listing files[FF_COUNT(parts)] = {0};
-    const char *folder = ff_model_file(&trees.arena, model, SCENE_FOLDER, error);
+    const char *folder =
+        ff_frame_side_file(plan, &trees.arena, s->model, first, SCENE_FOLDER, error);
     bool ok = folder != NULL;
     for (size_t i = 0; ok && i < FF_COUNT(parts); i++) {
-        ok = ff_listing_open(&files[i], plan, model,
+        ok = ff_listing_open(&s->files[i], plan, s->model,
                              ff_tree_printf(&trees, "%s%s.json", folder, parts[i]), error);
-        ff_listing_mark(&files[i], "{");
+        ff_listing_mark(&s->files[i], "{");
     }
-    ok = ok && ff_ledger_visit(plan, model, list_frame, files, error);
+    ok = ok && ff_ledger_visit(plan, s->model, list_frame, s, error);
     for (size_t i = 0; i < FF_COUNT(parts); i++) {
-        ff_listing_mark(&files[i], "\n}\n");
-        ok = ff_listing_close(&files[i], ok, error);
+        ff_listing_mark(&s->files[i], "\n}\n");
+        ok = ff_listing_close(&s->files[i], ok, error);
     }
     ff_trees_free(&trees);
     return ok;
 }
 
+static bool finish_model(const ff_plan *plan, const ff_retaker *retaker, const ff_model *model,
+                         ff_error *error) {
+    (void)retaker;
+    return write_scene(&(scene){plan, model, false}, error) &&
+           write_scene(&(scene){plan, model, true}, error);
+}
+
 // camera.json has the camera of the first frame.
-static bool finish(const ff_plan *plan, const bool *complete, ff_error *error) {
+static bool write_camera(const ff_plan *plan, const bool *complete, ff_error *error) {
     static const struct {
         const char *key;
         int entry;
@@ -275,12 +273,18 @@ static bool finish(const ff_plan *plan, const bool *complete, ff_error *error) {
     return ok;
 }
 
-const ff_dataset ff_bop_dataset = {.outputs = "{\"color\":\"jpeg\",\"depth\":\"png\"}",
-                                   .annotations = "{\"split\":true,\"canvas\":true}",
-                                   .color_name = SCENE_FOLDER "rgb/{frame}.{ext}",
-                                   .other_names = SCENE_FOLDER "{output}/{frame}.{ext}",
-                                   .check = check,
-                                   .write_depth = write_depth,
-                                   .note = note_frame,
-                                   .finish_model = finish_model,
-                                   .finish = finish};
+static bool finish(const ff_plan *plan, const ff_retaker *retaker, const bool *complete,
+                   ff_error *error) {
+    return write_camera(plan, complete, error) &&
+           ff_write_bop_models(plan, retaker, complete, error);
+}
+
+const ff_dataset ff_bop_dataset = {
+    .outputs = "{\"color\":\"jpeg\",\"depth\":\"png\"}",
+    .annotations = "{\"split\":true,\"canvas\":true}",
+    .names = {SCENE_FOLDER "rgb/{frame}.{ext}", SCENE_FOLDER "{output}/{frame}.{ext}"},
+    .check = check,
+    .write_depth = write_depth,
+    .note = note_frame,
+    .finish_model = finish_model,
+    .finish = finish};

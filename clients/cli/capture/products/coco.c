@@ -15,8 +15,8 @@ static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
     ff_tree_add_number(trees, image, "height", shot->frame->height);
     cJSON *annotations = ff_tree_container(trees, true);
     FF_JSON_EACH(object, ff_json_member(shot->frame->header, "objects")) {
-        double category = ff_plan_category_of(entry->plan, object);
-        if (category && ff_tree_get_number(object, "/pixels", 0) > 0) {
+        double category = ff_label_of(entry->plan, object);
+        if (category) {
             cJSON *annotation = ff_tree_container(trees, false);
             ff_tree_add_number(trees, annotation, "image_id", image_id);
             ff_tree_add_number(trees, annotation, "category_id", category);
@@ -33,22 +33,31 @@ static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
 }
 
 typedef struct {
+    const ff_plan *plan;
+    bool is_validation;
+    const ff_model *model;
     ff_listing file;
     size_t annotation_count;
 } catalogue;
 
+static bool lists_frame(const catalogue *c, size_t frame) {
+    return ff_is_validation(c->plan, c->model, frame) == c->is_validation;
+}
+
 static bool list_image(void *context, size_t frame, const cJSON *record, ff_error *error) {
-    (void)frame;
     (void)error;
-    ff_listing_add(&((catalogue *)context)->file, NULL, ff_tree_get(record, "/note/image"));
+    catalogue *c = context;
+    if (lists_frame(c, frame)) {
+        ff_listing_add(&c->file, NULL, ff_tree_get(record, "/note/image"));
+    }
     return true;
 }
 
 static bool list_annotations(void *context, size_t frame, const cJSON *record, ff_error *error) {
-    (void)frame;
     catalogue *c = context;
     ff_trees trees = {0};
-    FF_JSON_EACH(annotation, ff_tree_get(record, "/note/annotations")) {
+    FF_JSON_EACH(annotation,
+                 lists_frame(c, frame) ? ff_tree_get(record, "/note/annotations") : NULL) {
         ff_listing_add(&c->file, NULL,
                        ff_tree_set(&trees, annotation, "/id",
                                    ff_tree_number(&trees, (double)++c->annotation_count)));
@@ -58,26 +67,17 @@ static bool list_annotations(void *context, size_t frame, const cJSON *record, f
     return ok;
 }
 
-static bool visit_all(const ff_plan *plan, const bool *complete, ff_record_visitor *visit,
-                      catalogue *c, ff_error *error) {
-    for (size_t i = 0; i < plan->models.count; i++) {
-        if (complete[i] && !ff_ledger_visit(plan, &plan->models.items[i], visit, c, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool finish(const ff_plan *plan, const bool *complete, ff_error *error) {
-    catalogue c = {0};
+static bool write_catalogue(const ff_plan *plan, const bool *complete, bool is_validation,
+                            const char *name, ff_error *error) {
+    catalogue c = {plan, is_validation};
     ff_trees trees = {0};
-    bool ok = ff_listing_open(&c.file, plan, NULL, "annotations.json", error);
+    bool ok = ff_listing_open(&c.file, plan, NULL, name, error);
     ff_listing_mark(
         &c.file,
         "{\"info\":{\"description\":\"Rendered by farframe\"},\"licenses\":[],\"images\":[");
-    ok = ok && visit_all(plan, complete, list_image, &c, error);
+    ok = ok && ff_visit_records(plan, complete, &c.model, list_image, &c, error);
     ff_listing_mark(&c.file, "\n],\"annotations\":[");
-    ok = ok && visit_all(plan, complete, list_annotations, &c, error);
+    ok = ok && ff_visit_records(plan, complete, &c.model, list_annotations, &c, error);
     ff_listing_mark(&c.file, "\n],\"categories\":[");
     for (size_t i = 0; i < plan->categories.count; i++) {
         cJSON *category = ff_tree_container(&trees, false);
@@ -87,17 +87,29 @@ static bool finish(const ff_plan *plan, const bool *complete, ff_error *error) {
         ff_listing_add(&c.file, NULL, category);
     }
     ff_listing_mark(&c.file, "\n]}\n");
-    if (ok && !c.annotation_count) {
-        ff_warn(NULL, "nothing is annotated: no object with a \"class\" is in any picture");
+    if (ok && !c.annotation_count && !is_validation) {
+        ff_warn(NULL, FF_NO_LABELS);
     }
     ok = ff_listing_close(&c.file, ok && ff_trees_check(&trees, error), error);
     ff_trees_free(&trees);
     return ok;
 }
 
-const ff_dataset ff_coco_dataset = {.outputs = "{\"color\":\"jpeg\"}",
-                                    .annotations = "{\"split\":true,\"visible_only\":true}",
-                                    .color_name = "images/{index}_{frame}.{ext}",
-                                    .other_names = "{output}/{index}_{frame}.{ext}",
-                                    .note = note_frame,
-                                    .finish = finish};
+static bool finish(const ff_plan *plan, const ff_retaker *retaker, const bool *complete,
+                   ff_error *error) {
+    (void)retaker;
+    return plan->script.validation
+               ? write_catalogue(plan, complete, false, "annotations_train.json", error) &&
+                     write_catalogue(plan, complete, true, "annotations_val.json", error)
+               : write_catalogue(plan, complete, false, "annotations.json", error);
+}
+
+const ff_dataset ff_coco_dataset = {
+    .outputs = "{\"color\":\"jpeg\"}",
+    .annotations = FF_VISIBLE_MASKS,
+    .names = {"images/{index}_{frame}.{ext}", "{output}/{index}_{frame}.{ext}"},
+    .split_names = {"images/{split}/{index}_{frame}.{ext}",
+                    "{output}/{split}/{index}_{frame}.{ext}"},
+    .has_categories = true,
+    .note = note_frame,
+    .finish = finish};

@@ -4,17 +4,19 @@
 #include "clients/cli/capture/products/parts.h"
 #include "clients/cli/local/terminal.h"
 
-bool ff_finish_model(const ff_plan *plan, const ff_model *model, ff_error *error) {
+bool ff_finish_model(const ff_plan *plan, const ff_retaker *retaker, const ff_model *model,
+                     ff_error *error) {
     const ff_dataset *dataset = ff_dataset_of(plan);
     bool animates = plan->script.animation.enabled;
     if ((!animates && !dataset->finish_model) || !ff_ledger_is_complete(plan, model)) {
         return true;
     }
     return (!animates || ff_write_animation(plan, model, error)) &&
-           (!dataset->finish_model || dataset->finish_model(plan, model, error));
+           (!dataset->finish_model || dataset->finish_model(plan, retaker, model, error));
 }
 
-bool ff_finish_capture(const ff_plan *plan, bool *finished, ff_error *error) {
+bool ff_finish_capture(const ff_plan *plan, const ff_retaker *retaker, bool *finished,
+                       ff_error *error) {
     bool *complete = calloc(plan->models.count, sizeof *complete);
     if (!complete) {
         return ff_fail_memory(error);
@@ -28,8 +30,10 @@ bool ff_finish_capture(const ff_plan *plan, bool *finished, ff_error *error) {
     }
     const ff_dataset *dataset = ff_dataset_of(plan);
     bool ok = ff_check_interrupt(error) &&
-              (!*finished || ((!dataset->finish || dataset->finish(plan, complete, error)) &&
-                              ff_write_report(plan, complete, error)));
+              (!*finished ||
+               ((!dataset->finish || dataset->finish(plan, retaker, complete, error)) &&
+                (!plan->script.sheet.value || ff_write_sheet(plan, retaker, complete, error)) &&
+                ff_write_report(plan, complete, error)));
     free(complete);
     return ok;
 }

@@ -3,6 +3,8 @@
 
 #include "clients/cli/capture/products/parts.h"
 
+#define POINTS_FILE "points.ply"
+
 enum { MILLIMETRES = 1000 };
 
 static bool check(const ff_plan *plan, const ff_camera *camera, ff_error *error) {
@@ -67,15 +69,14 @@ static bool write_depth(ff_shot *shot, const float *metres, ff_error *error) {
     if (encoding.format == FF_FORMAT_PNG && encoding.scale == MILLIMETRES) {
         return true;
     }
-    *name = ff_path_join(&entry->trees.arena,
-                         entry->plan->script.models.count ? entry->model->name : "",
-                         ff_tree_printf(&entry->trees, "depth_mm/%06zu.npy", entry->frame));
+    *name =
+        ff_tree_printf(&entry->trees, "%sdepth_mm/%06zu.npy", entry->model->folder, entry->frame);
     return write_millimetres(shot, metres, (ff_encoding){FF_FORMAT_NPY}, error);
 }
 
 static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
     ff_trees *trees = &shot->entry.trees;
-    size_t folder = shot->entry.plan->script.models.count ? strlen(shot->entry.model->name) + 1 : 0;
+    size_t folder = strlen(shot->entry.model->folder);
     ff_affine pose = FF_IDENTITY;
     ff_tree_read_matrix(ff_json_member(shot->frame->header, "camera_to_world"), &pose);
     static const ff_affine opengl_to_opencv = {{{1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, -1, 0}}};
@@ -94,6 +95,9 @@ static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
 }
 
 typedef struct {
+    const ff_plan *plan;
+    const ff_model *model;
+    bool is_validation; // of the names that are being listed
     ff_listing file;
     cJSON *lens; // the first frame's
     bool lens_varies;
@@ -119,13 +123,38 @@ static bool list_frame(void *context, size_t frame, const cJSON *record, ff_erro
     return ok;
 }
 
+static bool list_name(void *context, size_t frame, const cJSON *record, ff_error *error) {
+    (void)error;
+    transforms *t = context;
+    if (ff_is_validation(t->plan, t->model, frame) == t->is_validation) {
+        ff_listing_add(&t->file, NULL, ff_tree_get(record, "/note/frame/file_path"));
+    }
+    return true;
+}
+
+// nerfstudio wants all three lists once there is one.
+static bool list_splits(transforms *t, ff_error *error) {
+    static const char *const openings[] = {"\n],\"train_filenames\":[", "\n],\"val_filenames\":[",
+                                           "\n],\"test_filenames\":["};
+    bool ok = true;
+    for (size_t i = 0; ok && i < FF_COUNT(openings); i++) {
+        t->is_validation = i > 0;
+        ff_listing_mark(&t->file, openings[i]);
+        ok = ff_ledger_visit(t->plan, t->model, list_name, t, error);
+    }
+    return ok;
+}
+
 // nerfstudio lets a lens at the top win over those of the frames, so it is in one place only.
-static bool finish_model(const ff_plan *plan, const ff_model *model, ff_error *error) {
+static bool finish_model(const ff_plan *plan, const ff_retaker *retaker, const ff_model *model,
+                         ff_error *error) {
     ff_arena arena = {0};
-    transforms t = {0};
-    const char *name =
-        ff_path_join(&arena, plan->script.models.count ? model->name : "", "transforms.json");
-    bool ok = ff_ledger_visit(plan, model, compare_lens, &t, error) &&
+    transforms t = {plan, model};
+    const char *name = ff_arena_printf(&arena, "%stransforms.json", model->folder);
+    const char *points = ff_arena_printf(&arena, "%s" POINTS_FILE, model->folder);
+    bool ok = ((name && points) || ff_fail_memory(error)) &&
+              ff_write_seed_points(plan, retaker, model, points, error) &&
+              ff_ledger_visit(plan, model, compare_lens, &t, error) &&
               ff_listing_open(&t.file, plan, model, name, error);
     ff_listing_mark(&t.file, "{");
     FF_JSON_EACH(member, t.lens_varies ? NULL : t.lens) {
@@ -133,8 +162,11 @@ static bool finish_model(const ff_plan *plan, const ff_model *model, ff_error *e
     }
     ff_listing_add(&t.file, "camera_model",
                    &(cJSON){.type = cJSON_String, .valuestring = "OPENCV"});
+    ff_listing_add(&t.file, "ply_file_path",
+                   &(cJSON){.type = cJSON_String, .valuestring = POINTS_FILE});
     ff_listing_mark(&t.file, ",\n\"frames\":[");
-    ok = ok && ff_ledger_visit(plan, model, list_frame, &t, error);
+    ok = ok && ff_ledger_visit(plan, model, list_frame, &t, error) &&
+         (!plan->script.validation || list_splits(&t, error));
     ff_listing_mark(&t.file, "\n]}\n");
     cJSON_Delete(t.lens);
     ff_arena_free(&arena);
@@ -142,8 +174,7 @@ static bool finish_model(const ff_plan *plan, const ff_model *model, ff_error *e
 }
 
 const ff_dataset ff_nerf_dataset = {.outputs = "{\"color\":\"png\"}",
-                                    .color_name = "images/{frame}.{ext}",
-                                    .other_names = "{output}/{frame}.{ext}",
+                                    .names = {"images/{frame}.{ext}", "{output}/{frame}.{ext}"},
                                     .has_folder_per_model = true,
                                     .check = check,
                                     .write_depth = write_depth,

@@ -3,10 +3,28 @@
 
 #include "clients/cli/capture/products/products.h"
 
-extern const ff_dataset ff_bop_dataset, ff_coco_dataset, ff_nerf_dataset;
+// The annotations that COCO and YOLO need.
+#define FF_VISIBLE_MASKS "{\"split\":true,\"visible_only\":true}"
+#define FF_NO_LABELS "nothing is annotated: no object with a \"class\" is in any picture"
+
+extern const ff_dataset ff_bop_dataset, ff_coco_dataset, ff_nerf_dataset, ff_yolo_dataset;
 
 bool ff_keep_animation_frame(ff_shot *shot, ff_error *error);
 bool ff_write_animation(const ff_plan *plan, const ff_model *model, ff_error *error);
+
+bool ff_write_sheet(const ff_plan *plan, const ff_retaker *retaker, const bool *complete,
+                    ff_error *error);
+// Makes a model's seed point cloud, `name`, from its training frames.
+bool ff_write_seed_points(const ff_plan *plan, const ff_retaker *retaker, const ff_model *model,
+                          const char *name, ff_error *error);
+
+// The class or category of an object in a frame's header; 0 if it is to have no label.
+double ff_label_of(const ff_plan *plan, const cJSON *object);
+// Makes 255 of the pixels in a mask of run lengths, and 0 of the rest.
+void ff_paint_mask(const cJSON *runs, size_t width, size_t height, uint8_t *mask);
+// Visits the records of all complete models, and keeps `current` at the one in hand.
+bool ff_visit_records(const ff_plan *plan, const bool *complete, const ff_model **current,
+                      ff_record_visitor *visit, void *context, ff_error *error);
 
 bool ff_write_report(const ff_plan *plan, const bool *complete, ff_error *error);
 

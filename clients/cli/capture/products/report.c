@@ -22,6 +22,8 @@ static void add_model(ff_listing *file, const ff_model *model, const cJSON *reco
     cJSON *line = ff_tree_container(&trees, false);
     ff_tree_add_number(&trees, line, "index", (double)model->index);
     ff_tree_add(&trees, line, "name", ff_tree_text(&trees, model->name));
+    ff_tree_add(&trees, line, "variant",
+                model->variant ? ff_tree_text(&trees, model->variant) : NULL);
     ff_tree_add(&trees, line, "error", ff_json_member(record, "error"));
     FF_JSON_EACH(member, ff_json_member(record, "source")) {
         ff_tree_add(&trees, line, member->string, member);
@@ -64,6 +66,14 @@ bool ff_write_report(const ff_plan *plan, const bool *complete, ff_error *error)
     ff_listing_mark(&file, ",\n\"models\":[");
     for (size_t i = 0; ok && i < plan->models.count; i++) {
         ok = list_model(&file, plan, &plan->models.items[i], complete[i], error);
+    }
+    if (plan->clutter.count) {
+        ff_listing_mark(&file, "\n],\"clutter\":[");
+    }
+    for (size_t i = 0; i < plan->clutter.count; i++) {
+        const ff_clutter_model *part = &plan->clutter.items[i];
+        add_model(&file, &part->model, ff_tree_wrap(&trees, "/source", part->source),
+                  &part->warnings);
     }
     for (size_t i = 0; i < plan->unreadable.count; i++) {
         list_unreadable(&file, &plan->unreadable.items[i]);

@@ -79,6 +79,10 @@ static void walk(place at, level kind, const cJSON *tree) {
 void ff_search_labels(const ff_label_search *search, const ff_script *script, const cJSON *scene) {
     walk((place){search}, SCENE, scene);
     walk((place){search, FF_MODEL_NODE}, NODE, script->node);
+    ff_model_entries entries = ff_script_entries(script);
+    for (size_t i = 0; i < entries.count; i++) {
+        walk((place){search, FF_MODEL_NODE}, NODE, entries.items[i].node);
+    }
     for (size_t i = 0; i < script->views.count; i++) {
         walk((place){search}, SCENE, ff_json_member(script->views.items[i], "patch"));
     }
@@ -110,6 +114,11 @@ static void reserve_node(void *context, const char *name, const cJSON *node) {
     }
 }
 
+const char *ff_clutter_node_name(ff_trees *trees, size_t number) {
+    const char *name = ff_tree_printf(trees, FF_CLUTTER_NAME "-%03zu", number);
+    return name ? name : "";
+}
+
 const cJSON *ff_reserve_nodes(ff_trees *trees, const ff_script *script, const cJSON *scene) {
     reservation r = {trees, .empty = ff_tree_literal(trees, "{\"mesh\":{\"positions\":[]}}")};
     ff_label_search search = {"id", .visit_node = reserve_node, .context = &r};
@@ -118,6 +127,9 @@ const cJSON *ff_reserve_nodes(ff_trees *trees, const ff_script *script, const cJ
         reserve_node(&r, FF_MODEL_NODE, r.empty);
     }
     r.reserved = ff_tree_container(trees, false);
+    for (size_t i = 0; script->clutter && i < (size_t)script->clutter->count.high; i++) {
+        reserve_node(&r, ff_clutter_node_name(trees, i), r.empty);
+    }
     ff_search_labels(&search, script, NULL);
     ff_map_free(&r.known);
     return r.reserved && r.reserved->child ? r.reserved : NULL;

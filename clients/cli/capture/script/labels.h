@@ -13,10 +13,13 @@ typedef struct {
     void *context;
 } ff_label_search;
 
-// Goes through the scene, the model's node, the views' patches and the random patch, in that order.
+// Goes through the scene, the models' nodes, the views' patches and the random patch, in that
+// order.
 void ff_search_labels(const ff_label_search *search, const ff_script *script, const cJSON *scene);
 
 bool ff_has_content(const cJSON *node);
+// The name of the node of one of a pile's objects.
+const char *ff_clutter_node_name(ff_trees *trees, size_t number);
 // The nodes that have content only in some frames, each with an empty mesh; NULL if there are none.
 // In every request's patch they get the same automatic ids, whichever frames the request has.
 const cJSON *ff_reserve_nodes(ff_trees *trees, const ff_script *script, const cJSON *scene);

@@ -87,28 +87,36 @@ static void dress(ff_trees *trees, const ff_sequence *sequence, ff_chance chance
                 ff_tree_wrap(trees, has_model ? "/material_patch/*" : "/material", drawn));
 }
 
-const cJSON *ff_random_surfaces(ff_trees *trees, const ff_sequence *sequence, ff_chance chance) {
+static bool lists(ff_names names, const char *name) {
+    bool found = false;
+    for (size_t i = 0; i < names.count; i++) {
+        found |= strcmp(names.items[i], name) == 0;
+    }
+    return found;
+}
+
+const cJSON *ff_random_surfaces(ff_trees *trees, const ff_sequence *sequence, const cJSON *pile,
+                                ff_chance chance) {
     const ff_script *script = sequence->script;
     if (!script->randomize.materials.enabled) {
         return NULL;
     }
     const cJSON *nodes = ff_json_member(sequence->scene, "nodes");
     ff_names names = script->randomize.materials.nodes;
-    if (!names.items && ff_script_has_models(script)) {
-        static const char *const model[] = {FF_MODEL_NODE};
-        names = (ff_names){model, 1};
+    if (!names.items && (ff_script_has_models(script) || script->clutter)) {
+        static const char *const subjects[] = {FF_MODEL_NODE, FF_CLUTTER_NAME};
+        names = (ff_names){&subjects[script->clutter != NULL], 1};
     }
     cJSON *patch = ff_tree_container(trees, false);
     FF_JSON_EACH(node, nodes) {
-        bool wanted =
-            !names.items && (ff_json_member(node, "asset") || ff_json_member(node, "shape") ||
-                             ff_json_member(node, "mesh"));
-        for (size_t i = 0; names.items && i < names.count; i++) {
-            wanted |= strcmp(names.items[i], node->string) == 0;
-        }
-        if (wanted) {
+        if (names.items ? lists(names, node->string)
+                        : ff_json_member(node, "asset") || ff_json_member(node, "shape") ||
+                              ff_json_member(node, "mesh")) {
             dress(trees, sequence, chance, node, patch);
         }
+    }
+    FF_JSON_EACH(node, lists(names, FF_CLUTTER_NAME) ? pile : NULL) {
+        dress(trees, sequence, chance, node, patch);
     }
     return ff_tree_wrap(trees, "/nodes", patch);
 }

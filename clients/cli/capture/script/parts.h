@@ -11,7 +11,9 @@ const cJSON *ff_random_camera(ff_trees *trees, const ff_sequence *sequence, ff_c
 const cJSON *ff_posed_camera(ff_trees *trees, const ff_script *script, const ff_pose *pose);
 
 const cJSON *ff_random_lighting(ff_trees *trees, const ff_sequence *sequence, ff_chance chance);
-const cJSON *ff_random_surfaces(ff_trees *trees, const ff_sequence *sequence, ff_chance chance);
+// `pile` may be NULL.
+const cJSON *ff_random_surfaces(ff_trees *trees, const ff_sequence *sequence, const cJSON *pile,
+                                ff_chance chance);
 
 // The unit vector towards that azimuth and elevation.
 ff_vec3 ff_heading(const cJSON *scene, double azimuth, double elevation);

@@ -4,7 +4,7 @@
 #include "clients/cli/capture/script/chance.h"
 #include "protocol/document/tables.h"
 
-enum { MOST_LIGHTS = 64 };
+enum { MOST_LIGHTS = 64, SHEET_FRAMES = 12, MOST_SHEET_FRAMES = 400 };
 enum { SUBJECT, MOTION, LAYOUT, RANGE }; // the choices among fields
 
 static const ff_type frames_type = {FF_TYPE_UINT32, FF_RANGE(1, FF_MOST_FRAMES)};
@@ -165,6 +165,8 @@ static const ff_field random_fields[] = {
      "How many times nearer than that to stand; 1 by default", .forms = FF_FORM(RANGE, 1)},
     {"box", FF_MAYBE(ff_random_poses, box), &ff_box_type,
      "[min, max] to stand in, rather than around the subject", .forms = FF_FORM(RANGE, 2)},
+    {"clearance", FF_AT(ff_random_poses, clearance), &amount_type,
+     "Metres that the camera keeps from every surface; a nearer pose is drawn again"},
 };
 
 static bool finish_random(ff_reader *reader, const cJSON *json, void *value) {
@@ -222,7 +224,8 @@ static const ff_field materials_fields[] = {
 };
 
 static const ff_field animation_fields[] = {
-    {"file", FF_AT(ff_animation_file, file), &ff_text_type, "Its name, with {model} or {index}"},
+    {"file", FF_AT(ff_animation_file, file), &ff_text_type,
+     "Its name, with {model}, {variant} or {index}"},
     {"quality", FF_AT(ff_animation_file, quality), FF_INTEGER(FF_RANGE(1, 100)), "Of each frame"},
     {"lossless", FF_AT(ff_animation_file, lossless), &ff_bool_type, "Keep every pixel"},
     {"loops", FF_AT(ff_animation_file, loops), FF_INTEGER(FF_RANGE(0, UINT16_MAX)),
@@ -262,24 +265,93 @@ static const ff_type files_type = {FF_EITHER(ff_file_names, files_options)};
 
 static bool finish_models(ff_reader *reader, const cJSON *json, void *value) {
     (void)reader;
-    if (cJSON_IsString(json)) {
-        ((ff_names *)value)->count = 1;
+    if (!cJSON_IsArray(json)) {
+        ((ff_model_entries *)value)->count = 1;
     }
     return true;
 }
 
-static const ff_field models_options[] = {
-    {NULL, FF_AT(ff_names, items), FF_POINTER_TO(&ff_text_type)},
-    {NULL, FF_WHOLE, FF_LIST_OF(&ff_text_type, FF_AT_LEAST(1))},
+static const ff_field entry_fields[] = {
+    {"model", FF_AT(ff_model_entry, path), &ff_text_type, "A file or a folder", .required = true},
+    {"node", FF_AT(ff_model_entry, node), FF_PATCH_ON(&ff_node_type),
+     "Fields for its node, over the script's"},
 };
-static const ff_type models_type = {FF_EITHER(ff_names, models_options), .finish = finish_models};
+static const ff_type entry_settings = {FF_STRUCT(ff_model_entry, entry_fields),
+                                       .name = "ModelEntry"};
+static const ff_field entry_options[] = {
+    {NULL, FF_AT(ff_model_entry, path), &ff_text_type},
+    {NULL, FF_WHOLE, &entry_settings},
+};
+static const ff_type entry_type = {FF_EITHER(ff_model_entry, entry_options)};
+static const ff_field models_options[] = {
+    {NULL, FF_AT(ff_model_entries, items), FF_POINTER_TO(&entry_type)},
+    {NULL, FF_WHOLE, FF_LIST_OF(&entry_type, FF_AT_LEAST(1))},
+};
+static const ff_type models_type = {FF_EITHER(ff_model_entries, models_options),
+                                    .finish = finish_models};
+
+SPAN(dropped_count_span, FF_DOUBLE(FF_RANGE(0, FF_MOST_DROPPED)));
+
+static const ff_field clutter_fields[] = {
+    {"models", FF_AT(ff_clutter, models), &models_type,
+     "A folder, or a list of files and folders, to draw the objects from", .required = true},
+    {"count", FF_AT(ff_clutter, count), &dropped_count_span, "Objects in a pile", .required = true},
+    {"area", FF_AT(ff_clutter, area), FF_ARRAY_OF(2, FF_ARRAY_OF(2, &ff_coordinate_type)),
+     "Where they are dropped: [min, max] in x and z, or in x and y if z is up", .required = true},
+    {"height", FF_MAYBE(ff_clutter, height), &ff_coordinate_type,
+     "From which they are let down, as under a ceiling; by default from above everything"},
+    {"views", FF_AT(ff_clutter, views), &frames_type,
+     "Frames of each pile; by default 1 with random poses, and else all", .no_default = true},
+    {"fit", FF_AT(ff_clutter, fit), &length_type, "As the script's"},
+};
+
+static bool finish_clutter(ff_reader *reader, const cJSON *json, void *value) {
+    (void)json;
+    const ff_clutter *clutter = value;
+    if (ceil(clutter->count.low) > floor(clutter->count.high) || clutter->count.high < 1) {
+        return ff_fail_at(reader, "count", FF_ERR_INVALID_VALUE,
+                          "\"count\" must allow a whole number of objects above 0");
+    }
+    const double(*area)[2] = clutter->area;
+    return (area[0][0] < area[1][0] && area[0][1] < area[1][1]) ||
+           ff_fail_at(reader, "area", FF_ERR_INVALID_VALUE,
+                      "\"area\" is two corners, [min, max], and each number of the first must be "
+                      "less than the second's");
+}
+
+static const ff_type clutter_type = {FF_STRUCT(ff_clutter, clutter_fields), .name = "Clutter",
+                                     .help = "Piles of models that have fallen on the scene",
+                                     .finish = finish_clutter};
+
+static const char *const all_variants[] = {"all"};
+static const ff_field variants_options[] = {
+    {NULL, FF_MAYBE(ff_variant_choice, all), FF_ENUM(all_variants)},
+    {NULL, FF_AT(ff_variant_choice, names), FF_LIST_OF(&ff_text_type, FF_AT_LEAST(1))},
+};
+static const ff_type variants_type = {FF_EITHER(ff_variant_choice, variants_options)};
+
+static bool finish_sheet(ff_reader *reader, const cJSON *json, void *value) {
+    (void)reader;
+    uint32_t frames = cJSON_IsNumber(json) ? (uint32_t)json->valuedouble
+                      : cJSON_IsTrue(json) ? SHEET_FRAMES
+                                           : 0;
+    *(ff_maybe_uint32 *)value = (ff_maybe_uint32){true, frames};
+    return true;
+}
+
+static const ff_field sheet_options[] = {
+    {NULL, FF_AT(ff_maybe_uint32, given), &ff_bool_type},
+    {NULL, FF_AT(ff_maybe_uint32, value), FF_INTEGER(FF_RANGE(1, MOST_SHEET_FRAMES))},
+};
+static const ff_type sheet_type = {FF_EITHER(ff_maybe_uint32, sheet_options),
+                                   .finish = finish_sheet};
 
 static const ff_field scene_options[] = {{NULL, FF_WHOLE, &ff_text_type},
                                          {NULL, FF_WHOLE, &ff_scene_type}};
 static const ff_type scene_type = {FF_EITHER(const cJSON *, scene_options)};
 
 static const char *const anchors[] = {"center", "base"};
-static const char *const datasets[FF_DATASET_COUNT] = {NULL, "bop", "coco", "nerf"};
+static const char *const datasets[FF_DATASET_COUNT] = {NULL, "bop", "coco", "nerf", "yolo"};
 
 #define PASSED_ON(type) FF_AT(ff_script, passed_on), FF_JSON_OF(type)
 
@@ -289,6 +361,10 @@ static const ff_field fields[] = {
     {"models", FF_AT(ff_script, models), &models_type,
      "A folder, or a list of files and folders. Each model is captured in turn",
      .forms = FF_FORM(SUBJECT, 1)},
+    {"clutter", FF_AT(ff_script, clutter), FF_POINTER_TO(&clutter_type),
+     .forms = FF_FORM(SUBJECT, 2)},
+    {"variants", FF_AT(ff_script, variants), &variants_type,
+     "\"all\" or a list: each model is captured in each of these material variants"},
     {"scene", FF_AT(ff_script, scene), FF_JSON_OF(&scene_type),
      "A scene, the path of a .json file that holds one, or a stored scene's name"},
     {"node", FF_AT(ff_script, node), FF_PATCH_ON(&ff_node_type),
@@ -327,33 +403,63 @@ static const ff_field fields[] = {
     {"output", FF_AT(ff_script, folder), &ff_text_type,
      "The folder to write; by default SCRIPT-frames"},
     {"files", FF_AT(ff_script, files), &files_type,
-     "A name, or one for each output, with {model}, {index}, {frame}, {name}, {output} and {ext}",
+     "A name, or one for each output, with {model}, {variant}, {index}, {frame}, {name}, "
+     "{split}, {output} and {ext}",
      .forms = FF_FORM(LAYOUT, 0)},
     {"dataset", FF_AT(ff_script, dataset), FF_ENUM(datasets), "Lays the files out as that dataset",
      .forms = FF_FORM(LAYOUT, 1)},
     {"categories", FF_AT(ff_script, categories),
      FF_MAP_OF(ff_category, number, FF_INTEGER(FF_AT_LEAST(1))),
-     "The class that each of COCO's category names stands for"},
+     "The class that each category's name stands for"},
+    {"validation", FF_AT(ff_script, validation), FF_DOUBLE(FF_RANGE(0, 1), .below = true),
+     "The share of the frames, or of the piles, that is set aside from training"},
+    {"min_visible", FF_AT(ff_script, min_visible), &fraction_type,
+     "An object gets no label if less than this share of it shows"},
+    {"sheet", FF_AT(ff_script, sheet), &sheet_type,
+     "Whether to write sheet.jpg, or its number of frames; by default 12 for bop, coco and yolo"},
     {"metadata", FF_AT(ff_script, metadata), &ff_bool_type, "Writes each frame's header as JSON"},
     {"animation", FF_AT(ff_script, animation), &animation_type,
      "Joins each model's frames into a WebP"},
 };
 
-static bool finish_script(ff_reader *reader, const cJSON *json, void *value) {
-    static const char *const of_models[] = {"node", "fit", "play"};
-    const ff_script *script = value;
-    if (!ff_script_has_models(script)) {
-        for (size_t i = 0; i < FF_COUNT(of_models); i++) {
-            if (ff_json_member(json, of_models[i])) {
-                return ff_fail_at(reader, of_models[i], FF_ERR_INVALID_VALUE,
-                                  "\"%s\" needs \"model\" or \"models\"", of_models[i]);
-            }
+static bool check_subject(ff_reader *reader, const cJSON *json, const ff_script *script) {
+    static const struct {
+        const char *key;
+        bool suits_clutter;
+    } of_models[] = {{"node", true}, {"fit", true}, {"play"}, {"variants"}};
+    for (size_t i = 0; !ff_script_has_models(script) && i < FF_COUNT(of_models); i++) {
+        const char *key = of_models[i].key;
+        if (ff_json_member(json, key) && !(script->clutter && of_models[i].suits_clutter)) {
+            return ff_fail_at(reader, key, FF_ERR_INVALID_VALUE,
+                              "\"%s\" needs \"model\" or \"models\"", key);
         }
-        return script->scene || ff_fail(reader->error, FF_ERR_MISSING_FIELD,
-                                        "a script needs \"model\", \"models\" or \"scene\"");
+    }
+    if (!ff_script_has_models(script) && !script->clutter && !script->scene) {
+        return ff_fail(reader->error, FF_ERR_MISSING_FIELD,
+                       "a script needs \"model\", \"models\", \"clutter\" or \"scene\"");
     }
     return script->fit || !ff_json_member(json, "anchor") ||
            ff_fail_at(reader, "anchor", FF_ERR_INVALID_VALUE, "\"anchor\" needs \"fit\"");
+}
+
+static bool finish_script(ff_reader *reader, const cJSON *json, void *value) {
+    ff_script *script = value;
+    ff_clutter *clutter = (ff_clutter *)script->clutter;
+    if (clutter) {
+        clutter->views = !clutter->views && script->random ? 1 : clutter->views;
+        script->fit = clutter->fit ? clutter->fit : script->fit;
+    }
+    if (ff_script_has_variants(script) && !ff_tree_get(json, "/animation/file")) {
+        script->animation.file = "{model}-{variant}.webp";
+    }
+    bool has_labels = script->dataset != FF_DATASET_NONE && script->dataset != FF_DATASET_NERF;
+    if (has_labels && !script->sheet.given) {
+        script->sheet.value = SHEET_FRAMES;
+    }
+    return check_subject(reader, json, script) &&
+           (has_labels || !script->min_visible ||
+            ff_fail_at(reader, "min_visible", FF_ERR_INVALID_VALUE,
+                       "\"min_visible\" needs the dataset bop, coco or yolo"));
 }
 
 const ff_type ff_script_type = {FF_STRUCT(ff_script, fields), .name = "CaptureScript",

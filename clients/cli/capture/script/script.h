@@ -8,8 +8,32 @@
 
 // The name of the node that holds each model in turn.
 #define FF_MODEL_NODE "model"
+// What the nodes of a pile's objects are called, before their numbers, and all of them together.
+#define FF_CLUTTER_NAME "clutter"
 
-enum { FF_MOST_FRAMES = 100000000 };
+enum { FF_MOST_FRAMES = 100000000, FF_MOST_DROPPED = 1000 };
+
+// A file, a folder or an asset's id.
+typedef struct {
+    const char *path;
+    const cJSON *node; // or NULL
+} ff_model_entry;
+
+typedef FF_LIST(ff_model_entry) ff_model_entries;
+
+typedef struct {
+    ff_model_entries models;
+    ff_span count;
+    double area[2][2]; // the least and the greatest corner, along the two level axes
+    ff_maybe_double height;
+    uint32_t views; // 0: all frames
+    double fit;
+} ff_clutter;
+
+typedef struct {
+    ff_maybe_uint32 all;
+    ff_names names;
+} ff_variant_choice;
 
 typedef struct {
     uint32_t frames;
@@ -51,6 +75,7 @@ typedef struct {
     double jitter;
     ff_maybe_box box;
     bool has_elevation;
+    double clearance;
 } ff_random_poses;
 
 typedef struct {
@@ -85,6 +110,7 @@ typedef enum {
     FF_DATASET_BOP,
     FF_DATASET_COCO,
     FF_DATASET_NERF,
+    FF_DATASET_YOLO,
     FF_DATASET_COUNT
 } ff_dataset_kind;
 
@@ -103,7 +129,9 @@ typedef struct {
 
 typedef struct {
     const char *model;
-    ff_names models;
+    ff_model_entries models;
+    const ff_clutter *clutter;
+    ff_variant_choice variants;
     const cJSON *node, *scene;
     double fit;
     uint32_t stands;
@@ -132,10 +160,26 @@ typedef struct {
     ff_animation_file animation;
     ff_dataset_kind dataset;
     FF_LIST(ff_category) categories;
+    double validation, min_visible;
+    ff_maybe_uint32 sheet; // its frames
 } ff_script;
 
 extern const ff_type ff_script_type;
 
+// Whether its frames have the node FF_MODEL_NODE.
 static inline bool ff_script_has_models(const ff_script *script) {
     return script->model || script->models.count;
+}
+
+static inline bool ff_script_has_variants(const ff_script *script) {
+    return script->variants.all.given || script->variants.names.count;
+}
+
+static inline ff_model_entries ff_script_entries(const ff_script *script) {
+    return script->clutter ? script->clutter->models : script->models;
+}
+
+// The number of the frame's pile; without clutter, the frame's own.
+static inline size_t ff_arrangement_of(const ff_script *script, size_t frame) {
+    return !script->clutter ? frame : script->clutter->views ? frame / script->clutter->views : 0;
 }

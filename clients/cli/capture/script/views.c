@@ -47,9 +47,10 @@ bool ff_names_lens(const cJSON *camera) {
     return false;
 }
 
-static const cJSON *move_camera(ff_trees *trees, const ff_sequence *sequence, size_t frame,
-                                ff_chance chance) {
+const cJSON *ff_move_camera(ff_trees *trees, const ff_sequence *sequence,
+                            const ff_frame_setup *setup) {
     const ff_script *script = sequence->script;
+    size_t frame = setup->frame;
     if (script->turntable) {
         return ff_turntable_camera(trees, sequence, frame);
     }
@@ -59,12 +60,15 @@ static const cJSON *move_camera(ff_trees *trees, const ff_sequence *sequence, si
     if (script->poses.file) {
         return ff_posed_camera(trees, script, pose_of(script, sequence->poses, frame));
     }
+    ff_chance chance = ff_chance_named(ff_chance_numbered(sequence->chance, frame), "pose");
+    chance = setup->attempt ? ff_chance_numbered(chance, setup->attempt) : chance;
     return script->random ? ff_random_camera(trees, sequence, chance) : NULL;
 }
 
-static const cJSON *play(ff_trees *trees, const ff_script *script, size_t frame) {
+static const cJSON *play(ff_trees *trees, const ff_sequence *sequence, size_t frame) {
+    const ff_script *script = sequence->script;
     double time =
-        ff_tree_get_number(script->node, "/animation/time", 0) + (double)frame / script->fps;
+        ff_tree_get_number(sequence->node, "/animation/time", 0) + (double)frame / script->fps;
     return script->play ? ff_tree_wrap(trees, "/nodes/" FF_MODEL_NODE "/animation/time",
                                        ff_tree_number(trees, time))
                         : NULL;
@@ -82,7 +86,9 @@ static const cJSON *combine(ff_trees *trees, const cJSON *earlier, const cJSON *
     return earlier;
 }
 
-const cJSON *ff_make_view(ff_trees *trees, const ff_sequence *sequence, size_t frame) {
+const cJSON *ff_make_view(ff_trees *trees, const ff_sequence *sequence,
+                          const ff_frame_setup *setup) {
+    size_t frame = setup->frame;
     const ff_script *script = sequence->script;
     const ff_randomize *randomize = &script->randomize;
     ff_chance chance = ff_chance_numbered(sequence->chance, frame);
@@ -90,14 +96,16 @@ const cJSON *ff_make_view(ff_trees *trees, const ff_sequence *sequence, size_t f
         const char *pointer;
         const cJSON *patch;
     } parts[] = {
-        {"/camera", move_camera(trees, sequence, frame, ff_chance_named(chance, "pose"))},
+        {"/camera", ff_move_camera(trees, sequence, setup)},
         {"/camera", ff_draw_tree(trees, ff_chance_named(chance, "camera"), randomize->camera)},
         {"/effects", ff_draw_tree(trees, ff_chance_named(chance, "effects"), randomize->effects)},
-        {"/patch", play(trees, script, frame)},
+        {"/patch/nodes", setup->pile},
+        {"/patch", play(trees, sequence, frame)},
         {"/patch", ff_trajectory_patch(trees, &script->trajectory, frame,
                                        ff_count_frames(script, sequence->poses))},
         {"/patch", ff_random_lighting(trees, sequence, ff_chance_named(chance, "lights"))},
-        {"/patch", ff_random_surfaces(trees, sequence, ff_chance_named(chance, "materials"))},
+        {"/patch",
+         ff_random_surfaces(trees, sequence, setup->pile, ff_chance_named(chance, "materials"))},
         {"/patch", ff_draw_tree(trees, ff_chance_named(chance, "scene"), randomize->scene)},
     };
     const cJSON *view = script->views.count ? script->views.items[frame] : NULL;

@@ -18,7 +18,15 @@ typedef struct {
     const cJSON *scene; // the document, with the model's node
     ff_framing framing;
     ff_chance chance;
+    const cJSON *node; // what the script and its entry say of the model's node; or NULL
 } ff_sequence;
+
+// A frame, with what only the daemon and the physics can tell of it.
+typedef struct {
+    size_t frame;
+    const cJSON *pile; // the nodes of the clutter, or NULL
+    uint32_t attempt;  // at a random pose that is clear of surfaces
+} ff_frame_setup;
 
 // As a double, since a script may ask for absurdly many.
 double ff_count_frames(const ff_script *script, const ff_poses *poses);
@@ -29,7 +37,11 @@ bool ff_needs_framing(const ff_script *script, ff_maybe_vec3 *target);
 // Whether a camera's JSON says anything of its lens.
 bool ff_names_lens(const cJSON *camera);
 
-const cJSON *ff_make_view(ff_trees *trees, const ff_sequence *sequence, size_t frame);
+const cJSON *ff_make_view(ff_trees *trees, const ff_sequence *sequence,
+                          const ff_frame_setup *setup);
+// The camera of that view, before `randomize`; NULL if the script has no motion.
+const cJSON *ff_move_camera(ff_trees *trees, const ff_sequence *sequence,
+                            const ff_frame_setup *setup);
 
 static inline bool ff_is_z_up(const cJSON *scene) {
     return *ff_tree_get_text(scene, "/up", "y") == 'z';
