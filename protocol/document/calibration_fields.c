@@ -74,13 +74,13 @@ static bool read_distortion(ff_reader *reader, const cJSON *json, void *value) {
         return ff_fail(reader->error, FF_ERR_INVALID_VALUE,
                        "\"distortion\" has 4, 5, 8, 12 or 14 coefficients, not %zu", given.count);
     }
-    ff_camera *camera = value;
+    ff_camera *camera = (ff_camera *)((char *)value - offsetof(ff_camera, distortion));
     memcpy(camera->distortion, given.items, given.count * sizeof *given.items);
     camera->distortion_count = (uint32_t)given.count;
     return true;
 }
 
-const ff_type ff_distortion_type = {FF_TYPE_CUSTOM, .size = sizeof(ff_camera),
+const ff_type ff_distortion_type = {FF_TYPE_CUSTOM, .size = sizeof(double[FF_DISTORTION_TERMS]),
                                     .item = &any_distortion, .finish = read_distortion};
 
 static bool refuse_camera_info(ff_reader *reader, const cJSON *json, void *value) {
@@ -91,5 +91,6 @@ static bool refuse_camera_info(ff_reader *reader, const cJSON *json, void *value
                    "as \"intrinsics\" and its D as \"distortion\"");
 }
 
-const ff_type ff_camera_info_type = {FF_TYPE_CUSTOM, .item = &ff_text_type,
-                                     .finish = refuse_camera_info};
+static const ff_field camera_info_options[] = {
+    {NULL, FF_WHOLE, FF_TYPE(FF_TYPE_CUSTOM, .item = &ff_text_type, .finish = refuse_camera_info)}};
+const ff_type ff_camera_info_type = {FF_TYPE_EITHER, .fields = camera_info_options, .count = 1};

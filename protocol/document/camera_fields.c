@@ -113,7 +113,7 @@ static const ff_field fields[] = {
      .forms = BY_FOV_X},
     {"intrinsics", FF_AT(ff_camera, intrinsics), &ff_intrinsics_type,
      "Of a perspective or fisheye lens", .forms = CALIBRATED},
-    {"distortion", FF_WHOLE, &ff_distortion_type,
+    {"distortion", FF_AT(ff_camera, distortion), &ff_distortion_type,
      "OpenCV's 4, 5, 8, 12 or 14 coefficients, or the 4 of its fisheye",
      .forms = PERSPECTIVE | OPENCV_FISHEYE},
     {"camera_info", FF_WHOLE, &ff_camera_info_type,

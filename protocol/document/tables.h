@@ -58,7 +58,7 @@ extern const ff_type ff_inset_type;          // ff_camera, whose size is still t
 extern const ff_type ff_material_patch_type; // ff_material_desc without defaults
 extern const ff_type ff_annotations_type;    // ff_annotations
 extern const ff_type ff_intrinsics_type;     // ff_intrinsics
-extern const ff_type ff_distortion_type;     // those members of an ff_camera
+extern const ff_type ff_distortion_type;     // an ff_camera's, with their count
 extern const ff_type ff_camera_info_type;    // nothing: it is for the schema
 extern const ff_type ff_query_type;          // ff_query
 extern const ff_type ff_node_move_type;      // ff_node_move, without its name

@@ -99,6 +99,11 @@ static struct RTCRay ray_of(const ff_ray_span *span) {
                            .mask = UINT32_MAX};
 }
 
+static bool is_live(const ff_ray_scene *scene, const ff_ray_span *span) {
+    return span->near <= span->far && fabsf(span->origin[0]) <= scene->reach &&
+           fabsf(span->origin[1]) <= scene->reach && fabsf(span->origin[2]) <= scene->reach;
+}
+
 static ff_ray_hit hit_in(const ff_ray_scene *scene, const void *hits, size_t count, size_t lane,
                          float t) {
     if (index_in(hits, HIT_COLUMN(geomID), count, lane) == RTC_INVALID_GEOMETRY_ID) {
@@ -112,7 +117,7 @@ static void cast_packet(caster *self, const ff_ray_span *rays, ff_ray_hit *hits)
     struct RTCRayHit8 packet;
     for (int lane = 0; lane < PACKET; lane++) {
         const ff_ray_span *span = &rays[lane];
-        valid[lane] = span->near <= span->far ? -1 : 0;
+        valid[lane] = is_live(self->scene, span) ? -1 : 0;
         packet.ray.org_x[lane] = span->origin[0];
         packet.ray.org_y[lane] = span->origin[1];
         packet.ray.org_z[lane] = span->origin[2];
@@ -143,7 +148,7 @@ void ff_rays_cast(const ff_ray_scene *scene, const ff_ray_rule *rule, const ff_r
     }
     for (; at < count; at++) {
         struct RTCRayHit both = {ray_of(&rays[at]), {.geomID = RTC_INVALID_GEOMETRY_ID}};
-        if (rays[at].near <= rays[at].far) {
+        if (is_live(scene, &rays[at])) {
             scene->embree.Intersect1(scene->top, FF_EMBREE_INTERSECT(&self.query, &both));
         }
         hits[at] = hit_in(scene, &both.hit, 1, 0, both.ray.tfar);
@@ -158,7 +163,7 @@ void ff_rays_test(const ff_ray_scene *scene, const ff_ray_rule *rule, const ff_r
         struct RTCRay ray = ray_of(&rays[at]);
         ray.id = (unsigned)at;
         outcomes[at] = FF_RAY_CLEAR;
-        if (ray.tnear <= ray.tfar) {
+        if (is_live(scene, &rays[at])) {
             scene->embree.Occluded1(scene->top, FF_EMBREE_OCCLUDED(&self.query, &ray));
         }
         outcomes[at] = ray.tfar != rays[at].far ? FF_RAY_BLOCKED : outcomes[at];

@@ -44,7 +44,8 @@ static ff_vec3 nearest_point(const ff_vec3 corners[3], double weights[2]) {
 }
 
 static float radius_of(const search *self) {
-    return (float)(self->best.distance * (1 + 64 * FLT_EPSILON) + self->slack);
+    return (float)((self->best.distance * (1 + 64 * FLT_EPSILON) + self->slack) *
+                   self->scene->stretch);
 }
 
 // Of equally near triangles the first in the stage wins.

@@ -6,7 +6,8 @@
 
 static const double WIDEST_GRID = 64; // metres; floats resolve 2 µm within half of it
 static const double FLAT = 1e-7;      // the thickness of a flattened item, as a share of its size
-static const double FARTHEST = 1e17;  // Embree takes no larger coordinate
+// Embree inverts transforms in floats, and may assert that a ray is within 1.8e18 in any space.
+static const double LEAST_SCALE = 1e-10, MOST_SCALE = 1e12, FARTHEST = 1e17;
 
 // On a grid, so that it stays while a camera moves about.
 static ff_vec3 choose_origin(const ff_box *bounds, ff_vec3 focus) {
@@ -48,45 +49,80 @@ static bool shares_hierarchy(const ff_item *first, const ff_item *item) {
            is_rigid(item->mesh) && ff_affine_equals(&item->to_world, &first->to_world);
 }
 
-// Embree inverts a transform, so one that flattens its mesh is given a little thickness. False if
-// it leaves no area.
-static bool thicken(ff_affine *transform) {
+// A transform that flattens its mesh is given a little thickness, so that it has an inverse.
+static void thicken(ff_affine *transform) {
     ff_vec3 axes[3];
-    double lengths[3];
+    double volume = 1; // that the axes would span at right angles
     for (int axis = 0; axis < 3; axis++) {
         axes[axis] = ff_affine_column(transform, axis);
-        lengths[axis] = ff_length(axes[axis]);
-    }
-    if (fabs(ff_affine_determinant(transform)) > FLAT * lengths[0] * lengths[1] * lengths[2]) {
-        return true;
+        volume *= ff_length(axes[axis]);
     }
     ff_vec3 widest = {{0, 0, 0}};
     int thin = 0;
     for (int axis = 0; axis < 3; axis++) {
         ff_vec3 across = ff_cross(axes[(axis + 1) % 3], axes[(axis + 2) % 3]);
-        if (ff_length(across) > ff_length(widest)) {
+        if (ff_dot(across, across) > ff_dot(widest, widest)) {
             widest = across;
             thin = axis;
         }
     }
     double area = ff_length(widest);
-    for (int row = 0; area > 0 && row < 3; row++) {
-        transform->rows[row][thin] += 4 * FLAT * widest.at[row] / sqrt(area);
+    double determinant = ff_affine_determinant(transform);
+    bool is_flat = fabs(determinant) <= FF_MAX(FLAT * volume, 2 * LEAST_SCALE * area);
+    for (int row = 0; is_flat && area > 0 && row < 3; row++) {
+        double thickness = 4 * FF_MAX(FLAT * sqrt(area), LEAST_SCALE);
+        transform->rows[row][thin] +=
+            (determinant < 0 ? -thickness : thickness) * widest.at[row] / area;
     }
-    return area > 0;
 }
 
-static bool place(const ff_ray_scene *scene, const ff_item *item, float rows[3][4]) {
+// In a search for the nearest point, Embree takes an instance to be scaled evenly if its inverse
+// is within 1e-5 of that, however small. Returns how much too short the radius then may be.
+static double hidden_stretch(const ff_affine *inverse) {
+    const double tolerance = 2e-5;
+    ff_vec3 first = ff_affine_column(inverse, 0);
+    double unevenness = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        ff_vec3 column = ff_affine_column(inverse, axis);
+        double skew = ff_dot(column, ff_affine_column(inverse, (axis + 1) % 3));
+        unevenness = FF_MAX(unevenness, fabs(skew));
+        unevenness = FF_MAX(unevenness, fabs(ff_dot(column, column) - ff_dot(first, first)));
+    }
+    return unevenness < tolerance ? sqrt(1 + 3 * unevenness / ff_dot(first, first)) : 1;
+}
+
+static double largest_entry(const ff_affine *transform) {
+    double largest = 0;
+    for (int at = 0; at < 9; at++) {
+        largest = FF_MAX(largest, fabs(transform->rows[at / 3][at % 3]));
+    }
+    return largest;
+}
+
+// False if the item has no area, or is too small, large or far for Embree.
+static bool place(ff_ray_scene *scene, const ff_item *item, float rows[3][4]) {
     ff_affine transform = item->to_world;
-    bool within = true;
+    double farthest = 0;
     for (int axis = 0; axis < 3; axis++) {
         transform.rows[axis][3] -= scene->origin.at[axis];
-        within &= item->bounds.min.at[axis] - scene->origin.at[axis] > -FARTHEST &&
-                  item->bounds.max.at[axis] - scene->origin.at[axis] < FARTHEST;
+        farthest = FF_MAX(farthest, fabs(transform.rows[axis][3]));
+        farthest = FF_MAX(farthest, fmax(item->bounds.max.at[axis] - scene->origin.at[axis],
+                                         scene->origin.at[axis] - item->bounds.min.at[axis]));
     }
-    bool has_area = thicken(&transform);
+    thicken(&transform);
+    ff_affine inverse;
+    if (!(largest_entry(&transform) < MOST_SCALE) || !ff_affine_invert(&transform, &inverse)) {
+        return false;
+    }
+    double shrinks = largest_entry(&inverse);
+    double reach = FARTHEST / FF_MAX(shrinks, 1);
+    if (!(shrinks < 1 / LEAST_SCALE && farthest < reach)) {
+        return false;
+    }
+    scene->reach = FF_MIN(scene->reach, (float)reach);
+    scene->stretch = fmax(scene->stretch, hidden_stretch(&inverse));
     ff_affine_store(&transform, rows);
-    return within && has_area;
+    return true;
 }
 
 static void keep_instances(ff_ray_scene *scene, size_t count) {
@@ -187,6 +223,8 @@ bool ff_ray_scene_update(ff_ray_scene *scene, const ff_stage *stage, ff_vec3 foc
         return false;
     }
     scene->origin = origin;
+    scene->reach = (float)FARTHEST;
+    scene->stretch = 1;
     scene->revision = stage->revision;
     scene->top = scene->top ? scene->top : ff_embree_new_scene(&scene->embree, RTC_SCENE_FLAG_NONE);
     bool has_room = scene->top && ff_array_reserve(&scene->traits, stage->items.count) &&

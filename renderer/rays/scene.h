@@ -32,6 +32,8 @@ typedef struct ff_ray_scene {
     ff_hierarchies hierarchies;
     RTCScene top;
     uint64_t revision;
+    float reach;    // from the origin along each axis; a ray from farther meets nothing
+    double stretch; // of the radius within which a nearest point is looked for
     FF_ARRAY(ff_ray_instance) instances;
     FF_ARRAY(uint32_t) first_items; // of each instance
     FF_ARRAY(uint8_t) traits;       // of each item

@@ -1,5 +1,7 @@
 #include "renderer/views/query.h"
 
+#include <stdlib.h>
+
 #include "renderer/rays/nearest.h"
 #include "renderer/views/ray_layers.h"
 
@@ -56,7 +58,6 @@ static double distance_to_enter(const ff_box *box, ff_vec3 origin, ff_vec3 direc
 
 // A ray starts where it reaches the stage, so that one from afar is as precise as any.
 static void cast_run(const answerer *self, size_t first, size_t count) {
-    const double farthest = 1e17; // for Embree
     const ff_view *view = self->take->view;
     const ff_query *query = &view->query;
     ff_ray_span rays[RUN] = {0};
@@ -68,7 +69,7 @@ static void cast_run(const answerer *self, size_t first, size_t count) {
         directions[at] = ff_normalize(vector_at(query->directions, first + at));
         starts[at] = fmax(query->near, distance_to_enter(&self->bounds, origin, directions[at]));
         rays[at] = (ff_ray_span){.far = -1};
-        if (starts[at] < farthest) {
+        if (isfinite(starts[at])) {
             origin = ff_subtract(origin, self->scene->origin);
             ff_vec3_store(ff_add(origin, ff_scale(directions[at], starts[at])), rays[at].origin);
             ff_vec3_store(directions[at], rays[at].direction);
@@ -127,12 +128,24 @@ static bool leave_followers_out(const ff_take *take, ff_stage *stage) {
     return items != NULL;
 }
 
+static int compare_numbers(const void *left, const void *right) {
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
+}
+
+// The median of some of them, which a few that lie far off do not move.
 static ff_vec3 centre_of(ff_doubles points) {
-    ff_box box = FF_EMPTY_BOX;
-    for (size_t at = 0; at < points.count / 3; at++) {
-        ff_box_add_point(&box, vector_at(points, at));
+    enum { SAMPLES = 31 };
+    ff_vec3 centre;
+    for (int axis = 0; axis < 3; axis++) {
+        double values[SAMPLES];
+        for (size_t at = 0; at < SAMPLES; at++) {
+            values[at] = vector_at(points, points.count / 3 * at / SAMPLES).at[axis];
+        }
+        qsort(values, SAMPLES, sizeof *values, compare_numbers);
+        centre.at[axis] = values[SAMPLES / 2];
     }
-    return ff_box_centre(&box);
+    return centre;
 }
 
 bool ff_answer_query(ff_take *take, ff_error *error) {

@@ -57,6 +57,32 @@ def test_the_nearest_point_of_a_box(client, scale):
     assert ((side < -1e-9) == (signed < 0))[found.hit].all()
 
 
+def test_the_nearest_point_of_a_vast_uneven_box(client):
+    half = np.array([[5000, 200, 300], [5000, 250, 200]])
+    points = np.random.default_rng(3).uniform(-1, 1, (300, 3)) * [4000, 900, 900]
+    boxes = [{"shape": "box", "scale": 2 * each} for each in half]
+    found = client.nearest({"nodes": dict(zip("ab", boxes))}, points, far=400)
+    gaps = np.abs(points[:, None]) - half
+    each = np.linalg.norm(np.maximum(gaps, 0), axis=2) - np.minimum(gaps.max(axis=2), 0)
+    np.testing.assert_allclose(
+        found.distance, np.where(each < 400, each, np.inf).min(axis=1), rtol=1e-6
+    )
+
+
+@pytest.mark.parametrize(
+    "scale", [0, 1e-30, 1e-9, 1e15, [0, 0, 1], [1e15, 1e-15, 1], [1e-20, 1, 1]]
+)
+def test_a_node_of_an_extreme_size_leaves_the_others_alone(ff, client, scale):
+    scene = {
+        "nodes": BOX["nodes"] | {"odd": {"shape": "box", "scale": scale, "position": [0, 9, 0]}}
+    }
+    origins = [[0.5, 0, 3], [0, 9, 1e15], [0, 9, 1]]
+    assert client.cast(scene, origins, [0, 0, -1]).distance[0] == 2
+    assert client.nearest(scene, origins).distance[0] == 2
+    camera = {"width": 9, "elevations": [0], "eye": [0, 9, 1e15], "target": [0, 9, 0]}
+    assert np.isfinite(ff.draw(scene, camera, "depth")["depth"]).all()
+
+
 def test_near_far_and_a_ray_from_very_far(client):
     def distance(origin, **limits):
         return client.cast(BOX, origin, np.negative(origin), **limits).distance

@@ -110,7 +110,7 @@ START_TEST(a_wrong_camera_is_refused) {
         {"'distortion':[0,0,0,0],'type':'fisheye'", FF_ERR_INVALID_VALUE, "/type", "'distortion'"},
         {"'type':'fisheye'", FF_ERR_MISSING_FIELD, "/intrinsics", "fisheye"},
         {"'intrinsics':{'fx':1,'fy':1,'cx':0}", FF_ERR_MISSING_FIELD, "/intrinsics/cy", "cy"},
-        {"'distortion':[0,0,0]", FF_ERR_INVALID_VALUE, "/distortion", "from 4 to 5"},
+        {"'distortion':[0,0,0]", FF_ERR_INVALID_VALUE, "/distortion", "4, 5, 8, 12 or 14"},
         {"'near':0", FF_ERR_INVALID_VALUE, "/near", "above 0"},
         {"'near':2,'far':2", FF_ERR_INVALID_VALUE, "/far", "'near'"},
         {"'eye':[1,2,3]", FF_ERR_MISSING_FIELD, "/target", "'eye'"},
