@@ -13,25 +13,29 @@ void ff_triangle_corners(const ff_item *item, uint32_t element, ff_vec3 corners[
     }
 }
 
+static inline ff_rgba value_at(const float *values, size_t width, size_t vertex) {
+    const float *value = &values[vertex * width];
+    return (ff_rgba){value[0], value[1], width > 2 ? value[2] : 0, width > 3 ? value[3] : 0};
+}
+
 // Of values that have `width` floats a vertex; zeros if they are absent.
-static ff_rgba interpolate(const ff_mesh *mesh, const float *values, size_t width,
-                           ff_triangle_point point) {
-    const uint32_t *vertices = ff_mesh_element(mesh, point.element);
-    ff_rgba mixed = {0};
-    for (size_t at = 0; values && at < width; at++) {
-        float first = values[vertices[0] * width + at];
-        mixed[at] = first + point.u * (values[vertices[1] * width + at] - first) +
-                    point.v * (values[vertices[2] * width + at] - first);
+static inline ff_rgba interpolate(const ff_mesh *mesh, const float *values, size_t width,
+                                  ff_triangle_point point) {
+    if (!values) {
+        return (ff_rgba){0};
     }
-    return mixed;
+    const uint32_t *vertices = &mesh->indices[3 * (size_t)point.element];
+    ff_rgba first = value_at(values, width, vertices[0]);
+    return first + point.u * (value_at(values, width, vertices[1]) - first) +
+           point.v * (value_at(values, width, vertices[2]) - first);
 }
 
 static ff_vec3 first_three(ff_rgba values) {
     return FF_VEC3(values[0], values[1], values[2]);
 }
 
-static void find_place(const ff_mesh *mesh, const ff_sampling *sampling, ff_triangle_point point,
-                       float place[2]) {
+static inline void find_place(const ff_mesh *mesh, const ff_sampling *sampling,
+                              ff_triangle_point point, float place[2]) {
     ff_rgba uv = interpolate(mesh, mesh->uvs[sampling->uv_set], 2, point);
     for (int axis = 0; axis < 2; axis++) {
         const float *row = sampling->matrix[axis];
@@ -39,7 +43,7 @@ static void find_place(const ff_mesh *mesh, const ff_sampling *sampling, ff_tria
     }
 }
 
-static size_t wrap(int32_t place, int32_t size, ff_wrap mode) {
+static inline size_t wrap(int32_t place, int32_t size, ff_wrap mode) {
     if (mode == FF_WRAP_CLAMP || (place >= 0 && place < size)) {
         return (size_t)FF_CLAMP(place, 0, size - 1);
     }
@@ -48,31 +52,28 @@ static size_t wrap(int32_t place, int32_t size, ff_wrap mode) {
     return (size_t)(place < size ? place : period - 1 - place);
 }
 
-static ff_rgba texel_at(const ff_texture *texture, size_t x, size_t y) {
+static inline ff_rgba texel_at(const ff_texture *texture, size_t x, size_t y) {
     const uint8_t *bytes = ff_texel_at(texture, 0, x, y);
-    ff_rgba texel;
     if (texture->format == FF_TEXELS_RGBA16F) {
-        for (int channel = 0; channel < 4; channel++) {
-            texel[channel] = ff_half_to_float(((const uint16_t *)bytes)[channel]);
-        }
-        return texel;
+        const uint16_t *halves = (const uint16_t *)bytes;
+        return (ff_rgba){ff_half_to_float(halves[0]), ff_half_to_float(halves[1]),
+                         ff_half_to_float(halves[2]), ff_half_to_float(halves[3])};
     }
-    texel = (ff_rgba){bytes[0], bytes[1], bytes[2], bytes[3]} * (1.0F / UINT8_MAX);
-    for (int channel = 0; texture->format == FF_TEXELS_SRGBA8 && channel < FF_ALPHA; channel++) {
-        texel[channel] = ff_light_of_byte[bytes[channel]];
-    }
-    return texel;
+    const float unit = 1.0F / UINT8_MAX;
+    return texture->format == FF_TEXELS_SRGBA8
+               ? (ff_rgba){ff_light_of_byte[bytes[0]], ff_light_of_byte[bytes[1]],
+                           ff_light_of_byte[bytes[2]], (float)bytes[3] * unit}
+               : (ff_rgba){bytes[0], bytes[1], bytes[2], bytes[3]} * unit;
 }
 
-static ff_rgba read_map(const ff_mesh *mesh, const ff_texture_use *use, ff_triangle_point point) {
+// The two columns and the two rows of texels around a point, and the shares of the second ones.
+static inline void find_taps(const ff_mesh *mesh, const ff_texture_use *use,
+                             ff_triangle_point point, size_t taps[2][2], float shares[2]) {
     const float farthest = 1 << 30;
-    const ff_texture *texture = use->texture;
-    const int32_t sides[2] = {(int32_t)texture->width, (int32_t)texture->height};
+    const int32_t sides[2] = {(int32_t)use->texture->width, (int32_t)use->texture->height};
     const bool nearest = use->sampling.magnify == FF_FILTER_NEAREST;
     float place[2];
     find_place(mesh, &use->sampling, point, place);
-    size_t taps[2][2];
-    float shares[2];
     for (int axis = 0; axis < 2; axis++) {
         float start = place[axis] * (float)sides[axis] - (nearest ? 0 : 0.5F);
         start = FF_CLAMP(start, -farthest, farthest);
@@ -81,6 +82,13 @@ static ff_rgba read_map(const ff_mesh *mesh, const ff_texture_use *use, ff_trian
         taps[axis][0] = wrap(first, sides[axis], use->sampling.wrap[axis]);
         taps[axis][1] = wrap(first + 1, sides[axis], use->sampling.wrap[axis]);
     }
+}
+
+static ff_rgba read_map(const ff_mesh *mesh, const ff_texture_use *use, ff_triangle_point point) {
+    const ff_texture *texture = use->texture;
+    size_t taps[2][2];
+    float shares[2];
+    find_taps(mesh, use, point, taps, shares);
     ff_rgba rows[2];
     for (int row = 0; row < 2; row++) {
         ff_rgba left = texel_at(texture, taps[0][0], taps[1][row]);
@@ -141,14 +149,13 @@ ff_vec3 ff_albedo_at(const ff_item *item, ff_triangle_point point) {
 }
 
 // The cofactors carry a normal through any scale. A mirror turns it over.
-static ff_vec3 normal_in_world(const ff_affine *to_world, ff_vec3 normal) {
-    ff_vec3 sum = {{0, 0, 0}};
-    for (int axis = 0; axis < 3; axis++) {
-        ff_vec3 across = ff_cross(ff_affine_column(to_world, (axis + 1) % 3),
-                                  ff_affine_column(to_world, (axis + 2) % 3));
-        sum = ff_add(sum, ff_scale(across, normal.at[axis]));
-    }
-    return ff_normalize(sum);
+static inline ff_vec3 normal_in_world(const ff_affine *to_world, ff_vec3 normal) {
+    ff_vec3 x = ff_affine_column(to_world, 0);
+    ff_vec3 y = ff_affine_column(to_world, 1);
+    ff_vec3 z = ff_affine_column(to_world, 2);
+    return ff_normalize(
+        ff_add(ff_scale(ff_cross(y, z), normal.x),
+               ff_add(ff_scale(ff_cross(z, x), normal.y), ff_scale(ff_cross(x, y), normal.z))));
 }
 
 // The directions, in the world and on the front, of a map's u and of up the map.
@@ -209,4 +216,28 @@ ff_vec3 ff_normal_at(const ff_item *item, ff_triangle_point point, ff_vec3 direc
         return ff_normalize(ff_scale(direction, -1));
     }
     return ff_scale(normal, ff_dot(face, direction) > 0 ? -1 : 1);
+}
+
+void ff_prefetch_normal(const ff_item *item, ff_triangle_point point, ff_fetch_step step) {
+    const ff_mesh *mesh = item->mesh;
+    const uint32_t *vertices = ff_mesh_element(mesh, point.element);
+    const ff_texture_use *map = &item->material->maps[FF_MAP_NORMAL];
+    if (step == FF_FETCH_INDICES) {
+        __builtin_prefetch(vertices);
+    } else if (step == FF_FETCH_VERTICES) {
+        const float *const arrays[] = {mesh->positions, mesh->normals, mesh->tangents,
+                                       mesh->uvs[map->sampling.uv_set]};
+        static const size_t widths[] = {3, 3, 4, 2};
+        for (size_t array = 0; array < (map->texture ? FF_COUNT(arrays) : 2); array++) {
+            for (int corner = 0; arrays[array] && corner < 3; corner++) {
+                __builtin_prefetch(&arrays[array][widths[array] * vertices[corner]]);
+            }
+        }
+    } else if (map->texture) {
+        size_t taps[2][2];
+        float shares[2];
+        find_taps(mesh, map, point, taps, shares);
+        __builtin_prefetch(ff_texel_at(map->texture, 0, taps[0][0], taps[1][0]));
+        __builtin_prefetch(ff_texel_at(map->texture, 0, taps[0][1], taps[1][1]));
+    }
 }

@@ -19,3 +19,9 @@ float ff_coverage_at(const ff_item *item, ff_triangle_point point);
 ff_vec3 ff_albedo_at(const ff_item *item, ff_triangle_point point);
 // The unit shading normal, in the world, of the side that a ray in this direction sees.
 ff_vec3 ff_normal_at(const ff_item *item, ff_triangle_point point, ff_vec3 direction);
+
+// Each of these leads to the next, and is likely to miss the cache. Asking for one step of many
+// points before the next step lets those waits overlap.
+typedef enum { FF_FETCH_INDICES, FF_FETCH_VERTICES, FF_FETCH_TEXELS, FF_FETCH_STEPS } ff_fetch_step;
+
+void ff_prefetch_normal(const ff_item *item, ff_triangle_point point, ff_fetch_step step);

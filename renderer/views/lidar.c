@@ -72,6 +72,13 @@ static void scan_tile(void *context, size_t index, uint32_t thread) {
     ff_rays_cast(self->scene, &rule, tile.rays, tile.count, hits);
     float *depths = framebuffer->layers[FF_LAYER_DEPTH];
     float *normals = framebuffer->layers[FF_LAYER_NORMAL];
+    for (ff_fetch_step step = 0; normals && step < FF_FETCH_STEPS; step++) {
+        for (size_t at = 0; at < tile.count; at++) {
+            if (hits[at].item != FF_NO_INDEX) {
+                ff_prefetch_normal(&self->scene->items[hits[at].item], hits[at].point, step);
+            }
+        }
+    }
     bool seen = false;
     for (size_t at = 0; at < tile.count; at++) {
         const ff_ray_hit *hit = &hits[at];
