@@ -62,6 +62,17 @@ def test_a_stream_from_python(ff):
     assert state[2]["distance"][0, 0] == 6
 
 
+def test_a_batch_scans_and_queries_each_row(ff):
+    poses = [[[0, 0, -depth, 0, 0, 0, 1]] for depth in (2, 5, 3)]
+    views = [view | {"outputs": {"distance": "raw"}} for view in VIEWS[2:]]
+    with farframe.Client(ff.url) as client:
+        with client.batch(SCENE, nodes=["wall"], camera=lens(), views=views) as batch:
+            scans, answers = batch.render(np.array(poses))
+    assert scans["distance"].shape == (3, 2, 41)
+    assert scans["distance"][:, 0, 20] == pytest.approx([2, 5, 3])
+    assert answers["distance"].ravel().tolist() == [3, 6, 4]
+
+
 @pytest.mark.parametrize(
     "words, files",
     [
