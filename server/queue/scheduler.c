@@ -130,6 +130,18 @@ static void make_way(ff_worker *worker) {
     }
 }
 
+static uint64_t slice_bytes(const ff_credit *credit, const ff_queue *queue) {
+    return credit->connection_limit / (SLICES_IN_CREDIT * queue->plan.worker_count);
+}
+
+// Credit comes back view by view. A GPU pays for each slice, so it is not sent what fits in the
+// first of it: the connection has enough to write meanwhile.
+static bool awaits_whole_slice(ff_job *job, const ff_worker *worker) {
+    ff_credit credit = ff_account_credit(job->desc.account);
+    return !worker->status.software && !job->desc.interactive && !ff_job_next_task(job)->was_sent &&
+           credit.connection_held + slice_bytes(&credit, job->queue) > credit.connection_limit;
+}
+
 static void send_slice(turn *self, ff_job *job, ff_worker *worker, bool was_due) {
     ff_queue *queue = self->queue;
     if (job->desc.interactive) {
@@ -144,7 +156,7 @@ static void send_slice(turn *self, ff_job *job, ff_worker *worker, bool was_due)
     uint32_t views = ff_slice_length(job->view_cost / ff_threads_assured(worker), seconds,
                                      ff_job_views_left(job), queue->plan.worker_count);
     ff_credit credit = ff_account_credit(job->desc.account);
-    uint64_t bytes = credit.connection_limit / (SLICES_IN_CREDIT * queue->plan.worker_count);
+    uint64_t bytes = slice_bytes(&credit, queue);
     ff_dispatch_slice(job, worker, views, FF_MIN(bytes, ff_credit_room(&credit)), was_due);
     TAILQ_REMOVE(&queue->jobs, job, link);
     TAILQ_INSERT_TAIL(&queue->jobs, job, link);
@@ -167,6 +179,9 @@ static bool serve_next(turn *self, bool streams, bool was_due) {
             continue;
         }
         ff_worker *worker = choose_worker(self, job);
+        if (worker && awaits_whole_slice(job, worker)) {
+            continue;
+        }
         if (worker) {
             send_slice(self, job, worker, was_due);
             return true;

@@ -15,7 +15,8 @@
 #include "server/system/log.h"
 #include "server/system/process.h"
 
-enum { SPARE_BLOCK_BYTES = 64 << 20, NUMBER_SIZE = 24, MILLISECONDS = 1000 };
+// The blocks of one connection's credit, partly filled and rounded up, all stay as spares.
+enum { SPARE_BLOCK_BYTES = 128 << 20, NUMBER_SIZE = 24, MILLISECONDS = 1000 };
 
 static const double START_SECONDS = 120;
 static const double IDLE_SECONDS = 5;      // before spare blocks are given back
