@@ -14,8 +14,15 @@ LABEL org.opencontainers.image.title=farframe \
       org.opencontainers.image.description="A remote render service" \
       org.opencontainers.image.licenses=MIT
 COPY --from=build /src/build/packages/ /tmp/packages/
-# The package brings glvnd and Mesa. NVIDIA's runtime mounts its driver, but not always its vendor file.
-RUN apt-get update \
+# Mesa comes from the backports, as Debian 12's own cannot drive recent AMD and Intel cards. The package
+# brings glvnd. NVIDIA's runtime mounts its driver, but not always its vendor file.
+RUN . /etc/os-release \
+    && mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $VERSION_CODENAME" | head -1) \
+    && echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $VERSION_CODENAME-backports main" \
+        > /etc/apt/sources.list.d/backports.list \
+    && apt-get update \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+        -t "$VERSION_CODENAME-backports" libegl-mesa0 libgl1-mesa-dri \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         /tmp/packages/farframe_*.deb ca-certificates curl \
     && apt-get clean && rm -r /tmp/packages /var/lib/apt/lists/* \

@@ -188,3 +188,38 @@ def test_slivers_keep_their_normals_and_stay_within_their_vertices_colours(ff, w
     corners = colors[frame["primitive"][hit]]
     assert (frame["albedo"][hit] > corners.min(axis=1) - 2e-3).all()
     assert (frame["albedo"][hit] < corners.max(axis=1) + 2e-3).all()
+
+
+@pytest.mark.parametrize("steep", [False, True])
+@pytest.mark.parametrize("width", [1, 4, 13, 301])
+def test_a_line_is_as_wide_as_it_says_in_every_column(ff, width, steep):
+    """At depth 20 a metre is a pixel. Most of the line lies outside the picture."""
+    side = 401
+    ends = np.array([[-9000, 900.15, -20], [9000, -899.85, -20]])
+    mesh = {
+        "mode": "lines",
+        "positions": ends[:, [1, 0, 2] if steep else [0, 1, 2]].ravel().tolist(),
+    }
+    scene = {"nodes": {"line": {"mesh": mesh, "line_width": width}}}
+    camera = lens(side, side, intrinsics={"fx": 20, "fy": 20, "cx": 200, "cy": 200})
+    depth = ff.draw(scene, camera, "depth")["depth"]
+    up, right = np.mgrid[200:-201:-1, -200:201]
+    along, across = (up, right) if steep else (right, up)
+    assert_allclose(depth, 20 * (np.abs(across - 0.15 + along / 10) < width / 2), rtol=1e-6)
+
+
+def test_a_line_through_the_near_plane_has_its_depth_along_its_length(ff):
+    mesh = {"mode": "lines", "positions": [0.02, -1, 50, 0.02, -1, -16]}
+    depth = ff.draw({"nodes": {"rail": {"mesh": mesh, "line_width": 15}}}, lens(), "depth")["depth"]
+    assert not depth[:17].any() and not depth[:, :13].any() and not depth[:, 29:].any()
+    assert_allclose(depth[17:, 14:28].T, np.tile(20 / np.arange(2, 16), (14, 1)), rtol=2e-3)
+
+
+@pytest.mark.parametrize("size", [5, 33, 601])
+def test_a_point_is_a_square_of_its_size_even_if_its_centre_is_outside(ff, size):
+    left = size // 2 - 1
+    mesh = {"mode": "points", "positions": [-left, 0, -20]}
+    camera = lens(9, 701, intrinsics={"fx": 20, "fy": 20, "cx": 0, "cy": 350})
+    hit = ff.draw({"nodes": {"dot": {"mesh": mesh, "point_size": size}}}, camera, "depth")["depth"]
+    rows, columns = np.mgrid[-350:351, :9]
+    assert_array_equal(hit > 0, (np.abs(rows) <= size // 2) & (columns < 2))

@@ -1,1 +1,1 @@
-ff_unit_tests(ff_renderer ff_gl ff_document)
+ff_unit_tests(ff_renderer)

@@ -1,9 +1,7 @@
 // A worker on a GPU starts many views before it finishes them. That must change no byte.
-#include "protocol/document/request.h"
-#include "protocol/record/record.h"
-#include "renderer/gl/backend.h"
-#include "renderer/renderer.h"
-#include "tests/unit/json_text.h"
+#include <epoxy/gl.h>
+
+#include "tests/unit/gl/fixture.h"
 
 enum { SIDE = 24, VIEWS = 7, GROUPED_VIEW = 3, FAULTY_VIEW = 4 };
 
@@ -23,15 +21,8 @@ typedef struct {
 
 static ff_error error;
 
-static bool put(void *world, ff_entry_kind kind, const char *name, ff_bytes record) {
-    (void)kind;
-    (void)name;
-    return ff_world_put(world, ff_record_read_entry(record, &error), &error);
-}
-
 static void draw_all(ff_renderer *renderer, const ff_request *request, bool batched, results *out) {
-    ff_world *world = ff_renderer_create_world(renderer);
-    ff_assert_ok(ff_scene_diff(NULL, request->scene, put, world), error);
+    ff_world *world = world_of(renderer, request);
     static const char *const groups[] = {"g"};
     ff_view *views[VIEWS];
     ff_frame frames[VIEWS];
@@ -54,26 +45,11 @@ static void draw_all(ff_renderer *renderer, const ff_request *request, bool batc
     ff_world_destroy(&world);
 }
 
-// It stays open: once Mesa is unloaded, what it keeps for good looks leaked.
-static ff_backend *backend;
-
-static bool open_any_device(void) {
-    for (uint32_t index = 0; index < FF_MAX_DEVICES; index++) {
-        if (ff_gl_create(index, &backend, &error)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 START_TEST(views_come_out_the_same_in_a_batch_and_alone) {
     cJSON *json = json_of(REQUEST);
     ff_request *request = ff_request_parse(json, &(ff_sources){0}, &error);
-    ff_renderer *renderer;
-    ff_assert_ok(request && open_any_device() &&
-                     ff_renderer_create(&(ff_renderer_desc){backend, "/nonexistent", 1 << 30},
-                                        &renderer, &error),
-                 error);
+    ff_assert_ok(request, error);
+    ff_renderer *renderer = open_renderer();
     static results alone;
     static results batched;
     draw_all(renderer, request, false, &alone);
@@ -87,6 +63,32 @@ START_TEST(views_come_out_the_same_in_a_batch_and_alone) {
 }
 END_TEST
 
-void ff_test_batches(TCase *tests) {
+START_TEST(a_complaint_of_the_driver_fails_the_view) {
+    ff_renderer *renderer = open_renderer();
+    glDebugMessageInsert(GL_DEBUG_SOURCE_THIRD_PARTY, GL_DEBUG_TYPE_UNDEFINED_BEHAVIOR, 1,
+                         GL_DEBUG_SEVERITY_LOW, -1, "a hazard");
+    cJSON *json = json_of("{'scene':{},'camera':{'width':1,'height':1},'outputs':{'depth':'raw'}}");
+    ff_request *request = ff_request_parse(json, &(ff_sources){0}, &error);
+    ff_world *world = world_of(renderer, request);
+    ff_view *view = ff_request_view(request, 0, &error);
+    float depth;
+    ff_frame frame = {{[FF_OUTPUT_DEPTH] = &depth}};
+    ck_assert(!ff_renderer_draw(renderer, world, view, &frame, &error));
+    assert_error(&error, FF_ERR_INTERNAL, "", "a hazard");
+    ff_renderer_finish(renderer, &error);
+    ff_assert_ok(ff_renderer_draw(renderer, world, view, &frame, &error) &&
+                     ff_renderer_finish(renderer, &error),
+                 error);
+    ff_arena_free(&frame.arena);
+    free(view);
+    ff_world_destroy(&world);
+    ff_renderer_destroy(&renderer);
+    ff_request_release(&request);
+    cJSON_Delete(json);
+}
+END_TEST
+
+void ff_test_takes(TCase *tests) {
+    tcase_add_test(tests, a_complaint_of_the_driver_fails_the_view);
     tcase_add_test(tests, views_come_out_the_same_in_a_batch_and_alone);
 }
