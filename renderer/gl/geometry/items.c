@@ -110,28 +110,40 @@ void ff_gl_items_send_moves(ff_gl_items *items, ff_gl *gl) {
     }
 }
 
-static uint32_t rank_at(const ff_gl_items *items, size_t at) {
-    return at < items->order.count ? items->order.items[at].key / FF_MAX_BATCHED_SHOTS : UINT32_MAX;
-}
-
-// Each item's last record is written, those of neighbours together.
-void ff_gl_items_settle(ff_gl_items *items, ff_gl *gl) {
+// Keeps only each item's last move, keyed by its rank, and returns their records in that order.
+static ff_buffer keep_last_moves(ff_gl_items *items) {
     size_t size = ff_gl_item_size(items);
-    ff_buffer run = {0};
-    for (size_t at = 0; at < items->order.count && !gl->failed; at++) {
-        uint32_t rank = rank_at(items, at);
-        uint32_t next = rank_at(items, at + 1);
-        if (next == rank) {
-            continue;
-        }
-        ff_buffer_append(&run, items->moved.data + items->order.items[at].index * size, size);
-        if (ff_gl_require(gl, !run.failed) && next != rank + 1) {
-            glNamedBufferSubData(items->buffer, (GLintptr)((rank + 1) * size - run.size),
-                                 (GLsizeiptr)run.size, run.data);
-            ff_buffer_truncate(&run, 0);
+    ff_keyed *order = items->order.items;
+    ff_buffer records = {0};
+    size_t kept = 0;
+    for (size_t at = 0; at < items->order.count; at++) {
+        uint32_t rank = order[at].key / FF_MAX_BATCHED_SHOTS;
+        if (at + 1 == items->order.count || order[at + 1].key / FF_MAX_BATCHED_SHOTS != rank) {
+            ff_buffer_append(&records, items->moved.data + order[at].index * size, size);
+            order[kept++].key = rank;
         }
     }
-    ff_buffer_free(&run);
+    items->order.count = kept;
+    return records;
+}
+
+// The device copies them, neighbours together, so nothing waits for the culling to end.
+void ff_gl_items_settle(ff_gl_items *items, ff_gl *gl) {
+    size_t size = ff_gl_item_size(items);
+    ff_buffer records = keep_last_moves(items);
+    const ff_keyed *order = items->order.items;
+    if (ff_gl_require(gl, !records.failed) && records.size > 0 && !gl->failed) {
+        ff_gl_fill_buffer(gl, &items->moved_buffer, records.data, records.size);
+        for (size_t first = 0, end = 1; first < items->order.count; first = end++) {
+            while (end < items->order.count && order[end].key == order[end - 1].key + 1) {
+                end++;
+            }
+            glCopyNamedBufferSubData(items->moved_buffer, items->buffer, (GLintptr)(first * size),
+                                     (GLintptr)(order[first].key * size),
+                                     (GLsizeiptr)((end - first) * size));
+        }
+    }
+    ff_buffer_free(&records);
     ff_buffer_truncate(&items->moved, 0);
     items->order.count = 0;
 }
