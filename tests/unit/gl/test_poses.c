@@ -80,7 +80,7 @@ static void draw_rows(ff_renderer *renderer, const ff_request *request, bool tog
     }
     free(views[0]);
     free(views[1]);
-    ff_world_unbind(world);
+    ff_world_put_back(world);
     ff_world_destroy(&world);
 }
 
