@@ -14,7 +14,9 @@ _Static_assert(sizeof(frame_prefix) == FF_FRAME_PREFIX_SIZE, "the prefix has no 
 static const char magic[4] = {'F', 'F', 'R', '1'};
 
 void ff_frame_open_header(ff_buffer *head) {
-    ff_buffer_extend(head, sizeof(frame_prefix));
+    enum { USUAL_SIZE = 1000 }; // so that it need not grow a step at a time
+    ff_buffer_extend(head, USUAL_SIZE);
+    ff_buffer_truncate(head, sizeof(frame_prefix));
 }
 
 bool ff_frame_close_header(ff_buffer *head, uint64_t payload_size, ff_error *error) {

@@ -25,8 +25,32 @@ static void append_escaped(ff_buffer *buffer, const char *text, size_t size) {
     ff_buffer_append(buffer, text + plain, size - plain);
 }
 
+// Most texts, and nearly all keys, are short and need no escape or check.
+static bool append_plain_string(ff_buffer *buffer, const char *text) {
+    size_t size = 0;
+    while (text[size] >= ' ' && text[size] <= '~' && text[size] != '"' && text[size] != '\\') {
+        size++;
+    }
+    char *added = text[size] ? NULL : ff_buffer_extend(buffer, size + 2);
+    if (added) {
+        added[0] = added[size + 1] = '"';
+        memcpy(added + 1, text, size);
+    }
+    return added != NULL;
+}
+
+static void append_letter(ff_buffer *buffer, char letter) {
+    char *added = ff_buffer_extend(buffer, 1);
+    if (added) {
+        *added = letter;
+    }
+}
+
 static void append_string(ff_buffer *buffer, const char *text) {
-    ff_buffer_append(buffer, "\"", 1);
+    if (append_plain_string(buffer, text)) {
+        return;
+    }
+    append_letter(buffer, '"');
     size_t size = strlen(text);
     for (size_t at = 0; at < size; at++) {
         size_t valid = ff_utf8_valid_prefix(text + at, size - at);
@@ -36,17 +60,17 @@ static void append_string(ff_buffer *buffer, const char *text) {
             ff_buffer_append_text(buffer, "\xEF\xBF\xBD");
         }
     }
-    ff_buffer_append(buffer, "\"", 1);
+    append_letter(buffer, '"');
 }
 
 static void begin_value(ff_json_writer *json, const char *key) {
     if (json->follows) {
-        ff_buffer_append(json->buffer, ",", 1);
+        append_letter(json->buffer, ',');
     }
     json->follows = true;
     if (key) {
         append_string(json->buffer, key);
-        ff_buffer_append(json->buffer, ":", 1);
+        append_letter(json->buffer, ':');
     }
 }
 
@@ -61,7 +85,7 @@ void ff_json_begin_object(ff_json_writer *json, const char *key) {
 }
 
 void ff_json_end_object(ff_json_writer *json) {
-    ff_buffer_append(json->buffer, "}", 1);
+    append_letter(json->buffer, '}');
     json->follows = true;
 }
 
@@ -71,7 +95,7 @@ void ff_json_begin_array(ff_json_writer *json, const char *key) {
 }
 
 void ff_json_end_array(ff_json_writer *json) {
-    ff_buffer_append(json->buffer, "]", 1);
+    append_letter(json->buffer, ']');
     json->follows = true;
 }
 

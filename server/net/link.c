@@ -13,13 +13,17 @@
 enum {
     STASH_LIMIT = 64 << 10, // unread bytes at which reading stops
     LINGER_QUIET_MS = 2000,
-    KEEPALIVE_SECONDS = 60
+    KEEPALIVE_SECONDS = 60,
+    // Writes that wait are sent together, which saves a quarter of a small frame's cost.
+    JOINED_BYTES = 2 << 20,
+    JOINED_BUFFERS = 256
 };
 
-typedef struct {
-    uv_write_t request;
+typedef struct ff_link_write {
+    STAILQ_ENTRY(ff_link_write) in_order;
     ff_release release;
-    size_t size;
+    size_t size; // of the memory that it holds
+    size_t buffer_count;
     uv_buf_t buffers[]; // followed by the copied bytes
 } write_request;
 
@@ -95,6 +99,17 @@ static void on_flushed(uv_shutdown_t *request, int status) {
     }
 }
 
+// An ending link's last write is followed by this.
+static void shut_down(ff_link *link) {
+    if (link->is_shut || is_closing(link)) {
+        return;
+    }
+    link->is_shut = true;
+    if (uv_shutdown(&link->shutdown, stream_of(link), on_flushed) < 0) {
+        ff_link_close(link);
+    }
+}
+
 void ff_link_end(ff_link *link) {
     if (link->ending) {
         return;
@@ -102,8 +117,8 @@ void ff_link_end(ff_link *link) {
     link->ending = true;
     link->deadline = 0;
     ff_link_wake(link);
-    if (uv_shutdown(&link->shutdown, stream_of(link), on_flushed) < 0) {
-        ff_link_close(link);
+    if (link->pending_writes == 0) {
+        shut_down(link);
     }
 }
 
@@ -258,6 +273,7 @@ ff_link *ff_link_accept(ff_server *server) {
     }
     link->socket.handle.data = link;
     link->descriptor = -1;
+    STAILQ_INIT(&link->writes);
     link->server = server;
     link->surplus = ++server->stats.connections > server->desc.limits.connections;
     server->references++;
@@ -276,17 +292,57 @@ static void run_release(ff_release release) {
     }
 }
 
+static void end_writes(ff_link *link, size_t count) {
+    for (; count > 0; count--) {
+        write_request *write = STAILQ_FIRST(&link->writes);
+        STAILQ_REMOVE_HEAD(&link->writes, in_order);
+        link->pending_writes--;
+        link->held_bytes -= write->size;
+        link->server->stats.unsent_bytes -= write->release.held_bytes;
+        run_release(write->release);
+        free(write);
+    }
+}
+
+static void on_written(uv_write_t *request, int status);
+
+// Hands the first of the pending writes to libuv, with as many more as may join it.
+static void start_writing(ff_link *link) {
+    const write_request *first = STAILQ_FIRST(&link->writes);
+    uv_buf_t joined[JOINED_BUFFERS];
+    size_t count = 0;
+    size_t bytes = 0;
+    for (const write_request *write = first;
+         write && bytes < JOINED_BYTES && count + write->buffer_count <= JOINED_BUFFERS;
+         write = STAILQ_NEXT(write, in_order)) {
+        memcpy(joined + count, write->buffers, write->buffer_count * sizeof *joined);
+        count += write->buffer_count;
+        bytes += ff_total_size(write->buffers, write->buffer_count);
+        link->writes_out++;
+    }
+    const uv_buf_t *buffers = count > 0 ? joined : first->buffers;
+    count = count > 0 ? count : first->buffer_count;
+    link->writes_out = FF_MAX(link->writes_out, 1);
+    link->queued_bytes += ff_total_size(buffers, count);
+    if (is_closing(link) ||
+        uv_write(&link->writing, stream_of(link), buffers, (unsigned)count, on_written) < 0) {
+        ff_link_abort(link);
+        end_writes(link, link->pending_writes);
+    }
+}
+
 static void on_written(uv_write_t *request, int status) {
-    write_request *write = (write_request *)request;
     ff_link *link = request->handle->data;
-    link->pending_writes--;
-    link->held_bytes -= write->size;
-    link->server->stats.unsent_bytes -= write->release.held_bytes;
     if (status < 0) {
         ff_link_close(link);
     }
-    run_release(write->release);
-    free(write);
+    end_writes(link, link->writes_out);
+    link->writes_out = 0;
+    if (link->pending_writes > 0) {
+        start_writing(link);
+    } else if (link->ending) {
+        shut_down(link);
+    }
     advance(link);
 }
 
@@ -295,36 +351,32 @@ void ff_link_write(ff_link *link, ff_bytes before, const uv_buf_t *pieces, size_
     size_t buffer_count = count + 2;
     size_t size = sizeof(write_request) + buffer_count * sizeof(uv_buf_t) + before.size;
     write_request *write = link->ending ? NULL : malloc(size);
-    if (write) {
-        write->release = release;
-        write->size = size + release.held_bytes;
-        void *copy = write->buffers + buffer_count;
-        if (before.size > 0) {
-            memcpy(copy, before.data, before.size);
-        }
-        write->buffers[0] = ff_borrow(copy, before.size);
-        for (size_t i = 0; i < count; i++) {
-            write->buffers[i + 1] = pieces[i];
-        }
-        write->buffers[count + 1] = ff_borrow(after, after ? strlen(after) : 0);
-    }
-    if (!write || uv_write(&write->request, stream_of(link), write->buffers, (unsigned)buffer_count,
-                           on_written) < 0) {
+    if (!write) {
         if (!link->ending) {
             ff_link_abort(link);
         }
-        free(write);
         run_release(release);
         return;
     }
-    for (size_t i = 0; i < buffer_count; i++) {
-        link->queued_bytes += write->buffers[i].len;
-        link->server->stats.sent_bytes += write->buffers[i].len;
+    *write = (write_request){
+        .release = release, .size = size + release.held_bytes, .buffer_count = buffer_count};
+    void *copy = write->buffers + buffer_count;
+    if (before.size > 0) {
+        memcpy(copy, before.data, before.size);
     }
+    write->buffers[0] = ff_borrow(copy, before.size);
+    for (size_t i = 0; i < count; i++) {
+        write->buffers[i + 1] = pieces[i];
+    }
+    write->buffers[count + 1] = ff_borrow(after, after ? strlen(after) : 0);
+    STAILQ_INSERT_TAIL(&link->writes, write, in_order);
     link->held_bytes += write->size;
+    link->server->stats.sent_bytes += ff_total_size(write->buffers, buffer_count);
     link->server->stats.unsent_bytes += release.held_bytes;
-    if (link->pending_writes++ == 0) {
+    link->pending_writes++;
+    if (link->writes_out == 0) {
         link->delivered_at = uv_now(link->server->loop);
+        start_writing(link);
     }
 }
 

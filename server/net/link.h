@@ -41,9 +41,12 @@ struct ff_link {
     int descriptor;    // the last that came over a Unix socket and has not been taken; or -1
 
     ff_socket socket;
+    STAILQ_HEAD(, ff_link_write) writes; // the pending ones
+    size_t writes_out;                   // the first of them, which `writing` has
+    uv_write_t writing;
     uv_shutdown_t shutdown;
     ff_buffer stash; // holds `unread` between reads
-    bool reading, woken, peer_ended, flushed;
+    bool reading, woken, peer_ended, is_shut, flushed;
     uint64_t deadline;     // in loop time; 0: none
     uint64_t linger_limit; // in loop time
     uint64_t queued_bytes, delivered_bytes, delivered_at;

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from commandline import Shell
 from gltf_kit import square
-from harness import PATIENCE, ROOT
+from harness import BIN, PATIENCE, ROOT
 from PIL import Image
 from props import decode_image
 
@@ -127,3 +127,10 @@ def test_the_agent_maps_every_room_and_keeps_clear(run, tmp_path):
     assert clearance >= 0.25 and 59 < floor < 63  # 80, less 19 of walls and furniture
     cells = read(tmp_path / "map.png")[2::5, 2::5, 2][::-1].T
     assert cells[100, 50] == cells[80, 90] == cells[30, 80] == 255 and cells[90, 40] == 184
+
+
+def test_mujoco_environments_have_the_depths_that_mujoco_draws(run):
+    pytest.importorskip("mujoco")
+    brief = "--environments=3", "--steps=4", "--size=64", f"--program={BIN}/farframed"
+    printed = run("mujoco_batch.py", *brief)
+    assert "3 x 64 x 64 x 4" in printed and float(re.findall(r"([\d.]+)%", printed)[0]) > 99

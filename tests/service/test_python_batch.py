@@ -116,3 +116,42 @@ def test_a_forked_process_keeps_its_arrays(local):
     os.close(wait)
     os.close(go)
     assert os.waitpid(child, 0)[1] == 0
+
+
+def test_joints_equal_patches_and_carry_their_riders(client):
+    links = "".join(
+        f"""<link name="{name}"><visual><origin xyz="0.5 0 0"/>
+            <geometry><box size="1 0.3 0.3"/></geometry></visual></link>"""
+        for name in "abcd"
+    )
+    joints = "".join(
+        f"""<joint name="{child}" type="continuous"><parent link="{parent}"/><child link="{child}"/>
+            <origin xyz="0.7 0 0"/><axis xyz="0 1 1"/></joint>"""
+        for parent, child in ("ab", "bc", "cd")
+    )
+    robot = client.upload(f'<robot name="r">{links}{joints}</robot>'.encode(), name="r.urdf")
+    nodes = {
+        "arm": {"asset": robot.id, "joints": {"c": 0.5, "d": 1}},
+        "twin": {"asset": robot.id, "position": [-1, 0, -3]},
+        "tool": {"shape": "cone", "parent": "arm", "part": "d"},
+    }
+    client.put_scene("arms", {"nodes": nodes})
+    view = {"camera": lens(), "outputs": OUTPUTS}
+    before = client.render("arms", **view)
+    poses, angles = random_poses(7, 6, 1), np.random.default_rng(8).uniform(-2, 2, (6, 3))
+    angles[3] = angles[2]
+    batch = client.batch("arms", nodes=["arm"], joints={"arm": ["d", "b"], "twin": ["c"]}, **view)
+    stack = batch.render(poses, joints={"twin": angles[:, 2:], "arm": angles[:, :2]})
+    assert np.array_equal(stack["id"], batch.render(poses, joints=angles)["id"])
+    for row, (d, b, c) in enumerate(angles):
+        patch = patch_of(["arm"], poses[row])
+        patch["nodes"]["arm"]["joints"] = {"d": d, "b": b}
+        patch["nodes"]["twin"] = {"joints": {"c": c}}
+        alone = client.render("arms", patch=patch, **view)
+        assert all(np.array_equal(alone[name], stack[name][row]) for name in OUTPUTS)
+    assert np.array_equal(before["depth"], client.render("arms", **view)["depth"])
+    angles[4, 2] = np.inf
+    with pytest.raises(farframe.Problem, match='row 4, the joint "c" of "twin"'):
+        batch.render(poses, joints=angles)
+    with pytest.raises(farframe.Problem, match="/joints/0/names/0"):
+        client.batch("arms", joints={"arm": ["elbow"]}).render(joints=[[0]])
