@@ -76,21 +76,21 @@ static ff_backend_status describe(const ff_backend *backend) {
                                .draws_later = !device.software};
 }
 
-static ff_backend only = {.describe = describe, .destroy = destroy};
+static ff_backend only_backend = {.describe = describe, .destroy = destroy};
 static bool is_open;
 
 bool ff_gl_create(uint32_t index, ff_backend **backend, ff_error *error) {
     const char *path = getenv("PUPPET_FOLDER");
     folder = path ? open(path, O_DIRECTORY) : -1;
     device = describe_device(index);
-    *backend = &only;
+    *backend = &only_backend;
     is_open = true;
     return !exists("broken") || ff_fail(error, FF_ERR_UNSUPPORTED, "the puppet's strings are cut");
 }
 
 bool ff_cpu_create(const ff_cpu_desc *desc, ff_backend **backend, ff_error *error) {
     if (is_open) {
-        *backend = &only; // the tracer beside gl
+        *backend = &only_backend; // the tracer beside gl
         return true;
     }
     cpu = *desc;
