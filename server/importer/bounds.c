@@ -83,11 +83,13 @@ bool ff_measure_bounds(const ff_pack *pack, ff_box *bounds, ff_error *error) {
     ff_arena arena = {0};
     const ff_affine *placed = place_nodes(pack, &arena);
     ff_affine **poses = placed ? pose_skins(pack, placed, &arena) : NULL;
+    bool *invisible = poses ? FF_NEW(&arena, bool, pack->nodes.count) : NULL;
     *bounds = FF_EMPTY_BOX;
-    for (size_t at = 0; poses && at < pack->nodes.count; at++) {
+    for (size_t at = 0; invisible && at < pack->nodes.count; at++) {
         const ff_model_node *node = &pack->nodes.items[at];
+        invisible[at] = node->invisible || (node->parent != FF_NO_INDEX && invisible[node->parent]);
         placement place = {node, placed[at], node->skin == FF_NO_INDEX ? NULL : poses[node->skin]};
-        for (size_t copy = 0; copy < FF_MAX(1, node->instances.count); copy++) {
+        for (size_t copy = 0; !invisible[at] && copy < FF_MAX(1, node->instances.count); copy++) {
             if (node->instances.count) {
                 place.to_model = ff_affine_multiply(&placed[at], &node->instances.items[copy]);
             }
@@ -96,7 +98,7 @@ bool ff_measure_bounds(const ff_pack *pack, ff_box *bounds, ff_error *error) {
             }
         }
     }
-    bool measured = poses != NULL;
+    bool measured = invisible != NULL;
     ff_arena_free(&arena);
     return measured || ff_fail_memory(error);
 }

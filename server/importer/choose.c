@@ -54,6 +54,16 @@ static bool is_replica_mesh(const ff_archive *archive, const ff_zip_entry *entry
     return found;
 }
 
+// A 3MF file is a zip, whose list of relationships names its model.
+static bool starts_3mf(const ff_archive *archive, const ff_zip_entry *entry, const char *wanted) {
+    (void)wanted;
+    bool found = false;
+    for (size_t at = 0; strcmp(entry->folded, "_rels/.rels") == 0 && at < archive->count; at++) {
+        found |= ff_path_has_extension(archive->entries[at].folded, "model");
+    }
+    return found;
+}
+
 // A robot's meshes are models too, and the macros that it was made from may lie beside it.
 static bool is_robot(const ff_archive *archive, const ff_zip_entry *entry, const char *wanted) {
     (void)archive;
@@ -107,8 +117,8 @@ static bool choose_named(ff_import *import) {
 }
 
 static bool choose_only(ff_import *import) {
-    static const entry_test tests[] = {is_replica_mesh, is_robot, is_robot_macro, is_model,
-                                       is_anything};
+    static const entry_test tests[] = {starts_3mf,     is_replica_mesh, is_robot,
+                                       is_robot_macro, is_model,        is_anything};
     for (size_t at = 0; at < FF_COUNT(tests); at++) {
         selection found = select_entries(import->archive, tests[at], NULL);
         const char *names = found.names.data ? (const char *)found.names.data : "";

@@ -43,6 +43,10 @@ static void write_animations(ff_json_writer *json, const ff_pack *pack) {
             const ff_floats *times = &animation->channels.items[channel].times;
             duration = FF_MAX(duration, times->items[times->count - 1]);
         }
+        for (size_t channel = 0; channel < animation->properties.count; channel++) {
+            const ff_floats *times = &animation->properties.items[channel].keys.times;
+            duration = FF_MAX(duration, times->items[times->count - 1]);
+        }
         ff_json_begin_object(json, NULL);
         ff_json_string(json, "name", animation->name);
         ff_json_float(json, "duration", duration);

@@ -18,8 +18,9 @@ static const ff_file_format format_urdf = {.name = "URDF",
 
 // The first that recognises the content reads it, so formats without a signature come last.
 static const ff_file_format *const formats[] = {
-    &ff_format_gltf, &format_urdf,     &ff_format_ply,         &ff_format_fbx,  &ff_format_collada,
-    &ff_format_stl,  &ff_format_image, &ff_format_environment, &ff_format_font, &ff_format_obj,
+    &ff_format_gltf,        &format_urdf,    &ff_format_ply, &ff_format_fbx,
+    &ff_format_collada,     &ff_format_3mf,  &ff_format_stl, &ff_format_image,
+    &ff_format_environment, &ff_format_font, &ff_format_obj,
 };
 
 static const struct {
@@ -28,7 +29,7 @@ static const struct {
     {"version https://git-lfs", "a Git LFS pointer: fetch the real file with `git lfs pull`"},
     {"<!DOCTYPE html", "a web page: download the raw file instead"},
     {"BLENDER", "a Blender file: export it as glTF"},
-    {"\xabKTX", "a KTX texture, which is not supported: convert it to PNG, JPEG or WebP"},
+    {"\xabKTX 11", "a KTX 1 texture, which is not supported: convert it to KTX2 or PNG"},
     {"\x1f\x8b", "compressed with gzip: unpack it, or pack it as a zip"},
     {"\xff\xfe", "UTF-16 text: save it as UTF-8"},
     {"\xfe\xff", "UTF-16 text: save it as UTF-8"},

@@ -112,6 +112,8 @@ Z_UP_METRES = {"UpAxis": 2, "FrontAxis": 1, "FrontAxisSign": -1, "UnitScaleFacto
 FILES = {
     "collada": collada(),
     "collada from windows": b"\xef\xbb\xbf" + collada().replace(b"\n", b"\r\n"),
+    "collada in utf-16": collada().decode().encode("utf-16"),
+    "collada with a bare ampersand": collada(asset="<title>Salt & pepper</title>"),
     "collada in centimetres with z up": collada(
         Z_UP_PLATE * 100, '<unit meter="0.01"/><up_axis>Z_UP</up_axis>'
     ),
@@ -150,7 +152,7 @@ def test_a_skin_follows_its_bone_at_rest_and_in_an_animation(ff):
     "name, content, cause",
     [
         ("a.dae", collada()[:900], "Collada"),
-        ("a.dae", collada().decode().encode("utf-16"), "UTF-8"),
+        ("a.fbx", b"Kaydara FBX Binary   \x1a " + b" " * 40, "saved as text"),
         ("a.fbx", fbx().replace(b"7400", b"6100"), "version"),
         ("a.fbx", b"Kaydara FBX Binary  \0\x1a\0", "FBX"),
     ],

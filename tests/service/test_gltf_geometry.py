@@ -223,6 +223,69 @@ def test_meshopt(ff, mode):
     assert centre(frame["normal"]) == pytest.approx([0.6, 0, 0.8], abs=3e-3)
 
 
+def meshopt_plane(deltas, control):
+    """One byte of each element of a block. Its groups take each of their four widths in turn."""
+    if control >= 2:
+        return bytes(deltas) if control == 3 else b""
+    groups = np.pad(deltas, (0, -len(deltas) % 16)).reshape(-1, 16).tolist()
+    modes = [max(at % 4, 1 - control) for at in range(len(groups))]
+    out = sum(mode << 2 * at for at, mode in enumerate(modes)).to_bytes(
+        -(-len(modes) // 4), "little"
+    )
+    for group, mode in zip(groups, modes):
+        bits = [0, 1, 2, 4, 8][control + mode]
+        full = 2**bits - 1
+        order = range(16) if bits == 1 else range(15, -1, -1)
+        packed = sum(min(value, full) << bits * at for value, at in zip(group, order))
+        out += packed.to_bytes(2 * bits, "little" if bits == 1 else "big")
+        out += bytes(value for value in group if value >= full and bits < 8)
+    return out
+
+
+def meshopt_1(words, modes):
+    """Version 1 of the stream of attributes. `words` has a column for each mode."""
+    columns = []
+    for column, mode in zip(words.T.copy(), modes):
+        parts = column.view(["u1", "u2", "u4"][mode % 16]).reshape(len(column), -1)
+        before = np.r_[parts[:1], parts[:-1]]
+        if mode % 16 == 2:
+            deltas = (parts ^ before) << mode // 16 | (parts ^ before) >> 32 - mode // 16
+        else:
+            steps = (parts - before).view(f"i{mode + 1}")
+            deltas = steps << 1 ^ steps >> 8 * mode + 7
+        columns.append(deltas.astype(parts.dtype).view("u1"))
+    out = b"\xa1"
+    for block in np.split(np.hstack(columns), range(256, len(words), 256)):
+        controls = [[0, 1, 3][at % 3] if plane.any() else 2 for at, plane in enumerate(block.T)]
+        out += bytes((np.reshape(controls, (-1, 4)) @ [1, 4, 16, 64]).tolist())
+        out += b"".join(map(meshopt_plane, block.T, controls))
+    return out + (words[0].tobytes() + bytes(modes)).rjust(24, b"\0")
+
+
+@pytest.mark.parametrize("modes", [[0, 1, 0x52], [0x12, 0, 1]])
+def test_meshopt_version_1_with_colours(ff, modes):
+    positions = np.r_[np.random.default_rng(0).normal(size=(296, 3)), SQUARE].astype("f4")
+    model = square(
+        positions=positions, indices=np.add(SQUARE_INDICES, 296), COLOR_0=np.zeros((300, 4))
+    )
+    model.document["meshes"][0]["primitives"][0]["material"] = model.unlit()
+    model.document["extensionsRequired"] = ["KHR_meshopt_compression"]
+    vertices = {"count": 300, "mode": "ATTRIBUTES"}
+    compress_view(model, 0, meshopt_1(positions.view("u4"), modes), byteStride=12, **vertices)
+    ycocg = np.array([[30, -10, 20, 63]] * 300, "i1")  # (0, 50, 20) of 63
+    compress_view(
+        model, 1, meshopt_1(ycocg.view("u4"), [0]), byteStride=4, filter="COLOR", **vertices
+    )
+    model.document["accessors"][1].update(componentType=5121, normalized=True)
+    for view in model.document["bufferViews"][:2]:
+        view["extensions"] = {
+            "KHR_meshopt_compression": view["extensions"]["EXT_meshopt_compression"]
+        }
+    frame = show(ff, model, "depth", "hdr")
+    assert_square(frame)
+    assert centre(frame["hdr"]) == pytest.approx([0, 50 / 63, 20 / 63], abs=3e-3)
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

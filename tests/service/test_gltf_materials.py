@@ -21,6 +21,7 @@ from gltf_kit import (
     textured_square,
     upload,
 )
+from image_kit import solid_block, uastc
 from props import HEADLIGHT, centre, decode_image, encode_image, flat, lens, panel
 
 pytestmark = ON_BOTH_BACKENDS
@@ -210,17 +211,16 @@ def test_a_webp_source_wins_over_its_fallback(ff):
     assert quarters(show(ff, model, "color")) == [[GREEN] * 2] * 2
 
 
-def test_ktx2_needs_a_fallback(ff):
+def test_ktx2_is_used_where_there_is_no_other_source(ff):
     model = textured_square()
-    source = model.add("images", uri=data_uri(b"\xabKTX 20\xbb\r\n\x1a\n"))
-    model.document["extensionsUsed"] = ["KHR_texture_basisu"]
+    source = model.add("images", uri=data_uri(uastc([solid_block([*GREEN, 255])])))
+    model.document["extensionsRequired"] = ["KHR_texture_basisu"]
     model.document["textures"][0]["extensions"] = {"KHR_texture_basisu": {"source": source}}
-    asset = upload(ff, model)
-    assert "KHR_texture_basisu" in asset["warnings"][0]
-    assert quarters(show(ff, asset, "color")) == QUARTERS
+    assert quarters(show(ff, model, "color")) == QUARTERS
     del model.document["textures"][0]["source"]
-    problem = refusal(ff, model)
-    assert problem["code"] == "unsupported" and "KTX2" in problem["detail"]
+    asset = upload(ff, model)
+    assert asset["warnings"] == []
+    assert quarters(show(ff, asset, "color")) == [[GREEN] * 2] * 2
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,10 @@
 """OBJ files and their materials."""
 
+import json
+
 import numpy as np
 import pytest
+from harness import Daemon
 from model_kit import COLORS, PICTURE, PLATE, PLATE_BOX, linear, quarter_values, refused, view
 from numpy.testing import assert_allclose
 from props import archive, centre, encode_image, extent, lens
@@ -171,6 +174,102 @@ def test_far_off_positions_keep_their_detail(ff):
     offset = np.array([512345.678, 5412345.678, 300])
     asset = ff.upload("a.obj", (vertices(PLATE + offset) + "f 1 2 3 4\n").encode())
     assert_allclose(asset["bounds"], [PLATE[0] + offset, PLATE[2] + offset], atol=1e-5, rtol=0)
+
+
+@pytest.mark.parametrize("back", ["f 4 3 2 1", "f 3 2 1\nf 4 3 1", "f 4 3 2\nf 4 2 1", "f 8 7 6 5"])
+def test_faces_back_to_back_each_show_from_their_own_side(ff, back):
+    model = (
+        f"mtllib paint.mtl\n{vertices([*PLATE, *PLATE])}f 1 2 3 4\no back\nusemtl paint\n{back}\n"
+    )
+    asset = painted(ff, "Kd 0 0 1", model=model)
+    for eye, color in ([0.7, 0.4, 0], [0.6] * 3), ([0.7, 0.4, -4], [0, 0, 1]):
+        frame = view(ff, asset, "albedo", "depth", camera=lens(eye=eye, target=[0, 0, -2]))
+        seen = frame["albedo"][frame["depth"] > 0]
+        assert len(seen) > 300 and np.abs(seen - color).max() < 0.01
+
+
+def test_a_face_that_is_wound_against_its_neighbours_still_shows(ff):
+    fan = "f 5 1 2\nf 5 2 3\nf 5 4 3\nf 5 4 1\n"
+    asset = ff.upload("a.obj", (vertices([*PLATE, [0, 0, -2]]) + fan).encode())
+    assert np.count_nonzero(view(ff, asset, "depth")["depth"]) == 21 * 21
+
+
+@pytest.mark.parametrize(
+    "left, right, smooth",
+    [("1", "1", True), ("on", "on", True), ("1", "2", False), ("off", "0", False)],
+)
+def test_a_smoothing_group_rounds_the_ridge_of_a_roof(ff, left, right, smooth):
+    roof = vertices([[x, y, -2 - 0.75 * abs(x)] for y in (-1, 1) for x in (-1, 0, 1)])
+    model = f"{roof}s {left}\nf 1 2 5 4\ns {right}\nf 2 3 6\nf 2 6 5\n"
+    normal = view(ff, ff.upload("a.obj", model.encode()), "normal")["normal"][15, 21]
+    assert normal[0] == pytest.approx(0.06 if smooth else 0.6, abs=0.02)
+
+
+def test_a_concave_polygon_covers_only_its_own_area(ff):
+    notched = vertices([*PLATE[:3], [0, 0, -2], PLATE[3]]) + "f 1 2 3 4 5\n"
+    depth = view(ff, ff.upload("a.obj", notched.encode()), "depth")["depth"]
+    assert (depth[[8, 22, 8], [20, 20, 11]] > 0).tolist() == [False, True, True]
+
+
+def test_triangles_are_numbered_through_their_part(ff):
+    model = f"mtllib paint.mtl\n{vertices(PLATE)}f 1 2 3\nusemtl paint\nf 1 3 4\n"
+    numbers = view(ff, painted(ff, "", model=model), "primitive")["primitive"]
+    assert numbers[10, 15] == numbers[20, 25] + 1
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        vertices([[*corner, 51, 102, 255, 255] for corner in PLATE]),
+        vertices(PLATE) + "#MRGB ff3366ffff3366ff\n#MRGB ff3366ffff3366ff\n",
+    ],
+    ids=["with alpha", "zbrush"],
+)
+def test_other_ways_to_colour_vertices(ff, model):
+    albedo = view(ff, ff.upload("a.obj", f"{model}f 1 2 3 4\n".encode()), "albedo")["albedo"]
+    assert_allclose(centre(albedo), linear([51, 102, 255]), atol=0.01)
+
+
+@pytest.mark.parametrize(
+    "color, expected",
+    [("51 102 255", linear([51, 102, 255])), ("xyz 0.4124 0.2126 0.0193", [1, 0, 0])],
+)
+def test_other_ways_to_give_a_colour(ff, color, expected):
+    assert_allclose(
+        centre(view(ff, painted(ff, f"Kd {color}"), "albedo")["albedo"]), expected, atol=0.01
+    )
+
+
+@pytest.mark.parametrize("statement", ["disp", "refl -type sphere", "map_Ns", "bump"])
+def test_a_map_that_cannot_be_drawn_is_named(ff, statement):
+    (warning,) = painted(ff, f"{statement} h.png", {"h.png": encode_image([[99]])})["warnings"]
+    assert "h.png is left out" in warning
+
+
+def test_names_in_a_code_page_stay_apart_and_find_their_files(ff):
+    model = SQUARE.replace("paint\n", "é\no Tür\n") + "o Tör\np 1\n"
+    files = {
+        "m.obj": model.encode("cp1252"),
+        "paint.mtl": "newmtl é\nmap_Kd €.png".encode("cp1252"),
+    }
+    asset = ff.upload("m.zip", archive(files | {"€.png": PICTURE}))
+    assert (asset["parts"], asset["materials"]) == (["Tür", "Tör"], ["é"])
+    assert len(asset["warnings"]) == 1 and "UTF-8" in asset["warnings"][0]
+
+
+def test_a_scene_still_finds_the_names_that_release_1_gave(tmp_path):
+    model = SQUARE.replace("usemtl paint", "o Front door\nusemtl é").encode("cp1252")
+    with Daemon(tmp_path) as daemon:
+        asset = daemon.upload("a.obj", model)
+    stored = tmp_path / "assets" / asset["id"] / "description.json"
+    stored.write_text(json.dumps(asset | {"parts": ["Front"], "materials": ["?"]}))
+    with Daemon(tmp_path) as daemon:
+        patch = {"?": {"color": [1, 0, 0]}}
+        frame = view(
+            daemon, asset, "id", "albedo", parts={"Front": {"id": 7}}, material_patch=patch
+        )
+    assert centre(frame["id"]) == 7
+    assert_allclose(centre(frame["albedo"]), [1, 0, 0], atol=0.01)
 
 
 @pytest.mark.parametrize(

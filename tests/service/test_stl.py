@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from model_kit import PLATE, PLATE_BOX, ascii_stl, binary_stl, refused, view
+from model_kit import PLATE, PLATE_BOX, ascii_stl, binary_stl, linear, refused, view
 from numpy.testing import assert_allclose
 from props import centre, extent
 
@@ -38,6 +38,32 @@ def test_far_off_positions_keep_their_detail(ff):
     offset = np.array([512345.678, 5412345.678, 300])
     bounds = ff.upload("a.stl", ascii_stl(TRIANGLES + offset))["bounds"]
     assert_allclose(bounds, [PLATE[0] + offset, PLATE[2] + offset], atol=1e-5, rtol=0)
+
+
+MAGICS = b"COLOR=\x33\x66\xff\xff"
+
+
+@pytest.mark.parametrize(
+    "header, words, expected",
+    [
+        (b"", [0x8000 | 31, 31], [[0, 0, 1], [0.6] * 3]),
+        (MAGICS, [31, 0x8000], [[1, 0, 0], linear([51, 102, 255])]),
+        (MAGICS, [0, 0], [linear([51, 102, 255])] * 2),
+        (b"VCG" + MAGICS, [0x8000 | 31, 0x8000 | 31 << 5], [[1, 0, 0], [0, 1, 0]]),
+    ],
+    ids=["viscam", "magics", "one colour", "meshlab"],
+)
+def test_each_convention_for_colours(ff, header, words, expected):
+    content = bytearray(binary_stl(TRIANGLES, header))
+    for facet, word in enumerate(words):
+        content[132 + 50 * facet : 134 + 50 * facet] = word.to_bytes(2, "little")
+    albedo = view(ff, ff.upload("a.stl", bytes(content)), "albedo")["albedo"]
+    assert_allclose(albedo[[20, 10], [25, 15]], expected, atol=0.01)
+
+
+def test_solids_are_parts(ff):
+    content = ascii_stl(TRIANGLES[:1], "pièce basse") + ascii_stl(TRIANGLES[1:], "lid")
+    assert ff.upload("a.stl", content)["parts"] == ["pièce basse", "lid"]
 
 
 def test_a_file_that_stops_between_facets_is_a_warning(ff):

@@ -6,7 +6,7 @@ import { makeZip } from "./zip.js";
 
 const MODEL = /\.(glb|gltf|obj|ply|stl|fbx|dae)$/i;
 const ROBOT = /\.urdf$/i; // its meshes are models too
-const ALONE = /^[^/]*\.(hdr|exr|zip)$/i; // outside a folder, these are no model's side files
+const ALONE = /^[^/]*\.(hdr|exr|zip|3mf)$/i; // outside a folder, these are no model's side files
 
 /**
  * @param {FileSystemEntry} entry

@@ -4,66 +4,70 @@
 #include "protocol/codec/decode/decoder.h"
 
 // TurboJPEG calls an unusual subsampling a failure here, though it has the size and can decode it.
-static bool read_header(tjhandle codec, ff_bytes file, ff_image *image, bool *inks,
-                        ff_error *error) {
+static bool read_header(tjhandle codec, ff_bytes file, ff_raster *raster, ff_error *error) {
     int width = 0;
     int height = 0;
     int sampling = 0;
     int space = -1;
     tjDecompressHeader3(codec, file.data, file.size, &width, &height, &sampling, &space);
-    image->width = (uint32_t)width;
-    image->height = (uint32_t)height;
-    *inks = space == TJCS_CMYK || space == TJCS_YCCK;
+    raster->width = (uint32_t)width;
+    raster->height = (uint32_t)height;
+    // CMYK files hold their inks inverted, as Photoshop writes them.
+    raster->inks = space == TJCS_CMYK || space == TJCS_YCCK;
     return space >= 0 || ff_fail(error, FF_ERR_BAD_ASSET, "%s", tjGetErrorStr2(codec));
 }
 
-static bool measure(ff_bytes file, ff_image *image, ff_error *error) {
+// A profile comes in APP2 segments before the scan, each with its number and their count.
+static void read_profile(ff_bytes file, ff_buffer *profile) {
+    enum { MARK = 0xff, APP2 = 0xe2, SCAN = 0xda, HEAD_SIZE = 4 };
+    static const char label[] = "ICC_PROFILE";
+    const size_t skipped = HEAD_SIZE + sizeof label + 2;
+    for (size_t at = 2, size; at + HEAD_SIZE <= file.size; at += size) {
+        const uint8_t *segment = file.data + at;
+        size = segment[1] == MARK ? 1 : 2 + (size_t)(segment[2] << 8 | segment[3]);
+        if (segment[0] != MARK || segment[1] == SCAN || size > file.size - at) {
+            return;
+        }
+        if (segment[1] == APP2 && size > skipped &&
+            memcmp(segment + HEAD_SIZE, label, sizeof label) == 0) {
+            ff_buffer_append(profile, segment + skipped, size - skipped);
+        }
+    }
+}
+
+static bool measure(ff_bytes file, ff_raster *raster, ff_error *error) {
     tjhandle codec = tjInitDecompress();
     if (!codec) {
         return ff_fail_memory(error);
     }
-    bool inks = false;
-    bool done = read_header(codec, file, image, &inks, error);
+    bool done = read_header(codec, file, raster, error);
+    read_profile(file, &raster->profile);
     tjDestroy(codec);
     return done;
 }
 
-// CMYK files hold their inks inverted, as Photoshop writes them.
-static void inks_to_light(const ff_image *image) {
-    uint8_t *pixel = image->pixels;
-    for (size_t i = 0; i < (size_t)image->width * image->height; i++, pixel += 4) {
-        for (int channel = 0; channel < 3; channel++) {
-            pixel[channel] = (uint8_t)((pixel[channel] * pixel[3] + 127) / 255);
-        }
-        pixel[3] = UINT8_MAX;
-    }
-}
-
 // Cameras and editors leave small faults that draw a warning. Missing pixels are not one of them.
 // TurboJPEG also calls it a warning when a fatal error follows one; the last alpha is then unset.
-static bool is_harmless(tjhandle codec, const ff_image *image) {
-    const uint8_t *end = (const uint8_t *)image->pixels + 4 * (size_t)image->width * image->height;
+static bool is_harmless(tjhandle codec, const ff_raster *raster) {
+    const uint8_t *end =
+        (const uint8_t *)raster->pixels + 4 * (size_t)raster->width * raster->height;
     return tjGetErrorCode(codec) == TJERR_WARNING && end[-1] != 0 &&
            !strcasestr(tjGetErrorStr2(codec), "premature end");
 }
 
-static bool decode(ff_bytes file, const ff_image *image, ff_error *error) {
+static bool decode(ff_bytes file, const ff_raster *raster, ff_error *error) {
     tjhandle codec = tjInitDecompress();
     if (!codec) {
         return ff_fail_memory(error);
     }
-    bool inks = false;
-    bool done = read_header(codec, file, &(ff_image){0}, &inks, error);
-    if (done &&
-        tjDecompress2(codec, file.data, file.size, image->pixels, (int)image->width, 0,
-                      (int)image->height, inks ? TJPF_CMYK : TJPF_RGBA, TJFLAG_LIMITSCANS) != 0) {
-        done = is_harmless(codec, image) ||
+    bool done = true;
+    if (tjDecompress2(codec, file.data, file.size, raster->pixels, (int)raster->width, 0,
+                      (int)raster->height, raster->inks ? TJPF_CMYK : TJPF_RGBA,
+                      TJFLAG_LIMITSCANS) != 0) {
+        done = is_harmless(codec, raster) ||
                ff_fail(error, FF_ERR_BAD_ASSET, "%s", tjGetErrorStr2(codec));
     }
     tjDestroy(codec);
-    if (done && inks) {
-        inks_to_light(image);
-    }
     return done;
 }
 

@@ -5,6 +5,7 @@
 
 #include "protocol/base/maths.h"
 #include "protocol/codec/decode/decode.h"
+#include "protocol/codec/decode/orientation.h"
 
 enum { AS_STORED = 1, LAST_ORIENTATION = 8 };
 
@@ -16,6 +17,17 @@ static const struct {
     [5] = {true, false, false}, [6] = {true, false, true}, [7] = {true, true, true},
     [8] = {true, true, false},
 };
+
+bool ff_orientation_transposes(unsigned orientation) {
+    return orientation <= LAST_ORIENTATION && turns[orientation].transposed;
+}
+
+size_t ff_upright_place(unsigned orientation, size_t x, size_t y, size_t width, size_t height) {
+    orientation = orientation <= LAST_ORIENTATION ? orientation : AS_STORED;
+    x = turns[orientation].from_right ? width - 1 - x : x;
+    y = turns[orientation].from_bottom ? height - 1 - y : y;
+    return turns[orientation].transposed ? x * height + y : y * width + x;
+}
 
 static unsigned read_orientation(ff_bytes file) {
     ExifData *data = exif_data_new_from_data(file.data, (unsigned)FF_MIN(file.size, UINT_MAX));
@@ -35,21 +47,19 @@ bool ff_image_turn_upright(ff_bytes file, ff_image *image, ff_error *error) {
     if (orientation <= AS_STORED || orientation > LAST_ORIENTATION) {
         return true;
     }
-    bool transposed = turns[orientation].transposed;
-    ff_image upright = {image->format, transposed ? image->height : image->width,
-                        transposed ? image->width : image->height,
-                        malloc((size_t)image->width * image->height * sizeof(uint32_t))};
-    uint32_t *pixel = upright.pixels;
-    for (size_t y = 0; pixel && y < upright.height; y++) {
-        for (size_t x = 0; x < upright.width; x++) {
-            size_t column = transposed ? y : x;
-            size_t row = transposed ? x : y;
-            column = turns[orientation].from_right ? image->width - 1 - column : column;
-            row = turns[orientation].from_bottom ? image->height - 1 - row : row;
-            *pixel++ = ((const uint32_t *)image->pixels)[row * image->width + column];
+    uint32_t *upright = malloc((size_t)image->width * image->height * sizeof *upright);
+    const uint32_t *pixel = image->pixels;
+    for (size_t y = 0; upright && y < image->height; y++) {
+        for (size_t x = 0; x < image->width; x++) {
+            upright[ff_upright_place(orientation, x, y, image->width, image->height)] = *pixel++;
         }
     }
     free(image->pixels);
-    *image = upright;
-    return upright.pixels || ff_fail_memory(error);
+    image->pixels = upright;
+    if (ff_orientation_transposes(orientation)) {
+        uint32_t width = image->width;
+        image->width = image->height;
+        image->height = width;
+    }
+    return upright || ff_fail_memory(error);
 }

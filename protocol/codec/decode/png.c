@@ -24,19 +24,26 @@ static bool close_png(spng_ctx *context, int status, ff_error *error) {
                    status == SPNG_IO_EOF ? "it is cut short" : spng_strerror(status));
 }
 
-static bool measure(ff_bytes file, ff_image *image, ff_error *error) {
+static bool measure(ff_bytes file, ff_raster *raster, ff_error *error) {
     spng_ctx *context = open_png(file);
     struct spng_ihdr header = {0};
     int status = spng_get_ihdr(context, &header);
-    image->width = header.width;
-    image->height = header.height;
+    raster->width = header.width;
+    raster->height = header.height;
+    raster->depth = header.bit_depth > 8 ? FF_DEPTH_16 : FF_DEPTH_8;
+    struct spng_iccp profile;
+    if (status == 0 && spng_get_iccp(context, &profile) == 0) {
+        ff_buffer_append(&raster->profile, profile.profile, profile.profile_len);
+    }
     return close_png(context, status, error);
 }
 
-static bool decode(ff_bytes file, const ff_image *image, ff_error *error) {
+static bool decode(ff_bytes file, const ff_raster *raster, ff_error *error) {
     spng_ctx *context = open_png(file);
-    size_t size = (size_t)image->width * image->height * 4;
-    int status = spng_decode_image(context, image->pixels, size, SPNG_FMT_RGBA8, SPNG_DECODE_TRNS);
+    size_t size = (size_t)raster->width * raster->height * ff_raster_pixel_size(raster);
+    int status = spng_decode_image(context, raster->pixels, size,
+                                   raster->depth == FF_DEPTH_16 ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8,
+                                   SPNG_DECODE_TRNS);
     return close_png(context, status, error);
 }
 

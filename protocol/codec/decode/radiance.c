@@ -56,11 +56,12 @@ static bool read_header(ff_bytes bytes, radiance_file *file, ff_error *error) {
     return true;
 }
 
-static bool measure(ff_bytes bytes, ff_image *image, ff_error *error) {
+static bool measure(ff_bytes bytes, ff_raster *raster, ff_error *error) {
     radiance_file file = {0};
     bool done = read_header(bytes, &file, error);
-    image->width = file.width;
-    image->height = file.height;
+    raster->width = file.width;
+    raster->height = file.height;
+    raster->depth = FF_DEPTH_FLOAT;
     return done;
 }
 
@@ -117,12 +118,12 @@ static bool read_row(ff_bytes *rest, size_t width, uint8_t *row) {
     return read_plain_row(rest, width, row);
 }
 
-static bool decode(ff_bytes bytes, const ff_image *image, ff_error *error) {
+static bool decode(ff_bytes bytes, const ff_raster *raster, ff_error *error) {
     radiance_file file = {0};
     if (!read_header(bytes, &file, error)) {
         return false;
     }
-    size_t width = image->width;
+    size_t width = raster->width;
     uint8_t *row = calloc(width, 4);
     if (!row) {
         return ff_fail_memory(error);
@@ -132,19 +133,20 @@ static bool decode(ff_bytes bytes, const ff_image *image, ff_error *error) {
         scales[exponent] = ldexpf(1, exponent - EXPONENT_BIAS);
     }
     uint32_t y = 0;
-    for (; y < image->height && read_row(&file.rest, width, row); y++) {
-        size_t target = file.bottom_first ? image->height - 1 - y : y;
-        float *to = (float *)image->pixels + 3 * width * target;
-        for (size_t x = 0; x < width; x++, to += 3) {
+    for (; y < raster->height && read_row(&file.rest, width, row); y++) {
+        size_t target = file.bottom_first ? raster->height - 1 - y : y;
+        float *to = (float *)raster->pixels + 4 * width * target;
+        for (size_t x = 0; x < width; x++, to += 4) {
             const uint8_t *from = row + (file.right_first ? width - 1 - x : x);
             float scale = scales[from[3 * width]];
             to[0] = scale * (float)from[0];
             to[1] = scale * (float)from[width];
             to[2] = scale * (float)from[2 * width];
+            to[3] = 1;
         }
     }
     free(row);
-    return y == image->height ||
+    return y == raster->height ||
            ff_fail(error, FF_ERR_BAD_ASSET, "it is damaged or cut short at row %u", y);
 }
 

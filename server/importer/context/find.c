@@ -41,7 +41,8 @@ static bool find(ff_import *import, const char *reference, bool anywhere, ff_fil
     }
     ff_arena scratch = {0};
     const char *model = import->file.path;
-    const char *spellings[] = {ff_path_unescape(&scratch, reference, NULL), reference};
+    const char *spellings[] = {ff_path_unescape(&scratch, reference, NULL), reference,
+                               ff_path_recode(&scratch, reference)};
     const char *paths[FF_COUNT(spellings)];
     const char *folded[FF_COUNT(spellings)];
     for (size_t at = 0; at < FF_COUNT(spellings); at++) {

@@ -7,6 +7,7 @@
 
 #include "protocol/base/utf8.h"
 #include "server/importer/context/archive.h"
+#include "server/importer/context/paths.h"
 #include "server/importer/context/stages.h"
 
 void ff_import_init(ff_import *import, const ff_import_job *job, ff_bytes upload, ff_error *error) {
@@ -74,6 +75,18 @@ const char *ff_import_name(ff_import *import, const char *text) {
     return copy ? copy : "";
 }
 
+void ff_import_set_name(ff_import *import, const char *text, const char **name,
+                        const char **former_name) {
+    *name = ff_import_name(import, text);
+    const char *recoded =
+        text && strcmp(*name, text) != 0 ? ff_path_recode(&import->arena, text) : NULL;
+    if (recoded) {
+        *former_name = *name;
+        *name = recoded;
+        ff_import_warn(import, "some names are not UTF-8, so they are read as Windows-1252");
+    }
+}
+
 void ff_import_warn(ff_import *import, const char *format, ...) {
     if (import->warnings.count >= FF_MOST_WARNINGS) {
         return;
@@ -124,14 +137,14 @@ ff_model_node *ff_import_add_node(ff_import *import, const char *name, uint32_t 
     if (!node && !ff_fail_memory(import->error)) {
         return NULL;
     }
-    *node = (ff_model_node){.name = ff_import_name(import, name),
-                            .parent = parent,
+    *node = (ff_model_node){.parent = parent,
                             .matrix = FF_IDENTITY,
                             .rotation = {0, 0, 0, 1},
                             .scale = FF_VEC3(1, 1, 1),
                             .skin = FF_NO_INDEX,
                             .light = FF_NO_INDEX,
                             .camera = FF_NO_INDEX};
+    ff_import_set_name(import, name, &node->name, &node->former_name);
     return node;
 }
 

@@ -18,8 +18,9 @@ typedef struct {
     ff_file file;   // the one to read
     ff_arena arena; // for names and other small things; arrays come from ff_import_array
 
-    ff_asset_kind kind; // a model unless the reader says otherwise
-    bool is_z_up;       // by its format's rules
+    ff_asset_kind kind;    // a model unless the reader says otherwise
+    bool is_z_up;          // by its format's rules
+    bool ignores_profiles; // of the images that are mapped from now on
     FF_ARRAY(ff_mesh) meshes;
     FF_ARRAY(ff_material) materials;
     FF_ARRAY(ff_model_node) nodes;
@@ -59,10 +60,17 @@ bool ff_import_adopt(ff_import *import, void *memory);
 // A copy that is valid UTF-8. NULL becomes "", as does any text when there is no memory.
 const char *ff_import_name(ff_import *import, const char *text);
 
+// Names a node or a material. Text that is not UTF-8 is read as Windows-1252, with a warning.
+void ff_import_set_name(ff_import *import, const char *text, const char **name,
+                        const char **former_name);
+
 enum { FF_MOST_WARNINGS = 100 };
 
 // Repeats are dropped, and so is all that follows the first FF_MOST_WARNINGS.
 void ff_import_warn(ff_import *import, const char *format, ...) FF_PRINTF(2);
+
+// Warns of what a decoder remarked on an image, unless that is NULL.
+void ff_import_remark(ff_import *import, const char *path, const char *remark);
 
 // Looks for a file that `import->file` names, as forgivingly as is safe: backslashes, letter case,
 // percent-encoding, accents, and last the base name alone. It never looks outside the upload.

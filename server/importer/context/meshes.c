@@ -52,7 +52,10 @@ static bool make_vertices_finite(mesh_work *work, ff_mesh *mesh) {
         ff_morph_target *target = (ff_morph_target *)&mesh->targets.items[at];
         sound = make_finite(work, &target->positions, 3 * count) &&
                 make_finite(work, &target->normals, 3 * count) &&
-                make_finite(work, &target->tangents, 3 * count);
+                make_finite(work, &target->tangents, 3 * count) &&
+                make_finite(work, &target->uvs[0], 2 * count) &&
+                make_finite(work, &target->uvs[1], 2 * count) &&
+                make_finite(work, &target->colors, 4 * count);
     }
     return sound;
 }

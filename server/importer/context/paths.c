@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unicase.h>
+#include <unistr.h>
+
+#include "protocol/base/buffer.h"
+#include "protocol/base/utf8.h"
 
 char *ff_path_clean(ff_arena *arena, const char *path) {
     char *clean = path ? ff_arena_array(arena, strlen(path) + 1, 1) : NULL;
@@ -37,6 +41,27 @@ char *ff_path_fold(ff_arena *arena, const char *path) {
     char *copy = folded ? ff_arena_copy(arena, folded, size) : NULL;
     free(folded);
     return copy;
+}
+
+char *ff_path_recode(ff_arena *arena, const char *text) {
+    // Its other bytes are their own code points.
+    enum { FIRST_SPECIAL = 0x80, LONGEST_CHARACTER = 3 };
+    static const uint16_t specials[] = {
+        0x20ac, 0x81,   0x201a, 0x192,  0x201e, 0x2026, 0x2020, 0x2021, 0x2c6,  0x2030, 0x160,
+        0x2039, 0x152,  0x8d,   0x17d,  0x8f,   0x90,   0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
+        0x2013, 0x2014, 0x2dc,  0x2122, 0x161,  0x203a, 0x153,  0x9d,   0x17e,  0x178};
+    size_t size = strlen(text);
+    if (ff_utf8_valid_prefix(text, size) == size) {
+        return ff_arena_text(arena, text);
+    }
+    uint8_t *recoded = ff_arena_array(arena, size + 1, LONGEST_CHARACTER);
+    for (size_t at = 0, used = 0; recoded && at < size; at++) {
+        unsigned byte = (uint8_t)text[at];
+        bool special = byte - FIRST_SPECIAL < FF_COUNT(specials);
+        used += (size_t)u8_uctomb(recoded + used, special ? specials[byte - FIRST_SPECIAL] : byte,
+                                  LONGEST_CHARACTER);
+    }
+    return (char *)recoded;
 }
 
 char *ff_path_unescape(ff_arena *arena, const char *text, size_t *size) {

@@ -8,6 +8,8 @@
 char *ff_path_clean(ff_arena *arena, const char *path);
 // The same for paths that differ only in letter case or in how their accents are composed.
 char *ff_path_fold(ff_arena *arena, const char *path);
+// As it is if it is UTF-8. Else it is read as Windows-1252, in which no two bytes are alike.
+char *ff_path_recode(ff_arena *arena, const char *text);
 // Undoes percent-encoding. `size`, which may be NULL, gets the length of the result.
 char *ff_path_unescape(ff_arena *arena, const char *text, size_t *size);
 

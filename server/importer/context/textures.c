@@ -9,7 +9,9 @@ typedef struct ff_pending_texture {
     ff_texture texture; // first: materials point here until the pack has its own
     ff_file source;     // no bytes if the texels are there already, or come from a twin
     struct ff_pending_texture *twin; // the same texels in the other colour space
-    bool may_cover;                  // its alpha is coverage in some use
+    ff_pixel_use use;
+    const char *remark;
+    bool may_cover; // its alpha is coverage in some use
     const ff_limits *limits;
     void *decoded;
     ff_arena levels;
@@ -22,6 +24,12 @@ typedef struct ff_pending_texture {
 
 static void warn_undecodable(ff_import *import, const char *path, const ff_error *failure) {
     ff_import_warn(import, "the texture %s is left out: %s", path, failure->detail);
+}
+
+void ff_import_remark(ff_import *import, const char *path, const char *remark) {
+    if (remark) {
+        ff_import_warn(import, "the image %s: %s", path, remark);
+    }
 }
 
 static pending *add_pending(ff_import *import, const ff_texture *texture) {
@@ -38,6 +46,18 @@ static pending *add_pending(ff_import *import, const ff_texture *texture) {
 const ff_texture *ff_import_add_texture(ff_import *import, const ff_texture *texture) {
     pending *added = add_pending(import, texture);
     return added ? &added->texture : NULL;
+}
+
+enum { ANY_FORMAT = FF_TEXELS_RGBA16F + 1 };
+
+typedef struct {
+    ff_bytes bytes;
+    size_t format;
+} source_key;
+
+static pending *find_image(const ff_import *import, ff_bytes bytes, size_t format) {
+    return ff_map_get(&import->textures_by_source, &(source_key){bytes, format},
+                      sizeof(source_key));
 }
 
 // `*added` stays NULL if the image is no use.
@@ -60,14 +80,19 @@ static bool add_image(ff_import *import, ff_file image, ff_texel_format format, 
         return false;
     }
     (*added)->source = (ff_file){ff_import_name(import, image.path), image.bytes};
-    return ff_map_put(&import->textures_by_source, &image.bytes, sizeof image.bytes, *added) ||
+    (*added)->use = format == FF_TEXELS_RGBA8  ? FF_PIXELS_DATA
+                    : import->ignores_profiles ? FF_PIXELS_SRGB
+                                               : FF_PIXELS_COLOR;
+    const source_key key = {image.bytes, facts.depends_on_use ? format : (size_t)ANY_FORMAT};
+    return ff_map_put(&import->textures_by_source, &key, sizeof key, *added) ||
            ff_fail_memory(import->error);
 }
 
 bool ff_import_map_bytes(ff_import *import, ff_material *material, ff_map_slot slot,
                          ff_file image) {
     ff_texel_format format = ff_map_is_srgb(slot) ? FF_TEXELS_SRGBA8 : FF_TEXELS_RGBA8;
-    pending *found = ff_map_get(&import->textures_by_source, &image.bytes, sizeof image.bytes);
+    pending *found = find_image(import, image.bytes, ANY_FORMAT);
+    found = found ? found : find_image(import, image.bytes, format);
     if (!found && !add_image(import, image, format, &found)) {
         return false;
     }
@@ -102,10 +127,11 @@ static void complete(void *context, size_t index) {
     pending *item = ((pending **)context)[index];
     if (item->source.bytes.data) {
         ff_image image;
-        if (!ff_decode_rgba8(item->source.bytes, item->limits, &image, &item->failure)) {
+        if (!ff_decode_rgba8(item->source.bytes, item->use, item->limits, &image, &item->failure)) {
             return;
         }
         item->decoded = image.pixels;
+        item->remark = image.remark;
     }
     for (pending *each = item; each && !item->failure.code; each = each->twin) {
         if (item->decoded) {
@@ -216,6 +242,7 @@ bool ff_import_finish_textures(ff_import *import) {
         if (item->failure.code == FF_ERR_OUT_OF_MEMORY) {
             return ff_fail_memory(import->error);
         }
+        ff_import_remark(import, item->source.path, item->remark);
         if (item->failure.code) {
             warn_undecodable(import, item->source.path, &item->failure);
         } else if (item->texture.level_count && !item->merged) {

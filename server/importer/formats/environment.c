@@ -9,8 +9,8 @@
 
 enum { LEAST_ATLAS = 16, GREATEST_ATLAS = 4096, MOST_SAMPLES = 65536 };
 
-// Three floats as decoded, then four halves and their mip levels.
-enum { BYTES_A_TEXEL = 12 + 11 };
+// Four floats as decoded, then four halves and their mip levels.
+enum { BYTES_A_TEXEL = 16 + 11 };
 
 // Release `panorama->texels` with free.
 static bool decode_panorama(ff_import *import, ff_panorama *panorama) {
@@ -19,6 +19,7 @@ static bool decode_panorama(ff_import *import, ff_panorama *panorama) {
     bool done = ff_image_measure(import->file.bytes, limits, &image, import->error) &&
                 ff_import_spend(import, (uint64_t)image.width * image.height, BYTES_A_TEXEL) &&
                 ff_decode_linear(import->file.bytes, limits, &image, import->error);
+    ff_import_remark(import, import->file.path, image.remark);
     *panorama = (ff_panorama){image.width, image.height, image.pixels};
     return done;
 }

@@ -3,9 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Clipping ears takes quadratic time or worse, so larger polygons are cut as if they were convex.
-enum { MOST_CLIPPED_CORNERS = 1024 };
-
 // Within this distance of zero a float is good to 15 micrometres.
 enum { NEAR_ENOUGH = 256 };
 
@@ -67,7 +64,7 @@ static bool is_ear(const polygon *shape, const uint16_t *next, size_t a) {
 }
 
 static void clip_ears(const polygon *shape, size_t count, uint32_t *places) {
-    uint16_t next[MOST_CLIPPED_CORNERS] = {0};
+    uint16_t next[FF_MOST_CONCAVE_CORNERS] = {0};
     for (size_t i = 0; i < count; i++) {
         next[i] = (uint16_t)((i + 1) % count);
     }
@@ -85,14 +82,16 @@ static void clip_ears(const polygon *shape, size_t count, uint32_t *places) {
     }
 }
 
-void ff_polygon_cut(const float *positions, const uint32_t *corners, size_t count,
+bool ff_polygon_cut(const float *positions, const uint32_t *corners, size_t count,
                     uint32_t *places) {
-    if (count > 3 && count <= MOST_CLIPPED_CORNERS) {
+    bool convex = true;
+    if (count > 3) {
         polygon shape = {positions, corners};
         shape.normal = area_normal(&shape, count);
-        if (!fans_out(&shape, count)) {
+        convex = fans_out(&shape, count);
+        if (!convex && count <= FF_MOST_CONCAVE_CORNERS) {
             clip_ears(&shape, count, places);
-            return;
+            return true;
         }
     }
     for (uint32_t i = 2; i < count; i++) {
@@ -100,6 +99,13 @@ void ff_polygon_cut(const float *positions, const uint32_t *corners, size_t coun
         *places++ = i - 1;
         *places++ = i;
     }
+    return convex;
+}
+
+void ff_warn_of_large_polygon(ff_import *import) {
+    ff_import_warn(import,
+                   "a concave polygon has over %d corners, so it is cut as if it were convex",
+                   FF_MOST_CONCAVE_CORNERS);
 }
 
 void ff_fill_normals(const float *positions, const uint32_t *indices, size_t index_count,

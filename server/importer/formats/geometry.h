@@ -3,10 +3,15 @@
 
 #include "server/importer/context/import.h"
 
+// Clipping ears takes quadratic time or worse, so larger polygons are cut as if they were convex.
+enum { FF_MOST_CONCAVE_CORNERS = 1024 };
+
 // Cuts a polygon of three or more corners, which may be concave, into `count` − 2 triangles that
 // turn the same way. `corners` are vertices of `positions`; `places` receives places in `corners`.
-void ff_polygon_cut(const float *positions, const uint32_t *corners, size_t count,
+// False if it is concave and too large, so that the triangles spill over its outline.
+bool ff_polygon_cut(const float *positions, const uint32_t *corners, size_t count,
                     uint32_t *places);
+void ff_warn_of_large_polygon(ff_import *import);
 
 // Exporters write zeros or NaN for normals that they lack. Each such takes that of a triangle.
 void ff_fill_normals(const float *positions, const uint32_t *indices, size_t index_count,

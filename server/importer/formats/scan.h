@@ -13,6 +13,10 @@ static inline ff_bytes ff_scan_skip(ff_bytes text, size_t size) {
     return (ff_bytes){text.data + size, text.size - size};
 }
 
+static inline ff_bytes ff_scan_text(const char *text) {
+    return (ff_bytes){(const uint8_t *)text, strlen(text)};
+}
+
 ff_bytes ff_scan_skip_bom(ff_bytes text);
 ff_bytes ff_scan_trim(ff_bytes text);
 ff_bytes ff_scan_trim_end(ff_bytes text);

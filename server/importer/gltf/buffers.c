@@ -2,42 +2,12 @@
 
 #include <meshoptimizer.h>
 
+#include "server/importer/context/base64.h"
 #include "server/importer/context/paths.h"
+#include "server/importer/gltf/meshopt.h"
 
 bool ff_gltf_is_data_uri(const char *uri) {
     return strncasecmp(uri, "data:", strlen("data:")) == 0;
-}
-
-// In place. Takes both alphabets, and skips padding and white space.
-static ff_bytes decode_base64(uint8_t *text, size_t size) {
-    enum { SKIPPED = 64, WRONG = 65 };
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uint8_t values[256];
-    memset(values, WRONG, sizeof values);
-    for (size_t digit = 0; digits[digit]; digit++) {
-        values[(uint8_t)digits[digit]] = (uint8_t)digit;
-    }
-    values['-'] = values['+'];
-    values['_'] = values['/'];
-    values['='] = values[' '] = values['\r'] = values['\n'] = SKIPPED;
-    size_t used = 0;
-    uint32_t bits = 0;
-    int bit_count = 0;
-    for (size_t at = 0; at < size; at++) {
-        uint8_t value = values[text[at]];
-        if (value == WRONG) {
-            return (ff_bytes){0};
-        }
-        if (value != SKIPPED) {
-            bits = bits << 6 | value;
-            bit_count += 6;
-        }
-        if (bit_count >= 8) {
-            bit_count -= 8;
-            text[used++] = (uint8_t)(bits >> bit_count);
-        }
-    }
-    return (ff_bytes){text, used};
 }
 
 bool ff_gltf_decode_data_uri(ff_gltf *gltf, const char *uri, ff_bytes *bytes) {
@@ -52,7 +22,7 @@ bool ff_gltf_decode_data_uri(ff_gltf *gltf, const char *uri, ff_bytes *bytes) {
         return false;
     }
     bool encoded = memmem(uri, (size_t)(comma - uri), ";base64", strlen(";base64")) != NULL;
-    *bytes = encoded ? decode_base64(content, size) : (ff_bytes){content, size};
+    *bytes = encoded ? ff_decode_base64(content, size) : (ff_bytes){content, size};
     return true;
 }
 
@@ -102,7 +72,7 @@ static ff_bytes range_of(ff_gltf *gltf, const cJSON *view) {
 }
 
 enum { MODE_ATTRIBUTES, MODE_TRIANGLES, MODE_INDICES };
-enum { FILTER_NONE, FILTER_OCTAHEDRAL, FILTER_QUATERNION, FILTER_EXPONENTIAL };
+enum { FILTER_NONE, FILTER_OCTAHEDRAL, FILTER_QUATERNION, FILTER_EXPONENTIAL, FILTER_COLOR };
 
 // meshoptimizer aborts on anything else.
 static bool suits_meshopt(int mode, int filter, size_t stride, size_t count) {
@@ -112,17 +82,19 @@ static bool suits_meshopt(int mode, int filter, size_t stride, size_t count) {
                (mode == MODE_INDICES || count % 3 == 0);
     }
     return stride && stride % 4 == 0 && stride <= WIDEST_VERTEX &&
-           (filter != FILTER_OCTAHEDRAL || stride <= 8) &&
+           ((filter != FILTER_OCTAHEDRAL && filter != FILTER_COLOR) || stride <= 8) &&
            (filter != FILTER_QUATERNION || stride == 8);
 }
 
 static ff_bytes decode_meshopt(ff_gltf *gltf, const cJSON *compression) {
     static const char *const modes[] = {"ATTRIBUTES", "TRIANGLES", "INDICES", NULL};
-    static const char *const filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", NULL};
+    static const char *const filters[] = {"NONE",        "OCTAHEDRAL", "QUATERNION",
+                                          "EXPONENTIAL", "COLOR",      NULL};
     static int (*const decoders[])(void *, size_t, size_t, const unsigned char *, size_t) = {
-        meshopt_decodeVertexBuffer, meshopt_decodeIndexBuffer, meshopt_decodeIndexSequence};
+        ff_meshopt_decode_vertices, meshopt_decodeIndexBuffer, meshopt_decodeIndexSequence};
     static void (*const unfilters[])(void *, size_t, size_t) = {
-        NULL, meshopt_decodeFilterOct, meshopt_decodeFilterQuat, meshopt_decodeFilterExp};
+        NULL, meshopt_decodeFilterOct, meshopt_decodeFilterQuat, meshopt_decodeFilterExp,
+        ff_meshopt_unfilter_colors};
     ff_bytes packed = range_of(gltf, compression);
     size_t stride = ff_gltf_required_integer(gltf, compression, "byteStride");
     size_t count = ff_gltf_required_integer(gltf, compression, "count");
@@ -146,7 +118,9 @@ const ff_gltf_view *ff_gltf_view_of(ff_gltf *gltf, const cJSON *object) {
         ff_gltf_follow(gltf, ff_gltf_require(gltf, object, "bufferView"), &gltf->buffer_views);
     ff_gltf_view *view = item && !item->made ? FF_GLTF_RECORDS(gltf, ff_gltf_view, 1) : NULL;
     if (view) {
-        const cJSON *compression = ff_gltf_extension(gltf, item->json, "EXT_meshopt_compression");
+        const cJSON *compression = ff_gltf_extension(gltf, item->json, "KHR_meshopt_compression");
+        compression = compression ? compression
+                                  : ff_gltf_extension(gltf, item->json, "EXT_meshopt_compression");
         view->stride = ff_gltf_integer(gltf, item->json, "byteStride", 0);
         view->bytes = compression ? decode_meshopt(gltf, compression) : range_of(gltf, item->json);
         item->made = view;

@@ -9,6 +9,7 @@ static const char *const supported_extensions[] = {
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
@@ -26,6 +27,9 @@ static const char *const supported_extensions[] = {
     "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
 };
 
@@ -116,10 +120,6 @@ static void check_extensions(ff_gltf *gltf, const char *key, bool required) {
         const char *name = cJSON_GetStringValue(item);
         if (!name) {
             ff_gltf_fail(gltf, item, "is not a string");
-        } else if (strcmp(name, "KHR_texture_basisu") == 0) {
-            // A texture that has no fallback is refused when it is read.
-            ff_import_warn(gltf->import,
-                           "the glTF extension %s is ignored: its fallback images are used", name);
         } else if (!is_supported(name) && required) {
             ff_buffer_printf(&missing, "%s%s", missing.size ? ", " : "", name);
         } else if (!is_supported(name)) {
@@ -192,7 +192,9 @@ static bool read_gltf(ff_import *import) {
     index_tables(&gltf);
     read_variant_names(&gltf);
     ff_gltf_read_hierarchy(&gltf);
+    import->ignores_profiles = true;
     ff_gltf_read_contents(&gltf);
+    import->ignores_profiles = false;
     ff_gltf_read_animations(&gltf);
     ff_map_free(&gltf.conversions);
     cJSON_Delete(root);

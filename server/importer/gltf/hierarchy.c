@@ -58,6 +58,8 @@ static void add_node(tree *walk, size_t index, uint32_t parent, bool hidden) {
         gltf->node_places[index] = (uint32_t)place;
         walk->sources[place] = (uint32_t)index;
         node->hidden = hidden;
+        node->invisible = cJSON_IsFalse(
+            ff_json_member(ff_gltf_extension(gltf, json, "KHR_node_visibility"), "visible"));
         read_transform(gltf, json, node);
     }
 }

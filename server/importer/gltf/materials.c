@@ -213,3 +213,65 @@ const ff_gltf_material *ff_gltf_read_material(ff_gltf *gltf, ff_gltf_item *item)
     }
     return gltf->failed ? NULL : *made;
 }
+
+// What follows "`name`/" at the start of a path; NULL if it starts otherwise or is NULL.
+static const char *below(const char *path, const char *name) {
+    size_t length = strlen(name);
+    return path && strncmp(path, name, length) == 0 && path[length] == '/' ? path + length + 1
+                                                                           : NULL;
+}
+
+static const char *within(const char *path, section part) {
+    return part == CORE                 ? path
+           : part == METALLIC_ROUGHNESS ? below(path, "pbrMetallicRoughness")
+                                        : below(below(path, "extensions"), extension_names[part]);
+}
+
+static bool names(const char *path, const char *key) {
+    return path && key && strcmp(path, key) == 0;
+}
+
+static bool find_map_property(const char *path, ff_gltf_property *found) {
+    for (size_t at = 0; at < FF_COUNT(maps); at++) {
+        const char *member = below(within(path, maps[at].section), maps[at].key);
+        const char *transform = below(below(member, "extensions"), "KHR_texture_transform");
+        *found = (ff_gltf_property){FF_PROPERTY_MAP_OFFSET, maps[at].slot, 2, -FLT_MAX, FLT_MAX, 1};
+        if (names(member, maps[at].scale_key)) {
+            *found = (ff_gltf_property){
+                FF_PROPERTY_SURFACE, (uint32_t)maps[at].scale_offset, 1, -FLT_MAX, FLT_MAX, 1};
+        } else if (names(transform, "scale")) {
+            found->property = FF_PROPERTY_MAP_SCALE;
+        } else if (names(transform, "rotation")) {
+            found->property = FF_PROPERTY_MAP_ROTATION;
+            found->width = 1;
+        } else if (!names(transform, "offset")) {
+            continue;
+        }
+        return true;
+    }
+    return false;
+}
+
+bool ff_gltf_find_material_property(const char *path, ff_gltf_property *found) {
+    for (size_t at = 0; at < FF_COUNT(factors); at++) {
+        if (names(within(path, factors[at].section), factors[at].key)) {
+            *found = (ff_gltf_property){FF_PROPERTY_SURFACE,
+                                        (uint32_t)factors[at].offset,
+                                        (uint32_t)factors[at].count,
+                                        0,
+                                        factors[at].most,
+                                        1};
+            return true;
+        }
+    }
+    if (names(within(path, ANISOTROPY), "anisotropyRotation")) {
+        *found = (ff_gltf_property){FF_PROPERTY_SURFACE, MEMBER(anisotropy_rotation), -FLT_MAX,
+                                    FLT_MAX, 1 / ff_radians(1)};
+        return true;
+    }
+    if (names(within(path, SPECULAR_GLOSSINESS), "glossinessFactor")) {
+        *found = (ff_gltf_property){FF_PROPERTY_SURFACE, MEMBER(roughness), 0, 1, -1, 1};
+        return true;
+    }
+    return find_map_property(path, found);
+}

@@ -214,7 +214,22 @@ static uint32_t read_influences(primitive *part) {
     return highest + 1;
 }
 
-static void read_targets(primitive *part) {
+// Offsets of three channels leave alpha alone.
+static const float *color_offsets(primitive *part, const cJSON *target) {
+    const ff_gltf_array *array = attribute(part, target, "COLOR_0", 3, 4);
+    const float *given = fractions(part->gltf, array);
+    if (!given || array->components == 4) {
+        return given;
+    }
+    size_t count = 4 * (size_t)part->mesh.vertex_count;
+    float *offsets = FF_GLTF_ARRAY(part->gltf, float, count);
+    for (size_t at = 0; offsets && at < count; at++) {
+        offsets[at] = at % 4 == 3 ? 0 : given[at];
+    }
+    return offsets;
+}
+
+static void read_targets(primitive *part, const ff_gltf_material *material) {
     ff_mesh *mesh = &part->mesh;
     const cJSON *list = ff_gltf_list(part->gltf, part->json, "targets");
     ff_morph_target *targets =
@@ -225,10 +240,12 @@ static void read_targets(primitive *part) {
         target->positions = floats(part, json, "POSITION", 3);
         target->normals = mesh->normals ? floats(part, json, "NORMAL", 3) : NULL;
         target->tangents = mesh->tangents ? floats(part, json, "TANGENT", 3) : NULL;
-        if (ff_json_member(json, "TEXCOORD_0") || ff_json_member(json, "COLOR_0")) {
-            ff_import_warn(part->gltf->import,
-                           "morph targets move no texture coordinates and change no colours");
+        for (int set = 0; set < 2; set++) {
+            char name[32];
+            snprintf(name, sizeof name, "TEXCOORD_%u", material->uv_sets[set]);
+            target->uvs[set] = mesh->uvs[set] ? floats(part, json, name, 2) : NULL;
         }
+        target->colors = mesh->colors ? color_offsets(part, json) : NULL;
     }
 }
 
@@ -293,7 +310,7 @@ static bool read_primitive(primitive *part, ff_gltf_mesh *whole) {
         mesh->colors = fractions(gltf, numbered(part, "COLOR", 0, 3, 4));
     }
     uint32_t joints_needed = read_influences(part);
-    read_targets(part);
+    read_targets(part, material);
     read_variants(part);
     whole->joints_needed = FF_MAX(whole->joints_needed, joints_needed);
     whole->target_count = FF_MAX(whole->target_count, mesh->targets.count);

@@ -11,6 +11,17 @@ typedef struct {
 // With a NULL item, glTF's default material. NULL on failure.
 const ff_gltf_material *ff_gltf_read_material(ff_gltf *gltf, ff_gltf_item *item);
 
+// Something that an animation may drive. Ours is `factor` times glTF's value, plus `shift`.
+typedef struct {
+    ff_property property;
+    uint32_t place, width;
+    float least, most;
+    double factor, shift;
+} ff_gltf_property;
+
+// `path` is like "pbrMetallicRoughness/baseColorFactor". False if it cannot be animated.
+bool ff_gltf_find_material_property(const char *path, ff_gltf_property *found);
+
 // Sets one of the material's maps from a textureInfo, and returns its TEXCOORD number.
 uint32_t ff_gltf_read_map(ff_gltf *gltf, const cJSON *info, ff_material *material,
                           ff_map_slot slot);

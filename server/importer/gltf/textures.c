@@ -93,7 +93,9 @@ static void read_texture(ff_gltf *gltf, const cJSON *texture, ff_material *mater
                          ff_map_slot slot) {
     const ff_gltf_item *sampler = ff_gltf_member(gltf, texture, "sampler", &gltf->samplers);
     read_sampler(gltf, sampler ? sampler->json : NULL, &material->maps[slot].sampling);
-    const cJSON *choices[] = {ff_gltf_extension(gltf, texture, "EXT_texture_webp"), texture};
+    // KTX2 comes last: it is the lossiest, and its gains are those of a GPU's memory.
+    const cJSON *choices[] = {ff_gltf_extension(gltf, texture, "EXT_texture_webp"), texture,
+                              ff_gltf_extension(gltf, texture, "KHR_texture_basisu")};
     bool has_image = false;
     for (size_t at = 0; at < FF_COUNT(choices) && !material->maps[slot].texture; at++) {
         ff_gltf_item *image = ff_gltf_member(gltf, choices[at], "source", &gltf->images);
@@ -102,12 +104,7 @@ static void read_texture(ff_gltf *gltf, const cJSON *texture, ff_material *mater
             has_image = true;
         }
     }
-    if (!has_image && ff_gltf_extension(gltf, texture, "KHR_texture_basisu")) {
-        ff_gltf_fail(gltf, texture,
-                     "is KTX2 (KHR_texture_basisu) with no fallback image, and KTX2 is not "
-                     "supported: convert the model's textures to PNG, JPEG or WebP");
-        gltf->import->error->code = FF_ERR_UNSUPPORTED;
-    } else if (!has_image) {
+    if (!has_image) {
         ff_gltf_warn(gltf, texture, "has no image, so it is left out");
     }
 }

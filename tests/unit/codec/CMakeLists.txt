@@ -1,1 +1,1 @@
-ff_unit_tests(ff_decode ff_encode)
+ff_unit_tests(ff_decode ff_encode deps::tinyexr)

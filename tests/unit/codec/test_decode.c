@@ -41,7 +41,7 @@ START_TEST(a_picture_comes_back_as_bytes_and_as_light) {
     ff_image bytes;
     ff_image light;
     ff_error error;
-    ff_assert_ok(ff_decode_rgba8(file, &FF_DEFAULT_LIMITS, &bytes, &error), error);
+    ff_assert_ok(ff_decode_rgba8(file, FF_PIXELS_COLOR, &FF_DEFAULT_LIMITS, &bytes, &error), error);
     ff_assert_ok(ff_decode_linear(file, &FF_DEFAULT_LIMITS, &light, &error), error);
     ck_assert(bytes.width == WIDTH && bytes.height == HEIGHT);
     for (int i = 0; i < PIXELS; i++) {
@@ -68,7 +68,8 @@ START_TEST(a_file_that_is_cut_short_is_refused) {
         memcpy(copy, made.file.data, size);
         ff_image image;
         ff_error error;
-        ck_assert_msg(!ff_decode_rgba8((ff_bytes){copy, size}, &FF_DEFAULT_LIMITS, &image, &error),
+        ck_assert_msg(!ff_decode_rgba8((ff_bytes){copy, size}, FF_PIXELS_COLOR, &FF_DEFAULT_LIMITS,
+                                       &image, &error),
                       "%zu of %zu bytes", size, made.file.size);
         ck_assert_int_eq(ff_code_status(error.code), 422);
         free(copy);

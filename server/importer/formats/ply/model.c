@@ -36,11 +36,13 @@ static bool allocate(ff_import *import, bool wanted, size_t count, void *array_a
 }
 
 // Writes the face's triangles from number `first` on; in the file's own count that is `source`.
-static void cut_face(const ff_ply *ply, size_t face, size_t first_corner, size_t first,
-                     size_t source, const triangles *out) {
+static void cut_face(ff_import *import, const ff_ply *ply, size_t face, size_t first_corner,
+                     size_t first, size_t source, const triangles *out) {
     const uint32_t *corners = ply->corners.items + first_corner;
     size_t count = triangles_of(ply, face);
-    ff_polygon_cut(ply->vertices.positions, corners, count + 2, out->indices + 3 * first);
+    if (!ff_polygon_cut(ply->vertices.positions, corners, count + 2, out->indices + 3 * first)) {
+        ff_warn_of_large_polygon(import);
+    }
     for (size_t i = 3 * first; i < 3 * (first + count); i++) {
         size_t place = out->indices[i];
         out->indices[i] = corners[place];
@@ -79,7 +81,7 @@ static bool cut_faces(ff_import *import, const ff_ply *ply, triangles *out) {
     for (size_t face = 0; face < ply->face_sizes.count; face++) {
         size_t count = triangles_of(ply, face);
         if (count > 0 && covers(ply, out->texture, face)) {
-            cut_face(ply, face, corner, written, source, out);
+            cut_face(import, ply, face, corner, written, source, out);
             written += count;
         }
         source += count;

@@ -1,0 +1,8 @@
+// Collada files.
+#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/import_once.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    ff_import_once(data, size, "model.dae");
+    return 0;
+}
