@@ -7,7 +7,7 @@ import zipfile
 import farframe
 import numpy as np
 import pytest
-from commandline import Shell
+from commandline import INPUT, Shell
 from props import lens, panel
 
 SCENE = {"nodes": {"wall": panel(2, id=7)}}
@@ -97,6 +97,32 @@ def test_views_of_one_name_do_not_overwrite_each_other(ff, tmp_path):
     shell = Shell(tmp_path, ff)
     shell.run("render", shell.write("r.json", RIG | {"views": VIEWS[:1] * 2}), "-o", "o/{name}.png")
     assert list(shell.tree("o")) == ["front-000000.png", "front-000001.png"]
+
+
+def test_a_capture_writes_each_views_own_files(ff, tmp_path):
+    shell = Shell(tmp_path, ff)
+    shell.capture(RIG | {"files": "{name}/{output}.{ext}"})
+    files = "front/color.webp depth_0/depth.png depth_0/id.npy roof.lidar/distance.npy"
+    assert set(shell.tree()) == {*files.split(), "floor/distance.npy", "report.json"}
+    for change, words in [
+        ({"views": VIEWS + [{"outputs": {"depth": "npy"}}]}, "/views/4/outputs/depth"),
+        ({"animation": True}, "/views/1/outputs"),
+        ({"views": VIEWS * 2, "files": "{name}.{output}.{ext}"}, "several files"),
+    ]:
+        assert words in shell.capture(RIG | change, "--overwrite", status=INPUT).err
+
+
+def test_a_captures_flow_reaches_past_the_frames_that_it_draws_together(ff, tmp_path):
+    places = {"left": 0.1, "right": 0.3}
+    views = [
+        {"name": name, "camera": {"eye": [step * x, 0, 0], "target": [step * x, 0, -1]}}
+        for step in range(150)
+        for name, x in places.items()
+    ]
+    shell = Shell(tmp_path, ff)
+    shell.capture(RIG | {"camera": lens(1, 1), "views": views, "outputs": {"flow": "npy"}})
+    across = [shell.array(f"out/{frame:06}.flow.npy")[0, 0, 0] for frame in range(298)]
+    np.testing.assert_allclose(across, [-1, -3] * 149, atol=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@
 #include "clients/cli/capture/plan/earlier.h"
 #include "clients/cli/capture/products/products.h"
 #include "clients/cli/capture/progress.h"
+#include "clients/cli/capture/rigs.h"
 #include "clients/cli/capture/subject.h"
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/options/exit_status.h"
@@ -151,12 +152,15 @@ static bool print_views(turn *t, ff_trees *trees, const cJSON *request, ff_error
 static bool render_batch(turn *t, ff_error *error) {
     const ff_plan *plan = t->capture->plan;
     size_t first = t->next;
-    bool needs_next = plan->names[FF_OUTPUT_FLOW] && t->batch_end < plan->frame_count;
     ff_trees trees = {0};
-    size_t count = t->batch_end - first + needs_next;
-    ff_frame_setup setups[BATCH_FRAMES + 1];
+    size_t count = t->batch_end - first;
+    ff_frame_setup setups[2 * BATCH_FRAMES];
     for (size_t i = 0; i < count; i++) {
         setups[i] = (ff_frame_setup){first + i};
+    }
+    count = plan->names[FF_OUTPUT_FLOW] ? ff_add_flow_targets(plan, setups, count) : count;
+    if (count == 0) {
+        return ff_fail_memory(error);
     }
     t->setups = setups;
     const cJSON *request = ff_subject_frames(&t->capture->subject, &trees, setups, count, error);

@@ -3,6 +3,7 @@
 #include "clients/cli/capture/clutter.h"
 #include "clients/cli/capture/products/products.h"
 #include "clients/cli/capture/rehearsal.h"
+#include "clients/cli/capture/rigs.h"
 #include "clients/cli/capture/script/labels.h"
 #include "clients/cli/capture/trajectory_file.h"
 #include "clients/cli/capture/variants.h"
@@ -173,6 +174,9 @@ static const cJSON *choose_outputs(setup *s) {
     if (!ff_trees_check(trees, s->error) ||
         !ff_read(&(ff_reader){&trees->arena, s->error}, &ff_outputs_type, outputs, &read)) {
         ff_error_prefix(s->error, "outputs");
+        return NULL;
+    }
+    if (!ff_add_view_outputs(script, trees, &read, s->error)) {
         return NULL;
     }
     plan->raw =

@@ -85,9 +85,10 @@ static bool check_extension(const ff_plan *plan, size_t kind, const char *name, 
 // With {frame} in a name, a couple of frames tell all; with {name}, the file's names may repeat.
 static bool check_kind(const ff_plan *plan, size_t kind, ff_map *taken, ff_error *error) {
     const char *pattern = plan->names[kind];
-    size_t count = ff_template_uses(pattern, "frame") || !plan->script.poses.file
-                       ? FF_MIN(plan->frame_count, 2)
-                       : plan->frame_count;
+    size_t count =
+        ff_template_uses(pattern, "frame") || !(plan->script.poses.file || plan->script.views.count)
+            ? FF_MIN(plan->frame_count, 2)
+            : plan->frame_count;
     bool ok =
         check_pattern(plan, pattern, error) &&
         (!plan->script.validation || plan->script.dataset || ff_template_uses(pattern, "split") ||

@@ -74,7 +74,7 @@ bool ff_write_frame(const ff_plan *plan, const ff_origin *origin, size_t index,
     note_warnings(&shot);
     bool ok = true;
     for (size_t kind = 0; ok && kind < FF_FILE_KINDS; kind++) {
-        if (plan->names[kind]) {
+        if (plan->names[kind] && (kind == FF_FILE_METADATA || frame->planes[kind].data)) {
             shot.files[kind] =
                 ff_frame_file(plan, &trees->arena, origin->model, index, kind, error);
             ok = shot.files[kind] && write_file(&shot, kind, error);

@@ -21,6 +21,9 @@ static const ff_pose *pose_of(const ff_script *script, const ff_poses *poses, si
 }
 
 const char *ff_frame_name(const ff_script *script, const ff_poses *poses, size_t frame) {
+    if (script->views.count) {
+        return ff_tree_get_text(script->views.items[frame], "/name", NULL);
+    }
     return script->poses.file ? pose_of(script, poses, frame)->name : NULL;
 }
 

@@ -30,7 +30,7 @@ typedef struct {
 
 // As a double, since a script may ask for absurdly many.
 double ff_count_frames(const ff_script *script, const ff_poses *poses);
-// What the pose file calls the frame, or NULL.
+// What the pose file or its view calls the frame, or NULL.
 const char *ff_frame_name(const ff_script *script, const ff_poses *poses, size_t frame);
 // Whether the views depend on `framing`. `target` is the centre that the script asks for, if any.
 bool ff_needs_framing(const ff_script *script, ff_maybe_vec3 *target);
