@@ -8,7 +8,8 @@ import pytest
 from commandline import USAGE, Shell, brick
 from harness import ROOT
 
-COMMANDS = "render batch capture query view upload asset scene store env sign doctor bench schema manual".split()
+COMMANDS = "render batch capture query view upload asset scene store".split()
+COMMANDS += "env sign doctor bench schema manual".split()
 
 
 @pytest.fixture

@@ -116,13 +116,13 @@ def test_a_captures_flow_reaches_past_the_frames_that_it_draws_together(ff, tmp_
     places = {"left": 0.1, "right": 0.3}
     views = [
         {"name": name, "camera": {"eye": [step * x, 0, 0], "target": [step * x, 0, -1]}}
-        for step in range(150)
+        for step in range(260)
         for name, x in places.items()
     ]
     shell = Shell(tmp_path, ff)
     shell.capture(RIG | {"camera": lens(1, 1), "views": views, "outputs": {"flow": "npy"}})
-    across = [shell.array(f"out/{frame:06}.flow.npy")[0, 0, 0] for frame in range(298)]
-    np.testing.assert_allclose(across, [-1, -3] * 149, atol=1e-3)
+    across = [shell.array(f"out/{frame:06}.flow.npy")[0, 0, 0] for frame in range(518)]
+    np.testing.assert_allclose(across, [-1, -3] * 259, atol=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,10 @@ static bool read_count(reader *self, const yaml_node_t *map, const char *name, c
                        double *number) {
     const yaml_node_t *node = find(self, map, name, other);
     double given = 0;
-    if (node && !read_number(self, node, name, &given)) {
+    if (!node) {
+        return true;
+    }
+    if (!read_number(self, node, name, &given)) {
         return false;
     }
     *number = given != 0 ? given : *number;
@@ -229,7 +232,7 @@ bool ff_expand_camera_info(cJSON *camera, const char *folder, ff_error *error) {
     const char *path =
         ff_path_resolve(&arena, folder, ff_tree_get_text(camera, "/camera_info", ""));
     ff_file file = {0};
-    ff_camera_info info;
+    ff_camera_info info = {0};
     bool sound = (path || ff_fail_memory(error)) && ff_file_open(path, &file, error) &&
                  (ff_camera_info_parse(file.bytes, &info, error) || ff_fail_about(error, path));
     ff_file_close(&file);
