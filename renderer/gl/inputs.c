@@ -47,7 +47,7 @@ bool ff_gl_gather(ff_gl *gl, ff_gl_shots *shots, const ff_shot_setup *setup,
 
 void ff_gl_send(ff_gl *gl, const ff_gl_shots *shots, ff_gl_inputs *inputs) {
     static const ff_gl_tally zeros[FF_MAX_BATCHED_SHOTS];
-    ff_gl_fill_buffer(gl, &inputs->tallies, zeros, sizeof zeros);
+    ff_gl_store_buffer(gl, &inputs->tallies, zeros, sizeof zeros);
     ff_gl_items_send_moves(&inputs->scene.items, gl);
     ff_gl_draw_maps(&inputs->casters, inputs->tallies);
     ff_gl_contact_bake(&inputs->contact, gl);

@@ -39,7 +39,7 @@ static void reserve(ff_gl *gl, GLuint *buffer, size_t *room, size_t size) {
     enum { MOST_SPARE = 64 << 20 };
     if (*room < size || *room - size > MOST_SPARE) {
         *room = 0;
-        ff_gl_fill_buffer(gl, buffer, NULL, size);
+        ff_gl_store_buffer(gl, buffer, NULL, size);
         *room = ff_gl_is_sound(gl) ? size : 0;
     }
 }

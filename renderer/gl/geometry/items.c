@@ -47,7 +47,7 @@ static bool write_all(ff_gl_items *items, ff_gl *gl, const ff_prepared *prepared
             write_record(items, stage, index, records + place.rank * size);
         }
     }
-    ff_gl_fill_buffer(gl, &items->buffer, records, (stage->items.count + 1) * size);
+    ff_gl_store_buffer(gl, &items->buffer, records, (stage->items.count + 1) * size);
     free(records);
     ff_buffer_free(&items->moved);
     items->order.count = 0;

@@ -117,7 +117,7 @@ static bool prepare_kinds(ff_gl_materials *materials, ff_gl *gl) {
     if (fine) {
         // llvmpipe reads a bound range even if no shader does, and the old one may be past the end.
         glBindBufferBase(GL_UNIFORM_BUFFER, FF_BLOCK_UV_ROWS, gl->zeros);
-        ff_gl_fill_buffer(gl, &materials->uv_buffer, blocks, batches->kinds * sizeof(uv_block));
+        ff_gl_store_buffer(gl, &materials->uv_buffer, blocks, batches->kinds * sizeof(uv_block));
     }
     free(blocks);
     return fine && !materials->text.failed;
@@ -131,7 +131,7 @@ void ff_gl_materials_prepare(ff_gl_materials *materials, ff_gl *gl, const ff_bat
         for (size_t at = 0; at < count; at++) {
             records[at] = batches->materials.items[at].record;
         }
-        ff_gl_fill_buffer(gl, &materials->record_buffer, records, count * sizeof *records);
+        ff_gl_store_buffer(gl, &materials->record_buffer, records, count * sizeof *records);
     }
     free(records);
 }

@@ -113,7 +113,7 @@ void ff_gl_scene_build(ff_gl_scene *scene, ff_gl *gl, const ff_batches *batches)
         ff_gl_require(gl, add_batch(&self, gl, &batches->batches.items[at]));
     }
     if (self.runs.count > 0 && !gl->failed) {
-        ff_gl_fill_buffer(gl, &scene->run_buffer, self.runs.items,
+        ff_gl_store_buffer(gl, &scene->run_buffer, self.runs.items,
                           self.runs.count * sizeof *self.runs.items);
         ff_gl_materials_prepare(&scene->materials, gl, batches);
     }

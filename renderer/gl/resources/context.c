@@ -93,12 +93,20 @@ bool ff_gl_check(ff_gl *gl, ff_error *error) {
     return false;
 }
 
-void ff_gl_fill_buffer(ff_gl *gl, GLuint *buffer, const void *data, size_t size) {
+static void fill(ff_gl *gl, GLuint *buffer, const void *data, size_t size, GLenum usage) {
     if (!*buffer) {
         glCreateBuffers(1, buffer);
         gl->objects++;
     }
-    glNamedBufferData(*buffer, (GLsizeiptr)size, data, GL_STREAM_DRAW);
+    glNamedBufferData(*buffer, (GLsizeiptr)size, data, usage);
+}
+
+void ff_gl_fill_buffer(ff_gl *gl, GLuint *buffer, const void *data, size_t size) {
+    fill(gl, buffer, data, size, GL_STREAM_DRAW);
+}
+
+void ff_gl_store_buffer(ff_gl *gl, GLuint *buffer, const void *data, size_t size) {
+    fill(gl, buffer, data, size, GL_STATIC_DRAW);
 }
 
 void ff_gl_bind_data(ff_gl *gl, GLenum target, GLuint index, GLuint *buffer, const void *data,

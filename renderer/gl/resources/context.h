@@ -74,7 +74,9 @@ static inline bool ff_gl_require(ff_gl *gl, bool allocated) {
 
 // Replaces the content of a buffer, which is created if it is 0.
 void ff_gl_fill_buffer(ff_gl *gl, GLuint *buffer, const void *data, size_t size);
-// The same, and binds it as a uniform block or as storage.
+// The same in the device's own memory, for what it writes or reads many times. `data` may be NULL.
+void ff_gl_store_buffer(ff_gl *gl, GLuint *buffer, const void *data, size_t size);
+// Fills a buffer, and binds it as a uniform block or as storage.
 void ff_gl_bind_data(ff_gl *gl, GLenum target, GLuint index, GLuint *buffer, const void *data,
                      size_t size);
 void ff_gl_delete_buffer(ff_gl *gl, GLuint *buffer);
