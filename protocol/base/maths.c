@@ -74,9 +74,12 @@ bool ff_affine_invert(const ff_affine *m, ff_affine *inverse) {
 }
 
 void ff_box_add_box(ff_box *box, const ff_box *other) {
-    if (!ff_box_is_empty(other)) {
-        ff_box_add_point(box, other->min);
-        ff_box_add_point(box, other->max);
+    if (ff_box_is_empty(other)) {
+        return;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        box->min.at[axis] = FF_MIN(other->min.at[axis], box->min.at[axis]);
+        box->max.at[axis] = FF_MAX(other->max.at[axis], box->max.at[axis]);
     }
 }
 

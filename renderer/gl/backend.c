@@ -181,6 +181,7 @@ bool ff_gl_create(uint32_t device, ff_backend **backend, ff_error *error) {
     }
     self->backend = (ff_backend){draw, finish, forget, describe, destroy};
     ff_gl_init(&self->gl, ff_device_describe(self->device)->software, sizeof(ff_view_block));
+    self->prepared.tree.unsearched = true;
     ff_gl_inputs_init(&self->inputs, &self->gl, &self->prepared);
     *backend = &self->backend;
     return true;

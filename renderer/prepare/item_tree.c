@@ -1,6 +1,7 @@
 #include "renderer/prepare/item_tree.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { LEAF_ITEMS = 4, CURVE_BITS = 10, DEEPEST = 32 };
 
@@ -24,7 +25,8 @@ static void add_summary(ff_item_summary *sum, const ff_item_summary *part) {
     }
 }
 
-static void summarise(ff_item_tree *tree, const ff_stage *stage, size_t node) {
+// With `compare`, false if it was so already.
+static bool summarise(ff_item_tree *tree, const ff_stage *stage, size_t node, bool compare) {
     ff_item_summary sum = {FF_EMPTY_BOX, FF_EMPTY_BOX};
     if (node < tree->leaves) {
         sum = tree->nodes.items[2 * node];
@@ -42,7 +44,18 @@ static void summarise(ff_item_tree *tree, const ff_stage *stage, size_t node) {
         }
         add_summary(&sum, &own);
     }
-    tree->nodes.items[node] = sum;
+    ff_item_summary *held = &tree->nodes.items[node];
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bytes are what is meant
+    bool same = compare && memcmp(held, &sum, offsetof(ff_item_summary, largest)) == 0 &&
+                held->largest == sum.largest;
+    *held = sum;
+    return !same;
+}
+
+static void summarise_all(ff_item_tree *tree, const ff_stage *stage) {
+    for (size_t node = 2 * tree->leaves - 1; node > 0; node--) {
+        summarise(tree, stage, node, false);
+    }
 }
 
 // Puts two zeros between each of ten bits and the next.
@@ -95,25 +108,30 @@ bool ff_item_tree_build(ff_item_tree *tree, const ff_stage *stage) {
         tree->leaf_of.items[tree->order.items[at].index] =
             (uint32_t)(tree->leaves + at / LEAF_ITEMS);
     }
-    for (size_t node = 2 * tree->leaves - 1; node > 0; node--) {
-        summarise(tree, stage, node);
-    }
+    summarise_all(tree, stage);
     return true;
 }
 
 bool ff_item_tree_move(ff_item_tree *tree, const ff_stage *stage, const ff_move *moves,
                        size_t count) {
+    size_t moved = 0;
     for (size_t at = 0; at < count; at++) {
-        tree->moved += moves[at].count;
+        moved += moves[at].count;
     }
+    tree->moved += moved;
     // Moves loosen it. Building it anew after so many costs each of them little.
-    if (tree->moved > stage->items.count / 4) {
+    if (!tree->unsearched && tree->moved > stage->items.count / 4) {
         return ff_item_tree_build(tree, stage);
+    }
+    if (moved > tree->leaves) {
+        summarise_all(tree, stage);
+        return true;
     }
     for (const ff_move *move = moves; move < moves + count; move++) {
         for (uint32_t item = move->first; item < move->first + move->count; item++) {
-            for (size_t node = tree->leaf_of.items[item]; node > 0; node /= 2) {
-                summarise(tree, stage, node);
+            size_t node = tree->leaf_of.items[item];
+            while (node > 0 && summarise(tree, stage, node, true)) {
+                node /= 2;
             }
         }
     }

@@ -21,6 +21,7 @@ typedef struct {
     ff_keyed_list order;        // items, neighbours in space together; a leaf has a run of them
     FF_ARRAY(uint32_t) leaf_of; // each item's node
     size_t moved;               // items, since it was built
+    bool unsearched;            // set it if only the summaries are read; moves then cost less
 } ff_item_tree;
 
 // Both are false if there is no memory.
