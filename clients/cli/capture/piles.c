@@ -12,6 +12,9 @@
 static const double ground_reach = 4;
 static const double farthest = 1e15;
 
+// The first piles are kept, since the last steps of a capture draw some frames again.
+enum { KEPT_PILES = 64 };
+
 // The physics has its own origin and unit, so that it works alike at any place and size.
 struct ff_piles {
     ff_remote *remote;
@@ -21,6 +24,8 @@ struct ff_piles {
     double largest; // of the models' diagonals, in metres
     ff_fixed_shape *ground;
     ff_drop_site site;
+    ff_trees kept_trees;
+    ff_map kept;       // a pile's nodes, by its number
     ff_solid solids[]; // one a model, built when a pile first has it
 };
 
@@ -148,6 +153,8 @@ void ff_piles_destroy(ff_piles **piles) {
         ff_solid_free(&(*piles)->solids[i]);
     }
     ff_fixed_shape_destroy(&(*piles)->ground);
+    ff_map_free(&(*piles)->kept);
+    ff_trees_free(&(*piles)->kept_trees);
     free(*piles);
     *piles = NULL;
 }
@@ -245,7 +252,8 @@ bool ff_piles_arrange(ff_piles *piles, ff_trees *trees, ff_frame_setup *setups, 
     bool ok = chosen || ff_fail_memory(error);
     for (size_t at = 0; ok && at < count; at++) {
         size_t number = ff_arrangement_of(script, setups[at].frame);
-        if (!pile_count || chosen[pile_count - 1].number != number) {
+        setups[at].pile = ff_map_get(&piles->kept, &number, sizeof number);
+        if (!setups[at].pile && (!pile_count || chosen[pile_count - 1].number != number)) {
             ok = choose_objects(piles, &trees->arena, number, &chosen[pile_count++], error);
         }
     }
@@ -253,10 +261,16 @@ bool ff_piles_arrange(ff_piles *piles, ff_trees *trees, ff_frame_setup *setups, 
         ff_parallel_for(pile_count, drop_pile, chosen);
     }
     ok = ok && ff_check_interrupt(error);
-    for (size_t at = 0; ok && at < count; at++) {
-        bool is_new = !at || ff_arrangement_of(script, setups[at].frame) != chosen[-1].number;
-        setups[at].pile = is_new ? make_nodes(piles, trees, chosen++, error) : setups[at - 1].pile;
-        ok = setups[at].pile != NULL;
+    for (size_t index = 0, at = 0; ok && index < pile_count; index++) {
+        size_t number = chosen[index].number;
+        bool keeps = piles->kept.count < KEPT_PILES;
+        const cJSON *nodes =
+            make_nodes(piles, keeps ? &piles->kept_trees : trees, &chosen[index], error);
+        ok = nodes && (!keeps || ff_map_put(&piles->kept, &number, sizeof number, (void *)nodes) ||
+                       ff_fail_memory(error));
+        for (; at < count && ff_arrangement_of(script, setups[at].frame) <= number; at++) {
+            setups[at].pile = setups[at].pile ? setups[at].pile : nodes;
+        }
     }
     return ok;
 }

@@ -8,8 +8,8 @@
 
 namespace {
 
-constexpr double friction = 0.8;
-constexpr double sleeping_speed = 0.02; // in its own radii a second
+constexpr double friction = 0.75;       // a contact has the product of two
+constexpr double sleeping_speed = 0.05; // in its own radii a second
 constexpr double seconds_until_sleep = 0.3;
 constexpr int solver_iterations = 20;
 
@@ -144,6 +144,8 @@ ff_physics *ff_physics_create(const ff_fixed_shape *ground, ff_vec3 gravity, siz
     auto *world = new ff_physics(capacity);
     world->dynamics.setGravity(to_bullet(gravity));
     world->dynamics.getSolverInfo().m_numIterations = solver_iterations;
+    world->dynamics.getSolverInfo().m_solverMode |=
+        SOLVER_USE_2_FRICTION_DIRECTIONS | SOLVER_DISABLE_VELOCITY_DEPENDENT_FRICTION_DIRECTION;
     world->dynamics.getDispatchInfo().m_deterministicOverlappingPairs = true;
     world->ground.setCollisionShape(ground->collider.get());
     world->ground.setFriction(friction);

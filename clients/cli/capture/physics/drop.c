@@ -2,15 +2,16 @@
 // are dropped again in a later round.
 #include "clients/cli/capture/physics/drop.h"
 
-enum { STEPS_A_SECOND = 120, STEPS_BETWEEN_RELEASES = 24, MOST_RELEASES = 12 };
-enum { FREE_STEPS = 2 * STEPS_A_SECOND, MOST_STEPS = 5 * STEPS_A_SECOND };
+enum { STEPS_A_SECOND = 120, STEPS_BETWEEN_RELEASES = 16, MOST_RELEASES = 12 };
+enum { FREE_STEPS = 2 * STEPS_A_SECOND, MOST_STEPS = 6 * STEPS_A_SECOND };
 enum { ROUNDS_FOR_STRAYS = 3, ROUNDS = 6 };
-enum { PLACES_COMPARED = 3, MOST_PLACES = 32, SURVEY_SIDE = 9 };
+enum { PLACES_COMPARED = 5, MOST_PLACES = 32, SURVEY_SIDE = 9 };
 
 static const double gravity = 9.8;
-static const double free_damping = 0.8, final_damping = 0.999;
+static const double inset_share = 0.6;
+static const double free_damping = 0.6, final_damping = 0.999;
 // In an object's own radii: the gap under it when it is released, and its speed at rest.
-static const double release_gap = 0.02, resting_speed = 0.1;
+static const double release_gap = 0.02, resting_speed = 0.2;
 
 typedef struct {
     const ff_drop_site *site;
@@ -75,15 +76,19 @@ static double find_top(const pile *self) {
     return top;
 }
 
-// All of the turned object is over the area, if it can be.
-static ff_vec3 draw_place(pile *self, const ff_solid *solid, const double rotation[4]) {
-    ff_affine turn = ff_affine_compose(FF_VEC3(0, 0, 0), rotation, FF_VEC3(1, 1, 1));
+static ff_box find_extent(const ff_solid *solid, ff_body_pose pose) {
+    ff_affine to_world = ff_affine_compose(pose.position, pose.rotation, FF_VEC3(1, 1, 1));
     ff_box extent = FF_EMPTY_BOX;
     for (size_t at = 0; at < solid->whole.corners.count; at++) {
-        ff_box_add_point(&extent, ff_affine_point(&turn, solid->whole.corners.items[at]));
+        ff_box_add_point(&extent, ff_affine_point(&to_world, solid->whole.corners.items[at]));
     }
-    ff_vec3 low = ff_subtract(self->site->area.min, extent.min);
-    ff_vec3 high = ff_subtract(self->site->area.max, extent.max);
+    return extent;
+}
+
+// Most of an object of that extent is over the area, if it can be.
+static ff_vec3 draw_place(pile *self, ff_box extent) {
+    ff_vec3 low = ff_subtract(self->site->area.min, ff_scale(extent.min, inset_share));
+    ff_vec3 high = ff_subtract(self->site->area.max, ff_scale(extent.max, inset_share));
     ff_vec3 place;
     for (int axis = 0; axis < 3; axis++) {
         place.at[axis] = ff_draw(&self->chance, (ff_span){low.at[axis], high.at[axis]});
@@ -96,12 +101,13 @@ static void release(pile *self, size_t index) {
     const ff_drop_site *site = self->site;
     const ff_solid *solid = self->objects[index].solid;
     double start = site->is_open ? find_top(self) + solid->radius : site->area.max.at[site->up];
-    ff_body_pose pose;
+    ff_body_pose pose = {0};
     draw_rotation(&self->chance, pose.rotation);
+    ff_box extent = find_extent(solid, pose);
     ff_body_pose best = {along_axis(site->up, INFINITY)};
     int found = 0;
     for (int tried = 0; tried < MOST_PLACES && found < PLACES_COMPARED; tried++) {
-        pose.position = draw_place(self, solid, pose.rotation);
+        pose.position = draw_place(self, extent);
         pose.position.at[site->up] = start;
         double height = find_landing(self->world, site, solid->shape, pose);
         found += !isnan(height);
@@ -155,11 +161,13 @@ static void settle(pile *self) {
     }
 }
 
-static bool is_stray(const ff_drop_site *site, ff_vec3 position) {
+// No part of it is over the area.
+static bool is_stray(const ff_drop_site *site, const ff_solid *solid, ff_body_pose pose) {
+    ff_box extent = find_extent(solid, pose);
     bool is_outside = false;
     for (int axis = 0; axis < 3; axis++) {
-        is_outside |= axis != site->up && (position.at[axis] < site->area.min.at[axis] ||
-                                           position.at[axis] > site->area.max.at[axis]);
+        is_outside |= axis != site->up && (extent.max.at[axis] < site->area.min.at[axis] ||
+                                           extent.min.at[axis] > site->area.max.at[axis]);
     }
     return is_outside;
 }
@@ -173,8 +181,10 @@ static bool take_out_misplaced(pile *self, bool takes_strays) {
         }
         const ff_solid *solid = self->objects[at].solid;
         ff_body_state state = ff_physics_state(self->world, at);
-        if (state.overlap > solid->margin || state.speed > resting_speed * solid->radius ||
-            (takes_strays && is_stray(self->site, state.pose.position))) {
+        bool has_sunk = state.pose.position.at[self->site->up] < self->site->floor - solid->margin;
+        if (has_sunk || state.overlap > solid->margin ||
+            state.speed > resting_speed * solid->radius ||
+            (takes_strays && is_stray(self->site, solid, state.pose))) {
             take_out(self, at);
             found = true;
         }

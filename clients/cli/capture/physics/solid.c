@@ -4,10 +4,10 @@
 
 #include <stdlib.h>
 
-enum { MOST_PIECES = 16, SAMPLED_TRIANGLES = 512 };
+enum { MOST_PIECES = 12, SAMPLED_TRIANGLES = 512 };
 
 // As shares of the model's diagonal.
-static const double margin_share = 0.002;
+static const double margin_share = 0.003;
 static const double convex_depth_share = 0.015;
 // A cut other than the one across the middle must do so much better.
 static const double better_cut = 0.9;
