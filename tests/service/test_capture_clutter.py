@@ -97,7 +97,7 @@ def test_objects_land_under_a_ceiling_at_any_place_and_size_with_z_up(shell, uni
 def test_objects_lie_in_the_hollows_of_others(shell):
     """A bracket's arms are 5 mm thick. In its hull, a point 2 cm from both is well inside."""
     arms = brick(high=(0.1, 0.005, 0.1)), brick(high=(0.005, 0.1, 0.1))
-    shell.write("bracket.stl", "\n".join(arms))
+    shell.write("bracket.stl", b"\n".join(arms))
     script = with_clutter(models="bracket.stl", count=12, area=[[0, 0], [0.25, 0.25]], views=4)
     pile = piles(shell, script)[0]
     points = np.random.default_rng(0).uniform(0.0005, [0.0995, 0.0045, 0.0995], (300, 3))
@@ -140,6 +140,7 @@ def test_bop_models_at_their_poses_cover_their_masks(shell):
                 assert np.sum(mask != np.array(drawn)[7::15, 7::15]) <= 6 < mask.sum()
 
 
+@pytest.mark.skipif(not COCO_PYTHON.exists(), reason="scripts/test gets it with micromamba")
 def test_pycocotools_reads_every_object_of_both_splits(shell):
     shell.capture(SCRIPT | {"dataset": "coco", "validation": 0.5, "outputs": {"id": "npy"}})
     program = """

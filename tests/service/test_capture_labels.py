@@ -101,7 +101,7 @@ def test_the_sheet_tints_what_is_labelled(shell):
     sheet = shell.array("out/sheet.jpg").astype(int)
     assert sheet.shape == (363 + 8, 2 * 480 + 12, 3)
     for left in (4, 488):
-        back, front, empty = (sheet[185, left + x * 480 // 41] for x in (6, 13, 30))
+        back, front, empty = (sheet[185, left + (x * 480 + 240) // 41] for x in (6, 13, 30))
         assert back.max() < 8 and np.ptp(front) > 30 and empty.min() > 247
 
 

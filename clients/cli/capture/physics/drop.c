@@ -1,10 +1,10 @@
-// Each object is let down until it touches, and released there. Those that end up in a wrong place
-// are dropped again in a later round.
+// Each object is let down until it touches, and released there. Those that end up stuck in
+// something, or never lie still, are dropped again in a later round.
 #include "clients/cli/capture/physics/drop.h"
 
 enum { STEPS_A_SECOND = 120, STEPS_BETWEEN_RELEASES = 16, MOST_RELEASES = 12 };
 enum { FREE_STEPS = 2 * STEPS_A_SECOND, MOST_STEPS = 6 * STEPS_A_SECOND };
-enum { ROUNDS_FOR_STRAYS = 3, ROUNDS = 6 };
+enum { ROUNDS = 6, SPARE_CHANCES = 4 };
 enum { PLACES_COMPARED = 5, MOST_PLACES = 32, SURVEY_SIDE = 9 };
 
 static const double gravity = 9.8;
@@ -19,6 +19,7 @@ typedef struct {
     ff_dropped *objects; // `rests` tells which are in the world
     size_t count;
     ff_physics *world;
+    size_t second_chances;
 } pile;
 
 static ff_vec3 along_axis(int axis, double length) {
@@ -125,18 +126,39 @@ static void take_out(pile *self, size_t index) {
     self->objects[index].rests = false;
 }
 
-// Returns whether anything still moves. What has fallen off the ground is taken out.
+// No part of it is over the area.
+static bool is_stray(const ff_drop_site *site, const ff_solid *solid, ff_body_pose pose) {
+    ff_box extent = find_extent(solid, pose);
+    bool is_outside = false;
+    for (int axis = 0; axis < 3; axis++) {
+        is_outside |= axis != site->up && (extent.max.at[axis] < site->area.min.at[axis] ||
+                                           extent.min.at[axis] > site->area.max.at[axis]);
+    }
+    return is_outside;
+}
+
+// Returns whether anything still moves. What has left the area is dropped again at once, while the
+// pile has second chances left. What has fallen off the ground is taken out in any case.
 static bool advance(pile *self, double damping) {
+    const ff_drop_site *site = self->site;
     bool moves = true;
     for (int step = 0; moves && step < STEPS_BETWEEN_RELEASES; step++) {
         moves = ff_physics_step(self->world, 1.0 / STEPS_A_SECOND, damping);
     }
     for (size_t at = 0; at < self->count; at++) {
-        if (self->objects[at].rests &&
-            ff_physics_state(self->world, at).pose.position.at[self->site->up] <
-                self->site->floor - self->objects[at].solid->radius) {
+        if (!self->objects[at].rests) {
+            continue;
+        }
+        const ff_solid *solid = self->objects[at].solid;
+        ff_body_pose pose = ff_physics_state(self->world, at).pose;
+        if (pose.position.at[site->up] < site->floor - solid->radius ||
+            (self->second_chances && is_stray(site, solid, pose))) {
             take_out(self, at);
             moves = true;
+        }
+        if (!self->objects[at].rests && self->second_chances) {
+            self->second_chances--;
+            release(self, at);
         }
     }
     return moves;
@@ -161,19 +183,8 @@ static void settle(pile *self) {
     }
 }
 
-// No part of it is over the area.
-static bool is_stray(const ff_drop_site *site, const ff_solid *solid, ff_body_pose pose) {
-    ff_box extent = find_extent(solid, pose);
-    bool is_outside = false;
-    for (int axis = 0; axis < 3; axis++) {
-        is_outside |= axis != site->up && (extent.max.at[axis] < site->area.min.at[axis] ||
-                                           extent.min.at[axis] > site->area.max.at[axis]);
-    }
-    return is_outside;
-}
-
 // Returns whether it found any.
-static bool take_out_misplaced(pile *self, bool takes_strays) {
+static bool take_out_misplaced(pile *self) {
     bool found = false;
     for (size_t at = self->count; at-- > 0;) {
         if (!self->objects[at].rests) {
@@ -183,8 +194,7 @@ static bool take_out_misplaced(pile *self, bool takes_strays) {
         ff_body_state state = ff_physics_state(self->world, at);
         bool has_sunk = state.pose.position.at[self->site->up] < self->site->floor - solid->margin;
         if (has_sunk || state.overlap > solid->margin ||
-            state.speed > resting_speed * solid->radius ||
-            (takes_strays && is_stray(self->site, solid, state.pose))) {
+            state.speed > resting_speed * solid->radius) {
             take_out(self, at);
             found = true;
         }
@@ -201,15 +211,19 @@ static bool all_rest(const pile *self) {
 }
 
 void ff_drop(const ff_drop_site *site, ff_chance chance, ff_dropped *objects, size_t count) {
-    pile self = {site, chance, objects, count,
-                 ff_physics_create(site->ground, along_axis(site->up, -gravity), count)};
+    pile self = {site,
+                 chance,
+                 objects,
+                 count,
+                 ff_physics_create(site->ground, along_axis(site->up, -gravity), count),
+                 count + SPARE_CHANCES};
     bool is_disturbed = false;
     for (int round = 0; is_disturbed || (round < ROUNDS && !all_rest(&self)); round++) {
         if (round < ROUNDS) {
             release_waiting(&self);
         }
         settle(&self);
-        is_disturbed = take_out_misplaced(&self, round < ROUNDS_FOR_STRAYS);
+        is_disturbed = take_out_misplaced(&self);
     }
     for (size_t at = 0; at < count; at++) {
         if (objects[at].rests) {
