@@ -371,6 +371,27 @@ static bool lay_out(ff_layout *layout, ff_graph *graph, const ff_entry_list *lig
     return true;
 }
 
+static void update_in_place(ff_layout *layout, const ff_graph *graph) {
+    enum { REFIT_COST = 4 }; // of one leaf, in leaves of a whole build
+    bool rebuilds = graph->updated.count * REFIT_COST > layout->staged.count;
+    for (size_t at = 0; at < graph->updated.count; at++) {
+        ff_graph_node *node = graph->updated.items[at];
+        if (!node->slot.staged) {
+            continue;
+        }
+        if (!graph->only_moved || !move_node(layout, node)) {
+            stage_node(layout, node);
+        }
+        note_move(layout, node);
+        if (!rebuilds) {
+            ff_box_tree_refit(&layout->bounds, node->slot.rank);
+        }
+    }
+    if (rebuilds) {
+        ff_box_tree_build(&layout->bounds);
+    }
+}
+
 bool ff_layout_update(ff_layout *layout, ff_graph *graph, const ff_entry_list *lights,
                       ff_names groups, ff_error *error) {
     ff_digest filter = {.low = groups.items != NULL};
@@ -394,16 +415,7 @@ bool ff_layout_update(ff_layout *layout, ff_graph *graph, const ff_entry_list *l
         layout->current = lay_out(layout, graph, lights, groups, error);
         return layout->current;
     }
-    for (size_t at = 0; at < graph->updated.count; at++) {
-        ff_graph_node *node = graph->updated.items[at];
-        if (node->slot.staged) {
-            if (!graph->only_moved || !move_node(layout, node)) {
-                stage_node(layout, node);
-            }
-            note_move(layout, node);
-            ff_box_tree_refit(&layout->bounds, node->slot.rank);
-        }
-    }
+    update_in_place(layout, graph);
     return true;
 }
 

@@ -20,10 +20,19 @@ static void require_json(const ff_buffer *frame) {
     cJSON_Delete(json);
 }
 
+static const ff_request *request_for_ids(void) {
+    static ff_request *request;
+    if (!request) {
+        cJSON *json = cJSON_Parse("{\"scene\":{},\"outputs\":{\"id\":\"raw\"}}");
+        request = ff_request_parse(json, &(ff_sources){&FF_DEFAULT_LIMITS}, &(ff_error){0});
+        cJSON_Delete(json);
+    }
+    return request;
+}
+
 static void take_report(const ff_message *message) {
     static const uint32_t id = 1;
     static const ff_pixel pixel;
-    static const ff_request request = {.view_count = 1, .outputs = FF_BIT(FF_OUTPUT_ID)};
     static const ff_view view = {.camera = {.width = 1, .height = 1},
                                  .outputs = FF_BIT(FF_OUTPUT_ID),
                                  .picks = {&pixel, 1},
@@ -32,7 +41,7 @@ static void take_report(const ff_message *message) {
     ff_report *report = ff_message_read_report(message, &error);
     ff_finished_view finished = {0, &view, report, {[FF_OUTPUT_ID] = &id}};
     ff_reply_part part = {0};
-    if (report && ff_reply_build(&(ff_reply_desc){&request}, &finished, &part, &error)) {
+    if (report && ff_reply_build(&(ff_reply_desc){request_for_ids()}, &finished, &part, &error)) {
         require_json(&part.header);
     }
     ff_reply_part_free(&part);

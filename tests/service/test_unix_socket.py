@@ -83,6 +83,19 @@ def test_the_socket_is_its_owners_alone_and_goes_with_the_daemon(tmp_path):
         ff.info()
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can be another user")
+def test_another_user_gets_no_answer_even_if_the_mode_is_widened(tmp_path):
+    ask = ["curl", "--silent", "--unix-socket", "s", "http://localhost/healthz"]
+    with listening(tmp_path / "s"):
+        for opened in tmp_path, tmp_path / "s":
+            opened.chmod(0o777)
+        answers = [
+            subprocess.run(ask, cwd=tmp_path, user=user, capture_output=True).stdout
+            for user in (0, 65534)
+        ]
+    assert answers == [b"ok\n", b""]
+
+
 def test_another_file_is_never_replaced(tmp_path):
     (tmp_path / "notes").write_text("mine")
     with listening(tmp_path / "notes") as daemon:

@@ -61,7 +61,8 @@ class Frame:
     def file(self, name: str) -> memoryview:
         """A plane's bytes, in the format that was asked for."""
         plane = self._plane(name)
-        return memoryview(self._payload)[plane["offset"] :][: plane["length"]]
+        payload = self._payload.data if isinstance(self._payload, np.ndarray) else self._payload
+        return memoryview(payload)[plane["offset"] :][: plane["length"]]
 
     def save(self, name: str, path: str | os.PathLike[str]) -> None:
         """Writes a plane in the format that the path's extension names.

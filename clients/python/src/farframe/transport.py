@@ -29,7 +29,6 @@ _FAILURES = (
     urllib3.exceptions.HTTPError,
     websocket.WebSocketException,
     ConnectionError,
-    FileNotFoundError,  # a Unix socket
     ssl.SSLError,
 )
 

@@ -29,16 +29,25 @@ def sending(descriptor: int) -> Iterator[None]:
         _descriptor.reset(token)
 
 
-def connect(path: str, timeout: float | None) -> socket.socket:
-    with contextlib.ExitStack() as always, contextlib.ExitStack() as on_failure:
-        if len(os.fsencode(path)) > _LONGEST_ADDRESS:
-            folder = os.open(os.path.dirname(path) or ".", os.O_DIRECTORY)
-            always.callback(os.close, folder)
-            path = f"/proc/self/fd/{folder}/{os.path.basename(path)}"
-        connection = on_failure.enter_context(socket.socket(socket.AF_UNIX))
-        connection.settimeout(timeout)
+def _reach(connection: socket.socket, path: str) -> None:
+    if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
         connection.connect(path)
-        on_failure.pop_all()
+        return
+    folder = os.open(os.path.dirname(path) or ".", os.O_DIRECTORY)
+    try:
+        connection.connect(f"/proc/self/fd/{folder}/{os.path.basename(path)}")
+    finally:
+        os.close(folder)
+
+
+def connect(path: str, timeout: float | None) -> socket.socket:
+    connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(timeout)
+    try:
+        _reach(connection, path)
+    except OSError as failure:
+        connection.close()
+        raise ConnectionError(str(failure)) from failure
     return connection
 
 
@@ -62,8 +71,7 @@ class _Connection(urllib3.connection.HTTPConnection):
         descriptor, self._to_send = self._to_send, None
         if descriptor is not None:
             if self.sock is None:
-                self.connect()
-            assert self.sock
+                self.sock = self._new_conn()
             data = data[socket.send_fds(self.sock, [data], [descriptor]) :]
         super().send(data)
 
