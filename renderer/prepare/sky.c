@@ -65,7 +65,6 @@ bool ff_sky_prepare(ff_sky *sky, const ff_prepared *prepared, const ff_frustum *
         sky->suns++;
     }
     view->sun_share = (float)patches[0].share;
-    view->daylight = 1 - environment->enclosure;
     describe_scenery(prepared, camera, view);
     ff_affine to_world = ff_rigid_inverse(&environment->from_world);
     for (uint32_t at = 0; at < sky->count; at++) {

@@ -6,16 +6,16 @@
 #include "renderer/rays/cast.h"
 
 enum { WALKS = 8192, STEPS = 8, ENOUGH_ESCAPES = 1024, MOST_PANES = 16 };
-// With this share of the sky, a room is as bright as the estimate of bounced light makes it. With
-// less, that estimate falls too, but only about as the share's square root.
-static const double OPEN_SHARE = 0.1;
+// With this share of the sky, a space is lit as if it were in the open.
+static const double OPEN_SHARE = 0.07;
 static const float FIRST_STEP = 0.9F; // of the way to what the camera sees
 static const float PAST_A_PANE = 1.0001F;
 
+// Of the six ways along the axes, some may lead through a door or a window.
 static bool is_surrounded(const ff_stage *stage, ff_vec3 eye) {
-    const uint32_t all_sides = FF_BIT(6) - 1;
+    const int least_sides = 4;
     uint32_t sides = 0;
-    for (size_t at = 0; at < stage->items.count && sides != all_sides; at++) {
+    for (size_t at = 0; at < stage->items.count && __builtin_popcount(sides) < least_sides; at++) {
         const ff_box *box = &stage->items.items[at].bounds;
         bool within[3];
         for (int axis = 0; axis < 3; axis++) {
@@ -28,7 +28,7 @@ static bool is_surrounded(const ff_stage *stage, ff_vec3 eye) {
             }
         }
     }
-    return sides == all_sides;
+    return __builtin_popcount(sides) >= least_sides;
 }
 
 // From 0 to 1, by Knuth's linear congruence for MMIX.
@@ -62,35 +62,31 @@ static void advance(ff_ray_span *ray, float distance) {
     ray->near = 0;
 }
 
-// Returns how many of its steps escape.
-static uint32_t walk(const ff_ray_scene *rays, ff_ray_span ray, uint64_t *state) {
+// Whether it escapes, which ends it: one that has left by a door would go on counting the open sky.
+// Adds its rays to `steps`.
+static bool walk(const ff_ray_scene *rays, ff_ray_span ray, uint64_t *state, uint32_t *steps) {
     static const ff_ray_rule seen = {.least_alpha = 1};
     static const ff_ray_rule shading = {.least_alpha = 1, .back_faces = true, .casters_only = true};
-    float distance;
-    if (!meet_wall(rays, &seen, ray, &distance)) {
-        return STEPS;
-    }
-    advance(&ray, FIRST_STEP * distance);
-    uint32_t escapes = 0;
     for (int step = 0; step < STEPS; step++) {
+        float distance;
+        ++*steps;
+        if (!meet_wall(rays, step ? &shading : &seen, ray, &distance)) {
+            return true;
+        }
+        advance(&ray, distance * (step ? 0.5F : FIRST_STEP));
         double z = 2 * draw(state) - 1;
         double turn = 2 * M_PI * draw(state);
         double level = sqrt(1 - z * z);
         ff_vec3_store(FF_VEC3(level * cos(turn), level * sin(turn), z), ray.direction);
-        if (meet_wall(rays, &shading, ray, &distance)) {
-            advance(&ray, distance / 2);
-        } else {
-            escapes++;
-        }
     }
-    return escapes;
+    return false;
 }
 
 static double share_of_sky(const ff_ray_scene *rays, const ff_sight *sight) {
     ff_region picture = sight->picture;
     uint64_t state = 0;
     uint32_t escapes = 0;
-    uint32_t walks = 0;
+    uint32_t steps = 0;
     for (int tried = 0; tried < WALKS && escapes < ENOUGH_ESCAPES; tried++) {
         double x = picture.x - 0.5 + draw(&state) * picture.width;
         double y = picture.y - 0.5 + draw(&state) * picture.height;
@@ -100,11 +96,10 @@ static double share_of_sky(const ff_ray_scene *rays, const ff_sight *sight) {
             ff_vec3_store(ff_subtract(ff_affine_point(&sight->to_world, own.origin), rays->origin),
                           ray.origin);
             ff_vec3_store(ff_affine_direction(&sight->to_world, own.direction), ray.direction);
-            escapes += walk(rays, ray, &state);
-            walks++;
+            escapes += walk(rays, ray, &state, &steps);
         }
     }
-    return walks ? (double)escapes / (walks * STEPS) : 1;
+    return steps ? (double)escapes / steps : 1;
 }
 
 bool ff_find_enclosure(ff_workspace *workspace, const ff_sight *sight, ff_stage *stage,
@@ -117,7 +112,7 @@ bool ff_find_enclosure(ff_workspace *workspace, const ff_sight *sight, ff_stage 
         return false;
     }
     double share = share_of_sky(&workspace->rays, sight);
-    stage->environment.enclosure = (float)fmax(1 - sqrt(share / OPEN_SHARE), 0);
+    stage->environment.enclosure = (float)fmax(1 - share / OPEN_SHARE, 0);
     stage->environment.intensity = share > 0 ? stage->environment.intensity : 0;
     return true;
 }

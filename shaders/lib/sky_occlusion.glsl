@@ -89,7 +89,7 @@ SkyOcclusion sky_occlusion(vec2 pixel, vec4 here, int suns, int count) {
     sums.solid_angle = 1e-12;
     real place = pattern_in_picture(pixel);
     // In a room, a look-up that moves aside would pass through the walls.
-    vec2 aim = VIEW.daylight * sqrt(place) * vec2(cos(38.4 * place), sin(38.4 * place));
+    vec2 aim = sqrt(VIEW.daylight * place) * vec2(cos(38.4 * place), sin(38.4 * place));
     for (int index = 0; index < count; index++) {
         if (index >= suns) { // by the golden angle
             aim = vec2(dot(aim, vec2(-0.7373689, 0.6754903)), dot(aim, vec2(-0.6754903, -0.7373689)));
@@ -104,6 +104,6 @@ SkyOcclusion sky_occlusion(vec2 pixel, vec4 here, int suns, int count) {
     vec3 beyond = (far_irradiance(1e-9 * normal - vec3(sums.hidden)) + 1e-9) / (far_irradiance(normal) + 1e-9);
     SkyOcclusion result;
     result.open = sums.does / sums.could;
-    result.hidden = vec4(min(beyond * VIEW.daylight, 65000.0), sums.hidden.w / sums.solid_angle * max(1.0 - ambient_share, 0.0));
+    result.hidden = vec4(min(beyond, 65000.0), sums.hidden.w / sums.solid_angle * max(1.0 - ambient_share, 0.0));
     return result;
 }

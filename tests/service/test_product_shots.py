@@ -45,6 +45,25 @@ def test_automatic_exposure_passes_over_lamps_and_unlit_colour(ff):
     assert ff.draw({}, lens(), "color", exposure="auto").header["exposure"] == 1
 
 
+def test_automatic_exposure_counts_traced_bounces(ff):
+    """Walls that reflect four fifths hold five times the light that a lamp gives them."""
+    room = {
+        "shape": "sphere",
+        "scale": 4,
+        "material": LAMBERT | {"color": [0.8] * 3, "double_sided": True},
+    }
+    scene = {"nodes": {"room": room}, "lights": {"lamp": {"type": "point"}}}
+    request = {
+        "scene": scene,
+        "camera": lens(16, 12),
+        "effects": {"exposure": "auto"},
+        "outputs": {"color": "raw"},
+    }
+    (plain,) = ff.frames(request)
+    (traced,) = ff.frames(request | {"quality": "traced", "trace": {"samples": 4, "bounces": 24}})
+    assert plain.header["exposure"] / traced.header["exposure"] == pytest.approx(5, rel=0.15)
+
+
 def test_the_parts_of_a_picture_get_one_exposure(ff):
     scene = {"nodes": {"wall": wall()}, "lights": {"l": {"type": "point", "position": [1, 0, -1]}}}
     crops = [(200, [0, 0, 1, 1]), (100, [0, 0, 0.5, 1]), (100, [0.5, 0, 1, 1])]

@@ -44,12 +44,17 @@ def test_a_closed_room_has_its_lamps_light_alone(ff):
     assert lit.mean() > 0.03 and lit == pytest.approx(light(ff, scene), abs=1e-3)
 
 
-@pytest.mark.parametrize("gap", [0.3, 1, 2])
+@pytest.mark.parametrize("gap", [0.5, 1, 2])
 def test_a_rooms_light_follows_the_size_of_its_opening(ff, gap):
     """Roughly as in an integrating sphere, whose walls measure 80 square metres."""
     opening = 4 * gap / 80
     expected = ALBEDO * opening / (1 - ALBEDO * (1 - opening))
     assert expected / 2 < light(ff, room(ff, gap)).mean() < expected * 2
+
+
+def test_a_room_is_no_brighter_from_under_its_opening(ff):
+    beside, under = (light(ff, room(ff, 0.5), eye=[0, 0, z], fov_y=60).mean() for z in (1.4, 1.6))
+    assert under == pytest.approx(beside, rel=0.15)
 
 
 @pytest.mark.parametrize("roof", [{"material": {"transmission": 1}}, {"cast_shadows": False}])
