@@ -9,7 +9,9 @@
 
 // The UvRows block of shaders/gl/host/maps.glsl.
 typedef struct {
-    _Alignas(FF_GL_BUFFER_ALIGNMENT) float rows[FF_MAP_COUNT][2][4];
+    float rows[FF_MAP_COUNT][2][4];
+    uint8_t padding[FF_GL_BUFFER_ALIGNMENT -
+                    sizeof(float[FF_MAP_COUNT][2][4]) % FF_GL_BUFFER_ALIGNMENT];
 } uv_block;
 
 struct ff_kind_state {
@@ -103,15 +105,15 @@ static void describe_kind(ff_gl_materials *materials, const ff_batch *batch) {
 
 static bool prepare_kinds(ff_gl_materials *materials, ff_gl *gl) {
     const ff_batches *batches = materials->batches;
-    uint8_t *blocks = calloc(batches->kinds, sizeof(uv_block));
+    uv_block *blocks = calloc(batches->kinds, sizeof *blocks);
     bool fine = blocks && ff_array_reserve(&materials->kinds, batches->kinds);
     ff_buffer_free(&materials->text);
     for (size_t at = 0; fine && at < batches->batches.count; at++) {
         const ff_batch *batch = &batches->batches.items[at];
         if (at == 0 || batch->kind != batch[-1].kind) {
             describe_kind(materials, batch);
-            uv_block block = uv_block_of(&batches->materials.items[batch->key.material].source);
-            memcpy(blocks + batch->kind * sizeof block, &block, sizeof block);
+            blocks[batch->kind] =
+                uv_block_of(&batches->materials.items[batch->key.material].source);
         }
     }
     if (fine) {

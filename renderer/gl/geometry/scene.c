@@ -114,7 +114,7 @@ void ff_gl_scene_build(ff_gl_scene *scene, ff_gl *gl, const ff_batches *batches)
     }
     if (self.runs.count > 0 && !gl->failed) {
         ff_gl_store_buffer(gl, &scene->run_buffer, self.runs.items,
-                          self.runs.count * sizeof *self.runs.items);
+                           self.runs.count * sizeof *self.runs.items);
         ff_gl_materials_prepare(&scene->materials, gl, batches);
     }
     free(self.runs.items);
