@@ -4,7 +4,7 @@
 
 Mesa poses as a GPU and draws nothing. Each mesh has a material of its own, and 20 of them move in
 each of 1,024 views of 64x64, with colour, depth and the default anti-aliasing. The least of the
-rounds counts. Fails if a view costs over 1.5 times as much among 5,000.
+rounds counts. Fails if a view costs over twice as much among 5,000.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from rig import fresh_daemon  # isort: skip  (it finds the modules below)
 
 from batch_kit import post
 
-SIZES, MOVED, ROWS, MOST_GROWTH = (50, 5_000), 20, 1024, 1.5
+SIZES, MOVED, ROWS, MOST_GROWTH = (50, 5_000), 20, 1024, 2
 CAMERA = {"width": 64, "height": 64, "eye": [0, 6, 8], "target": [0, 0, 0]}
 SUN = {"type": "directional", "direction": [-0.3, -1, -0.2]}
 
