@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/sockios.h>
+#include <netinet/tcp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -243,6 +244,16 @@ void ff_link_wake(ff_link *link) {
     }
 }
 
+// A network needs a long queue to stay busy. A client on this machine does not, and the pages of a
+// short one stay in the processor's cache.
+static void shorten_local_queue(ff_link *link) {
+    enum { UNSENT_BYTES = 128 << 10 };
+    uv_os_fd_t connection;
+    if (link->server->loopback && uv_fileno(&link->socket.handle, &connection) == 0) {
+        setsockopt(connection, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_BYTES}, sizeof(int));
+    }
+}
+
 static bool accept_tcp(ff_link *link) {
     uv_tcp_t *socket = &link->socket.tcp;
     uv_tcp_init(link->server->loop, socket);
@@ -254,6 +265,7 @@ static bool accept_tcp(ff_link *link) {
     }
     uv_ip_name((struct sockaddr *)&peer, link->peer, sizeof link->peer);
     uv_tcp_nodelay(socket, 1);
+    shorten_local_queue(link);
     uv_tcp_keepalive(socket, 1, KEEPALIVE_SECONDS);
     return true;
 }

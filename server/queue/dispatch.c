@@ -109,14 +109,13 @@ static void conclude(scripting *self) {
     uv_loop_t *loop = slice->job->queue->desc.loop;
     bool evicts = script->before &&
                   ff_scene_lineage(script->before) != ff_scene_lineage(script->request->scene);
-    if (self->result != FF_SCRIPT_WRITTEN) {
-        abandon(slice, &self->error);
-    } else if (!slice->worker || slice->job->ended) {
+    bool is_written = self->result == FF_SCRIPT_WRITTEN;
+    if (is_written && (!slice->worker || slice->job->ended)) {
         abandon(slice, NULL);
-    } else if (!lend_memory(slice, &self->error)) {
-        abandon(slice, &self->error);
-    } else {
+    } else if (is_written && lend_memory(slice, &self->error)) {
         send_slice(slice, script);
+    } else {
+        abandon(slice, &self->error);
     }
     if (evicts) {
         ff_dispose_scene(loop, &script->before);

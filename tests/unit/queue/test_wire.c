@@ -82,7 +82,7 @@ END_TEST
 START_TEST(a_report_with_an_unknown_lens_is_refused) {
     ff_buffer record = {0};
     ff_error error;
-    ff_record_write_report(&record, &(ff_report){.lens = FF_LENS_EQUIRECTANGULAR + _i});
+    ff_record_write_report(&record, &(ff_report){.lens = FF_LENS_COUNT - 1 + _i});
     ff_report *report =
         ff_message_read_report(&(ff_message){.payload = ff_buffer_bytes(&record)}, &error);
     ck_assert((report == NULL) == _i);
