@@ -44,9 +44,7 @@ typedef struct {
     uint32_t row_pixels;          // from one row to the next; 0: the frustum's width
     ff_shot_stats *stats;         // `triangles` is added to, and the rest set; may be NULL
     const ff_affine *to_frame;    // as in ff_sight, if the ground shadow fades; else NULL
-    // For traced colour, which only the cpu back end draws.
-    ff_thin_lens lens;
-    struct ff_ray_scene *rays; // it brings this up to date
+    ff_thin_lens lens;            // of traced colour, which only the cpu back end draws
 } ff_shot;
 
 typedef struct {

@@ -47,7 +47,6 @@ bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff
     self->backend = desc->backend;
     self->workspace.tiler = ff_tiler_of(self->backend, desc->memory_budget);
     self->workspace.tiler.tracer = desc->tracer ? desc->tracer : desc->backend;
-    self->workspace.tiler.rays = &self->workspace.rays;
     self->library =
         ff_library_create(&(ff_library_desc){desc->pack_folder, desc->memory_budget, forget, self});
     self->workspace.threads = ff_threads_create();

@@ -25,7 +25,9 @@ static uint32_t index_in(const void *packet, size_t column, size_t count, size_t
 }
 
 static uint32_t item_in(const ff_ray_scene *scene, const void *hits, size_t count, size_t lane) {
-    return scene->first_items.items[index_in(hits, HIT_COLUMN(instID), count, lane)] +
+    return (scene->merged
+                ? 0
+                : scene->first_items.items[index_in(hits, HIT_COLUMN(instID), count, lane)]) +
            index_in(hits, HIT_COLUMN(geomID), count, lane);
 }
 
@@ -51,7 +53,8 @@ static bool stops(const caster *self, const struct RTCFilterFunctionNArguments *
     uint32_t item = item_in(self->scene, offer->hit, offer->N, lane);
     unsigned traits = self->scene->traits.items[item];
     if ((rule->casters_only && (traits & FF_RAY_ITEM_CASTS_NO_SHADOW)) ||
-        (!rule->back_faces && !(traits & FF_RAY_ITEM_TWO_SIDED) && meets_back(offer, lane))) {
+        (!rule->back_faces && !(traits & FF_RAY_ITEM_TWO_SIDED) &&
+         meets_back(offer, lane) == !(traits & FF_RAY_ITEM_TURNED))) {
         return false;
     }
     if (rule->resumes && (traits & SHEER) &&
@@ -83,7 +86,8 @@ static void filter(const struct RTCFilterFunctionNArguments *offer) {
 
 // Embree is spared the filter if that would keep every hit.
 static void start_query(caster *self) {
-    bool plain = self->rule->back_faces && !(self->scene->all_traits & ~FF_RAY_ITEM_TWO_SIDED);
+    bool plain = self->rule->back_faces &&
+                 !(self->scene->all_traits & ~(FF_RAY_ITEM_TWO_SIDED | FF_RAY_ITEM_TURNED));
     ff_embree_query_start(&self->query, plain ? NULL : filter, self->rule->coherent);
 }
 
@@ -112,29 +116,50 @@ static ff_ray_hit hit_in(const ff_ray_scene *scene, const void *hits, size_t cou
     return (ff_ray_hit){item_in(scene, hits, count, lane), point_in(hits, count, lane), t};
 }
 
+static void fill_packet(const ff_ray_scene *scene, const ff_ray_span *rays, size_t first,
+                        int valid[PACKET], struct RTCRay8 *packet) {
+    for (size_t lane = 0; lane < PACKET; lane++) {
+        const ff_ray_span *span = &rays[first + lane];
+        valid[lane] = is_live(scene, span) ? -1 : 0;
+        packet->org_x[lane] = span->origin[0];
+        packet->org_y[lane] = span->origin[1];
+        packet->org_z[lane] = span->origin[2];
+        packet->tnear[lane] = span->near;
+        packet->dir_x[lane] = span->direction[0];
+        packet->dir_y[lane] = span->direction[1];
+        packet->dir_z[lane] = span->direction[2];
+        packet->tfar[lane] = span->far;
+        packet->time[lane] = 0;
+        packet->mask[lane] = UINT32_MAX;
+        packet->id[lane] = (unsigned)(first + lane);
+        packet->flags[lane] = 0;
+    }
+}
+
 static void cast_packet(caster *self, const ff_ray_span *rays, ff_ray_hit *hits) {
     _Alignas(32) int valid[PACKET];
     struct RTCRayHit8 packet;
+    fill_packet(self->scene, rays, 0, valid, &packet.ray);
     for (int lane = 0; lane < PACKET; lane++) {
-        const ff_ray_span *span = &rays[lane];
-        valid[lane] = is_live(self->scene, span) ? -1 : 0;
-        packet.ray.org_x[lane] = span->origin[0];
-        packet.ray.org_y[lane] = span->origin[1];
-        packet.ray.org_z[lane] = span->origin[2];
-        packet.ray.tnear[lane] = span->near;
-        packet.ray.dir_x[lane] = span->direction[0];
-        packet.ray.dir_y[lane] = span->direction[1];
-        packet.ray.dir_z[lane] = span->direction[2];
-        packet.ray.tfar[lane] = span->far;
-        packet.ray.time[lane] = 0;
-        packet.ray.mask[lane] = UINT32_MAX;
-        packet.ray.flags[lane] = 0;
         packet.hit.geomID[lane] = RTC_INVALID_GEOMETRY_ID;
     }
     self->scene->embree.Intersect8(valid, self->scene->top,
                                    FF_EMBREE_INTERSECT(&self->query, &packet));
     for (unsigned lane = 0; lane < PACKET; lane++) {
         hits[lane] = hit_in(self->scene, &packet.hit, PACKET, lane, packet.ray.tfar[lane]);
+    }
+}
+
+static void test_packet(caster *self, const ff_ray_span *rays, size_t first) {
+    _Alignas(32) int valid[PACKET];
+    struct RTCRay8 packet;
+    fill_packet(self->scene, rays, first, valid, &packet);
+    self->scene->embree.Occluded8(valid, self->scene->top,
+                                  FF_EMBREE_OCCLUDED(&self->query, &packet));
+    for (size_t lane = 0; lane < PACKET; lane++) {
+        if (packet.tfar[lane] != rays[first + lane].far) {
+            self->outcomes[first + lane] = FF_RAY_BLOCKED;
+        }
     }
 }
 
@@ -160,9 +185,17 @@ void ff_rays_test(const ff_ray_scene *scene, const ff_ray_rule *rule, const ff_r
     caster self = {.scene = scene, .rule = rule, .outcomes = outcomes};
     start_query(&self);
     for (size_t at = 0; at < count; at++) {
+        outcomes[at] = FF_RAY_CLEAR;
+    }
+    size_t at = 0;
+    for (;
+         (rule->coherent || rule->converging) && scene->embree.has_packets && at + PACKET <= count;
+         at += PACKET) {
+        test_packet(&self, rays, at);
+    }
+    for (; at < count; at++) {
         struct RTCRay ray = ray_of(&rays[at]);
         ray.id = (unsigned)at;
-        outcomes[at] = FF_RAY_CLEAR;
         if (is_live(scene, &rays[at])) {
             scene->embree.Occluded1(scene->top, FF_EMBREE_OCCLUDED(&self.query, &ray));
         }

@@ -25,6 +25,7 @@ typedef struct {
     bool back_faces;   // those of one-sided materials too
     bool casters_only; // of shadows
     bool coherent;     // each eight rays start and point much alike
+    bool converging;   // they lead to few places, so that they are best tested eight at a time
     // Rays go on from surfaces that they have passed: blended ones, glass and what casts no shadow
     // do not count within FF_SHEER_MARGIN of `near`. Others in the same plane are still found.
     bool resumes;

@@ -22,6 +22,7 @@
     X(NewGeometry)                                                                                 \
     X(NewScene)                                                                                    \
     X(Occluded1)                                                                                   \
+    X(Occluded8)                                                                                   \
     X(PointQuery)                                                                                  \
     X(ReleaseDevice)                                                                               \
     X(ReleaseGeometry)                                                                             \

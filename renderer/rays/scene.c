@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "renderer/prepare/materials.h"
+#include "renderer/rays/merged.h"
 
 static const double WIDEST_GRID = 64; // metres; floats resolve 2 µm within half of it
 static const double FLAT = 1e-7;      // the thickness of a flattened item, as a share of its size
@@ -136,6 +137,7 @@ static void release_top(ff_ray_scene *scene) {
         scene->embree.ReleaseScene(scene->top);
     }
     scene->top = NULL;
+    scene->merged = false;
     scene->instances.count = 0;
 }
 
@@ -211,6 +213,24 @@ static bool set_instances(ff_ray_scene *scene, const ff_stage *stage, ff_error *
     return ff_embree_check(&scene->embree, error);
 }
 
+static bool merge_items(ff_ray_scene *scene, const ff_stage *stage, ff_error *error) {
+    scene->merged = true;
+    scene->all_traits = 0;
+    for (size_t at = 0; at < stage->items.count; at++) {
+        const ff_item *item = &stage->items.items[at];
+        float transform[3][4];
+        if (has_triangles(item) && place(scene, item, transform)) {
+            scene->traits.items[at] =
+                traits_of(item) |
+                (ff_affine_determinant(&item->to_world) < 0 ? FF_RAY_ITEM_TURNED : 0);
+            scene->all_traits |= scene->traits.items[at];
+            ff_merge_mesh(&scene->embree, scene->top, (unsigned)at, item->mesh, transform);
+        }
+    }
+    scene->embree.CommitScene(scene->top);
+    return ff_embree_check(&scene->embree, error);
+}
+
 bool ff_ray_scene_update(ff_ray_scene *scene, const ff_stage *stage, ff_vec3 focus,
                          ff_error *error) {
     ff_vec3 origin = choose_origin(&stage->bounds, focus);
@@ -226,10 +246,15 @@ bool ff_ray_scene_update(ff_ray_scene *scene, const ff_stage *stage, ff_vec3 foc
     scene->reach = (float)FARTHEST;
     scene->stretch = 1;
     scene->revision = stage->revision;
+    const bool merges = scene->for_many_rays && ff_stage_can_be_merged(stage);
+    if (merges || scene->merged) {
+        release_top(scene);
+    }
     scene->top = scene->top ? scene->top : ff_embree_new_scene(&scene->embree, RTC_SCENE_FLAG_NONE);
     bool has_room = scene->top && ff_array_reserve(&scene->traits, stage->items.count) &&
                     ff_array_reserve(&scene->first_items, stage->items.count);
-    bool updated = has_room ? set_instances(scene, stage, error) : ff_fail_memory(error);
+    bool updated = has_room ? (merges ? merge_items : set_instances)(scene, stage, error)
+                            : ff_fail_memory(error);
     if (!updated) {
         release_top(scene);
     }
@@ -238,7 +263,8 @@ bool ff_ray_scene_update(ff_ray_scene *scene, const ff_stage *stage, ff_vec3 foc
 }
 
 void ff_ray_scene_forget(ff_ray_scene *scene, const void *mesh_or_texture) {
-    if (ff_hierarchies_forget(&scene->hierarchies, &scene->embree, mesh_or_texture)) {
+    if (ff_hierarchies_forget(&scene->hierarchies, &scene->embree, mesh_or_texture) ||
+        scene->merged) {
         release_top(scene);
     }
 }

@@ -11,7 +11,8 @@ enum {
     FF_RAY_ITEM_CUT = 1 << 1,
     FF_RAY_ITEM_BLENDED = 1 << 2,
     FF_RAY_ITEM_CASTS_NO_SHADOW = 1 << 3,
-    FF_RAY_ITEM_GLASS = 1 << 4
+    FF_RAY_ITEM_GLASS = 1 << 4,
+    FF_RAY_ITEM_TURNED = 1 << 5 // its triangles were merged through a mirror
 };
 
 // Consecutive items of one object that share a transform share a hierarchy, as a model's meshes
@@ -24,6 +25,7 @@ typedef struct {
 
 // Starts as {0}, which costs nothing. One thread changes it; between changes any may cast rays.
 typedef struct ff_ray_scene {
+    bool for_many_rays;   // set it first: small stages are then merged
     const ff_item *items; // of the latest update's stage
     ff_vec3 origin;       // in the world; rays are relative to it
 
@@ -31,6 +33,7 @@ typedef struct ff_ray_scene {
     ff_embree embree;
     ff_hierarchies hierarchies;
     RTCScene top;
+    bool merged; // that has a geometry for each item, and no instances
     uint64_t revision;
     float reach;    // from the origin along each axis; a ray from farther meets nothing
     double stretch; // of the radius within which a nearest point is looked for

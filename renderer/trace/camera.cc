@@ -12,24 +12,21 @@ struct Camera : WaveShading {
 
     // Returns the pixels' corners.
     vec2 number_paths(uint32_t first, Path &path) {
-        const uint32_t samples = tracing.settings.samples;
-        const uint32_t width = (uint32_t)(wave.area.right - wave.area.left);
-        ints columns;
-        ints rows;
+        const ff_tile &tile = *wave.tile;
+        const uint32_t samples = tile.samples;
+        ints pixels;
         ints numbers;
         uint32_t pixel = first / samples;
         uint32_t sample = first % samples;
         for (int lane = 0; lane < FF_LANES; lane++) {
-            columns[lane] = (int32_t)(pixel % width);
-            rows[lane] = (int32_t)(pixel / width);
+            pixels[lane] = tile.pixels[FF_MIN(pixel, tile.count - 1)];
             numbers[lane] = (int32_t)sample;
             sample = sample + 1 < samples ? sample + 1 : 0;
             pixel += sample == 0;
         }
-        path.slot =
-            (rows * (int32_t)FF_WAVE_SIDE + columns) * 2 - (numbers >= (int32_t)(samples + 1) / 2);
-        columns += wave.area.left;
-        rows += wave.area.top;
+        path.slot = pixels * 2 - (numbers >= (int32_t)(samples + 1) / 2);
+        const ints columns = (pixels & (FF_WAVE_SIDE - 1)) + tile.left;
+        const ints rows = (pixels >> (int)FF_WAVE_SIDE_BITS) + tile.top;
         path.number = sample_number(columns + tracing.camera.first_pixel[0],
                                     rows + tracing.camera.first_pixel[1], numbers,
                                     samples > 1 ? 32 - __builtin_clz(samples - 1) : 0);

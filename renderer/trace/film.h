@@ -30,6 +30,7 @@ typedef struct {
     int32_t width, height, stride;
     float *planes[FF_FILM_PLANES]; // NULL where the scene gives none
     float *memory;
+    uint32_t samples; // that each pixel has at least
 } ff_film;
 
 // `planes` has a bit for each. They start as zeros. False if there is no memory.

@@ -6,6 +6,7 @@ enum { ROUNDS = 4, RADIUS = 2, COLORS = 3 }; // each round's taps lie twice as f
 _Static_assert(RADIUS << (ROUNDS - 1) <= FF_FILM_MARGIN, "taps stay within the film's memory");
 
 static const float TAPS[] = {1, 4, 6, 4, 1};
+static const float SPIKE_SAMPLES = 16; // with more, a spike is ever more likely a highlight
 static const float LEAST_ALBEDO = 0.02F;
 // Each difference, over its tolerance, lowers a tap's weight by a power of two.
 static const float NOISE_TOLERANCE = 4;     // variances
@@ -119,7 +120,27 @@ static void smooth_row(void *context, size_t row, uint32_t thread) {
     }
 }
 
-// Two halves tell a pixel's variance only roughly, so its neighbours' count too.
+FF_INLINE floats brightness_at(const filter *self, int32_t x, int32_t y) {
+    floats sum = all(0);
+    for (int at = 0; at < self->channels; at++) {
+        sum += load(ff_film_at(self->film, self->first + at, x, y));
+    }
+    return only(within_row(self->film, x), sum / (float)self->channels);
+}
+
+// How far pixels are brighter than all their neighbours.
+FF_INLINE floats spike_at(const filter *self, int32_t x, int32_t y) {
+    floats around = all(0);
+    for (int32_t row = FF_MAX(y - 1, 0); row <= FF_MIN(y + 1, self->film->height - 1); row++) {
+        for (int across = -1; across <= 1; across += row == y ? 2 : 1) {
+            around = most(brightness_at(self, x + across, row), around);
+        }
+    }
+    return most(brightness_at(self, x, y) - around, all(0));
+}
+
+// Two halves tell a pixel's variance only roughly, and may agree by chance. So its neighbours'
+// variance counts too, and so does a lone spike.
 static void pool_noise(void *context, size_t index, uint32_t thread) {
     (void)thread;
     const filter *self = context;
@@ -140,8 +161,11 @@ static void pool_noise(void *context, size_t index, uint32_t thread) {
             }
         }
         const floats own = load(ff_film_at(film, plane, x, y));
+        const floats spike = spike_at(self, x, y);
+        const floats least_noise =
+            most(spike * spike * FF_MIN(SPIKE_SAMPLES / (float)film->samples, 1), own);
         store(ff_film_at(film, FF_FILM_SPARE, x, y),
-              choose((own >= 0) & (weights > 0), most(sum / weights, own), own));
+              choose((own >= 0) & (weights > 0), most(sum / weights, least_noise), own));
     }
 }
 

@@ -6,6 +6,10 @@ namespace {
 constexpr ff_map_slot TANGENT_SLOTS[FF_TANGENTS] = {FF_MAP_NORMAL, FF_MAP_CLEARCOAT_NORMAL,
                                                     FF_MAP_ANISOTROPY};
 
+// Of a whole texture. Light that a matte surface has scattered reads no finer texels, which would
+// only cost time and memory.
+constexpr float BLURRED_TEXEL = 1.0F / 32;
+
 // A value at the first corner, and how the second and the third differ from it.
 template <typename Value> struct Corners {
     Value first, steps[2];
@@ -168,6 +172,7 @@ struct HitReader : WaveShading {
         real slant = max(-dot(hit.face, hit.path.ray.direction), 0.02F);
         real width =
             (hit.path.width + hit.path.spread * hit.distance) * sqrt(uv_area / (area * slant));
+        width = max(width, hit.path.blur * BLURRED_TEXEL);
         const vec2 uv = uvs.at(shares);
         ff_coordinates &to = wave.coordinates[set];
         store(to.at[0] + cursor, uv.x.lanes);

@@ -6,7 +6,8 @@
 // The library's own numbers. Its header need not be there when farframe is built.
 enum { CPU_DEVICE = 1, FLOAT3_FORMAT = 3, NO_ERROR = 0, OUT_OF_MEMORY = 4 };
 
-enum { MOST_MEGABYTES = 64 }; // it works in tiles to keep near this
+// It takes some 600 bytes a pixel, so it is given a window at a time. The middle of each is kept.
+enum { WINDOW = 384, OVERLAP = 64, WINDOW_FLOATS = 3 * WINDOW * WINDOW };
 
 #define FUNCTIONS(X)                                                                               \
     X(void *, NewDevice, int type)                                                                 \
@@ -19,9 +20,7 @@ enum { MOST_MEGABYTES = 64 }; // it works in tiles to keep near this
     X(void, SetSharedFilterImage, void *filter, const char *name, void *pixels, int format,        \
       size_t width, size_t height, size_t offset, size_t pixel_stride, size_t row_stride)          \
     X(void, SetFilterBool, void *filter, const char *name, bool value)                             \
-    X(void, SetFilterInt, void *filter, const char *name, int value)                               \
-    X(void, SetFilterProgressMonitorFunction, void *filter, bool (*goes_on)(void *, double),       \
-      void *context)                                                                               \
+    X(void, SetFilterFloat, void *filter, const char *name, float value)                           \
     X(void, CommitFilter, void *filter)                                                            \
     X(void, ExecuteFilter, void *filter)                                                           \
     X(void, ReleaseFilter, void *filter)
@@ -47,44 +46,86 @@ static bool open_library(const char *name, library *oidn) {
     return found;
 }
 
-// Between three planes and packed pixels.
-static void copy_image(const ff_film *film, int plane, float *pixels, bool to_film) {
-    for (int32_t y = 0; y < film->height; y++) {
-        for (int32_t x = 0; x < film->width; x++) {
-            for (int channel = 0; channel < 3; channel++, pixels++) {
+// Between three planes and a window's packed pixels.
+static void copy_area(const ff_film *film, int plane, ff_area area, ff_area window, float *pixels,
+                      bool to_film) {
+    for (int32_t y = area.top; y < area.bottom; y++) {
+        for (int32_t x = area.left; x < area.right; x++) {
+            float *pixel =
+                pixels + 3 * ((y - window.top) * (window.right - window.left) + x - window.left);
+            for (int channel = 0; channel < 3; channel++) {
                 float *own = ff_film_at(film, plane + channel, x, y);
-                *(to_film ? own : pixels) = *(to_film ? pixels : own);
+                *(to_film ? own : &pixel[channel]) = to_film ? pixel[channel] : *own;
             }
         }
     }
 }
 
-static bool goes_on(void *crew, double progress) {
-    (void)progress;
-    return !ff_crew_is_dismissed(crew);
+// What brings the picture's mean to the middle grey that the network expects.
+static float scale_of(const ff_film *film) {
+    enum { BLOCK = 16 };
+    const double grey = 0.18;
+    double logarithms = 0;
+    size_t count = 0;
+    for (int32_t top = 0; top < film->height; top += BLOCK) {
+        for (int32_t left = 0; left < film->width; left += BLOCK) {
+            double sum = 0;
+            int pixels = 0;
+            for (int32_t y = top; y < FF_MIN(top + BLOCK, film->height); y++) {
+                for (int32_t x = left; x < FF_MIN(left + BLOCK, film->width); x++, pixels++) {
+                    for (int channel = 0; channel < 3; channel++) {
+                        sum += *ff_film_at(film, FF_FILM_LIGHT + channel, x, y);
+                    }
+                }
+            }
+            logarithms += sum > 1e-8 ? log(sum / (3 * pixels)) : 0;
+            count += sum > 1e-8;
+        }
+    }
+    return count ? (float)(grey / exp(logarithms / (double)count)) : 1;
+}
+
+// The denoised light goes to the spare planes.
+static void run_windows(const library *oidn, void *filter, const ff_crew *crew, const ff_film *film,
+                        float *pixels) {
+    const int32_t width = FF_MIN(film->width, WINDOW);
+    const int32_t height = FF_MIN(film->height, WINDOW);
+    for (ff_area kept = {0}; kept.top < film->height && !ff_crew_is_dismissed(crew);) {
+        ff_area window = {FF_CLAMP(kept.left - OVERLAP, 0, film->width - width),
+                          FF_CLAMP(kept.top - OVERLAP, 0, film->height - height)};
+        window.right = window.left + width;
+        window.bottom = window.top + height;
+        kept.right = window.right - (window.right < film->width ? OVERLAP : 0);
+        kept.bottom = window.bottom - (window.bottom < film->height ? OVERLAP : 0);
+        for (size_t at = 0; at < FF_COUNT(IMAGES); at++) {
+            copy_area(film, IMAGES[at].plane, window, window, pixels + at * WINDOW_FLOATS, false);
+        }
+        oidn->ExecuteFilter(filter);
+        copy_area(film, FF_FILM_SPARE, kept, window, pixels, true);
+        kept =
+            kept.right < film->width ? (ff_area){kept.right, kept.top} : (ff_area){0, kept.bottom};
+    }
 }
 
 static bool run_filter(const library *oidn, const ff_crew *crew, const ff_film *film, float *pixels,
                        ff_error *error) {
-    const size_t width = (size_t)film->width;
-    const size_t height = (size_t)film->height;
+    const size_t width = (size_t)FF_MIN(film->width, WINDOW);
+    const size_t height = (size_t)FF_MIN(film->height, WINDOW);
     void *device = oidn->NewDevice(CPU_DEVICE);
     oidn->SetDeviceInt(device, "numThreads", (int)ff_crew_size(crew));
     oidn->SetDeviceBool(device, "setAffinity", false);
     oidn->CommitDevice(device);
     void *filter = oidn->NewFilter(device, "RT");
     for (size_t at = 0; at < FF_COUNT(IMAGES); at++) {
-        float *image = pixels + at * 3 * width * height;
-        copy_image(film, IMAGES[at].plane, image, false);
+        float *image = pixels + at * WINDOW_FLOATS;
         oidn->SetSharedFilterImage(filter, IMAGES[at].name, image, FLOAT3_FORMAT, width, height, 0,
                                    0, 0);
     }
     oidn->SetSharedFilterImage(filter, "output", pixels, FLOAT3_FORMAT, width, height, 0, 0, 0);
     oidn->SetFilterBool(filter, "hdr", true);
-    oidn->SetFilterInt(filter, "maxMemoryMB", MOST_MEGABYTES);
-    oidn->SetFilterProgressMonitorFunction(filter, goes_on, (void *)crew);
+    oidn->SetFilterFloat(filter, "inputScale", scale_of(film));
     oidn->CommitFilter(filter);
-    oidn->ExecuteFilter(filter);
+    run_windows(oidn, filter, crew, film, pixels);
     const char *message = NULL;
     const int code = oidn->GetDeviceError(device, &message);
     if (code != NO_ERROR) {
@@ -101,8 +142,8 @@ static void keep_to_surfaces(const ff_film *film) {
     for (size_t at = 0; at < (size_t)film->stride * (size_t)film->height; at += FF_LANES) {
         const ints present = load(film->planes[FF_FILM_LIGHT_NOISE] + at) >= 0;
         for (int channel = 0; channel < 3; channel++) {
-            float *light = film->planes[FF_FILM_LIGHT + channel] + at;
-            store(light, only(present, load(light)));
+            store(film->planes[FF_FILM_LIGHT + channel] + at,
+                  only(present, load(film->planes[FF_FILM_SPARE + channel] + at)));
         }
     }
 }
@@ -116,11 +157,9 @@ bool ff_oidn_denoise(const ff_crew *crew, const ff_film *film, bool *done, ff_er
         return !named ||
                ff_fail(error, FF_ERR_INTERNAL, "cannot load FARFRAME_DENOISER: %s", dlerror());
     }
-    float *pixels =
-        calloc((size_t)film->width * (size_t)film->height, FF_COUNT(IMAGES) * 3 * sizeof *pixels);
+    float *pixels = calloc(FF_COUNT(IMAGES) * WINDOW_FLOATS, sizeof *pixels);
     bool denoised = pixels ? run_filter(&oidn, crew, film, pixels, error) : ff_fail_memory(error);
     if (denoised) {
-        copy_image(film, FF_FILM_LIGHT, pixels, true);
         keep_to_surfaces(film);
     }
     free(pixels);

@@ -25,6 +25,7 @@ struct Path {
     vec3 absorption;
     real travelled, width, spread, blur, setup;
     ints flags, slot, number, counts;
+    real worth;
 
     mask is(int32_t flag) const {
         return has(flags, flag);
@@ -104,6 +105,7 @@ FF_INLINE void add_paths(ff_paths &paths, const Path &path, mask chosen) {
         &to->flags, sizeof *to,
         vec4(as_real(path.flags), as_real(path.slot), as_real(path.number), as_real(path.counts)),
         chosen);
+    write_quads(&to->worth, sizeof *to, vec4(path.worth), chosen);
     paths.rays.count = paths.states.count += (size_t)__builtin_popcount(bits_of(chosen.lanes));
 }
 
@@ -138,7 +140,8 @@ FF_INLINE Path read_paths(const ff_paths &paths, const lane_array &places, uint3
             (ints)numbers.x.lanes,
             (ints)numbers.y.lanes,
             (ints)numbers.z.lanes,
-            (ints)numbers.w.lanes};
+            (ints)numbers.w.lanes,
+            gather_vec4(states, offsetof(ff_path_state, worth)).x};
 }
 
 FF_INLINE ints slots_of(const Path &path, int sum) {

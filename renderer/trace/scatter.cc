@@ -4,9 +4,10 @@
 namespace ff_shading {
 namespace {
 
-constexpr int32_t MOST_HITS = 256;     // of a path, with those that it passes
-constexpr float PROBE_MARGIN = 1e-3F;  // of the distance to an emitter
-constexpr float SURE_WEIGHT = 0.25F;   // a path with less goes on only by chance
+constexpr int32_t MOST_HITS = 256;    // of a path, with those that it passes
+constexpr float PROBE_MARGIN = 1e-3F; // of the distance to an emitter
+constexpr float SURE_WEIGHT = 0.4F;   // of its worth; a path with less goes on only by chance
+constexpr float LEAST_WORTH = 0.02F;
 constexpr float MATTE_SPREAD = 0.125F; // radians; of the cone that picks textures' levels
 
 struct Bouncer : Scatterer {
@@ -136,6 +137,7 @@ struct Bouncer : Scatterer {
         const mask straight = turn.clear && everywhere(!is_volume());
         const mask bounces = !(straight || (turn.clear && path.density < FF_SHARP));
         const mask turns = !turn.clear;
+        const mask was_smooth = path.blur == 0;
         const Ray ray = past(hit);
         path.ray = {select(straight, ray.origin,
                            hit.position + hit.face * select(turn.passes, -hit.lift, hit.lift)),
@@ -161,8 +163,8 @@ struct Bouncer : Scatterer {
         path.counts += bounces.lanes & ONE_BOUNCE;
 
         path.weight *= turn.weight;
-        real survival = select(path.blur > 0 || mask{path.hits() > 3},
-                               min(largest(path.weight) / SURE_WEIGHT, 1), 1);
+        path.worth = select(was_smooth, max(largest(path.weight), LEAST_WORTH), path.worth);
+        real survival = min(largest(path.weight) / (path.worth * SURE_WEIGHT), 1);
         path.weight *= 1 / survival;
         add_next(path, (lit || (path.present && !bounces)) && chance < survival);
     }

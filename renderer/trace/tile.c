@@ -44,16 +44,19 @@ static void cast_rays(ff_wave *wave, size_t first_new) {
         for (end = first + 1; end < limit && (states[end].flags & FF_PATH_CULLS) == culls;) {
             end++;
         }
-        const ff_ray_rule rule = {
-            .back_faces = !culls, .coherent = first >= first_new, .resumes = true};
+        const ff_ray_rule rule = {.back_faces = !culls,
+                                  .coherent = first >= first_new,
+
+                                  .resumes = true};
         ff_rays_cast(wave->tracing->rays, &rule, &wave->paths.rays.items[first], end - first,
                      &wave->hits.items[first]);
     }
 }
 
 // A ray that only crosses glass or blended surfaces goes on as a path, which reads them.
-static void cast_shadow_rays(ff_wave *wave, bool coherent) {
-    const ff_ray_rule rule = {.back_faces = true, .casters_only = true, .coherent = coherent};
+static void cast_shadow_rays(ff_wave *wave) {
+    const ff_ray_rule rule = {
+        .back_faces = true, .casters_only = true, .converging = !wave->tracing->sky->row_shares};
     ff_ray_outcome outcomes[FF_COUNT(wave->shadow_rays)];
     ff_rays_test(wave->tracing->rays, &rule, wave->shadow_rays, wave->shadow_count, outcomes);
     for (size_t at = 0; at < wave->shadow_count; at++) {
@@ -103,7 +106,7 @@ static bool shade_hits(ff_wave *wave) {
             const ff_look *look = &tracing->items->looks.items[first->key / 2 - 1];
             (first->key % 2 ? ff_dim_shadow_paths : ff_scatter_paths)(wave, look, first, count);
         }
-        cast_shadow_rays(wave, false);
+        cast_shadow_rays(wave);
         first += count;
     }
     return true;
@@ -177,24 +180,23 @@ static void write_pixel(const pixel *self) {
 }
 
 static void write_film(const ff_wave *wave, const ff_film *film) {
-    const ff_area area = wave->area;
-    const uint32_t samples = wave->tracing->settings.samples;
+    const ff_tile *tile = wave->tile;
+    const uint32_t samples = tile->samples;
     const uint32_t halves[2] = {(samples + 1) / 2, FF_MAX(samples / 2, 1)};
     pixel self = {film, .shares = {1 / (float)halves[0], 1 / (float)halves[1]},
                   .share = 1 / (float)samples};
-    for (self.y = area.top; self.y < area.bottom; self.y++) {
-        for (self.x = area.left; self.x < area.right; self.x++) {
-            self.sums = &wave->sums[2 * ((self.y - area.top) * FF_WAVE_SIDE + self.x - area.left)];
-            write_pixel(&self);
-        }
+    for (const uint8_t *place = tile->pixels; place < tile->pixels + tile->count; place++) {
+        self.x = tile->left + *place % FF_WAVE_SIDE;
+        self.y = tile->top + *place / FF_WAVE_SIDE;
+        self.sums = &wave->sums[2 * *place];
+        write_pixel(&self);
     }
 }
 
 // New paths take the places of those that have ended.
-bool ff_trace_tile(ff_wave *wave, ff_area area, const ff_crew *crew, const ff_film *film) {
-    const uint32_t all_paths = (uint32_t)((area.right - area.left) * (area.bottom - area.top)) *
-                               wave->tracing->settings.samples;
-    wave->area = area;
+bool ff_trace_tile(ff_wave *wave, const ff_tile *tile, const ff_crew *crew, const ff_film *film) {
+    const uint32_t all_paths = tile->count * tile->samples;
+    wave->tile = tile;
     memset(wave->sums, 0, sizeof wave->sums);
     wave->paths.rays.count = wave->paths.states.count = 0;
     for (uint32_t started = 0;

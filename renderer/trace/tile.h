@@ -9,6 +9,6 @@
 ff_wave *ff_wave_create(const ff_tracing *tracing);
 void ff_wave_destroy(ff_wave **wave);
 
-// The area is at most FF_WAVE_SIDE wide and high. It gives up when the crew is dismissed. False if
+// It gives up when the crew is dismissed. False if
 // there is no memory.
-bool ff_trace_tile(ff_wave *wave, ff_area area, const ff_crew *crew, const ff_film *film);
+bool ff_trace_tile(ff_wave *wave, const ff_tile *tile, const ff_crew *crew, const ff_film *film);

@@ -6,16 +6,21 @@
 #include "renderer/cpu/raster/bins.h"
 #include "renderer/prepare/narrow.h"
 #include "renderer/prepare/setup.h"
-#include "renderer/rays/scene.h"
 #include "renderer/trace/filter.h"
 #include "renderer/trace/oidn.h"
 #include "renderer/trace/tile.h"
+
+// No filter can tell how much of a pixel a silhouette covers. Where there are few samples, the
+// denoiser therefore has those pixels traced again with more.
+enum { SILHOUETTE_SAMPLES = 64, SILHOUETTE_FACTOR = 8 };
 
 typedef struct {
     const ff_tracing *tracing;
     const ff_crew *crew;
     const ff_film *film;
     ff_tiling tiling;
+    uint32_t samples;
+    bool silhouettes; // alone; the first spare plane has a copy of the open shares
     ff_wave *waves[FF_MOST_THREADS];
     atomic_bool failed;
 } tile_pass;
@@ -91,7 +96,7 @@ static ff_tracing tracing_of(const ff_tracer *tracer, const ff_trace_job *job,
     ff_tracing tracing = {shot->effects->trace,
                           *job->lighting,
                           camera_of(shot, &to_rays),
-                          shot->rays,
+                          &tracer->rays,
                           &tracer->items,
                           &tracer->emitters,
                           stage->environment.atlas ? &tracer->sky : &NO_SKY,
@@ -122,22 +127,52 @@ static uint32_t film_planes(const ff_tracing *tracing) {
            planes_from(FF_FILM_ALBEDO, FF_FILM_PLANES - FF_FILM_ALBEDO, tracing->settings.denoise);
 }
 
-static void trace_tile(void *context, size_t tile, uint32_t thread) {
+static bool is_on_silhouette(const ff_film *film, int32_t x, int32_t y) {
+    const float own = *ff_film_at(film, FF_FILM_SPARE, x, y);
+    bool differs = false;
+    for (int32_t row = FF_MAX(y - 1, 0); row <= FF_MIN(y + 1, film->height - 1); row++) {
+        for (int32_t column = FF_MAX(x - 1, 0); column <= FF_MIN(x + 1, film->width - 1);
+             column++) {
+            differs |= *ff_film_at(film, FF_FILM_SPARE, column, row) != own;
+        }
+    }
+    return differs;
+}
+
+static void trace_tile(void *context, size_t index, uint32_t thread) {
     tile_pass *pass = context;
+    const ff_area area = ff_tile_area(&pass->tiling, index);
+    ff_tile tile = {area.left, area.top, pass->samples};
+    for (int32_t y = area.top; y < area.bottom; y++) {
+        for (int32_t x = area.left; x < area.right; x++) {
+            if (!pass->silhouettes || is_on_silhouette(pass->film, x, y)) {
+                tile.pixels[tile.count++] =
+                    (uint8_t)((y - area.top) * FF_WAVE_SIDE + x - area.left);
+            }
+        }
+    }
     ff_wave **wave = &pass->waves[thread];
     *wave = *wave ? *wave : ff_wave_create(pass->tracing);
-    if (!pass->failed && !(*wave && ff_trace_tile(*wave, ff_tile_area(&pass->tiling, tile),
-                                                  pass->crew, pass->film))) {
+    if (!pass->failed && tile.count > 0 &&
+        !(*wave && ff_trace_tile(*wave, &tile, pass->crew, pass->film))) {
         pass->failed = true;
     }
 }
 
 // False if there is no memory.
-static bool fill_film(const ff_tracing *tracing, const ff_crew *crew, const ff_film *film) {
-    tile_pass pass = {
-        tracing, crew, film,
-        ff_tiling_of(film->width, film->height, FF_WAVE_SIDE_BITS, FF_WAVE_SIDE_BITS)};
+static bool fill_film(const ff_tracing *tracing, const ff_crew *crew, ff_film *film) {
+    film->samples = tracing->settings.samples;
+    tile_pass pass = {tracing, crew, film,
+                      ff_tiling_of(film->width, film->height, FF_WAVE_SIDE_BITS, FF_WAVE_SIDE_BITS),
+                      tracing->settings.samples};
     ff_crew_run(crew, (size_t)pass.tiling.count, trace_tile, &pass);
+    if (tracing->settings.denoise && 2 * pass.samples <= SILHOUETTE_SAMPLES) {
+        memcpy(film->planes[FF_FILM_SPARE], film->planes[FF_FILM_OPEN],
+               sizeof(float) * (size_t)film->stride * (size_t)film->height);
+        pass.samples = FF_MIN(pass.samples * SILHOUETTE_FACTOR, SILHOUETTE_SAMPLES);
+        pass.silhouettes = true;
+        ff_crew_run(crew, (size_t)pass.tiling.count, trace_tile, &pass);
+    }
     for (size_t at = 0; at < FF_MOST_THREADS; at++) {
         ff_wave_destroy(&pass.waves[at]);
     }
@@ -162,12 +197,13 @@ static bool denoise(const ff_trace_job *job, ff_film *film, ff_error *error) {
 bool ff_trace_shot(ff_tracer *tracer, const ff_trace_job *job, ff_film *film, ff_error *error) {
     const ff_shot *shot = job->shot;
     const ff_frustum *frustum = &shot->frustum;
-    if (!ff_ray_scene_update(shot->rays, shot->stage,
+    tracer->rays.for_many_rays = true;
+    if (!ff_ray_scene_update(&tracer->rays, shot->stage,
                              ff_affine_column(&frustum->camera_to_world, 3), error)) {
         return false;
     }
     ff_lamp_record *records = calloc(shot->stage->lights.count + 1, sizeof *records);
-    bool fine = records && update_items(tracer, job->prepared, shot->rays->origin) &&
+    bool fine = records && update_items(tracer, job->prepared, tracer->rays.origin) &&
                 update_sky(tracer, job);
     if (fine) {
         const ff_tracing tracing = tracing_of(tracer, job, records);
@@ -187,6 +223,7 @@ bool ff_trace_shot(ff_tracer *tracer, const ff_trace_job *job, ff_film *film, ff
 }
 
 void ff_tracer_forget(ff_tracer *tracer, const void *mesh_or_texture) {
+    ff_ray_scene_forget(&tracer->rays, mesh_or_texture);
     tracer->revision = 0;
     if (tracer->sky_source == mesh_or_texture) {
         tracer->sky_source = NULL;
@@ -194,6 +231,7 @@ void ff_tracer_forget(ff_tracer *tracer, const void *mesh_or_texture) {
 }
 
 void ff_tracer_free(ff_tracer *tracer) {
+    ff_ray_scene_free(&tracer->rays);
     ff_traced_items_free(&tracer->items);
     ff_emitters_free(&tracer->emitters);
     ff_sky_table_free(&tracer->sky);

@@ -11,6 +11,13 @@ enum { FF_WAVE_SIDE_BITS = 4, FF_WAVE_SIDE = 1 << FF_WAVE_SIDE_BITS };
 // A pixel has two slots, each for half of its samples. How they differ tells the noise.
 enum { FF_SLOTS = 2 * FF_WAVE_SIDE * FF_WAVE_SIDE };
 
+typedef struct {
+    int32_t left, top;
+    uint32_t samples; // of each pixel
+    uint32_t count;
+    uint8_t pixels[FF_WAVE_SIDE * FF_WAVE_SIDE]; // those to trace, numbered by rows
+} ff_tile;
+
 // What is summed in each slot, as four numbers.
 enum {
     FF_SUM_LIGHT,
@@ -47,6 +54,8 @@ typedef struct {
     int32_t slot;   // of a shadow path: counted over all sums
     int32_t number; // in the picture's sequence of samples
     int32_t counts; // its hits, and from bit 16 its bounces
+    float worth;    // its weight after its first rough bounce, which its pixel's brightness follows
+    float unused[3];
 } ff_path_state;
 
 #define FF_SHARP 1e18F
@@ -72,7 +81,7 @@ typedef struct {
     quad sums[FF_SUMS * FF_SLOTS];
 
     const ff_tracing *tracing;
-    ff_area area; // of the tile
+    const ff_tile *tile;
     ff_paths paths, next;
     FF_ARRAY(ff_ray_hit) hits; // beside `paths`
     ff_keyed_list order;

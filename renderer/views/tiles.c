@@ -34,7 +34,6 @@ static bool draw(const ff_tiler *tiler, ff_shot shot, const ff_framebuffer *fram
                  ff_error *error) {
     memcpy(shot.layers, framebuffer->layers, sizeof shot.layers);
     shot.row_pixels = framebuffer->row_pixels;
-    shot.rays = tiler->rays;
     const uint32_t layers = ff_framebuffer_layers(framebuffer);
     if (!shot.effects->trace.enabled || !(layers & FF_COLOR_LAYERS) ||
         tiler->tracer == tiler->backend) {

@@ -9,7 +9,6 @@ typedef struct {
     uint64_t most_pixels; // in one shot
     ff_buffer memory;
     ff_backend *tracer; // draws traced colour; it may be `backend`
-    struct ff_ray_scene *rays;
 } ff_tiler;
 
 ff_tiler ff_tiler_of(ff_backend *backend, uint64_t memory_budget);
