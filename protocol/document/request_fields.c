@@ -155,7 +155,7 @@ const ff_type ff_quality_type = {
     FF_TYPE_ENUM, .names = qualities, .count = FF_COUNT(qualities),
     .help = "best makes every default the most faithful one; traced follows the paths of light"};
 
-#define TRACE_DEFAULTS .denoise = true, .samples = 64, .bounces = 8
+#define TRACE_DEFAULTS .denoise = true, .samples = 64, .bounces = 12
 
 static const ff_field trace_fields[] = {
     {"samples", FF_AT(ff_trace, samples), FF_INTEGER(FF_RANGE(1, 65536)), "Paths a pixel"},
