@@ -102,7 +102,7 @@ def test_tables_give_the_same_poses(shell, name, content):
         ("t.txt", TUM.replace("17.50 1.5 -2 3 0 0.7071", "17.50 a b c d e"), "line 1"),
         ("t.json", "{}", '"frames"'),
         ("t.json", json.dumps({"frames": [{}]}), "/frames/0/transform_matrix"),
-        ("t.json", json.dumps(NERF | {"camera_model": "OPENCV_FISHEYE"}), "pinhole"),
+        ("t.json", json.dumps(NERF | {"camera_model": "VR180_L"}), "VR180_L cannot be drawn"),
     ],
 )
 def test_what_is_wrong_or_ambiguous_is_refused_with_its_place(shell, name, content, cause):

@@ -1,6 +1,7 @@
 // From a script's file to a plan.
 #include "clients/cli/capture/capture.h"
 #include "clients/cli/capture/clutter.h"
+#include "clients/cli/capture/pose_files.h"
 #include "clients/cli/capture/products/products.h"
 #include "clients/cli/capture/rehearsal.h"
 #include "clients/cli/capture/rigs.h"
@@ -86,31 +87,6 @@ static bool read_scene(setup *s) {
     }
     plan->scene = plan->script.scene ? plan->script.scene : ff_tree_container(&plan->trees, false);
     return ff_trees_check(&plan->trees, s->error);
-}
-
-static bool read_poses(setup *s) {
-    ff_plan *plan = s->plan;
-    ff_pose_file *settings = &plan->script.poses;
-    const char *path = ff_path_resolve(&plan->trees.arena, s->base, settings->file);
-    ff_file file;
-    if (!(path || ff_fail_memory(s->error)) || !ff_file_open(path, &file, s->error)) {
-        return false;
-    }
-    ff_pose_source source = {path, settings->format.value, settings->columns,
-                             !ff_names_lens(plan->script.camera)};
-    if (!settings->format.given) {
-        source.format = ff_path_has_extension(path, "json")      ? FF_POSES_NERF
-                        : ff_path_has_extension(path, "csv tsv") ? FF_POSES_CSV
-                                                                 : FF_POSES_TUM;
-    }
-    if (!settings->axes.given && source.format == FF_POSES_NERF) {
-        settings->axes.value = FF_AXES_OPENGL;
-    }
-    ff_sha256_hex(file.bytes, s->poses_digest);
-    bool ok =
-        ff_poses_read(&source, file.bytes, &plan->poses, s->error) || ff_fail_about(s->error, path);
-    ff_file_close(&file);
-    return ok;
 }
 
 static bool count_frames(setup *s) {
@@ -281,7 +257,8 @@ static void check_validation(const ff_plan *plan) {
 static bool make_plan(setup *s) {
     ff_plan *plan = s->plan;
     ff_error *error = s->error;
-    if (!read_script(s) || !read_scene(s) || (plan->script.poses.file && !read_poses(s)) ||
+    if (!read_script(s) || !read_scene(s) ||
+        (plan->script.poses.file && !ff_load_poses(plan, s->base, s->poses_digest, error)) ||
         (plan->script.trajectory.file &&
          !ff_load_trajectory(plan, s->base, s->json, s->trajectory_digest, error)) ||
         !find_folder_and_models(s)) {

@@ -3,11 +3,13 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
+#include "clients/cli/capture/poses/readers.h"
 #include "clients/cli/local/terminal.h"
 
 enum { KEY_SIZE = 96 };
-static const double quaternion_tolerance = 0.03;
+static const double last_row_tolerance = 0.03;
 
 // Names are compared in lower case, with all but letters and digits left out. A * stands for any
 // beginning, as in ROS's field.pose.position.x. Where `axes` is set, one of them ends the name.
@@ -159,6 +161,28 @@ static void place_column(ff_columns *columns, ff_column column, size_t index, co
     }
 }
 
+// Of several ways to say where the camera looks, a row is read in one.
+static void warn_of_rivals(const ff_columns *columns, const char *subject) {
+    const size_t *places = columns->places;
+    const struct {
+        bool is_there;
+        const char *name;
+    } forms[] = {{has_matrix(columns), "matrix"},
+                 {places[FF_COLUMN_POSITION] && places[FF_COLUMN_QUATERNION], "quaternion"},
+                 {places[FF_COLUMN_POSITION] && places[FF_COLUMN_TARGET], "target"},
+                 {places[FF_COLUMN_AZIMUTH], "azimuth"}};
+    const char *chosen = NULL;
+    for (size_t i = 0; i < FF_COUNT(forms); i++) {
+        if (forms[i].is_there && chosen) {
+            char warning[FF_DETAIL_SIZE];
+            snprintf(warning, sizeof warning, "the poses follow the %s, so the %s is not used",
+                     chosen, forms[i].name);
+            ff_warn(subject, warning);
+        }
+        chosen = chosen || !forms[i].is_there ? chosen : forms[i].name;
+    }
+}
+
 void ff_columns_read(const ff_cells *header, const char *subject, ff_columns *columns) {
     *columns = (ff_columns){header->starts.count};
     size_t best_label = SIZE_MAX;
@@ -168,6 +192,8 @@ void ff_columns_read(const ff_cells *header, const char *subject, ff_columns *co
         make_key(cell, "[(", key);
         ff_column column = column_of(key);
         size_t label = rank(labels, key, strlen(key));
+        columns->are_colmaps |=
+            strcmp(key, "imageid") == 0 && strcasecmp(ff_cell(header, index + 1), "qw") == 0;
         if (column < FF_COLUMN_COUNT) {
             place_column(columns, column, index, cell);
         } else if (label && label < best_label) {
@@ -179,8 +205,8 @@ void ff_columns_read(const ff_cells *header, const char *subject, ff_columns *co
             ff_warn(subject, warning);
         }
     }
-    if (columns->fault.code == FF_OK) {
-        check_columns(columns, &columns->fault);
+    if (columns->fault.code == FF_OK && check_columns(columns, &columns->fault) && subject) {
+        warn_of_rivals(columns, subject);
     }
 }
 
@@ -213,20 +239,8 @@ static bool make_matrix(const ff_columns *columns, const double *values, ff_affi
             matrix->rows[row][3] = values[FF_COLUMN_POSITION + row];
         }
     }
-    return ff_length(vector_at(values + entry_at(columns, 3, 0))) < quaternion_tolerance ||
-           ff_fail(error, FF_ERR_INVALID_VALUE,
-                   "the matrix's last row is not 0, 0, 0, 1; it must be written row by row");
-}
-
-static bool turn_by_quaternion(const double *values, ff_affine *matrix, ff_error *error) {
-    const double *quaternion = values + FF_COLUMN_QUATERNION;
-    double length = hypot(ff_length(vector_at(quaternion)), quaternion[3]);
-    if (fabs(length - 1) > quaternion_tolerance) {
-        return ff_fail(error, FF_ERR_INVALID_VALUE, "the quaternion's length is %g, not 1", length);
-    }
-    *matrix =
-        ff_affine_compose(vector_at(values + FF_COLUMN_POSITION), quaternion, FF_VEC3(1, 1, 1));
-    return true;
+    return ff_length(vector_at(values + entry_at(columns, 3, 0))) < last_row_tolerance ||
+           ff_fail(error, FF_ERR_INVALID_VALUE, FF_TRANSPOSED);
 }
 
 bool ff_columns_make_pose(const ff_columns *columns, const double values[FF_COLUMN_COUNT],
@@ -243,7 +257,8 @@ bool ff_columns_make_pose(const ff_columns *columns, const double values[FF_COLU
         return make_matrix(columns, values, &pose->matrix, error);
     }
     if (places[FF_COLUMN_POSITION] && places[FF_COLUMN_QUATERNION]) {
-        return turn_by_quaternion(values, &pose->matrix, error);
+        return ff_turn_by_quaternion(vector_at(values + FF_COLUMN_POSITION),
+                                     values + FF_COLUMN_QUATERNION, &pose->matrix, error);
     }
     if (places[FF_COLUMN_POSITION]) {
         pose->form = FF_POSE_LOOK_AT;

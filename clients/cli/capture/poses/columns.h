@@ -31,7 +31,8 @@ typedef struct {
     size_t places[FF_COLUMN_COUNT]; // one more than each column's index; 0 if it is absent
     double units[FF_COLUMN_COUNT];  // to metres or degrees
     size_t name_place;
-    ff_error fault; // why this is no header of poses; FF_OK if it is one
+    bool are_colmaps; // whose poses are from the world to the camera
+    ff_error fault;   // why this is no header of poses; FF_OK if it is one
 } ff_columns;
 
 // `subject`, unless it is NULL, gets a warning for each column that is not understood.

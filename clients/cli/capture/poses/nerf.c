@@ -1,6 +1,7 @@
 // transforms.json, as the Blender scenes, Instant NGP and nerfstudio write it.
 #include <string.h>
 
+#include "clients/cli/capture/poses/lens_models.h"
 #include "clients/cli/capture/poses/readers.h"
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/local/trees.h"
@@ -25,34 +26,75 @@ static double find_number(lookup *in, const char *key, double fallback) {
     return ff_tree_get_number(value, "", fallback);
 }
 
-static bool is_pinhole(lookup *in) {
-    const char *model = ff_tree_get_text(find(in, "camera_model"), "", "OPENCV");
-    return (strcmp(model, "OPENCV") == 0 || strstr(model, "PINHOLE")) &&
-           !cJSON_IsTrue(find(in, "is_fisheye")) && find_number(in, "k4", 0) == 0;
+// Instant NGP has flags in place of a model's name. Its "equirectangular" is another projection.
+static const char *name_model(const lookup *in) {
+    if (cJSON_IsTrue(find(in, "equirectangular")) || find(in, "ftheta_p0")) {
+        return find(in, "ftheta_p0") ? "f-theta" : "\"equirectangular\" of Instant NGP";
+    }
+    return cJSON_IsTrue(find(in, "is_fisheye")) ? "OPENCV_FISHEYE"
+           : cJSON_IsTrue(find(in, "latlong"))
+               ? "EQUIRECTANGULAR"
+               : ff_tree_get_text(find(in, "camera_model"), "", "OPENCV");
 }
 
-static bool read_lens(lookup *in, ff_pose_lens *lens) {
-    static const char *const coefficients[] = {"k1", "k2", "p1", "p2", "k3"};
-    if (!is_pinhole(in)) {
-        return ff_fail(in->error, FF_ERR_UNSUPPORTED,
-                       "the lens is not OpenCV's pinhole; give one in the script's \"camera\"");
+// nerfstudio's list of six stands in for the named terms, and FISHEYE624 has one of twelve.
+static bool read_distortion(lookup *in, double terms[FF_TERM_COUNT]) {
+    enum { SHORT_LIST = 6 };
+    static const char *const keys[FF_TERM_COUNT] = {[FF_TERM_K1] = "k1",
+                                                    "k2",
+                                                    "k3",
+                                                    "k4",
+                                                    "k5",
+                                                    "k6",
+                                                    "p1",
+                                                    "p2",
+                                                    "sx1",
+                                                    "sx2",
+                                                    "sy1",
+                                                    "sy2",
+                                                    "omega"};
+    for (size_t term = FF_TERM_K1; keys[term]; term++) {
+        terms[term] = find_number(in, keys[term], 0);
+    }
+    const cJSON *list = find(in, "distortion_params");
+    double six[SHORT_LIST];
+    if (ff_tree_read_numbers(list, six, SHORT_LIST)) {
+        memcpy(terms + FF_TERM_K1, six, 4 * sizeof *six);
+        memcpy(terms + FF_TERM_P1, six + 4, 2 * sizeof *six);
+        return true;
+    }
+    return !list || ff_tree_read_numbers(list, terms + FF_TERM_K1, FF_TERM_SHAPE - FF_TERM_K1) ||
+           ff_fail(in->error, FF_ERR_INVALID_VALUE, "\"distortion_params\" has 6 or 12 numbers");
+}
+
+static bool read_lens(const ff_pose_source *source, lookup *in, ff_pose_lens *lens) {
+    const ff_lens_model *model = ff_lens_model_named(name_model(in));
+    double terms[FF_TERM_COUNT] = {0};
+    if (!(model || ff_refuse_lens(name_model(in), in->error)) || !read_distortion(in, terms)) {
+        return false;
+    }
+    bool is_pinhole = model->projection == FF_PROJECTION_PINHOLE;
+    // Elsewhere it multiplies the radius's eighth power, which OpenCV's model lacks.
+    if (is_pinhole && terms[FF_TERM_K1 + 3] && !strchr(model->parameters, '4')) {
+        return ff_refuse_lens("OPENCV with a k4", in->error);
     }
     *lens = (ff_pose_lens){find_number(in, "w", 0), find_number(in, "h", 0)};
-    double focal = find_number(in, "fl_x", 0);
-    if (focal > 0 && lens->width > 0 && lens->height > 0) {
-        // Here the first pixel's centre is at 0.5.
-        lens->intrinsics = (ff_intrinsics){focal, find_number(in, "fl_y", focal),
-                                           find_number(in, "cx", lens->width / 2) - 0.5,
-                                           find_number(in, "cy", lens->height / 2) - 0.5};
-    } else {
-        lens->fov_x = find_number(in, "camera_angle_x", 0) / ff_radians(1);
-        lens->fov_y = lens->fov_x ? 0 : find_number(in, "camera_angle_y", 0) / ff_radians(1);
-        if (focal > 0 && !lens->fov_x && !lens->fov_y) {
+    terms[FF_TERM_FX] = find_number(in, "fl_x", find_number(in, "fl_y", 0));
+    terms[FF_TERM_FY] = find_number(in, "fl_y", terms[FF_TERM_FX]);
+    terms[FF_TERM_CX] = find_number(in, "cx", lens->width / 2);
+    terms[FF_TERM_CY] = find_number(in, "cy", lens->height / 2);
+    if (!is_pinhole || (terms[FF_TERM_FX] > 0 && lens->width > 0 && lens->height > 0)) {
+        return !in->failed && ff_make_lens(model, terms, source->subject, lens, in->error);
+    }
+    ff_order_distortion(terms, lens);
+    lens->fov_x = find_number(in, "camera_angle_x", 0) / ff_radians(1);
+    lens->fov_y = lens->fov_x ? 0 : find_number(in, "camera_angle_y", 0) / ff_radians(1);
+    if (!in->failed && !lens->fov_x && !lens->fov_y) {
+        if (terms[FF_TERM_FX] > 0) {
             return ff_fail(in->error, FF_ERR_MISSING_FIELD, "\"fl_x\" needs \"w\" and \"h\"");
         }
-    }
-    for (size_t i = 0; i < FF_COUNT(coefficients); i++) {
-        lens->distortion[i] = find_number(in, coefficients[i], 0);
+        ff_warn(source->subject,
+                "there is no camera_angle_x or fl_x, so the lens is the default one");
     }
     return !in->failed;
 }
@@ -71,12 +113,8 @@ static bool read_frame(const ff_pose_source *source, lookup *in, ff_poses *poses
     ff_pose_lens lens = {0};
     ff_pose pose = {ff_tree_get_text(in->frame, "/file_path", NULL),
                     source->keeps_lens ? &lens : NULL, FF_POSE_CAMERA_TO_WORLD};
-    if (pose.lens && !read_lens(in, &lens)) {
+    if (pose.lens && !read_lens(source, in, &lens)) {
         return false;
-    }
-    if (pose.lens && !lens.intrinsics.fx && !lens.fov_x && !lens.fov_y) {
-        ff_warn(source->subject,
-                "there is no camera_angle_x or fl_x, so the lens is the default one");
     }
     return (read_matrix(ff_json_member(in->frame, "transform_matrix"), &pose.matrix, in->error) ||
             ff_fail_within(in->error, "transform_matrix")) &&

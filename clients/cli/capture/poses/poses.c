@@ -17,6 +17,16 @@ static bool is_rotation(const ff_affine *matrix) {
     return sound;
 }
 
+bool ff_turn_by_quaternion(ff_vec3 position, const double quaternion[4], ff_affine *matrix,
+                           ff_error *error) {
+    double length = hypot(hypot(quaternion[0], quaternion[1]), hypot(quaternion[2], quaternion[3]));
+    if (!(fabs(length - 1) <= rotation_tolerance)) {
+        return ff_fail(error, FF_ERR_INVALID_VALUE, "the quaternion's length is %g, not 1", length);
+    }
+    *matrix = ff_affine_compose(position, quaternion, FF_VEC3(1, 1, 1));
+    return true;
+}
+
 static bool check_pose(const ff_pose *pose, ff_error *error) {
     switch (pose->form) {
     case FF_POSE_LOOK_AT:
@@ -27,6 +37,9 @@ static bool check_pose(const ff_pose *pose, ff_error *error) {
         return !pose->orbit.distance.given || pose->orbit.distance.value > 0 ||
                ff_fail(error, FF_ERR_INVALID_VALUE, "the distance must be above 0");
     default:
+        if (!isfinite(ff_length(ff_affine_column(&pose->matrix, 3)))) {
+            return ff_fail(error, FF_ERR_INVALID_VALUE, "the position is not finite");
+        }
         return is_rotation(&pose->matrix) ||
                ff_fail(error, FF_ERR_INVALID_VALUE,
                        "the matrix holds no rotation: its axes are skewed or left-handed");
@@ -79,9 +92,16 @@ bool ff_poses_add(ff_poses *poses, ff_pose pose, ff_error *error) {
 }
 
 bool ff_poses_read(const ff_pose_source *source, ff_bytes text, ff_poses *poses, ff_error *error) {
-    bool ok = source->format == FF_POSES_NERF ? ff_read_nerf_poses(source, text, poses, error)
-                                              : ff_read_pose_table(source, text, poses, error);
-    return ok && (poses->list.count || ff_fail(error, FF_ERR_INVALID_VALUE, "there are no poses"));
+    if (source->format == FF_POSES_NERF) {
+        return ff_read_nerf_poses(source, text, poses, error);
+    }
+    if (text.size && memchr(text.data, '\0', text.size)) {
+        return ff_fail(error, FF_ERR_UNSUPPORTED,
+                       "this is UTF-16 or a binary file; save it as CSV in UTF-8");
+    }
+    return !source->columns.items && ff_looks_like_matrices(text)
+               ? ff_read_matrices(source, text, poses, error)
+               : ff_read_pose_table(source, text, poses, error);
 }
 
 void ff_poses_free(ff_poses *poses) {

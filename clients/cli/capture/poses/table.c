@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "clients/cli/capture/poses/columns.h"
+#include "clients/cli/capture/poses/lines.h"
 #include "clients/cli/capture/poses/readers.h"
 #include "clients/cli/local/files.h"
 #include "clients/cli/local/terminal.h"
@@ -31,10 +32,6 @@ typedef struct {
     ff_error doubt;
     ff_error *error;
 } table;
-
-static bool fail_at_line(ff_error *error, size_t line) {
-    return ff_fail(error, error->code, "line %zu: %s", line, error->detail);
-}
 
 static void advance(table *t, size_t length) {
     for (size_t at = 0; at < length; at++) {
@@ -197,11 +194,16 @@ static bool find_table(table *t) {
     }
     if (t->columns.fault.code) {
         *t->error = t->columns.fault;
-        return fail_at_line(t->error, t->header_line);
+        return ff_fail_at_line(t->error, t->header_line);
     }
     if (!t->separator) {
         return ff_fail(t->error, FF_ERR_INVALID_VALUE,
                        "there are no poses, such as rows under the header x,y,z,qx,qy,qz,qw");
+    }
+    if (t->columns.are_colmaps && !t->source->has_direction) {
+        return ff_fail(t->error, FF_ERR_MISSING_FIELD,
+                       "these are COLMAP's columns, whose poses are \"world_to_camera\"; say which "
+                       "these are with \"transform\" in the script's \"poses\"");
     }
     if (t->doubtful_line) {
         return ff_fail(t->error, FF_ERR_INVALID_VALUE,
@@ -235,7 +237,7 @@ static bool read_number(table *t, size_t place, double *number) {
         t->is_mark_proven = true;
     } else if (mark && !t->doubt.code) {
         fail_thousands(&t->doubt, cell, place);
-        fail_at_line(&t->doubt, t->line);
+        ff_fail_at_line(&t->doubt, t->line);
     }
     return true;
 }
@@ -271,7 +273,7 @@ static bool read_row(table *t, ff_poses *poses) {
     if (!ff_columns_make_pose(columns, values, &pose, &lens, t->error)) {
         return false;
     }
-    pose.name = columns->name_place ? ff_cell(&t->cells, columns->name_place - 1) : NULL;
+    pose.name = columns->name_place ? ff_cell(&t->cells, columns->name_place - 1) : t->source->name;
     pose.lens = t->source->keeps_lens ? pose.lens : NULL;
     return ff_poses_add(poses, pose, t->error);
 }
@@ -307,7 +309,7 @@ static bool read_rows(table *t, ff_poses *poses) {
             warn_of_omission(t, "sums up the others");
         } else if (t->cells.starts.count && !read_row(t, poses) && !repeats_header(t) &&
                    (poses->list.count || !ff_columns_read_units(&t->cells, &t->columns))) {
-            return fail_at_line(t->error, t->line);
+            return ff_fail_at_line(t->error, t->line);
         }
         advance(t, length);
     }
@@ -315,17 +317,26 @@ static bool read_rows(table *t, ff_poses *poses) {
     return t->is_mark_proven || !t->doubt.code;
 }
 
-bool ff_read_pose_table(const ff_pose_source *source, ff_bytes text, ff_poses *poses,
-                        ff_error *error) {
-    if (text.size && memchr(text.data, '\0', text.size)) {
-        return ff_fail(error, FF_ERR_UNSUPPORTED,
-                       "this is UTF-16 or a binary file; save it as CSV in UTF-8");
-    }
+static table open_table(const ff_pose_source *source, ff_bytes text, ff_error *error) {
     table t = {source, text, .line = 1, .error = error};
     size_t mark = strlen(byte_order_mark);
     if (text.size >= mark && memcmp(text.data, byte_order_mark, mark) == 0) {
         advance(&t, mark);
     }
+    return t;
+}
+
+bool ff_has_commented_header(ff_bytes text) {
+    const ff_pose_source silent = {0};
+    table t = open_table(&silent, text, NULL);
+    pass_preamble(&t);
+    ff_cells_free(&t.cells);
+    return t.is_header_a_comment && !t.columns.fault.code;
+}
+
+bool ff_read_pose_table(const ff_pose_source *source, ff_bytes text, ff_poses *poses,
+                        ff_error *error) {
+    table t = open_table(source, text, error);
     bool ok = find_table(&t) && read_rows(&t, poses);
     ok = t.cells.text.failed ? ff_fail_memory(error) : ok;
     ff_cells_free(&t.cells);

@@ -15,7 +15,9 @@ static bool check(const ff_plan *plan, const ff_camera *camera, ff_error *error)
     if (plan->encodings[FF_OUTPUT_DEPTH].format != FF_FORMAT_PNG) {
         return ff_fail(error, FF_ERR_INVALID_VALUE, "BOP's depth is a PNG");
     }
-    return ff_check_pinhole(camera, false, error);
+    return (camera->type == FF_LENS_PERSPECTIVE && !ff_count_distortion_terms(camera)) ||
+           ff_fail(error, FF_ERR_INVALID_VALUE,
+                   "this dataset can only describe a perspective lens without distortion");
 }
 
 // A unit is a millimetre, or as many whole ones as the frame's farthest surface needs.
@@ -162,7 +164,8 @@ static bool note_objects(ff_shot *shot, const float *metres, double scale, cJSON
 static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
     const cJSON *header = shot->frame->header;
     const float *metres = ff_raw_samples(shot->frame, FF_OUTPUT_DEPTH, error);
-    if (!metres || !ff_check_frame_pinhole(header, false, error)) {
+    ff_camera camera = ff_lens_of_frame(header);
+    if (!metres || !check(shot->entry.plan, &camera, error)) {
         return false;
     }
     ff_trees *trees = &shot->entry.trees;

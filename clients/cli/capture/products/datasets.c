@@ -65,21 +65,22 @@ bool ff_visit_records(const ff_plan *plan, const bool *complete, const ff_model 
     return true;
 }
 
-bool ff_check_pinhole(const ff_camera *camera, bool may_distort, ff_error *error) {
-    bool distorts = false;
-    for (size_t i = 0; i < FF_COUNT(camera->distortion); i++) {
-        distorts |= camera->distortion[i] != 0;
-    }
-    return (camera->type == FF_LENS_PERSPECTIVE && (may_distort || !distorts)) ||
-           ff_fail(error, FF_ERR_INVALID_VALUE,
-                   "this dataset can only describe a perspective lens%s",
-                   may_distort ? "" : " without distortion");
+ff_camera ff_lens_of_frame(const cJSON *header) {
+    const char *lens = ff_tree_get_text(header, "/lens", "");
+    ff_camera camera = {.type = strcmp(lens, "perspective") == 0      ? FF_LENS_PERSPECTIVE
+                                : strcmp(lens, "opencv_fisheye") == 0 ? FF_LENS_OPENCV_FISHEYE
+                                                                      : FF_LENS_COUNT};
+    const cJSON *distortion = ff_json_member(header, "distortion");
+    ff_tree_read_numbers(
+        distortion, camera.distortion,
+        FF_MIN((size_t)cJSON_GetArraySize(distortion), FF_COUNT(camera.distortion)));
+    return camera;
 }
 
-bool ff_check_frame_pinhole(const cJSON *header, bool may_distort, ff_error *error) {
-    bool is_perspective = strcmp(ff_tree_get_text(header, "/lens", ""), "perspective") == 0;
-    ff_camera camera = {.type = is_perspective ? FF_LENS_PERSPECTIVE : FF_LENS_ORTHOGRAPHIC};
-    ff_tree_read_numbers(ff_json_member(header, "distortion"), camera.distortion,
-                         FF_COUNT(camera.distortion));
-    return ff_check_pinhole(&camera, may_distort, error);
+size_t ff_count_distortion_terms(const ff_camera *camera) {
+    size_t count = FF_COUNT(camera->distortion);
+    while (count && !camera->distortion[count - 1]) {
+        count--;
+    }
+    return count;
 }

@@ -5,15 +5,22 @@
 
 #define POINTS_FILE "points.ply"
 
-enum { MILLIMETRES = 1000 };
+enum { MILLIMETRES = 1000, TERMS = 5 };
 
 static bool check(const ff_plan *plan, const ff_camera *camera, ff_error *error) {
     (void)plan;
-    return ff_check_pinhole(camera, true, error);
+    return camera->type == FF_LENS_OPENCV_FISHEYE ||
+           (camera->type == FF_LENS_PERSPECTIVE && ff_count_distortion_terms(camera) <= TERMS) ||
+           ff_fail(error, FF_ERR_INVALID_VALUE,
+                   "this dataset can only describe a perspective lens with up to five coefficients "
+                   "of distortion, or an opencv_fisheye");
 }
 
 static const cJSON *describe_lens(ff_trees *trees, const ff_received_frame *frame) {
-    static const char *const coefficients[] = {"k1", "k2", "p1", "p2", "k3"};
+    static const char *const terms[2][TERMS + 1] = {{"k1", "k2", "p1", "p2", "k3"},
+                                                    {"k1", "k2", "k3", "k4"}};
+    ff_camera camera = ff_lens_of_frame(frame->header);
+    bool is_fisheye = camera.type == FF_LENS_OPENCV_FISHEYE;
     double fx = ff_tree_get_number(frame->header, "/intrinsics/fx", 0);
     double fy = ff_tree_get_number(frame->header, "/intrinsics/fy", 0);
     cJSON *lens = ff_tree_container(trees, false);
@@ -28,12 +35,11 @@ static const cJSON *describe_lens(ff_trees *trees, const ff_received_frame *fram
                        ff_tree_get_number(frame->header, "/intrinsics/cy", 0) + 0.5);
     ff_tree_add_number(trees, lens, "w", frame->width);
     ff_tree_add_number(trees, lens, "h", frame->height);
-    double distortion[FF_COUNT(coefficients)] = {0};
-    ff_tree_read_numbers(ff_json_member(frame->header, "distortion"), distortion,
-                         FF_COUNT(distortion));
-    for (size_t i = 0; i < FF_COUNT(coefficients); i++) {
-        ff_tree_add_number(trees, lens, coefficients[i], distortion[i]);
+    for (size_t i = 0; terms[is_fisheye][i]; i++) {
+        ff_tree_add_number(trees, lens, terms[is_fisheye][i], camera.distortion[i]);
     }
+    ff_tree_add(trees, lens, "camera_model",
+                ff_tree_text(trees, is_fisheye ? "OPENCV_FISHEYE" : "OPENCV"));
     return lens;
 }
 
@@ -91,7 +97,8 @@ static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
     ff_tree_add(trees, frame, "transform_matrix", ff_tree_matrix(trees, &pose));
     ff_tree_add(trees, note, "frame", frame);
     ff_tree_add(trees, note, "lens", describe_lens(trees, shot->frame));
-    return ff_check_frame_pinhole(shot->frame->header, true, error);
+    ff_camera camera = ff_lens_of_frame(shot->frame->header);
+    return check(shot->entry.plan, &camera, error);
 }
 
 typedef struct {
@@ -108,7 +115,11 @@ static bool compare_lens(void *context, size_t frame, const cJSON *record, ff_er
     const cJSON *lens = ff_tree_get(record, "/note/lens");
     t->lens = frame ? t->lens : cJSON_Duplicate(lens, true);
     t->lens_varies |= !cJSON_Compare(lens, t->lens, true);
-    return t->lens || ff_fail_memory(error);
+    return (t->lens || ff_fail_memory(error)) &&
+           (strcmp(ff_tree_get_text(lens, "/camera_model", ""),
+                   ff_tree_get_text(t->lens, "/camera_model", "")) == 0 ||
+            ff_fail(error, FF_ERR_INVALID_VALUE,
+                    "frame %zu: this dataset cannot mix perspective lenses and fisheyes", frame));
 }
 
 static bool list_frame(void *context, size_t frame, const cJSON *record, ff_error *error) {
@@ -160,8 +171,9 @@ static bool finish_model(const ff_plan *plan, const ff_retaker *retaker, const f
     FF_JSON_EACH(member, t.lens_varies ? NULL : t.lens) {
         ff_listing_add(&t.file, member->string, member);
     }
-    ff_listing_add(&t.file, "camera_model",
-                   &(cJSON){.type = cJSON_String, .valuestring = "OPENCV"});
+    if (t.lens_varies) {
+        ff_listing_add(&t.file, "camera_model", ff_json_member(t.lens, "camera_model"));
+    }
     ff_listing_add(&t.file, "ply_file_path",
                    &(cJSON){.type = cJSON_String, .valuestring = POINTS_FILE});
     ff_listing_mark(&t.file, ",\n\"frames\":[");

@@ -53,7 +53,8 @@ void ff_listing_add(ff_listing *listing, const char *key, const cJSON *item);
 // Commits the file if `ok`, and returns whether it has.
 bool ff_listing_close(ff_listing *listing, bool ok, ff_error *error);
 
-// Fails unless the camera is a pinhole, with no distortion unless that is allowed.
-bool ff_check_pinhole(const ff_camera *camera, bool may_distort, ff_error *error);
-// The same for the camera of a frame, which a view may have changed.
-bool ff_check_frame_pinhole(const cJSON *header, bool may_distort, ff_error *error);
+// The type and the distortion of a frame's camera, which a view may have changed. The type is
+// FF_LENS_COUNT for one that no dataset describes.
+ff_camera ff_lens_of_frame(const cJSON *header);
+// Up to the last that is not zero.
+size_t ff_count_distortion_terms(const ff_camera *camera);

@@ -106,8 +106,39 @@ const cJSON *ff_random_camera(ff_trees *trees, const ff_sequence *sequence, ff_c
                             &sequence->framing, zoom);
 }
 
+// An orthographic lens has no intrinsics, so the picture is a crop of a centred one.
+static void add_parallel_lens(ff_trees *trees, cJSON *camera, const ff_pose_lens *lens,
+                              double unit) {
+    const ff_intrinsics *k = &lens->intrinsics;
+    double reach_x = fmax(k->cx + 0.5, lens->width - k->cx - 0.5);
+    double reach_y = fmax(k->cy + 0.5, lens->height - k->cy - 0.5);
+    double left = (reach_x - k->cx - 0.5) / (2 * reach_x);
+    double top = (reach_y - k->cy - 0.5) / (2 * reach_y);
+    double crop[] = {left, top, fmin(left + lens->width / (2 * reach_x), 1),
+                     fmin(top + lens->height / (2 * reach_y), 1)};
+    ff_tree_add(trees, camera, "type", ff_tree_text(trees, "orthographic"));
+    ff_tree_add_number(trees, camera, "view_height", 2 * reach_y / k->fy * unit);
+    ff_tree_add_number(trees, camera, "aspect", reach_x / k->fx / (reach_y / k->fy));
+    ff_tree_add(trees, camera, "crop", ff_tree_numbers(trees, crop, FF_COUNT(crop)));
+}
+
+static void add_distortion(ff_trees *trees, cJSON *camera, const ff_pose_lens *lens) {
+    enum { FISHEYE_TERMS = 4, PLAIN_TERMS = 5 };
+    size_t used = FF_COUNT(lens->distortion);
+    while (used && !lens->distortion[used - 1]) {
+        used--;
+    }
+    size_t count = lens->type == FF_LENS_OPENCV_FISHEYE ? FISHEYE_TERMS
+                   : used > PLAIN_TERMS                 ? FF_COUNT(lens->distortion)
+                                                        : PLAIN_TERMS;
+    ff_tree_add(trees, camera, "distortion",
+                used ? ff_tree_numbers(trees, lens->distortion, count) : NULL);
+}
+
 // A file's intrinsics are for its own size of picture, which the script may override.
-static void add_lens(ff_trees *trees, cJSON *camera, const cJSON *base, const ff_pose_lens *lens) {
+static void add_lens(ff_trees *trees, cJSON *camera, const ff_script *script,
+                     const ff_pose_lens *lens) {
+    const cJSON *base = script->camera;
     double across = 1;
     double down = 1;
     if (lens->width && lens->height) {
@@ -118,7 +149,14 @@ static void add_lens(ff_trees *trees, cJSON *camera, const cJSON *base, const ff
         ff_tree_add_number(trees, camera, "width", fmax(round(lens->width * across), 1));
         ff_tree_add_number(trees, camera, "height", fmax(round(lens->height * down), 1));
     }
-    if (lens->intrinsics.fx) {
+    if (lens->type == FF_LENS_OPENCV_FISHEYE || lens->type == FF_LENS_EQUIRECTANGULAR) {
+        bool is_fisheye = lens->type == FF_LENS_OPENCV_FISHEYE;
+        ff_tree_add(trees, camera, "type",
+                    ff_tree_text(trees, is_fisheye ? "opencv_fisheye" : "equirectangular"));
+    }
+    if (lens->type == FF_LENS_ORTHOGRAPHIC) {
+        add_parallel_lens(trees, camera, lens, script->poses.unit);
+    } else if (lens->intrinsics.fx) {
         cJSON *intrinsics = ff_tree_container(trees, false);
         ff_tree_add_number(trees, intrinsics, "fx", lens->intrinsics.fx * across);
         ff_tree_add_number(trees, intrinsics, "fy", lens->intrinsics.fy * down);
@@ -130,13 +168,7 @@ static void add_lens(ff_trees *trees, cJSON *camera, const cJSON *base, const ff
         ff_tree_add_number(trees, camera, lens->fov_y ? "fov_y" : "fov_x",
                            lens->fov_y ? lens->fov_y : lens->fov_x);
     }
-    for (size_t i = 0; i < FF_COUNT(lens->distortion); i++) {
-        if (lens->distortion[i]) {
-            ff_tree_add(trees, camera, "distortion",
-                        ff_tree_numbers(trees, lens->distortion, FF_COUNT(lens->distortion)));
-            break;
-        }
-    }
+    add_distortion(trees, camera, lens);
 }
 
 static cJSON *at_matrix(ff_trees *trees, const ff_pose_file *file, ff_affine matrix) {
@@ -144,7 +176,7 @@ static cJSON *at_matrix(ff_trees *trees, const ff_pose_file *file, ff_affine mat
         matrix.rows[row][3] *= file->unit;
     }
     cJSON *camera = ff_tree_container(trees, false);
-    ff_tree_add(trees, camera, file->is_inverse ? "world_to_camera" : "camera_to_world",
+    ff_tree_add(trees, camera, file->is_inverse.value ? "world_to_camera" : "camera_to_world",
                 ff_tree_matrix(trees, &matrix));
     ff_tree_add(trees, camera, "axes",
                 ff_tree_text(trees, file->axes.value == FF_AXES_OPENGL ? "opengl" : "opencv"));
@@ -166,7 +198,7 @@ const cJSON *ff_posed_camera(ff_trees *trees, const ff_script *script, const ff_
         camera = at_matrix(trees, &script->poses, pose->matrix);
     }
     if (pose->lens) {
-        add_lens(trees, camera, script->camera, pose->lens);
+        add_lens(trees, camera, script, pose->lens);
     }
     return camera;
 }

@@ -122,16 +122,18 @@ static const ff_type path_type = {FF_STRUCT(ff_camera_path, path_fields), .name 
                                   .defaults = &(const ff_camera_path){.frames = 0},
                                   .finish = finish_path};
 
-static const char *const pose_formats[] = {"csv", "tum", "nerf"};
+static const char *const pose_formats[] = {"csv", "tum", "nerf", "colmap"};
 static const char *const axes[] = {"opencv", "opengl"};
 static const char *const directions[] = {"camera_to_world", "world_to_camera"};
 static const ff_field pose_file_fields[] = {
-    {"file", FF_AT(ff_pose_file, file), &ff_text_type, "Its path", .required = true},
+    {"file", FF_AT(ff_pose_file, file), &ff_text_type,
+     "A file, a COLMAP model, or a folder of matrices", .required = true},
     {"format", FF_MAYBE(ff_pose_file, format), FF_ENUM(pose_formats),
-     "By default nerf for .json, csv for .csv and .tsv, and else tum"},
+     "By default nerf for .json, colmap for its files, csv for .csv and .tsv, and else tum"},
     {"axes", FF_MAYBE(ff_pose_file, axes), FF_ENUM(axes),
      "Of quaternions and matrices; by default opengl for nerf and else opencv"},
-    {"transform", FF_AT(ff_pose_file, is_inverse), FF_ENUM(directions), "What they describe"},
+    {"transform", FF_MAYBE(ff_pose_file, is_inverse), FF_ENUM(directions),
+     "What they describe; by default world_to_camera for colmap and else camera_to_world"},
     {"columns", FF_AT(ff_pose_file, columns), FF_LIST_OF(&ff_text_type, FF_AT_LEAST(1)),
      "Names in place of a table's header"},
     {"unit", FF_AT(ff_pose_file, unit), &length_type, "Metres in the file's unit of length"},

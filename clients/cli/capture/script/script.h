@@ -61,7 +61,7 @@ typedef struct {
     const char *file;
     ff_maybe_uint32 format; // ff_pose_format
     ff_maybe_uint32 axes;   // ff_axes
-    uint32_t is_inverse;
+    ff_maybe_uint32 is_inverse;
     ff_names columns;
     double unit;
     uint32_t every;
