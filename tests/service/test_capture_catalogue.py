@@ -24,7 +24,10 @@ def shell(tmp_path, ff):
 
 
 def test_every_variant_gets_the_whole_motion(shell):
-    shell.capture(SMALL | {"models": "shop", "variants": "all", "animation": True, "outputs": {"color": "png"}})
+    shell.capture(
+        SMALL
+        | {"models": "shop", "variants": "all", "animation": True, "outputs": {"color": "png"}}
+    )
     folders = ["bar/default", "tile/Moss", "tile/_._Sea"]
     assert set(shell.tree()) == {"report.json"} | {
         folder.replace("/", "-") + ".webp" for folder in folders

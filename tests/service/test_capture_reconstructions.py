@@ -10,7 +10,10 @@ from commandline import INPUT, Shell
 POSE = np.array([[0, 0, 1, 1.5], [0, 1, 0, -2], [-1, 0, 0, 3], [0, 0, 0, 1]])
 HEADER = "# Image list with two lines of data per image:\n"
 HEADER += "#   IMAGE_ID, QW, QX, QY, QZ, TX, TY, TZ, CAMERA_ID, NAME\n"
-IMAGES = [(1, 0.5**0.5, 0, 0.5**0.5, 0, 1.5, -2, 3, 7, "day 1/r10.jpg"), (2, 1, *[0] * 6, 7, "r9.jpg")]
+IMAGES = [
+    (1, 0.5**0.5, 0, 0.5**0.5, 0, 1.5, -2, 3, 7, "day 1/r10.jpg"),
+    (2, 1, *[0] * 6, 7, "day 1/r9.jpg"),
+]
 POINT = np.array([0.8, -0.45, 1])
 RADIUS = np.hypot(*POINT[:2])
 ANGLE = np.arctan(RADIUS)
@@ -36,7 +39,9 @@ def images_text(observations):
 
 def images_binary():
     point = struct.pack("<Q2dq", 1, 4, 5, -1)
-    records = [struct.pack("<I7dI", *each[:9]) + each[9].encode() + b"\0" + point for each in IMAGES]
+    records = [
+        struct.pack("<I7dI", *each[:9]) + each[9].encode() + b"\0" + point for each in IMAGES
+    ]
     return struct.pack("<Q", len(records)) + b"".join(records)
 
 
@@ -80,7 +85,11 @@ def test_colmap_models_bring_their_cameras(shell, name, images, path):
 @pytest.mark.parametrize(
     "model, terms, radius",
     [
-        ("FULL_OPENCV", "0.2 0 0 0 0 0.1 0 0", RADIUS * (1 + 0.2 * RADIUS**2) / (1 + 0.1 * RADIUS**2)),
+        (
+            "FULL_OPENCV",
+            "0.2 0 0 0 0 0.1 0 0",
+            RADIUS * (1 + 0.2 * RADIUS**2) / (1 + 0.1 * RADIUS**2),
+        ),
         ("OPENCV_FISHEYE", "0.1 0 0 0.05", ANGLE + 0.1 * ANGLE**3 + 0.05 * ANGLE**9),
         ("THIN_PRISM_FISHEYE", "0.1 0 0 0 0.05 0 0 0", ANGLE + 0.1 * ANGLE**3 + 0.05 * ANGLE**7),
         ("FOV", "0.9", np.arctan(2 * RADIUS * np.tan(0.45)) / 0.9),
@@ -98,8 +107,14 @@ def test_a_point_lands_where_colmaps_model_puts_it(shell, model, terms, radius):
 @pytest.mark.parametrize(
     "lens, expected",
     [
-        ({"is_fisheye": True, "k4": 0.1}, POINT[:2] / RADIUS * (ANGLE + 0.1 * ANGLE**9) * [55, 50] + [50, 40]),
-        ({"distortion_params": [0, 0, 0.1, 0, 0, 0]}, POINT[:2] * (1 + 0.1 * RADIUS**6) * [55, 50] + [50, 40]),
+        (
+            {"is_fisheye": True, "k4": 0.1},
+            POINT[:2] / RADIUS * (ANGLE + 0.1 * ANGLE**9) * [55, 50] + [50, 40],
+        ),
+        (
+            {"distortion_params": [0, 0, 0.1, 0, 0, 0]},
+            POINT[:2] * (1 + 0.1 * RADIUS**6) * [55, 50] + [50, 40],
+        ),
         ({"camera_model": "ORTHOPHOTO"}, POINT[:2] * [55, 50] + [50, 40]),
         (
             {"camera_model": "EQUIRECTANGULAR", "w": 180},
@@ -160,7 +175,10 @@ def test_a_folder_has_a_matrix_in_each_file(shell):
         ({"images.txt": images_text("\n"), "cameras.txt": "1 FISHEYE 9 9 1 1 1 1"}, "no camera 7"),
         ({"images.txt": images_text("\n"), "cameras.txt": "7 PINHOLE 9 9 1 1 1"}, "4 parameters"),
         (
-            {"images.txt": images_text("\n"), "cameras.txt": "7 FISHEYE624 90 90 50 50 45 45" + " 0.1" * 12},
+            {
+                "images.txt": images_text("\n"),
+                "cameras.txt": "7 FISHEYE624 90 90 50 50 45 45" + " 0.1" * 12,
+            },
             "pixels off",
         ),
         ({"a.csv": "IMAGE_ID,QW,QX,QY,QZ,TX,TY,TZ\n1,1,0,0,0,1,2,3\n"}, '"transform"'),

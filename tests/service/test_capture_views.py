@@ -262,7 +262,9 @@ def validator(shell, name):
 
 
 def test_the_schema_takes_the_documented_scripts_and_refuses_mistakes(shell):
-    page = (ROOT / "docs/capture.md").read_text()
+    page = "".join(
+        (ROOT / f"docs/{name}.md").read_text() for name in ("capture", "datasets", "poses")
+    )
     scripts = [json.loads(text) for text in re.findall(r"```json\n(.*?)```", page, re.S)]
     capture = validator(shell, "capture")
     assert len(scripts) >= 5

@@ -134,3 +134,18 @@ def test_mujoco_environments_have_the_depths_that_mujoco_draws(run):
     brief = "--environments=3", "--steps=4", "--size=64", f"--program={BIN}/farframed"
     printed = run("mujoco_batch.py", *brief)
     assert "3 x 64 x 64 x 4" in printed and float(re.findall(r"([\d.]+)%", printed)[0]) > 99
+
+
+def test_the_parts_lie_in_the_bin(ff, tmp_path):
+    script = json.loads((EXAMPLES / "bin_picking/capture.json").read_bytes())
+    script["random"]["frames"] = 1
+    script |= {"camera": {"width": 80, "height": 60}}
+    shell = Shell(tmp_path, ff)
+    shell.capture(script, "--model", EXAMPLES / "bin_picking/parts")
+    camera, poses = (
+        shell.json(f"out/train_pbr/000000/scene_{name}.json")["0"] for name in ("camera", "gt")
+    )
+    places = np.subtract([pose["cam_t_m2c"] for pose in poses], camera["cam_t_w2c"])
+    places = places @ np.reshape(camera["cam_R_w2c"], (3, 3))
+    assert len(places) > 10 and (np.abs(places - [0, 0, 50]) < [150, 110, 60]).all()
+    assert len(shell.json("out/models/models_info.json")) == 4
