@@ -13,13 +13,16 @@ import resource
 import sys
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "service"))
+from fbx_kit import Scene, array  # noqa: E402
 from gltf_kit import Model  # noqa: E402
 from harness import Daemon  # noqa: E402
+from props import archive  # noqa: E402
 
 MOST_GROWTH = 12
 
@@ -29,20 +32,68 @@ def hills(side):
     return np.stack([x, 0.05 * np.sin(20 * x) * np.cos(17 * z), z], axis=-1).reshape(-1, 3)
 
 
-def mesh(triangles):
+def terrain(triangles):
     side = math.ceil(math.sqrt(triangles / 2)) + 1
     corners = np.arange(side * side, dtype="u4").reshape(side, side)[:-1, :-1].reshape(-1, 1)
-    indices = corners + np.array([0, side, 1, 1, side, side + 1], "u4")
+    return hills(side), (corners + np.array([0, side, 1, 1, side, side + 1], "u4")).reshape(-1, 3)
+
+
+def rows(template, values):
+    return template * len(values) % tuple(values.ravel().tolist())
+
+
+def glb(triangles):
+    positions, indices = terrain(triangles)
     model = Model()
-    model.node(model.primitive(hills(side), model.accessor(indices.ravel(), "u4")))
+    model.node(model.primitive(positions, model.accessor(indices.ravel(), "u4")))
     return model.glb()
 
 
+def obj(triangles):
+    positions, indices = terrain(triangles)
+    return (rows("v %f %f %f\n", positions) + "s 1\n" + rows("f %d %d %d\n", indices + 1)).encode()
+
+
+def stl(triangles):
+    positions, indices = terrain(triangles)
+    facets = np.zeros(len(indices), "3f4, (3, 3)f4, u2")
+    facets["f1"] = positions[indices]
+    return bytes(80) + len(facets).to_bytes(4, "little") + facets.tobytes()
+
+
+def fbx(triangles):
+    positions, indices = terrain(triangles)
+    lists = array("Vertices", positions), array("PolygonVertexIndex", indices ^ [0, 0, -1], "i4")
+    scene = Scene()
+    scene.add("Geometry", "Mesh", scene.model(), *lists)
+    return scene.write()
+
+
+def collada(triangles):
+    positions, indices = terrain(triangles)
+    return f"""<COLLADA><geometry id="g"><mesh><source id="s">
+        <float_array>{rows("%f %f %f ", positions)}</float_array><accessor stride="3"/></source>
+        <triangles><input semantic="POSITION" source="#s"/><p>{rows("%d %d %d ", indices)}</p>
+        </triangles></mesh></geometry><visual_scene><node><instance_geometry url="#g"/></node>
+        </visual_scene></COLLADA>""".encode()
+
+
+def threemf(triangles):
+    positions, indices = terrain(triangles)
+    vertices = rows('<vertex x="%f" y="%f" z="%f"/>', positions)
+    faces = rows('<triangle v1="%d" v2="%d" v3="%d"/>', indices)
+    model = f"""<model><resources><object id="1"><mesh><vertices>{vertices}</vertices>
+        <triangles>{faces}</triangles></mesh></object></resources>
+        <build><item objectid="1"/></build></model>"""
+    links = '<Relationships><Relationship Target="/a.model" Type="/3dmodel"/></Relationships>'
+    return archive({"_rels/.rels": links, "a.model": model}, zipfile.ZIP_STORED)
+
+
 def cloud(points):
-    rows = hills(math.ceil(math.sqrt(points)))
+    places = hills(math.ceil(math.sqrt(points)))
     properties = "".join(f"property float {axis}\n" for axis in "xyz")
-    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(rows)}\n{properties}"
-    return f"{header}end_header\n".encode() + rows.tobytes()
+    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(places)}\n{properties}"
+    return f"{header}end_header\n".encode() + places.tobytes()
 
 
 def measure(make, count):
@@ -66,7 +117,9 @@ def main():
     parser.add_argument("--scale", type=float, default=1, help="multiplies all sizes")
     scale = parser.parse_args().scale
     worst = 0
-    for make, count, unit in [(mesh, 10e6, "triangles"), (cloud, 5e6, "points")]:
+    polygons = [(make, 3e6) for make in (obj, stl, fbx, collada, threemf)]
+    for make, count in [(glb, 10e6), (cloud, 5e6), *polygons]:
+        unit = make.__name__
         results = []
         for size in (int(count * scale / 10), int(count * scale)):
             with multiprocessing.Pool(1) as pool:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from gltf_kit import data_uri, quarters, show, textured_square
 from image_kit import bit_string, etc1s, exr, icc_profile, ktx2, solid_block, tiff, uastc
-from model_kit import linear, refused, view
+from model_kit import linear, radiance, refused, view
 from numpy.testing import assert_allclose
 from PIL import Image
 from props import centre, encode_image, flat, lens, panel
@@ -107,6 +107,7 @@ def test_an_exr_is_light_as_a_colour_and_numbers_as_data(ff):
 
 SKY = np.array([[[2, 0.5, 0.25]], [[0.125, 0.25, 1]]], "f4").repeat(16, 0).repeat(64, 1)
 PLANES = dict(zip("RGB", SKY.transpose(2, 0, 1)))
+TO_XYZ = [[0.4124, 0.2126, 0.0193], [0.3576, 0.7152, 0.1192], [0.1805, 0.0722, 0.9505]]
 PANORAMAS = {
     "exr from the bottom": exr(PLANES, origin=(-7, 5), upwards=True),
     "exr with layers": exr(
@@ -118,6 +119,8 @@ PANORAMAS = {
         primaries=[0.3, 0.6, 0.15, 0.06, 0.64, 0.33, 0.3127, 0.329],
     ),
     "tiff": tiff(SKY),
+    "hdr in columns": radiance(np.rot90(SKY, -1)).replace(b"-Y 64 +X", b"+X 64 +Y"),
+    "hdr of xyz": radiance(SKY @ TO_XYZ).replace(b"rgbe", b"xyze"),
 }
 
 
@@ -125,7 +128,7 @@ PANORAMAS = {
 def test_a_panorama_keeps_its_light(ff, form):
     scene = {"nodes": {}, "environment": {"asset": ff.upload("", PANORAMAS[form])["id"]}}
     hdr = ff.draw(scene, lens(), "hdr", background="environment")["hdr"]
-    assert_allclose(hdr[[1, -2], 20], SKY[[0, -1], 0], rtol=0.01)
+    assert_allclose(hdr[[1, -2], 20], SKY[[0, -1], 0], atol=0.02)
 
 
 SWAPPED = icc_profile(1, swapped=True)

@@ -5,13 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "protocol/base/xyz.h"
 #include "protocol/codec/decode/decoder.h"
+#include "protocol/codec/decode/orientation.h"
 
 enum { LINE_SIZE = 128, RUN_FLAG = 128, EXPONENT_BIAS = 136, OLD_RUN_MARK = 1 };
 
 typedef struct {
-    uint32_t width, height;
-    bool bottom_first, right_first;
+    uint32_t width, height; // as stored
+    unsigned orientation;
+    bool is_xyz;
     ff_bytes rest;
 } radiance_file;
 
@@ -41,26 +44,31 @@ static bool read_header(ff_bytes bytes, radiance_file *file, ff_error *error) {
     char line[LINE_SIZE];
     file->rest = bytes;
     while (read_line(&file->rest, line) && line[0] != '\0') {
-        if (strstr(line, "FORMAT=") == line && !strstr(line, "rgbe")) {
-            return ff_fail(error, FF_ERR_UNSUPPORTED, "its colours are not RGBE");
+        file->is_xyz |= strstr(line, "FORMAT=") == line && strstr(line, "xyze");
+        if (strstr(line, "FORMAT=") == line && !strstr(line, "rgbe") && !file->is_xyz) {
+            return ff_fail(error, FF_ERR_UNSUPPORTED, "its colours are neither RGBE nor XYZE");
         }
     }
-    char down = 0;
-    char across = 0;
-    if (!read_line(&file->rest, line) ||
-        sscanf(line, "%cY %9u %cX %9u", &down, &file->height, &across, &file->width) != 4) {
-        return ff_fail(error, FF_ERR_BAD_ASSET, "its header has no size like \"-Y 512 +X 1024\"");
+    // In the order of TIFF's orientations.
+    static const char *const orders[] = {"-Y+X", "-Y-X", "+Y-X", "+Y+X",
+                                         "+X-Y", "-X-Y", "-X+Y", "+X+Y"};
+    char axes[sizeof "-Y+X"] = {0};
+    if (read_line(&file->rest, line) &&
+        sscanf(line, "%2c %9u %2c %9u", axes, &file->height, axes + 2, &file->width) == 4) {
+        for (unsigned at = 0; at < FF_COUNT(orders); at++) {
+            file->orientation = strcmp(axes, orders[at]) == 0 ? at + 1 : file->orientation;
+        }
     }
-    file->bottom_first = down == '+';
-    file->right_first = across == '-';
-    return true;
+    return file->orientation ||
+           ff_fail(error, FF_ERR_BAD_ASSET, "its header has no size like \"-Y 512 +X 1024\"");
 }
 
 static bool measure(ff_bytes bytes, ff_raster *raster, ff_error *error) {
     radiance_file file = {0};
     bool done = read_header(bytes, &file, error);
-    raster->width = file.width;
-    raster->height = file.height;
+    bool transposed = ff_orientation_transposes(file.orientation);
+    raster->width = transposed ? file.height : file.width;
+    raster->height = transposed ? file.width : file.height;
     raster->depth = FF_DEPTH_FLOAT;
     return done;
 }
@@ -123,7 +131,7 @@ static bool decode(ff_bytes bytes, const ff_raster *raster, ff_error *error) {
     if (!read_header(bytes, &file, error)) {
         return false;
     }
-    size_t width = raster->width;
+    size_t width = file.width;
     uint8_t *row = calloc(width, 4);
     if (!row) {
         return ff_fail_memory(error);
@@ -133,20 +141,18 @@ static bool decode(ff_bytes bytes, const ff_raster *raster, ff_error *error) {
         scales[exponent] = ldexpf(1, exponent - EXPONENT_BIAS);
     }
     uint32_t y = 0;
-    for (; y < raster->height && read_row(&file.rest, width, row); y++) {
-        size_t target = file.bottom_first ? raster->height - 1 - y : y;
-        float *to = (float *)raster->pixels + 4 * width * target;
-        for (size_t x = 0; x < width; x++, to += 4) {
-            const uint8_t *from = row + (file.right_first ? width - 1 - x : x);
-            float scale = scales[from[3 * width]];
-            to[0] = scale * (float)from[0];
-            to[1] = scale * (float)from[width];
-            to[2] = scale * (float)from[2 * width];
+    for (; y < file.height && read_row(&file.rest, width, row); y++) {
+        for (size_t x = 0; x < width; x++) {
+            float *to = (float *)raster->pixels +
+                        4 * ff_upright_place(file.orientation, x, y, width, file.height);
+            ff_vec3 color = ff_scale(FF_VEC3(row[x], row[width + x], row[2 * width + x]),
+                                     scales[row[3 * width + x]]);
+            ff_vec3_store(file.is_xyz ? ff_xyz_to_rgb(color) : color, to);
             to[3] = 1;
         }
     }
     free(row);
-    return y == raster->height ||
+    return y == file.height ||
            ff_fail(error, FF_ERR_BAD_ASSET, "it is damaged or cut short at row %u", y);
 }
 

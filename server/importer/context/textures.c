@@ -214,7 +214,8 @@ static void merge_occlusion_maps(ff_material *materials, size_t count) {
             used->uses[at % FF_MAP_COUNT]++;
         }
     }
-    for (ff_material *material = materials; material < materials + count; material++) {
+    for (size_t at = 0; at < count; at++) {
+        ff_material *material = &materials[at];
         pending *occlusion = (pending *)material->maps[FF_MAP_OCCLUSION].texture;
         pending *host = (pending *)material->maps[FF_MAP_METALLIC_ROUGHNESS].texture;
         if (occlusion && host && has_room_for(host, &occlusion->texture)) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "protocol/base/xyz.h"
 #include "server/importer/formats/scan.h"
 
 typedef struct {
@@ -84,8 +85,6 @@ static bool read_map(ff_material_library *library, ff_bytes arguments, ff_phong_
 
 // One number stands for all three. False if there is none.
 static bool read_numbers(ff_bytes arguments, ff_vec3 *numbers) {
-    static const ff_affine xyz_to_rgb = {
-        {{3.2406, -1.5372, -0.4986}, {-0.9689, 1.8758, 0.0415}, {0.0557, -0.204, 1.057}}};
     ff_bytes rest = arguments;
     ff_bytes first = ff_scan_word(&rest);
     arguments = ff_scan_is_among(first, "xyz -halo") ? rest : arguments;
@@ -99,7 +98,7 @@ static bool read_numbers(ff_bytes arguments, ff_vec3 *numbers) {
         return false;
     }
     *numbers = FF_VEC3(read[0], read[count > 1], read[count - 1]);
-    *numbers = ff_scan_equals(first, "xyz") ? ff_affine_direction(&xyz_to_rgb, *numbers) : *numbers;
+    *numbers = ff_scan_equals(first, "xyz") ? ff_xyz_to_rgb(*numbers) : *numbers;
     return true;
 }
 

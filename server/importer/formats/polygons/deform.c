@@ -29,17 +29,17 @@ static bool bind_piece(ff_import *import, ff_piece_draft *piece, const ff_pull *
     uint16_t *joints = FF_IMPORT_NEW(import, uint16_t, width * mesh->vertex_count);
     float *weights = joints ? FF_IMPORT_NEW(import, float, width * mesh->vertex_count) : NULL;
     for (size_t at = 0; weights && at < mesh->vertex_count; at++) {
-        const ff_pull *own = pulls + starts[piece->sources[at]];
-        size_t count = FF_MIN(starts[piece->sources[at] + 1] - starts[piece->sources[at]], width);
+        size_t first = starts[piece->sources[at]];
+        size_t count = FF_MIN(starts[piece->sources[at] + 1] - first, width);
         double sum = 0;
         for (size_t place = 0; place < count; place++) {
-            sum += own[place].weight;
+            sum += pulls[first + place].weight;
         }
         joints[width * at] = rest_joint;
         weights[width * at] = 1;
         for (size_t place = 0; place < count; place++) {
-            joints[width * at + place] = (uint16_t)own[place].joint;
-            weights[width * at + place] = (float)(own[place].weight / sum);
+            joints[width * at + place] = (uint16_t)pulls[first + place].joint;
+            weights[width * at + place] = (float)(pulls[first + place].weight / sum);
         }
     }
     mesh->influences = (uint32_t)width;
