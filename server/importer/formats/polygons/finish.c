@@ -42,6 +42,8 @@ static void move_to_origin(finishing *work) {
         work->positions[at] =
             (float)(positions[at / 3].at[at % 3] - work->origin.at[at % 3]) + 0.0F;
     }
+    free(work->polygons->positions.items); // they are the largest list, and are not read again
+    work->polygons->positions.items = NULL;
 }
 
 static void settle_colors(ff_polygons *polygons) {
