@@ -1,6 +1,5 @@
 """3MF packages: units, components, materials, colours and textures."""
 
-import numpy as np
 import pytest
 from model_kit import COLORS, PICTURE, PLATE, linear, quarter_values, refused, view
 from numpy.testing import assert_allclose

@@ -18,7 +18,10 @@ def uv_input(name, number):
     return f'<input semantic="TEXCOORD" source="#{name}" offset="0" set="{number}"/>'
 
 
-def faces(lists="<p>0 1 2 3</p>", kind="polygons", inputs=uv_input("uvs", 0)):
+FIRST_SET = uv_input("uvs", 0)
+
+
+def faces(lists="<p>0 1 2 3</p>", kind="polygons", inputs=FIRST_SET):
     return f'<{kind} material="slot">{VERTEX}{inputs}{lists}</{kind}>'
 
 
@@ -137,7 +140,8 @@ def animation(target, values, times="0 2", parameters="X", kind="LINEAR", handle
     sources |= {name: (each, "X Y") for name, each in zip(["IN_TANGENT", "OUT_TANGENT"], handles)}
     inputs = "".join(f'<input semantic="{name}" source="#{name}"/>' for name in sources)
     return f"""<library_animations><animation id="act">
-        {"".join(source(name, *each) for name, each in sources.items())}<sampler id="keys">{inputs}</sampler>
+        {"".join(source(name, *each) for name, each in sources.items())}
+        <sampler id="keys">{inputs}</sampler>
         <channel source="#keys" target="{target}"/></animation></library_animations>"""
 
 

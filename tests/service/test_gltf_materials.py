@@ -16,7 +16,6 @@ from gltf_kit import (
     Model,
     data_uri,
     quarters,
-    refusal,
     show,
     textured_square,
     upload,

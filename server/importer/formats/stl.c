@@ -186,7 +186,7 @@ static const char *former_name_of(ff_import *import, const char *name) {
     for (char *at = former; at && *at; at++) {
         *at = (char)((uint8_t)*at > LAST_ASCII || *at <= ' ' ? '_' : *at);
     }
-    return *name ? former : "<STL_ASCII>";
+    return former;
 }
 
 static bool read_stl(ff_import *import) {

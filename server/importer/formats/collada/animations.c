@@ -200,7 +200,10 @@ static bool move_node(clip *work, const ff_collada_placing *placing) {
                         count * FF_COLLADA_STEP_SIZE,
                         .transform_at = transform_at,
                         .context = &own};
-    FF_XML_EACH(child, own.curves ? placing->element : NULL, NULL) {
+    if (!own.curves) {
+        return false;
+    }
+    FF_XML_EACH(child, placing->element, NULL) {
         bool is_step = ff_collada_read_step(child, &own.steps[own.count]);
         const curve_set *set = is_step ? set_of(work, child) : NULL;
         if (set) {
@@ -210,7 +213,7 @@ static bool move_node(clip *work, const ff_collada_placing *placing) {
         }
         own.count += is_step;
     }
-    return own.curves && ff_builder_move(&work->file->builder, &motion);
+    return ff_builder_move(&work->file->builder, &motion);
 }
 
 static bool add_clip(clip *work, const char *name) {

@@ -83,7 +83,7 @@ static bool read_texture(ff_fbx *file, const ff_fbx_object *texture, ff_phong_ma
     ff_fbx_object *video = ff_fbx_source(texture, "Video", NULL);
     const char *path = path_of(file, texture);
     path = path && !*path && video ? path_of(file, video) : path;
-    const char *key = video_key(file, path);
+    const char *key = path ? video_key(file, path) : NULL;
     const char *uv_set =
         key ? ff_fbx_keep(file, ff_fbx_text(ff_fbx_property(texture, "UVSet"), FF_FBX_FIRST_VALUE))
             : NULL;
