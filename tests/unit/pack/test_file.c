@@ -16,6 +16,7 @@ static ff_material material;
 static ff_mesh mesh;
 static ff_model_node node;
 static ff_channel channel;
+static ff_property_channel property;
 static ff_pack sample;
 
 // One of everything: a skinned, morphed, textured and animated triangle.
@@ -27,7 +28,7 @@ static void make_sample(void) {
     static const ff_morph_target target = {corners};
     static const ff_affine bind;
     static const ff_skin skin = {{indices, 1}, {&bind, 1}};
-    static const ff_animation animation = {"wave", {&channel, 1}};
+    static const ff_animation animation = {"wave", {&channel, 1}, {&property, 1}};
     static const ff_model_light light = {FF_LIGHT_SPOT, .outer_angle = 30};
     static const ff_model_camera camera = {.fov_y = 50};
     static const char *const names[] = {"crème"};
@@ -44,9 +45,18 @@ static void make_sample(void) {
                      .targets = {&target, 1}};
     node = (ff_model_node){"flag", FF_NO_INDEX, .mesh_count = 1, .weights = {weights, 1}};
     channel = (ff_channel){.times = {corners + 2, 2}, .values = {corners, 6}};
-    sample = (ff_pack){FF_ASSET_MODEL, {&texture, 1}, {&material, 1},  {&mesh, 1},
-                       {&node, 1},     {&skin, 1},    {&animation, 1}, {&light, 1},
-                       {&camera, 1},   {names, 1},    {names, 1}};
+    property = (ff_property_channel){.place = offsetof(ff_surface, emissive), .keys = channel};
+    sample = (ff_pack){FF_ASSET_MODEL,
+                       {&texture, 1},
+                       {&material, 1},
+                       {&mesh, 1},
+                       {&node, 1},
+                       {&skin, 1},
+                       .animations = {&animation, 1},
+                       {&light, 1},
+                       {&camera, 1},
+                       {names, 1},
+                       {names, 1}};
     ck_assert(ff_texture_prepare(&texture, &arena, &error) &&
               ff_texture_add_coverage(&texture, &arena, &error) &&
               ff_mesh_prepare(&mesh, &arena, &error));
@@ -156,6 +166,10 @@ START_TEST(indices_and_counts_are_checked) {
     assert_wrong("number");
     channel.values.count = 4;
     assert_wrong("key count");
+    property.place = offsetof(ff_surface, model);
+    assert_wrong("animated property");
+    property.owner = 1;
+    assert_wrong("animated property");
     texture.level_count = 3;
     assert_wrong("level count");
     texture.height = 1;
