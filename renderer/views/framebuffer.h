@@ -24,6 +24,14 @@ static inline void *ff_framebuffer_pixel(const ff_framebuffer *framebuffer, ff_l
     return (uint8_t *)framebuffer->layers[layer] + index * ff_layer_pixel_size(layer);
 }
 
+// An item's or an element's number, or 0 unless it is below `limit`. A view's layers may lie in
+// memory that its client can write to at any moment, so the number is read exactly once.
+static inline uint32_t ff_number_at(const ff_framebuffer *framebuffer, ff_layer layer, size_t index,
+                                    size_t limit) {
+    uint32_t number = ((const volatile uint32_t *)framebuffer->layers[layer])[index];
+    return number < limit ? number : 0;
+}
+
 // FF_BIT of each layer that it has.
 uint32_t ff_framebuffer_layers(const ff_framebuffer *framebuffer);
 

@@ -100,7 +100,8 @@ void ff_refine_depths(ff_broad_items broad, const ff_sight *sight,
                 item = bsearch(&number, broad.items, broad.count, sizeof *item, compare_number);
             }
             if (item && (is_other_item || elements[index] != element)) {
-                element = elements[index];
+                element = ff_number_at(framebuffer, FF_LAYER_ELEMENT, index,
+                                       ff_mesh_element_count(item->mesh));
                 shape = place_triangle(item->mesh, &item->to_world, element, sight);
             }
             ff_ray ray;

@@ -13,10 +13,13 @@ typedef struct {
 
 static inline ff_hit ff_hit_at(const ff_framebuffer *framebuffer, const ff_layout *layout,
                                size_t index) {
-    uint32_t item = ((const uint32_t *)framebuffer->layers[FF_LAYER_ITEM])[index];
-    const uint32_t *elements = framebuffer->layers[FF_LAYER_ELEMENT];
-    return item ? (ff_hit){&layout->items.items[item - 1], elements ? elements[index] : 0}
-                : (ff_hit){0};
+    uint32_t item = ff_number_at(framebuffer, FF_LAYER_ITEM, index, layout->items.count + 1);
+    ff_hit hit = {item ? &layout->items.items[item - 1] : NULL};
+    if (hit.item && framebuffer->layers[FF_LAYER_ELEMENT]) {
+        hit.element = ff_number_at(framebuffer, FF_LAYER_ELEMENT, index,
+                                   ff_mesh_element_count(hit.item->mesh));
+    }
+    return hit;
 }
 
 // A mesh's own id wins, unless it is the reserved 0.

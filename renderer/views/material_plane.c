@@ -116,11 +116,11 @@ static bool write_plane(numbering *numbers, const ff_take *take) {
     if (!values) {
         return false;
     }
-    const uint32_t *items = take->framebuffer.layers[FF_LAYER_ITEM];
     uint32_t *plane = take->frame->planes[FF_OUTPUT_MATERIAL];
     size_t pixels = (size_t)take->view->camera.width * take->view->camera.height;
     for (size_t at = 0; at < pixels; at++) {
-        uint32_t item = items[at];
+        uint32_t item =
+            ff_number_at(&take->framebuffer, FF_LAYER_ITEM, at, layout->items.count + 1);
         if (item && !values[item]) {
             values[item] = value_of(numbers, key_of_item(layout, &layout->items.items[item - 1]));
             numbers->materials.items[values[item] - 1].shows = true;

@@ -86,6 +86,7 @@ void ff_exchange_drop_body(ff_exchange *exchange) {
 static void destroy(ff_exchange *exchange) {
     ff_server *server = exchange->server;
     if (exchange->link) {
+        ff_link_keep_descriptor(exchange->link, -1);
         ff_http_finish(exchange->link, exchange->closes);
     }
     server->desc.on_finish(server->desc.context, exchange);

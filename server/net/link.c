@@ -48,7 +48,7 @@ static void detach(ff_link *link) {
     }
 }
 
-static void keep_descriptor(ff_link *link, int descriptor) {
+void ff_link_keep_descriptor(ff_link *link, int descriptor) {
     if (link->descriptor >= 0) {
         close(link->descriptor);
     }
@@ -64,7 +64,7 @@ static void on_closed(uv_handle_t *handle) {
     }
     LIST_REMOVE(link, among_all);
     server->stats.connections--;
-    keep_descriptor(link, -1);
+    ff_link_keep_descriptor(link, -1);
     ff_buffer_free(&link->stash);
     free(link);
     ff_server_release(server);
@@ -189,7 +189,7 @@ static void receive_descriptors(ff_link *link) {
         uv_os_fd_t received;
         bool accepted = uv_accept(stream_of(link), &holder->stream) == 0 &&
                         uv_fileno(&holder->handle, &received) == 0;
-        keep_descriptor(link, accepted ? fcntl(received, F_DUPFD_CLOEXEC, 0) : -1);
+        ff_link_keep_descriptor(link, accepted ? fcntl(received, F_DUPFD_CLOEXEC, 0) : -1);
         uv_close(&holder->handle, free_handle);
     }
 }

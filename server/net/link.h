@@ -97,6 +97,8 @@ bool ff_http_attach(ff_link *link);
 // Sends a copy of `before`, the borrowed `pieces`, then the static text `after` (or NULL).
 void ff_link_write(ff_link *link, ff_bytes before, const uv_buf_t *pieces, size_t count,
                    const char *after, ff_release release);
+// Sets its `descriptor`, and closes the one before.
+void ff_link_keep_descriptor(ff_link *link, int descriptor);
 // Has `advance` called soon.
 void ff_link_wake(ff_link *link);
 // Has `expire` called after that long; 0 is never.

@@ -18,13 +18,15 @@ static bool is_abandoned(const struct sockaddr_un *address) {
     return abandoned;
 }
 
-// The file gets the socket's mode, so there is no moment at which others may connect.
+// The file gets the socket's mode, so there is no moment at which others may connect. It listens
+// at once, or a daemon that starts meanwhile would take it for abandoned.
 static bool bind_privately(int listener, const struct sockaddr_un *address) {
     if (is_abandoned(address)) {
         unlink(address->sun_path);
     }
     return fchmod(listener, S_IRUSR | S_IWUSR) == 0 &&
-           bind(listener, (const struct sockaddr *)address, sizeof *address) == 0;
+           bind(listener, (const struct sockaddr *)address, sizeof *address) == 0 &&
+           listen(listener, SOMAXCONN) == 0;
 }
 
 int ff_unix_socket_bind(const char *path, ff_error *error) {

@@ -1,11 +1,22 @@
 #include "server/queue/lent_memory.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 
 #include "server/system/io.h"
+
+// A worker maps all of it, and must find the addresses for that.
+static const uint64_t LARGEST_FILE = 1ULL << 40;
+
+// Huge pages can run out, and the worker that then touches one is killed.
+static bool has_ordinary_pages(int descriptor) {
+    struct statfs system;
+    return fstatfs(descriptor, &system) == 0 && system.f_type == TMPFS_MAGIC;
+}
 
 bool ff_lent_memory_check(const ff_lent_memory *memory, ff_error *error) {
     enum { SEALS = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL };
@@ -16,6 +27,10 @@ bool ff_lent_memory_check(const ff_lent_memory *memory, ff_error *error) {
                        "lent memory must be a memfd with the seals SHRINK, GROW and SEAL");
     }
     uint64_t size = (uint64_t)facts.st_size;
+    if (size > LARGEST_FILE || !has_ordinary_pages(memory->descriptor)) {
+        return ff_fail(error, FF_ERR_BAD_REQUEST,
+                       "lent memory must be a memfd of at most 1 TiB, without MFD_HUGETLB");
+    }
     if (memory->offset % FF_PLANE_ALIGNMENT != 0 || memory->size == 0 || memory->size > size ||
         memory->offset > size - memory->size) {
         return ff_fail(error, FF_ERR_BAD_REQUEST,

@@ -6,6 +6,7 @@ import os
 import socket
 import stat
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import farframe
@@ -19,6 +20,7 @@ from sockets import Connection, head
 
 SEALS = fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW | fcntl.F_SEAL_SEAL
 WALL = {"nodes": {"wall": panel(3), "other": {}}}
+BATCH = {"scene": WALL, "camera": lens(4, 2), "nodes": ["other"], "outputs": {"depth": "raw"}}
 
 
 @contextmanager
@@ -47,17 +49,23 @@ class UnixConnection(Connection):
         self.file = self.socket.makefile("rb")
 
 
+def sealed(size, seals=SEALS):
+    file = open(os.memfd_create("", os.MFD_ALLOW_SEALING))
+    os.ftruncate(file.fileno(), size)
+    fcntl.fcntl(file, fcntl.F_ADD_SEALS, seals)
+    return file
+
+
+def request_bytes(memory_range, request=BATCH, rows=5):
+    body = frame(*with_table(request, random_poses(1, rows, 1)))
+    lines = f"Content-Length: {len(body)}", f"Farframe-Memory: {memory_range}"
+    return head("POST /v1/batch", *lines) + body
+
+
 def lend(path, memory_range, size=1 << 16, seals=SEALS):
     """The reply to a batch of five rows, and the memory."""
-    request = {"scene": WALL, "camera": lens(4, 2), "nodes": ["other"], "outputs": {"depth": "raw"}}
-    body = frame(*with_table(request, random_poses(1, 5, 1)))
-    text = head(
-        "POST /v1/batch", f"Content-Length: {len(body)}", f"Farframe-Memory: {memory_range}"
-    )
-    with open(os.memfd_create("", os.MFD_ALLOW_SEALING)) as file, UnixConnection(path) as link:
-        os.ftruncate(file.fileno(), size)
-        fcntl.fcntl(file, fcntl.F_ADD_SEALS, seals)
-        socket.send_fds(link.socket, [text + body], [file.fileno()])
+    with sealed(size, seals) as file, UnixConnection(path) as link:
+        socket.send_fds(link.socket, [request_bytes(memory_range)], [file.fileno()])
         return link.reply("POST"), np.frombuffer(mmap.mmap(file.fileno(), size), np.float32)
 
 
@@ -128,3 +136,37 @@ def test_planes_that_do_not_fit_come_through_the_socket(path):
 )
 def test_unsound_memory_is_refused(path, memory_range, seals, words):
     assert words in lend(path, memory_range, seals=seals)[0].problem(400)["detail"]
+
+
+def test_memory_of_over_a_tebibyte_is_refused(path):
+    assert "1 TiB" in lend(path, "0,4096", size=(1 << 40) + 4)[0].problem(400)["detail"]
+
+
+def test_a_descriptor_serves_only_the_request_that_it_came_with(path):
+    with sealed(4096) as file, UnixConnection(path) as link:
+        socket.send_fds(link.socket, [head("GET /healthz")], [file.fileno()])
+        link.reply("GET").ok()
+        link.socket.sendall(request_bytes("0,4096"))
+        assert split_frames(link.reply("POST").ok().body)[0]["depth"] == pytest.approx(3)
+
+
+@pytest.mark.parametrize("output", ["id", "primitive"])
+def test_a_client_that_writes_over_its_memory_spoils_only_its_own_planes(path, output):
+    """A worker keeps the numbers of items and triangles in these planes while it draws."""
+    request = {
+        "scene": {"nodes": {"wall": panel(3, side=5000), "other": {}}},
+        "camera": lens(128, 128),
+        "nodes": ["other"],
+        "outputs": dict.fromkeys([output, "depth", "material"], "raw"),
+    }
+    size = 40 * 3 * 128 * 128 * 4
+    with sealed(size) as file, UnixConnection(path) as link, farframe.Client(f"unix:{path}") as ff:
+        memory = np.frombuffer(mmap.mmap(file.fileno(), size), np.uint32)
+        workers = [each["pid"] for each in ff.info()["workers"]]
+        socket.send_fds(link.socket, [request_bytes(f"0,{size}", request, 40)], [file.fileno()])
+        with ThreadPoolExecutor() as pool:
+            reply = pool.submit(link.reply, "POST")
+            while not reply.done():
+                memory[::61] = 0x7FFFFFF0
+        assert sum(each.header["rows"] for each in split_frames(reply.result().ok().body)) == 40
+        assert [each["pid"] for each in ff.info()["workers"]] == workers
