@@ -1,14 +1,20 @@
 """Batches in Python, and the shared memory of a local daemon."""
 
+import ctypes
+import gc
+import multiprocessing
 import os
 import pickle
+import re
+import socket
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import farframe
 import numpy as np
 import pytest
 from batch_kit import patch_of, random_poses
-from harness import BIN
+from harness import BIN, PATIENCE
 from props import lens, panel
 
 SCENE = {"nodes": {"wall": panel(6), "box": {"shape": "box"}, "cone": {"shape": "cone"}}}
@@ -74,9 +80,16 @@ def test_mistakes_are_named_and_the_batch_goes_on(client):
         batch.render(poses, joints=np.zeros((4, 1)))
     with pytest.raises(farframe.Problem, match="row 2"):
         batch.render(np.where(np.arange(4)[:, None, None] == 2, np.nan, poses))
-    with pytest.raises(TypeError, match="lists of names"):
-        client.batch(SCENE, nodes="box")
+    for unordered in "box", set(NODES):
+        with pytest.raises(TypeError, match="lists of names"):
+            client.batch(SCENE, nodes=unordered)
     assert batch.render(poses[::-2])["depth"].shape == (2, 31, 41)
+
+
+def test_no_rows_give_empty_stacks(client):
+    stack = client.batch(SCENE, nodes=NODES, camera=lens()).render(np.empty((0, 2, 7)))
+    assert stack["color"].shape == (0, 31, 41, 4) and stack["color"].dtype == np.uint8
+    assert stack.camera_to_world.shape == (0, 4, 4)
 
 
 def test_no_plane_of_a_local_daemon_crosses_the_socket(local):
@@ -103,6 +116,14 @@ def test_memory_is_used_again_only_once_nothing_refers_to_it(local):
     assert address(batch.render(poses)["depth"]) == place
 
 
+def test_a_loop_draws_into_the_same_memory_without_the_collector(local, request):
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    batch = local.batch(SCENE, nodes=NODES, camera=lens(), outputs="depth")
+    assert len({address(batch.render(random_poses(4, 3, 2))["depth"]) for _ in range(9)}) == 1
+    assert len({address(local.render(SCENE, camera=lens())["color"]) for _ in range(9)}) == 1
+
+
 def test_a_forked_process_keeps_its_arrays(local):
     batch = local.batch(SCENE, nodes=NODES, camera=lens(), outputs="depth")
     depth = batch.render(random_poses(5, 3, 2))["depth"]
@@ -116,6 +137,56 @@ def test_a_forked_process_keeps_its_arrays(local):
     os.close(wait)
     os.close(go)
     assert os.waitpid(child, 0)[1] == 0
+
+
+def test_forked_processes_and_their_parent_each_get_their_own_replies(client):
+    batch = client.batch(SCENE, nodes=NODES, camera=lens(), outputs="depth")
+    expected = [batch.render(random_poses(seed, 3, 2))["depth"].copy() for seed in range(3)]
+
+    def repeat(seed):
+        for _ in range(20):
+            assert np.array_equal(batch.render(random_poses(seed, 3, 2))["depth"], expected[seed])
+
+    forking = multiprocessing.get_context("fork")
+    children = [forking.Process(target=repeat, args=[seed], daemon=True) for seed in (1, 2)]
+    for child in children:
+        child.start()
+    repeat(0)
+    for child in children:
+        child.join(PATIENCE)
+        assert child.exitcode == 0
+
+
+def test_a_closed_batch_keeps_only_the_pages_of_arrays_that_live(local):
+    with local.batch(SCENE, nodes=NODES, camera=lens(256, 256), outputs="depth") as batch:
+        kept, spare, late = (batch.render(random_poses(5, 4, 2))["depth"] for _ in range(3))
+        places = [address(each) for each in (kept, spare, late)]
+        del spare
+    del late
+    assert [any(ctypes.string_at(place, kept.nbytes)) for place in places] == [True, False, False]
+
+
+def test_memory_is_not_lent_again_after_a_try_that_got_no_answer(tmp_path):
+    def serve(listener, answer):
+        with listener.accept()[0] as connection:
+            text, descriptors, *_ = socket.recv_fds(connection, 4096, 1)
+            while not text.endswith(b"}"):
+                text += connection.recv(4096)
+            connection.sendall(answer)
+        for descriptor in descriptors:
+            os.close(descriptor)
+        return len(descriptors), re.search(rb"Farframe-Memory: (\d+)", text)[1]
+
+    empty = b"HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
+    with socket.socket(socket.AF_UNIX) as listener, ThreadPoolExecutor(1) as pool:
+        listener.settimeout(PATIENCE)
+        listener.bind(str(tmp_path / "s"))
+        listener.listen()
+        tries = pool.map(serve, [listener] * 3, [b"", empty, empty])
+        with farframe.Client(f"unix:{tmp_path}/s") as ff:
+            assert [*ff.frames(SCENE), *ff.frames(SCENE)] == []
+        lost, again, later = tries
+    assert (lost[0], again[0], later[0]) == (1, 0, 1) and later[1] != lost[1]
 
 
 def test_joints_equal_patches_and_carry_their_riders(client):

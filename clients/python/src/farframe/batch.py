@@ -28,6 +28,12 @@ class Stack(dict[str, NDArray[Any]]):
     intrinsics: NDArray[np.float64]  # N×3×3
 
 
+def _emptied(stack: Stack) -> Stack:
+    for arrays in stack, vars(stack):
+        arrays.update({name: array[:0].copy() for name, array in arrays.items()})
+    return stack
+
+
 def _read_part(
     source: Source, header: Document, size: int, stack: Stack, rows: int, loan: Loan | None
 ) -> None:
@@ -67,8 +73,8 @@ class Batch(Generic[_Result]):
         nodes: Iterable[str],
         joints: Mapping[str, Iterable[str]],
     ) -> None:
-        if any(isinstance(names, str) for names in (nodes, *joints.values())):
-            raise TypeError("nodes, and each robot's joints, are lists of names")
+        if any(isinstance(names, (str, set, frozenset)) for names in (nodes, *joints.values())):
+            raise TypeError("nodes, and each robot's joints, are lists of names in column order")
         self.nodes = list(nodes)
         self.joints = {node: list(names) for node, names in joints.items()}
         if not self.nodes and not self.joints:
@@ -97,6 +103,14 @@ class Batch(Generic[_Result]):
         by its node, or is all of those side by side.
         """
         table = self._make_table(poses, joints)
+        if len(table):
+            stacks, warnings = self._draw(table)
+            warn(*warnings)
+        else:  # the shapes come from a row that any batch takes
+            stacks = [_emptied(each) for each in self._draw(np.ones((1, table.shape[1]), "<f4"))[0]]
+        return cast(_Result, stacks[0] if self._view_count is None else stacks)
+
+    def _draw(self, table: NDArray[Any]) -> tuple[list[Stack], list[str]]:
         rows = len(table)
         header = b'{"rows":%d,"dtype":"%b",%b' % (rows, table.dtype.str.encode(), self._members)
         loan = self._transport.lend(rows * self._row_bytes)
@@ -105,11 +119,10 @@ class Batch(Generic[_Result]):
             "POST", "/v1/batch", body, headers=headers, stream=True, loan=loan
         )
         with response, self._transport.reporting():
-            stacks, warnings = self._receive(response.raw, rows, loan)
+            received = self._receive(response.raw, rows, loan)
         if loan:
             loan.settle()
-        warn(*warnings)
-        return cast(_Result, stacks[0] if self._view_count is None else stacks)
+        return received
 
     def _make_table(
         self, poses: ArrayLike | None, joints: ArrayLike | Mapping[str, ArrayLike] | None

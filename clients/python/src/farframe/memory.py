@@ -83,50 +83,65 @@ class Loan:
     """A region for one request. Call `settle` once the daemon has finished with it."""
 
     def __init__(self, region: _Region, spares: deque[_Region]) -> None:
-        self.descriptor, self.offset, self.size = region.file.descriptor, region.offset, region.size
+        self.offset, self.size = region.offset, region.size
+        self._descriptor = region.file.descriptor
+        self._tries = 0
         self._bytes = np.frombuffer(region.file.mapping, np.uint8, region.size, region.offset)
         self._settled = threading.Event()
-        weakref.finalize(self._bytes, _end, region, spares, self._settled, _forks).atexit = False
+        facts = region, weakref.ref(spares), self._settled, _forks
+        weakref.finalize(self._bytes, _end, *facts).atexit = False
+
+    def take_descriptor(self) -> int | None:
+        """Only a request's first try gets it: a worker may go on drawing for one that was lost."""
+        self._tries += 1
+        return self._descriptor if self._tries == 1 else None
 
     def settle(self) -> None:
-        self._settled.set()
+        if self._tries == 1:
+            self._settled.set()
 
     def part(self, offset: int, size: int) -> NDArray[np.uint8]:
         """`offset` is in the file, as the daemon counts it."""
         return self._bytes[offset - self.offset :][:size]
 
 
-def _end(region: _Region, spares: deque[_Region], settled: threading.Event, forks: int) -> None:
-    """The collector may call it in the middle of anything, so it takes no lock."""
-    if forks != _forks:
-        return  # another process may still have its arrays
-    if not settled.is_set():
-        region.give_back_pages()  # a worker may still be drawing there
-        return
-    spares.append(region)
-    if len(spares) > _MOST_SPARES:
-        with contextlib.suppress(IndexError):
+def _trim(spares: deque[_Region], most: int) -> None:
+    with contextlib.suppress(IndexError):
+        while len(spares) > most:
             spares.popleft().give_back_pages()
 
 
+def _end(
+    region: _Region, owner: weakref.ref[deque[_Region]], settled: threading.Event, forks: int
+) -> None:
+    """The collector may call it in the middle of anything, so it takes no lock."""
+    if forks != _forks:
+        return  # another process may still have its arrays
+    spares = owner()
+    if spares is None or not settled.is_set():  # unsettled, a worker may still be drawing there
+        region.give_back_pages()
+    else:
+        spares.append(region)
+        _trim(spares, _MOST_SPARES)
+
+
 class Lender:
-    """Threads may share it."""
+    """Threads may share it, but processes may not."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self.clear()
-
-    def clear(self) -> None:
-        """Each file now lasts only as long as its arrays."""
-        self._process = os.getpid()
         self._file: _File | None = None
         self._spares: deque[_Region] = deque()
+
+    def clear(self) -> None:
+        """Each region's pages now last only as long as its arrays."""
+        with self._lock:
+            spares, self._spares, self._file = self._spares, deque(), None
+        _trim(spares, 0)
 
     def lend(self, size: int) -> Loan:
         size += -size % mmap.PAGESIZE
         with self._lock:
-            if self._process != os.getpid():
-                self.clear()
             return Loan(self._take_spare(size) or self._cut(size), self._spares)
 
     def _take_spare(self, size: int) -> _Region | None:

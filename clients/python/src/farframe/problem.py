@@ -29,8 +29,10 @@ class FarframeWarning(UserWarning):
 
 def warn(*texts: str) -> None:
     """Names the line that called into this package, so Python shows each text once for it."""
+    if not texts:
+        return  # `frame` would refer to itself, and keep the caller's arrays until a collection
     level, frame = 1, inspect.currentframe()
-    while texts and frame and frame.f_globals.get("__package__") == __package__:
+    while frame and frame.f_globals.get("__package__") == __package__:
         level, frame = level + 1, frame.f_back
     for text in texts:
         warnings.warn(text, FarframeWarning, stacklevel=level)

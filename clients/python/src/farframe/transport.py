@@ -7,7 +7,7 @@ import ssl
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from urllib.parse import urlsplit
 
 import requests
@@ -50,6 +50,12 @@ class _Retry(urllib3.Retry):
         return super().increment(method, *places, **outcome)
 
 
+class _Held(NamedTuple):
+    process: int
+    session: requests.Session
+    lender: Lender
+
+
 class Transport:
     def __init__(
         self,
@@ -62,17 +68,27 @@ class Transport:
         self.path = url.removeprefix(unix.SCHEME) if url.startswith(unix.SCHEME) else None
         self.url = url if self.path else (url if "://" in url else f"http://{url}").rstrip("/")
         self._base = "http://localhost" if self.path else self.url
-        self._lender = Lender() if self.path and sys.platform == "linux" else None
         self.token = token
         self._ca_file = None if ca_file is None else os.fspath(ca_file)
         self.timeout = timeout
-        self._session = requests.Session()
-        self._session.trust_env = urlsplit(self._base).hostname not in _LOOPBACK
-        self._session.headers["Accept-Encoding"] = "identity"
-        self._session.auth = self._authorize  # as a header, it would lose to a .netrc
+        self._retries = retries
+        self._held = _Held(os.getpid(), self._make_session(), Lender())
+
+    @property
+    def _own(self) -> _Held:
+        """A forked process that used its parent's connections would read replies meant for that."""
+        if self._held.process != os.getpid():
+            self._held = _Held(os.getpid(), self._make_session(), Lender())
+        return self._held
+
+    def _make_session(self) -> requests.Session:
+        session = requests.Session()
+        session.trust_env = urlsplit(self._base).hostname not in _LOOPBACK
+        session.headers["Accept-Encoding"] = "identity"
+        session.auth = self._authorize  # as a header, it would lose to a .netrc
         # One more try after a failed read covers a kept connection that was just being closed.
         retry = _Retry(
-            total=retries,
+            total=self._retries,
             connect=0,
             read=1,
             other=0,
@@ -82,9 +98,10 @@ class Transport:
             raise_on_status=False,
         )
         if self.path:
-            self._session.mount(self._base, unix.Adapter(self.path, timeout, retry))
+            session.mount(self._base, unix.Adapter(self.path, self.timeout, retry))
         else:
-            self._session.mount(self._base, requests.adapters.HTTPAdapter(max_retries=retry))
+            session.mount(self._base, requests.adapters.HTTPAdapter(max_retries=retry))
+        return session
 
     def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         if self.token:
@@ -102,7 +119,8 @@ class Transport:
 
     def lend(self, size: int) -> Loan | None:
         """Memory for a request's planes, if the daemon can draw into ours."""
-        return self._lender.lend(size) if self._lender and 0 < size <= _LARGEST_LOAN else None
+        is_near = self.path and sys.platform == "linux"
+        return self._own.lender.lend(size) if is_near and 0 < size <= _LARGEST_LOAN else None
 
     def send(
         self,
@@ -117,8 +135,8 @@ class Transport:
     ) -> requests.Response:
         if loan:
             headers = {**(headers or {}), unix.MEMORY_HEADER: f"{loan.offset},{loan.size}"}
-        with self.reporting(), unix.sending(loan.descriptor) if loan else nullcontext():
-            response = self._session.request(
+        with self.reporting(), unix.sending(loan) if loan else nullcontext():
+            response = self._own.session.request(
                 method,
                 self._base + path,
                 params=query,
@@ -149,9 +167,8 @@ class Transport:
         return connection
 
     def close(self) -> None:
-        self._session.close()
+        self._own.session.close()
         self.drop_spare_memory()
 
     def drop_spare_memory(self) -> None:
-        if self._lender:
-            self._lender.clear()
+        self._own.lender.clear()

@@ -12,21 +12,23 @@ from typing import Any
 import requests.adapters
 import urllib3
 
+from .memory import Loan
+
 SCHEME = "unix:"
 MEMORY_HEADER = "Farframe-Memory"
 _LONGEST_ADDRESS = 107
 
-_descriptor: ContextVar[int] = ContextVar("descriptor")
+_loan: ContextVar[Loan] = ContextVar("loan")
 
 
 @contextlib.contextmanager
-def sending(descriptor: int) -> Iterator[None]:
-    """Within it, each request with MEMORY_HEADER takes this descriptor along."""
-    token = _descriptor.set(descriptor)
+def sending(loan: Loan) -> Iterator[None]:
+    """Within it, a request with MEMORY_HEADER takes this loan's descriptor along."""
+    token = _loan.set(loan)
     try:
         yield
     finally:
-        _descriptor.reset(token)
+        _loan.reset(token)
 
 
 def _reach(connection: socket.socket, path: str) -> None:
@@ -64,7 +66,7 @@ class _Connection(urllib3.connection.HTTPConnection):
 
     def putheader(self, header: Any, *values: Any) -> None:
         if header == MEMORY_HEADER:
-            self._to_send = _descriptor.get()
+            self._to_send = _loan.get().take_descriptor()
         super().putheader(header, *values)
 
     def send(self, data: Any) -> None:
