@@ -22,6 +22,7 @@ foreach(name cjson crypto curl deflate exif seccomp turbojpeg uv webp webpmux xx
 endforeach()
 ff_find_module(bullet bullet-float64)
 ff_find_module(freetype freetype2)
+ff_find_module(zlib zlib)
 ff_find_module(console_bridge console_bridge)
 ff_find_module(expat expat)
 ff_find_module(openexr OpenEXR)

@@ -7,6 +7,7 @@
 #include "protocol/base/buffer.h"
 #include "protocol/pack/strips.h"
 #include "protocol/scene.h"
+#include "protocol/splats.h"
 
 // Part of every pack's file name. Raise it when the layout or an importer's result changes.
 enum { FF_PACK_VERSION = 4 };
@@ -67,6 +68,8 @@ typedef struct {
     ff_uint32s cluster_vertices;     // each cluster's distinct vertices
     const uint8_t *cluster_corners;  // `indices` again, as places in the cluster's vertices
     const uint32_t *source_elements; // each element's index in its source mesh; absent: its own
+
+    const ff_splats *splats; // if its points are Gaussians
 } ff_mesh;
 
 static inline uint32_t ff_topology_corners(ff_topology topology) {

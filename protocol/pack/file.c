@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "protocol/pack/splats.h"
 #include "protocol/pack/stream.h"
 
 enum { LONGEST_SIDE = 1 << FF_MAX_LEVELS, MOST_INFLUENCES = 256 };
@@ -161,6 +162,26 @@ static void visit_target(void *context, void *item) {
     FLOATS(target->colors, 4 * outer->vertex_count);
 }
 
+static void visit_splats(void *context, void *item) {
+    const target_walk *outer = context;
+    walk *w = outer->walk;
+    ff_splats *splats = item;
+    const uint64_t count = outer->vertex_count;
+    const ff_splat_tree tree = ff_splat_tree_of((uint32_t)count);
+    VALUE(splats->groups);
+    FLAG(splats->antialiased);
+    if (!REQUIRE(splats->groups - 1 < FF_MOST_HARMONIC_GROUPS, "harmonics")) {
+        return;
+    }
+    ARRAY(splats->shapes, count);
+    ARRAY(splats->harmonics, count * splats->groups * FF_HALVES_A_GROUP);
+    ARRAY(splats->boxes, tree.starts[tree.levels]);
+    CHECK(splats->shapes && splats->harmonics && splats->boxes &&
+              ff_floats_are_finite((const float *)splats->shapes,
+                                   count * (sizeof(ff_splat) / sizeof(float))),
+          "splat");
+}
+
 static void visit_mapping(void *context, void *item) {
     walk *w = context;
     ff_variant_mapping *mapping = item;
@@ -261,6 +282,12 @@ static void visit_mesh(void *context, void *item) {
                            sizeof(ff_morph_target), visit_target, &(target_walk){w, vertices});
     STRUCTS(mesh->variants, visit_mapping);
     visit_clusters(w, mesh);
+    size_t clouds = mesh->splats != NULL;
+    ff_pack_stream_structs(&w->stream, &mesh->splats, &clouds, sizeof(ff_splats), visit_splats,
+                           &(target_walk){w, vertices});
+    CHECK(clouds == 0 || (clouds == 1 && mesh->topology == FF_POINTS && elements == vertices &&
+                          vertices > 0 && !mesh->influences && !mesh->targets.count),
+          "splats");
 }
 
 static void visit_skin(void *context, void *item) {

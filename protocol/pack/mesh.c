@@ -8,6 +8,7 @@
 
 #include "protocol/base/parallel.h"
 #include "protocol/pack/partition.h"
+#include "protocol/pack/splats.h"
 
 // meshoptimizer squares areas in floats, and asserts on what an overflow leaves.
 #define LARGEST_CONE_COORDINATE 1e8F
@@ -213,6 +214,9 @@ static bool cluster_mesh(ff_mesh *mesh, ff_arena *arena) {
 }
 
 bool ff_mesh_prepare(ff_mesh *mesh, ff_arena *arena, ff_error *error) {
+    if (mesh->splats) {
+        return ff_splats_prepare(mesh, arena) || ff_fail_memory(error);
+    }
     ff_uint32s used = {mesh->indices, mesh->index_count};
     if (mesh->topology == FF_TRIANGLES && mesh->index_count >= 3) {
         if (!cluster_mesh(mesh, arena)) {

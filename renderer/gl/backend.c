@@ -59,7 +59,9 @@ static void add_shot(gl_backend *self, const ff_shot *shot) {
     ff_gl *gl = &self->gl;
     ff_gl_shots *waiting = &self->waiting;
     ff_gl_route route = ff_gl_route_of(shot, &self->setup, &self->prepared.batches);
-    ff_projection projection = ff_projection_of(&shot->frustum, &shot->stage->bounds);
+    ff_box bounds = shot->stage->bounds;
+    ff_box_add_box(&bounds, &self->setup.splats.bounds);
+    ff_projection projection = ff_projection_of(&shot->frustum, &bounds);
     if (!can_join(waiting, &route, shot, &projection) ||
         !ff_gl_gather(gl, waiting, &self->setup, &projection, &self->inputs)) {
         flush(self);
@@ -106,7 +108,10 @@ static bool set_up(gl_backend *self, const ff_shot *shot) {
 
 static bool draw(ff_backend *backend, const ff_shot *shot, ff_error *error) {
     gl_backend *self = (gl_backend *)backend;
-    if (ff_gl_require(&self->gl, set_up(self, shot)) && !self->gl.failed) {
+    if (!set_up(self, shot) && !self->gl.failed) {
+        self->gl.failed = !ff_fail_shot(&self->setup, &self->gl.error);
+    }
+    if (!self->gl.failed) {
         add_shot(self, shot);
     }
     if (check(self, error)) {
@@ -138,6 +143,7 @@ static void forget(ff_backend *backend, const void *mesh_or_texture) {
     flush(self);
     ff_prepared_forget(&self->prepared, mesh_or_texture);
     ff_gl_forget_mesh(&self->gl, mesh_or_texture);
+    ff_gl_forget_splats(&self->inputs.splats.flat, &self->gl, mesh_or_texture);
     ff_gl_forget_texture(&self->gl, mesh_or_texture);
 }
 

@@ -29,6 +29,7 @@ bool ff_gl_gather(ff_gl *gl, ff_gl_shots *shots, const ff_shot_setup *setup,
         return false;
     }
     shots->projections[shots->count++] = *projection;
+    inputs->seen_splats = &setup->splats;
     ff_gl_viewport viewport = ff_gl_viewport_of(gl, projection);
     ff_view_block_project(view, &viewport, &projection->frustum);
     ff_gl_items_update(&inputs->scene.items, gl, inputs->prepared,
@@ -59,6 +60,12 @@ void ff_gl_send(ff_gl *gl, const ff_gl_shots *shots, ff_gl_inputs *inputs) {
     ff_gl_cull(&inputs->visible, gl, cameras, shots->count, inputs->tallies);
     ff_gl_items_settle(&inputs->scene.items, gl);
     ff_gl_bind_views(gl, &inputs->view_buffer, inputs->views, shots->count);
+    if (shots->route.splats) {
+        ff_gl_viewport viewport = ff_gl_viewport_of(gl, shots->projections);
+        inputs->splats.background = shots->background;
+        ff_gl_splats_draw(&inputs->splats, &viewport, inputs->prepared->stage, inputs->seen_splats,
+                          inputs->tallies);
+    }
     ff_gl_lights_bind(&inputs->lights, gl);
     ff_gl_shadows_bind(&inputs->shadows, gl);
 }
@@ -82,4 +89,5 @@ void ff_gl_inputs_free(ff_gl_inputs *inputs, ff_gl *gl) {
     ff_gl_shadows_free(&inputs->shadows, gl);
     ff_gl_sky_maps_free(&inputs->sky_maps, gl);
     ff_gl_contact_free(&inputs->contact, gl);
+    ff_gl_splats_free(&inputs->splats, gl);
 }

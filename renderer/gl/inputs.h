@@ -6,6 +6,7 @@
 #include "renderer/gl/passes/lights.h"
 #include "renderer/gl/passes/shadows.h"
 #include "renderer/gl/passes/sky_maps.h"
+#include "renderer/gl/passes/splats.h"
 #include "renderer/gl/route.h"
 
 // Shots that wait to be drawn, and all that they must agree in. By the time they are drawn, their
@@ -30,6 +31,8 @@ typedef struct {
     ff_gl_shadows shadows;
     ff_gl_sky_maps sky_maps;
     ff_gl_contact contact;
+    const ff_seen_splats *seen_splats; // of the latest shot
+    ff_gl_splats splats;
 } ff_gl_inputs;
 
 void ff_gl_inputs_init(ff_gl_inputs *inputs, ff_gl *gl, const ff_prepared *prepared);

@@ -15,8 +15,8 @@ static void route_color(const ff_shot *shot, const ff_batches *batches, ff_gl_ro
         memcpy(route->wire_color, effects->wireframe.color.value, sizeof route->wire_color);
     }
     bool marked = batches->visualized || effects->wireframe.enabled;
-    bool one_solid_layer =
-        route->samples == 1 && !(batches->buckets & FF_BUCKETS_TRANSLUCENT) && !marked;
+    bool one_solid_layer = route->samples == 1 && !(batches->buckets & FF_BUCKETS_TRANSLUCENT) &&
+                           !marked && !route->splats;
     route->shared =
         one_solid_layer && !shot->layers[FF_LAYER_NORMAL] && !shot->layers[FF_LAYER_ALBEDO];
     route->fused = one_solid_layer && !shot->layers[FF_LAYER_HDR] &&
@@ -27,11 +27,11 @@ static void route_color(const ff_shot *shot, const ff_batches *batches, ff_gl_ro
     }
     bool plain =
         route->background == FF_BACKGROUND_COLOR || route->background == FF_BACKGROUND_TRANSPARENT;
-    if (shot->layers[FF_LAYER_COLOR] && plain && !marked && !(route->features & FF_GROUND) &&
-        !(batches->buckets & FF_BUCKETS_TRANSLUCENT)) {
+    if (shot->layers[FF_LAYER_COLOR] && plain && !marked && !route->splats &&
+        !(route->features & FF_GROUND) && !(batches->buckets & FF_BUCKETS_TRANSLUCENT)) {
         route->witness = FF_WITNESS_DEPTH_AND_COLOR;
     }
-    route->unlit = !route->fused && (marked || (batches->features & FF_UNLIT));
+    route->unlit = !route->fused && (marked || route->splats || (batches->features & FF_UNLIT));
     // A G-buffer pays only for lamps: suns alone are cheaper than the trip.
     route->deferred = (route->features & (FF_LAMPS | FF_OBJECT_LIGHTS)) == FF_LAMPS &&
                       !effects->wireframe.enabled && shot->stage->setup_count <= FF_GBUFFER_SETUPS;
@@ -42,12 +42,13 @@ ff_gl_route ff_gl_route_of(const ff_shot *shot, const ff_shot_setup *setup,
     ff_gl_route route = {.width = shot->frustum.width,
                          .height = shot->frustum.height,
                          .features = setup->features,
-                         .samples = setup->samples};
+                         .samples = setup->samples,
+                         .splats = setup->splats.clusters.count > 0};
     for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
         route.wanted |= shot->layers[layer] ? FF_BIT(layer) : 0;
     }
-    // Faint blended surfaces show without a depth.
-    if ((shot->layers[FF_LAYER_DEPTH] || shot->layers[FF_LAYER_ITEM]) &&
+    // Splats and faint blended surfaces show without a depth.
+    if ((shot->layers[FF_LAYER_DEPTH] || shot->layers[FF_LAYER_ITEM]) && !route.splats &&
         !(batches->buckets & FF_BIT(FF_BUCKET_BLENDED))) {
         route.witness = FF_WITNESS_DEPTH;
     }
@@ -57,8 +58,8 @@ ff_gl_route ff_gl_route_of(const ff_shot *shot, const ff_shot_setup *setup,
     return route;
 }
 
-// The sky's patches are in one camera's space.
+// The sky's patches are in one camera's space, and splats are sorted for one.
 uint32_t ff_gl_route_most_shots(const ff_gl_route *route) {
     uint64_t shots = BATCHED_PIXELS / ((uint64_t)route->width * route->height);
-    return route->features & FF_SKY_OCCLUSION ? 1 : (uint32_t)FF_MAX(shots, 1);
+    return (route->features & FF_SKY_OCCLUSION) || route->splats ? 1 : (uint32_t)FF_MAX(shots, 1);
 }

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t deferred; // core PBR goes through the G-buffer
     uint32_t shared;   // the colour's passes also write the depth and the ids
     uint32_t unlit;    // there is an image for unlit colour
+    uint32_t splats;   // some may show
     ff_gl_witness witness;
 } ff_gl_route;
 

@@ -25,7 +25,12 @@ typedef struct {
     ff_gl_style style;
     ff_gl_lighting solid, translucent;
     ff_image contact;
+    const ff_gl_splats *splats; // or NULL
 } color_sources;
+
+static const ff_gl_splats *splats_of(const ff_gl_shots *shots, const ff_gl_inputs *inputs) {
+    return shots->route.splats ? &inputs->splats : NULL;
+}
 
 static ff_image borrow_if(const ff_gl_viewport *viewport, bool wanted, GLenum format) {
     return wanted ? ff_gl_borrow(viewport, format) : (ff_image){0};
@@ -40,7 +45,7 @@ static void find_occlusion(const ff_gl_viewport *viewport, const ff_gl_shots *sh
     if ((features & FF_GROUND) && (features & FF_SKY_OCCLUSION)) {
         ff_gl_draw_ground_relief(viewport, solid->relief);
     }
-    ff_gl_draw_relief(viewport, sources->visible, FF_BUCKETS_OPAQUE, solid->relief);
+    ff_gl_draw_relief(viewport, sources->visible, FF_BUCKETS_OPAQUE, NULL, solid->relief);
     if (features & FF_SKY_OCCLUSION) {
         ff_gl_occlude_sky(viewport, sky_maps, &shots->environment, features, solid);
     }
@@ -51,7 +56,8 @@ static void find_occlusion(const ff_gl_viewport *viewport, const ff_gl_shots *sh
         (sources->visible->scene->batches->buckets & FF_BUCKETS_TRANSLUCENT)) {
         ff_gl_occlusion *nearest = &sources->translucent.occlusion;
         nearest->relief = ff_gl_borrow_relief(viewport);
-        ff_gl_draw_relief(viewport, sources->visible, FF_BUCKETS_TRANSLUCENT, nearest->relief);
+        ff_gl_draw_relief(viewport, sources->visible, FF_BUCKETS_TRANSLUCENT, NULL,
+                          nearest->relief);
         ff_gl_occlude_sky(viewport, sky_maps, &shots->environment, features, nearest);
     }
 }
@@ -65,7 +71,8 @@ static color_sources find_sources(const ff_gl_viewport *viewport, const ff_gl_sh
                              .style = {(uint8_t)(log2(route->samples) / 2), route->wire_width},
                              .solid = lighting,
                              .translucent = lighting,
-                             .contact = inputs->contact.image};
+                             .contact = inputs->contact.image,
+                             .splats = splats_of(shots, inputs)};
     if (route->features & FF_OCCLUSION) {
         find_occlusion(viewport, shots, &inputs->sky_maps, &sources);
     }
@@ -107,9 +114,12 @@ static void draw_sample(const ff_gl_viewport *viewport, const ff_gl_shots *shots
     }
     if (!shaded) {
         ff_gl_draw_wireframe(viewport, visible, sources->style.wires, route->wire_color, color);
-    } else if (batches->buckets & FF_BUCKETS_TRANSLUCENT) {
+    }
+    if (shaded && (batches->buckets & FF_BUCKETS_TRANSLUCENT)) {
         ff_gl_draw_translucent(viewport, visible, sources->style, &sources->translucent,
-                               shots->background, color);
+                               sources->splats, shots->background, color);
+    } else {
+        ff_gl_lay_splats(viewport, sources->splats, (ff_image){0}, color->depth, color);
     }
     if (batches->visualized) {
         ff_gl_draw_visualized(viewport, visible, color);
@@ -138,7 +148,8 @@ static ff_gl_extras draw_samples(const ff_gl_viewport *viewport, const ff_gl_sho
         }
         draw_sample(viewport, shots, &sources, color);
         if (extras.ink.texture) {
-            ff_gl_draw_ink(viewport, sources.visible, sample, route->samples, extras.ink);
+            ff_gl_draw_ink(viewport, sources.visible, sources.splats, sample, route->samples,
+                           extras.ink);
         }
         if (several) {
             ff_gl_accumulate(viewport->gl, color, sample, &means);
@@ -173,8 +184,12 @@ static void draw_color(const ff_gl_viewport *viewport, const ff_gl_shots *shots,
     if (ff_gl_route_wants(route, FF_LAYER_COLOR)) {
         ff_image picture =
             route->fused ? color.lit : ff_gl_resolve_picture(viewport, &color, &extras);
-        results[FF_LAYER_COLOR] =
-            route->antialias == FF_ANTIALIAS_FAST ? ff_gl_smooth_edges(viewport, picture) : picture;
+        results[FF_LAYER_COLOR] = picture;
+        if (route->antialias == FF_ANTIALIAS_FAST) {
+            results[FF_LAYER_COLOR] = ff_gl_smooth_edges(viewport, picture);
+            ff_gl_keep_splats_sharp(viewport, splats_of(shots, inputs), color.depth, picture,
+                                    results[FF_LAYER_COLOR]);
+        }
     }
 }
 
@@ -196,9 +211,11 @@ void ff_gl_run_passes(ff_gl *gl, const ff_gl_shots *shots, ff_gl_inputs *inputs,
         ff_gl_ids ids = {results[FF_LAYER_ITEM], results[FF_LAYER_ELEMENT]};
         results[FF_LAYER_DEPTH] = ff_gl_draw_data(
             &viewport, &inputs->visible, &ids, results[FF_LAYER_NORMAL], results[FF_LAYER_ALBEDO]);
+        ff_gl_write_splat_data(&viewport, splats_of(shots, inputs), false);
     }
     if (ff_gl_route_wants(route, FF_LAYER_OUTLINE)) {
-        ff_gl_draw_ink(&viewport, &inputs->visible, 0, 1, results[FF_LAYER_OUTLINE]);
+        ff_gl_draw_ink(&viewport, &inputs->visible, splats_of(shots, inputs), 0, 1,
+                       results[FF_LAYER_OUTLINE]);
     }
     if (route->samples) {
         draw_color(&viewport, shots, inputs, results);

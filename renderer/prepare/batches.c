@@ -120,6 +120,14 @@ static bool add_item(sorter *self, const ff_item *item, uint32_t *batch) {
     return true;
 }
 
+static bool add_cloud(ff_batches *batches, uint32_t item) {
+    uint32_t *added = ff_array_push(&batches->clouds);
+    if (added) {
+        *added = item;
+    }
+    return added != NULL;
+}
+
 static int compare_batches(const void *left, const void *right) {
     const ff_batch *a = left;
     const ff_batch *b = right;
@@ -164,7 +172,8 @@ static bool rank_items(ff_batches *result) {
 }
 
 bool ff_batches_build(ff_batches *batches, const ff_stage *stage) {
-    *batches = (ff_batches){batches->materials, batches->batches, batches->places};
+    *batches = (ff_batches){batches->materials, batches->batches, batches->places, batches->clouds};
+    batches->clouds.count = 0;
     batches->materials.count = 0;
     batches->batches.count = 0;
     sorter self = {.result = batches};
@@ -174,7 +183,9 @@ bool ff_batches_build(ff_batches *batches, const ff_stage *stage) {
         const ff_item *item = &stage->items.items[at];
         ff_item_place *place = &batches->places.items[at];
         *place = (ff_item_place){FF_NO_INDEX};
-        fine = item->mesh->index_count == 0 || add_item(&self, item, &place->batch);
+        fine = item->mesh->splats
+                   ? add_cloud(batches, (uint32_t)at)
+                   : item->mesh->index_count == 0 || add_item(&self, item, &place->batch);
     }
     batches->kinds = (uint32_t)self.kinds.count;
     ff_map_free(&self.materials_by_address);
@@ -190,5 +201,6 @@ void ff_batches_free(ff_batches *batches) {
     free(batches->materials.items);
     free(batches->batches.items);
     free(batches->places.items);
+    free(batches->clouds.items);
     *batches = (ff_batches){0};
 }

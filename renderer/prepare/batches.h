@@ -36,7 +36,7 @@ typedef struct {
 } ff_batch;
 
 typedef struct {
-    uint32_t batch; // FF_NO_INDEX if its mesh is empty
+    uint32_t batch; // FF_NO_INDEX if its mesh is empty, or of splats
     uint32_t rank;  // its place in the order of drawing
 } ff_item_place;
 
@@ -45,6 +45,7 @@ typedef struct {
     FF_ARRAY(ff_prepared_material) materials;
     FF_ARRAY(ff_batch) batches;
     FF_ARRAY(ff_item_place) places; // of the stage's items
+    FF_ARRAY(uint32_t) clouds;      // the items that are Gaussian splats
     uint32_t kinds;
     uint32_t buckets;     // a bit for each that has a batch
     uint32_t features;    // of any batch

@@ -37,7 +37,7 @@ static bool summarise(ff_item_tree *tree, const ff_stage *stage, size_t node, bo
         uint32_t index = tree->order.items[items.first++].index;
         const ff_item *item = &stage->items.items[index];
         ff_item_summary own = {item->bounds, FF_EMPTY_BOX};
-        if (item->object->cast_shadows && !ff_box_is_empty(&item->bounds)) {
+        if (ff_item_casts_shadows(item)) {
             own = (ff_item_summary){item->bounds, item->bounds,
                                     ff_length(ff_subtract(item->bounds.max, item->bounds.min)),
                                     index};

@@ -24,7 +24,7 @@ static ff_vec3 mean_albedo(const ff_stage *stage, const ff_item *floor) {
     double total = 0;
     for (size_t at = 0; at < stage->items.count; at++) {
         const ff_item *item = &stage->items.items[at];
-        if (item != floor && item->object->cast_shadows && !ff_box_is_empty(&item->bounds)) {
+        if (item != floor && ff_item_casts_shadows(item)) {
             ff_vec3 sides = ff_subtract(item->bounds.max, item->bounds.min);
             double area = sides.x * sides.y + sides.y * sides.z + sides.z * sides.x;
             sum = ff_add(sum, ff_scale(albedo_of(item), area));

@@ -170,11 +170,22 @@ bool ff_shot_set_up(ff_shot_setup *setup, ff_prepared *prepared, const ff_shot *
     setup->samples = 0;
     setup->view = describe_view(shot, whole);
     setup->effects = describe_effects(shot, whole);
+    if (!ff_find_splats(&setup->splats, &prepared->batches, shot, whole)) {
+        return false;
+    }
     return (!shot->layers[FF_LAYER_COLOR] && !shot->layers[FF_LAYER_HDR]) ||
            set_up_color(setup, prepared, shot, whole, sky_triangles);
 }
 
+bool ff_fail_shot(const ff_shot_setup *setup, ff_error *error) {
+    return setup->splats.too_many
+               ? ff_fail(error, FF_ERR_OVER_LIMIT, "the view holds more than %d Gaussian splats",
+                         FF_MOST_SEEN_SPLATS)
+               : ff_fail(error, FF_ERR_OUT_OF_MEMORY, "the renderer is out of memory");
+}
+
 void ff_shot_setup_free(ff_shot_setup *setup) {
+    ff_seen_splats_free(&setup->splats);
     ff_lamps_free(&setup->lamps);
     ff_shadow_set_free(&setup->shadows);
 }

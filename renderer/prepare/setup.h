@@ -6,6 +6,7 @@
 #include "renderer/prepare/lights.h"
 #include "renderer/prepare/shadows.h"
 #include "renderer/prepare/sky.h"
+#include "renderer/prepare/splats.h"
 
 // A pixel's samples, if it has several, come in runs of this many: one run, or one in each quarter.
 enum { FF_SAMPLE_RUN = 4, FF_PIXEL_LOBE_RAYS = 128 };
@@ -16,6 +17,7 @@ typedef struct {
     uint32_t samples;  // of the colour: 1, 4 or 16; 0 if none is wanted
     ff_view_record view;
     ff_effects_record effects;
+    ff_seen_splats splats;
     // The rest are for the colour, as far as the features call for them.
     ff_box receivers;
     ff_lamps lamps;
@@ -25,9 +27,11 @@ typedef struct {
 } ff_shot_setup;
 
 // `prepared` has the shot's batches. `sky_triangles` is as for ff_sky_prepare. False if there is no
-// memory.
+// memory, or if it sees too many splats.
 bool ff_shot_set_up(ff_shot_setup *setup, ff_prepared *prepared, const ff_shot *shot,
                     uint64_t sky_triangles);
+// For a shot that fails in one of those ways: says which, and is false.
+bool ff_fail_shot(const ff_shot_setup *setup, ff_error *error);
 void ff_shot_setup_free(ff_shot_setup *setup);
 
 // Along the up axis.

@@ -251,7 +251,8 @@ bool ff_ray_scene_update(ff_ray_scene *scene, const ff_stage *stage, ff_vec3 foc
         release_top(scene);
     }
     scene->top = scene->top ? scene->top : ff_embree_new_scene(&scene->embree, RTC_SCENE_FLAG_NONE);
-    bool has_room = scene->top && ff_array_reserve(&scene->traits, stage->items.count) &&
+    bool has_room = scene->top && ff_ray_clouds_gather(&scene->clouds, stage) &&
+                    ff_array_reserve(&scene->traits, stage->items.count) &&
                     ff_array_reserve(&scene->first_items, stage->items.count);
     bool updated = has_room ? (merges ? merge_items : set_instances)(scene, stage, error)
                             : ff_fail_memory(error);
@@ -273,6 +274,7 @@ void ff_ray_scene_free(ff_ray_scene *scene) {
     release_top(scene);
     ff_hierarchies_free(&scene->hierarchies, &scene->embree);
     ff_embree_close(&scene->embree);
+    free(scene->clouds.list.items);
     free(scene->instances.items);
     free(scene->first_items.items);
     free(scene->traits.items);

@@ -2,8 +2,8 @@
 // changes, and what is found in it does not depend on what it held before.
 #pragma once
 
+#include "renderer/rays/clouds.h"
 #include "renderer/rays/hierarchies.h"
-#include "renderer/scene/stage.h"
 
 // What the filter of hits needs to know of an item.
 enum {
@@ -28,6 +28,7 @@ typedef struct ff_ray_scene {
     bool for_many_rays;   // set it first: small stages are then merged
     const ff_item *items; // of the latest update's stage
     ff_vec3 origin;       // in the world; rays are relative to it
+    ff_ray_clouds clouds;
 
     // This folder's own.
     ff_embree embree;

@@ -3,6 +3,7 @@
 #include "protocol/base/half.h"
 #include "renderer/paint/color.h"
 #include "renderer/prepare/materials.h"
+#include "renderer/rays/clouds.h"
 #include "renderer/scene/id_set.h"
 
 void ff_triangle_corners(const ff_item *item, uint32_t element, ff_vec3 corners[3]) {
@@ -138,6 +139,9 @@ float ff_coverage_at(const ff_item *item, ff_triangle_point point) {
 }
 
 ff_vec3 ff_albedo_at(const ff_item *item, ff_triangle_point point) {
+    if (item->mesh->splats) {
+        return ff_splat_albedo(item, point.element);
+    }
     const ff_surface *surface = &item->material->surface;
     ff_vec3 albedo = first_three(base_color(item, point));
     for (int channel = 0; channel < 3; channel++) {
@@ -189,6 +193,9 @@ static void find_tangents(const ff_item *item, const ff_sampling *sampling, ff_t
 
 ff_vec3 ff_normal_at(const ff_item *item, ff_triangle_point point, ff_vec3 direction) {
     const ff_mesh *mesh = item->mesh;
+    if (mesh->splats) {
+        return ff_splat_normal(item, point.element, direction);
+    }
     const uint32_t *vertices = ff_mesh_element(mesh, point.element);
     ff_vec3 edges[2];
     for (int at = 0; at < 2; at++) {
@@ -224,6 +231,8 @@ void ff_prefetch_normal(const ff_item *item, ff_triangle_point point, ff_fetch_s
     const ff_texture_use *map = &item->material->maps[FF_MAP_NORMAL];
     if (step == FF_FETCH_INDICES) {
         __builtin_prefetch(vertices);
+    } else if (mesh->splats) {
+        __builtin_prefetch(&mesh->splats->shapes[point.element]);
     } else if (step == FF_FETCH_VERTICES) {
         const float *const arrays[] = {mesh->positions, mesh->normals, mesh->tangents,
                                        mesh->uvs[map->sampling.uv_set]};

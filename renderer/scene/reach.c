@@ -48,7 +48,12 @@ static void visit_vertices(search *found, const ff_item *item, const uint32_t *v
 
 static void visit_item(search *found, const ff_item *item) {
     const ff_mesh *mesh = item->mesh;
-    if (mesh->clusters.count == 0) {
+    if (mesh->splats) {
+        for (int corner = 0; corner < 8; corner++) {
+            ff_vec3 position = ff_box_corner(&mesh->bounds, corner);
+            visit_point(found, ff_affine_point(&item->to_world, position), 0);
+        }
+    } else if (mesh->clusters.count == 0) {
         visit_vertices(found, item, mesh->indices, mesh->index_count);
     }
     for (size_t at = 0; at < mesh->clusters.count; at++) {

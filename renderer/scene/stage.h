@@ -31,6 +31,10 @@ typedef struct {
     uint32_t id, class_id;
 } ff_item;
 
+static inline bool ff_item_casts_shadows(const ff_item *item) {
+    return item->object->cast_shadows && !item->mesh->splats && !ff_box_is_empty(&item->bounds);
+}
+
 // A directional, point, spot or area light; box corners and models' lights have become these.
 typedef struct {
     ff_light light; // world or object-relative; `direction` has unit length

@@ -81,6 +81,24 @@ static bool copy_corners(const ff_excerpt *excerpt, const float *values, size_t 
     return !values || *copy;
 }
 
+// Their colours decide nothing, but are read.
+static bool copy_splats(const ff_excerpt *excerpt, ff_arena *arena, ff_mesh *mesh) {
+    const ff_splats *whole = excerpt->item->mesh->splats;
+    const size_t count = excerpt->elements.count;
+    ff_splats *splats = FF_NEW(arena, ff_splats, 1);
+    ff_splat *shapes = FF_NEW(arena, ff_splat, count);
+    const uint16_t *black = ff_arena_array(arena, count, FF_HALVES_A_GROUP * sizeof *black);
+    if (!splats || !shapes || !black) {
+        return false;
+    }
+    for (size_t at = 0; at < count; at++) {
+        shapes[at] = whole->shapes[excerpt->elements.items[at]];
+    }
+    *splats = (ff_splats){shapes, black, 1, whole->antialiased};
+    mesh->splats = splats;
+    return true;
+}
+
 bool ff_excerpt_item(const ff_excerpt *excerpt, ff_arena *arena, ff_item *item, ff_error *error) {
     *item = *excerpt->item;
     const ff_mesh *whole = item->mesh;
@@ -104,7 +122,8 @@ bool ff_excerpt_item(const ff_excerpt *excerpt, ff_arena *arena, ff_item *item, 
     if (!copy_corners(excerpt, whole->positions, 3, arena, &mesh->positions) ||
         !copy_corners(excerpt, whole->uvs[0], 2, arena, &mesh->uvs[0]) ||
         !copy_corners(excerpt, whole->uvs[1], 2, arena, &mesh->uvs[1]) ||
-        !copy_corners(excerpt, whole->colors, 4, arena, &mesh->colors)) {
+        !copy_corners(excerpt, whole->colors, 4, arena, &mesh->colors) ||
+        (whole->splats && !copy_splats(excerpt, arena, mesh))) {
         return ff_fail_memory(error);
     }
     if (!ff_mesh_prepare(mesh, arena, error)) {

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "renderer/rays/splats.h"
 #include "renderer/views/ray_layers.h"
 
 // Rays go in tiles of this many columns and rows, whose columns follow each other.
@@ -70,6 +71,7 @@ static void scan_tile(void *context, size_t index, uint32_t thread) {
     aim(self, index, &tile);
     ff_ray_rule rule = {.least_alpha = self->exposure->effects->solid_alpha, .coherent = true};
     ff_rays_cast(self->scene, &rule, tile.rays, tile.count, hits);
+    ff_cast_at_splats(self->scene, rule.least_alpha, tile.rays, tile.count, hits);
     float *depths = framebuffer->layers[FF_LAYER_DEPTH];
     float *normals = framebuffer->layers[FF_LAYER_NORMAL];
     for (ff_fetch_step step = 0; normals && step < FF_FETCH_STEPS; step++) {

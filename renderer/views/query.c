@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "renderer/rays/nearest.h"
+#include "renderer/rays/splats.h"
 #include "renderer/views/ray_layers.h"
 
 enum { RUN = 256 }; // rays or points in one task
@@ -18,6 +19,15 @@ static ff_vec3 vector_at(ff_doubles list, size_t index) {
     return FF_VEC3(numbers[0], numbers[1], numbers[2]);
 }
 
+// A splat has no front, so it faces the one who asks.
+static ff_vec3 normal_of(const answerer *self, size_t index, const ff_nearest_surface *found) {
+    const ff_item *item = &self->scene->items[found->item];
+    const ff_vec3 origin = vector_at(self->take->view->query.origins, index);
+    return item->mesh->splats
+               ? ff_splat_normal(item, found->point.element, ff_subtract(found->position, origin))
+               : ff_face_normal(item, found->point.element);
+}
+
 static void write_answer(const answerer *self, size_t index, const ff_nearest_surface *found) {
     const ff_take *take = self->take;
     void *const *planes = take->frame->planes;
@@ -27,8 +37,7 @@ static void write_answer(const answerer *self, size_t index, const ff_nearest_su
         ((float *)planes[FF_OUTPUT_DISTANCE])[index] = hit ? (float)found->distance : INFINITY;
     }
     if (planes[FF_OUTPUT_NORMAL]) {
-        ff_vec3_store(hit ? ff_face_normal(&self->scene->items[found->item], found->point.element)
-                          : FF_VEC3(0, 0, 0),
+        ff_vec3_store(hit ? normal_of(self, index, found) : FF_VEC3(0, 0, 0),
                       (float *)planes[FF_OUTPUT_NORMAL] + 3 * index);
     }
     if (planes[FF_OUTPUT_POSITION]) {
@@ -78,6 +87,7 @@ static void cast_run(const answerer *self, size_t first, size_t count) {
     }
     ff_ray_rule rule = {.least_alpha = view->effects.solid_alpha, .back_faces = true};
     ff_rays_cast(self->scene, &rule, rays, count, hits);
+    ff_cast_at_splats(self->scene, rule.least_alpha, rays, count, hits);
     for (size_t at = 0; at < count; at++) {
         ff_nearest_surface found = {hits[at].item, hits[at].point};
         if (found.item != FF_NO_INDEX) {
@@ -102,8 +112,14 @@ static void answer_run(void *context, size_t run, uint32_t thread) {
         return;
     }
     for (size_t at = first; at < first + count; at++) {
-        ff_nearest_surface found =
-            ff_find_nearest(self->scene, vector_at(view->query.origins, at), view->query.far);
+        const ff_vec3 place = vector_at(view->query.origins, at);
+        ff_nearest_surface found = ff_find_nearest(self->scene, place, view->query.far);
+        const ff_nearest_splat splat =
+            ff_find_nearest_splat(self->scene, place, found.distance, view->effects.solid_alpha);
+        if (splat.item != FF_NO_INDEX) {
+            found =
+                (ff_nearest_surface){splat.item, {splat.element}, splat.position, splat.distance};
+        }
         write_answer(self, at, &found);
     }
 }
@@ -166,6 +182,7 @@ bool ff_answer_query(ff_take *take, ff_error *error) {
         double slack = margin * ff_length(ff_subtract(stage.bounds.max, stage.bounds.min));
         self.bounds = (ff_box){ff_subtract(stage.bounds.min, FF_VEC3(slack, slack, slack)),
                                ff_add(stage.bounds.max, FF_VEC3(slack, slack, slack))};
+        ff_box_add_box(&self.bounds, &self.scene->clouds.bounds);
     }
     ff_workspace_run(take->workspace, (take->view->camera.width + RUN - 1) / RUN, answer_run,
                      &self);

@@ -39,6 +39,9 @@ ff_vec3 ff_face_normal(const ff_item *item, uint32_t element) {
 double ff_refine_hit(const ff_item *item, uint32_t element, ff_vec3 origin, ff_vec3 direction,
                      double t) {
     const double least_sine = 1e-6; // a flatter ray could meet the plane anywhere
+    if (item->mesh->splats) {
+        return t;
+    }
     ff_vec3 corners[3];
     ff_triangle_corners(item, element, corners);
     ff_vec3 normal = normal_of(corners);

@@ -72,7 +72,7 @@ static bool magnify_strokes(ff_stage *stage, float factor, ff_arena *arena) {
     ff_item *items = NULL;
     for (size_t at = 0; at < stage->items.count; at++) {
         const ff_item *item = &stage->items.items[at];
-        if (item->mesh->topology == FF_TRIANGLES) {
+        if (item->mesh->topology == FF_TRIANGLES || item->mesh->splats) {
             continue;
         }
         if (!items) {

@@ -35,12 +35,12 @@ static bool keeps_boxes_tight(const ff_affine *m) {
 }
 
 static void add_mesh(ff_box *bounds, const ff_mesh *mesh, const placement *place) {
-    if (mesh->index_count && !place->joints && !mesh->targets.count &&
-        keeps_boxes_tight(&place->to_model)) {
-        ff_box_add_point(bounds,
-                         ff_affine_point(&place->to_model, ff_add(mesh->bounds.min, mesh->origin)));
-        ff_box_add_point(bounds,
-                         ff_affine_point(&place->to_model, ff_add(mesh->bounds.max, mesh->origin)));
+    if (mesh->splats || (mesh->index_count && !place->joints && !mesh->targets.count &&
+                         keeps_boxes_tight(&place->to_model))) {
+        for (int corner = 0; corner < 8; corner++) {
+            ff_vec3 point = ff_add(ff_box_corner(&mesh->bounds, corner), mesh->origin);
+            ff_box_add_point(bounds, ff_affine_point(&place->to_model, point));
+        }
         return;
     }
     ff_uint32s used = mesh->clusters.count ? mesh->cluster_vertices

@@ -102,18 +102,22 @@ static void write_ids(ff_json_writer *json, const ff_pack *pack) {
     ff_json_end_array(json);
 }
 
-static int64_t count_triangles(const ff_pack *pack) {
-    size_t count = 0;
+static void write_counts(ff_json_writer *json, const ff_pack *pack) {
+    size_t triangles = 0;
+    size_t splats = 0;
     for (size_t at = 0; at < pack->nodes.count; at++) {
         const ff_model_node *node = &pack->nodes.items[at];
         for (size_t index = 0; index < node->mesh_count; index++) {
             const ff_mesh *mesh = &pack->meshes.items[node->first_mesh + index];
-            if (mesh->topology == FF_TRIANGLES) {
-                count += mesh->index_count / 3 * FF_MAX(1, node->instances.count);
-            }
+            size_t indices = mesh->index_count * FF_MAX(1, node->instances.count);
+            triangles += mesh->topology == FF_TRIANGLES ? indices / 3 : 0;
+            splats += mesh->splats ? indices : 0;
         }
     }
-    return (int64_t)count;
+    ff_json_integer(json, "triangles", (int64_t)triangles);
+    if (splats) {
+        ff_json_integer(json, "splats", (int64_t)splats);
+    }
 }
 
 bool ff_describe_asset(const ff_pack *pack, bool is_z_up, ff_buffer *out, ff_error *error) {
@@ -143,7 +147,7 @@ bool ff_describe_asset(const ff_pack *pack, bool is_z_up, ff_buffer *out, ff_err
     if (is_z_up) {
         ff_json_string(&json, "up", "z");
     }
-    ff_json_integer(&json, "triangles", count_triangles(pack));
+    write_counts(&json, pack);
     write_parts(&json, "parts", pack, false);
     write_joints(&json, pack);
     write_animations(&json, pack);

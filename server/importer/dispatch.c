@@ -18,8 +18,8 @@ static const ff_file_format format_urdf = {.name = "URDF",
 
 // The first that recognises the content reads it, so formats without a signature come last.
 static const ff_file_format *const formats[] = {
-    &ff_format_gltf,        &format_urdf,    &ff_format_ply, &ff_format_fbx,
-    &ff_format_collada,     &ff_format_3mf,  &ff_format_stl, &ff_format_image,
+    &ff_format_gltf,        &format_urdf,    &ff_format_ply,   &ff_format_fbx, &ff_format_collada,
+    &ff_format_3mf,         &ff_format_spz,  &ff_format_splat, &ff_format_stl, &ff_format_image,
     &ff_format_environment, &ff_format_font, &ff_format_obj,
 };
 

@@ -2,21 +2,12 @@
 // RADIANCE into premultiplied linear light. With MAPPED, the lit image holds both, tone-mapped.
 #include "gl/host/drawn.glsl"
 #include "gl/host/fetch.glsl"
+#include "gl/host/background.glsl"
 
-layout(binding = 2) uniform sampler2D u_background;
 layout(binding = 3) uniform sampler2DArray u_glow;
 layout(binding = 4) uniform sampler2DArray u_ink;
 
 layout(location = 0) out vec4 o_color;
-
-vec4 background() {
-#ifdef BACKGROUND_IMAGE
-    vec4 texel = texture(u_background, place_in_picture(gl_FragCoord.xy));
-    return vec4(texel.rgb * texel.a, texel.a);
-#else
-    return VIEW.background;
-#endif
-}
 
 void main() {
     vec4 lit = drawn_lit();

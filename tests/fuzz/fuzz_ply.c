@@ -1,4 +1,4 @@
-// PLY meshes and point clouds.
+// PLY meshes, point clouds and Gaussian splats.
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/import_once.h"
 

@@ -6,7 +6,7 @@
 #include "clients/cli/local/files.h"
 #include "protocol/scene.h"
 
-#define FF_MODEL_EXTENSIONS "glb gltf vrm obj ply stl fbx dae zae 3mf zip"
+#define FF_MODEL_EXTENSIONS "glb gltf vrm obj ply splat spz stl fbx dae zae 3mf zip"
 
 typedef char ff_asset_id[FF_ASSET_ID_LENGTH + 1];
 

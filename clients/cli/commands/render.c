@@ -282,8 +282,8 @@ const ff_command ff_render_command = {
     "render",
     "Render a model, a scene or a request to files",
     "MODEL\nFILE.json\n--scene NAME",
-    "Renders a model (glTF, OBJ, PLY, STL, FBX, Collada, 3MF, URDF, a zip, a folder or an asset's "
-    "id), "
+    "Renders a model (glTF, OBJ, PLY, STL, FBX, Collada, 3MF, URDF, Gaussian splats, a zip, a "
+    "folder or an asset's id), "
     "or a "
     "JSON file that holds a scene or a render request; - reads the JSON from standard input. A "
     "model's textures and buffers go with it. In a JSON file, assets may be paths from that file.\n"

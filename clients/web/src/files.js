@@ -4,7 +4,7 @@ import { makeZip } from "./zip.js";
 
 /** @typedef {{path: string, file: File}} Member */
 
-const MODEL = /\.(glb|gltf|obj|ply|stl|fbx|dae)$/i;
+const MODEL = /\.(glb|gltf|obj|ply|stl|splat|spz|fbx|dae)$/i;
 const ROBOT = /\.urdf$/i; // its meshes are models too
 const ALONE = /^[^/]*\.(hdr|exr|zip|3mf)$/i; // outside a folder, these are no model's side files
 

@@ -1,1 +1,1 @@
-ff_lanes_library(ff_draw WIDE ff_trace PLAIN ff_threads)
+ff_lanes_library(ff_draw WIDE ff_splats ff_trace PLAIN ff_threads)

@@ -29,6 +29,7 @@ typedef struct {
     ff_visible visible;
     ff_bins bins;
     ff_round_bins round_bins;
+    ff_splat_picture splats;
     uint64_t triangles;
     ff_film film; // without memory unless it is traced
 } cpu_backend;
@@ -139,14 +140,23 @@ static bool draw_layers(cpu_backend *self, const ff_shot *shot, bool *empty) {
     bool covered = false;
     uint32_t untold =
         self->visible.buckets & FF_BUCKETS_TRANSLUCENT; // may show without being found
+    const ff_surfaces *surfaces = NULL;
     if (layers & ~(FF_BIT(FF_LAYER_COLOR) | FF_BIT(FF_LAYER_HDR))) {
-        const ff_surfaces *surfaces = ff_all_surfaces(&centres);
+        surfaces = ff_all_surfaces(&centres);
         if (!surfaces ||
             !ff_write_data(&self->workshop, &self->visible, &lighting, surfaces, shot)) {
             return false;
         }
         covered = !ff_surfaces_are_empty(surfaces, &shot->frustum);
         untold &= FF_BIT(FF_BUCKET_BLENDED);
+    }
+    if (self->setup.splats.clusters.count > 0) {
+        if (!ff_draw_splats(&self->splats, &self->workshop, shot, &self->setup.splats, &lighting,
+                            surfaces)) {
+            return false;
+        }
+        covered |= self->splats.shown;
+        centres.splats = self->splats.shown ? &self->splats : NULL;
     }
     bool inked =
         (layers & FF_BIT(FF_LAYER_OUTLINE)) || (samples == 1 && (lighting.features & FF_INK));
@@ -176,18 +186,14 @@ static bool trace(cpu_backend *self, const ff_shot *shot, ff_error *error) {
            ff_trace_shot(&self->tracer, &job, &self->film, error);
 }
 
-static bool fail_for_memory(ff_error *error) {
-    return ff_fail(error, FF_ERR_OUT_OF_MEMORY, "the renderer is out of memory");
-}
-
 static bool draw(ff_backend *backend, const ff_shot *shot, ff_error *error) {
     cpu_backend *self = (cpu_backend *)backend;
     bool empty = false;
     bool ready = ff_geometry_update(&self->geometry, shot->stage) &&
                  ff_shot_set_up(&self->setup, &self->geometry.prepared, shot, SKY_TRIANGLES) &&
                  cull(self, shot);
-    bool drawn = (ready || fail_for_memory(error)) && trace(self, shot, error) &&
-                 (draw_layers(self, shot, &empty) || fail_for_memory(error));
+    bool drawn = (ready || ff_fail_shot(&self->setup, error)) && trace(self, shot, error) &&
+                 (draw_layers(self, shot, &empty) || ff_fail_shot(&self->setup, error));
     ff_film_free(&self->film);
     ff_pool_end_shot(&self->workshop.pool);
     if (drawn && shot->stats) {
@@ -206,6 +212,7 @@ static bool finish(ff_backend *backend, ff_error *error) {
 
 static void forget(ff_backend *backend, const void *mesh_or_texture) {
     ff_geometry_forget(&((cpu_backend *)backend)->geometry, mesh_or_texture);
+    ff_splat_picture_forget(&((cpu_backend *)backend)->splats, mesh_or_texture);
     ff_tracer_forget(&((cpu_backend *)backend)->tracer, mesh_or_texture);
 }
 
@@ -224,6 +231,7 @@ static void destroy(ff_backend *backend) {
     ff_tracer_free(&self->tracer);
     ff_shot_setup_free(&self->setup);
     ff_visible_free(&self->visible);
+    ff_buffer_free(&self->splats.memory);
     ff_bins_free(&self->bins);
     ff_bins_free(&self->round_bins.translucent);
     ff_bins_free(&self->round_bins.marked);

@@ -3,6 +3,7 @@
 #include "renderer/cpu/draw/canvases.h"
 
 #include "protocol/pack.h"
+#include "renderer/cpu/draw/splat_layers.h"
 #include "renderer/cpu/draw/traced.h"
 
 typedef struct {
@@ -41,7 +42,31 @@ static bool blend_layers(const round_pass *pass, size_t tile, ff_area area, ff_t
     ff_piece_list pieces =
         pass->round.wire_color ? (ff_piece_list){0} : ff_bin_of(&pass->bins->translucent, tile);
     return ff_blend_layers(tools, &pass->round, area, pieces, layer, canvas,
-                           &pass->tiles[tile].layers);
+                           &pass->tiles[tile].layers) &&
+           (!pass->round.splats ||
+            ff_blend_splats_before(tools, &pass->round, pass->finish, area, pieces, layer, canvas));
+}
+
+// Splats may lie between any two layers.
+static bool blend_all_layers(const round_pass *pass, size_t tile, ff_area area, ff_tools *tools,
+                             ff_canvas *canvas) {
+    if (!pass->round.splats) {
+        return blend_layers(pass, tile, area, tools, FF_ALL_LAYERS, canvas);
+    }
+    bool fine = blend_layers(pass, tile, area, tools, FF_NO_LAYER, canvas);
+    for (int32_t layer = pass->tiles[tile].layers; fine && layer-- > 0;) {
+        fine = blend_layers(pass, tile, area, tools, layer, canvas);
+    }
+    return fine;
+}
+
+static bool lay_film(const round_pass *pass, size_t tile, ff_area area, ff_tools *tools,
+                     ff_canvas *canvas) {
+    const ff_round *round = &pass->round;
+    ff_piece_list pieces = ff_bin_of(&pass->bins->translucent, tile);
+    return ff_lay_film(tools, round, pass->finish, area, pieces, canvas) &&
+           (!round->splats ||
+            ff_blend_splats_around_film(tools, round, pass->finish, area, pieces, canvas));
 }
 
 static bool draw_at_once(void *context, size_t tile, ff_area area, ff_tools *tools) {
@@ -51,11 +76,9 @@ static bool draw_at_once(void *context, size_t tile, ff_area area, ff_tools *too
         return false;
     }
     canvas.values = aligned_for_lanes(tools->canvas.items);
-    bool drawn = pass->round.film
-                     ? ff_lay_film(tools, &pass->round, pass->finish, area,
-                                   ff_bin_of(&pass->bins->translucent, tile), &canvas)
-                     : ff_shade_solids(tools, &pass->round, area, &canvas) &&
-                           blend_layers(pass, tile, area, tools, FF_ALL_LAYERS, &canvas);
+    bool drawn = pass->round.film ? lay_film(pass, tile, area, tools, &canvas)
+                                  : ff_shade_solids(tools, &pass->round, area, &canvas) &&
+                                        blend_all_layers(pass, tile, area, tools, &canvas);
     return drawn && finish_canvas(pass, tile, area, tools, &canvas);
 }
 
@@ -180,13 +203,14 @@ bool ff_draw_round(ff_workshop *workshop, ff_round_bins *bins, const ff_round *r
     const ff_tiling tiling =
         ff_canvas_tiling((int32_t)visible->frustum.width, (int32_t)visible->frustum.height);
     const size_t size = (size_t)tiling.count * sizeof(tile_state);
-    round_pass pass = {*round,
-                       bins,
-                       finish,
-                       {.stride = (size_t)round->samples * FF_TILE_PIXELS + STAGGER,
-                        .samples = round->samples,
-                        .unlit = ff_has_unlit_color(visible, round->wire_color || round->film)},
-                       ff_pool_borrow(&workshop->pool, size)};
+    round_pass pass = {
+        *round,
+        bins,
+        finish,
+        {.stride = (size_t)round->samples * FF_TILE_PIXELS + STAGGER,
+         .samples = round->samples,
+         .unlit = ff_has_unlit_color(visible, round->wire_color || round->film || round->splats)},
+        ff_pool_borrow(&workshop->pool, size)};
     if (!pass.tiles ||
         !ff_bins_fill(&bins->translucent, visible, &tiling, FF_BUCKETS_TRANSLUCENT) ||
         !ff_bins_fill(&bins->marked, visible, &tiling, 0)) {

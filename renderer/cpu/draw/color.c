@@ -6,6 +6,8 @@
 typedef struct {
     const ff_planes *rough, *values;
     ff_destination to;
+    const ff_splat_picture *splats; // or NULL
+    const ff_surfaces *solids;      // with them
 } smoothing_pass;
 
 static const float *wire_color(const ff_effects *effects) {
@@ -24,16 +26,17 @@ static bool borrow_planes(const ff_color_pass *pass, ff_finish *finish, ff_plane
     const struct {
         ff_planes *planes;
         int channels;
-    } wanted[] = {
-        {&finish->lit, sums ? 4 : 0},
-        {&finish->unlit,
-         sums && ff_has_unlit_color(pass->centres->visible, wire_color(effects) || pass->film) ? 4
-                                                                                               : 0},
-        {&finish->mapped, sums && !glows ? 4 : 0},
-        {&finish->glow, glows ? 3 : 0},
-        {&finish->ink, effects->outline.enabled && pass->samples > 1},
-        {&finish->values, smooths},
-        {rough, smooths}};
+    } wanted[] = {{&finish->lit, sums ? 4 : 0},
+                  {&finish->unlit, sums && ff_has_unlit_color(pass->centres->visible,
+                                                              wire_color(effects) || pass->film ||
+                                                                  pass->centres->splats)
+                                       ? 4
+                                       : 0},
+                  {&finish->mapped, sums && !glows ? 4 : 0},
+                  {&finish->glow, glows ? 3 : 0},
+                  {&finish->ink, effects->outline.enabled && pass->samples > 1},
+                  {&finish->values, smooths},
+                  {rough, smooths}};
     for (size_t at = 0; at < FF_COUNT(wanted); at++) {
         if (wanted[at].channels &&
             !ff_borrow_planes(&pass->centres->workshop->pool, (int32_t)pass->shot->frustum.width,
@@ -89,13 +92,14 @@ static bool draw_round(const ff_color_pass *pass, const ff_finish *finish, bool 
                       .wire_width = ff_wire_width(effects),
                       .wire_color = wire_color(effects),
                       .sky = effects->background.kind == FF_BACKGROUND_ENVIRONMENT,
-                      .film = pass->film};
+                      .film = pass->film,
+                      .splats = centres->splats};
     ff_seen_surfaces off_centre[FF_SAMPLE_RUN];
     for (uint32_t sample = 0; sample < round.samples; sample++) {
         round.offsets[sample] = ff_sample_offset(round.first_sample + sample, pass->samples);
         off_centre[sample] =
-            (ff_seen_surfaces){centres->workshop, centres->bins,         centres->visible,
-                               &lighting,         round.offsets[sample], true};
+            (ff_seen_surfaces){centres->workshop,     centres->bins, centres->visible, &lighting,
+                               round.offsets[sample], true,          centres->splats};
         if (!find_sample(pass, pass->samples > 1 ? &off_centre[sample] : centres, sample, finish,
                          &round)) {
             return false;
@@ -124,6 +128,9 @@ static bool smooth_edges(void *context, size_t tile, ff_area area, ff_tools *too
     (void)tools;
     const smoothing_pass *pass = context;
     ff_smooth_edges(pass->rough, pass->values, area, &pass->to);
+    if (pass->splats) {
+        ff_keep_splats_sharp(pass->splats, pass->solids, pass->rough, area, &pass->to);
+    }
     return true;
 }
 
@@ -150,8 +157,11 @@ bool ff_draw_color(const ff_color_pass *pass, bool *covered) {
         fine = ff_blur_planes(workshop, &finish.glow, bright, shot->effects->bloom.amount) &&
                ff_run_tiles(workshop, &rows, finish_glowing, &finish);
     }
-    return fine && (!rough.channels[0] ||
-                    ff_run_tiles(workshop, &rows, smooth_edges,
-                                 &(smoothing_pass){&rough, &finish.values,
-                                                   ff_destination_of(shot, FF_LAYER_COLOR)}));
+    if (!fine || !rough.channels[0]) {
+        return fine;
+    }
+    smoothing_pass smoothing = {&rough, &finish.values, ff_destination_of(shot, FF_LAYER_COLOR),
+                                pass->centres->splats};
+    return (!smoothing.splats || (smoothing.solids = ff_solid_surfaces(pass->centres))) &&
+           ff_run_tiles(workshop, &rows, smooth_edges, &smoothing);
 }

@@ -111,3 +111,28 @@ bool ff_blend_layers(ff_tools *tools, const ff_round *round, ff_area area, ff_pi
     }
     return true;
 }
+
+bool ff_find_layer_depths(ff_tools *tools, const ff_round *round, ff_area area,
+                          ff_piece_list pieces, uint32_t sample, int32_t layer, float *own,
+                          float *next) {
+    int32_t counts[FF_TILE_PIXELS];
+    if (pieces.count == 0) {
+        return true;
+    }
+    if (!list_fragments(tools, round, area, pieces, sample) ||
+        !order_fragments(tools, area, counts, &(int32_t){0})) {
+        return false;
+    }
+    for (size_t at = 0; at < tools->order.count; at++) {
+        const uint32_t index = tools->order.items[at].index;
+        const size_t pixel = ff_canvas_index(area, 0, tools->list.places[index]);
+        const float z = ff_z_of_depth(&tools->raster.camera, all(tools->list.depths[index]))[0];
+        const int32_t number = --counts[pixel];
+        if (number == layer) {
+            own[pixel] = z;
+        } else if (layer == FF_NO_LAYER || (number == layer - 1 && own[pixel] > 0)) {
+            next[pixel] = FF_MAX(next[pixel], z);
+        }
+    }
+    return true;
+}

@@ -2,7 +2,7 @@
 // each triangle. These steps fill a tile's canvas in turn, and are false if there is no memory.
 #pragma once
 
-#include "renderer/cpu/draw/surfaces.h"
+#include "renderer/cpu/draw/splats.h"
 #include "renderer/prepare/setup.h"
 #include "renderer/trace/film.h"
 
@@ -14,10 +14,11 @@ typedef struct {
     uint32_t all_samples;                    // of a pixel
     ff_float2 offsets[FF_SAMPLE_RUN];
     ff_surfaces solids[FF_SAMPLE_RUN];
-    float wire_width;        // of the edges that stand in for triangles; 0: their faces
-    const float *wire_color; // if they have one, `solids` holds all of them; else NULL
-    bool sky;                // the environment is the background
-    const ff_film *film;     // if the colour is traced
+    float wire_width;               // of the edges that stand in for triangles; 0: their faces
+    const float *wire_color;        // if they have one, `solids` holds all of them; else NULL
+    bool sky;                       // the environment is the background
+    const ff_film *film;            // if the colour is traced
+    const ff_splat_picture *splats; // if any show
 } ff_round;
 
 // Solid surfaces.
@@ -31,6 +32,12 @@ enum { FF_ALL_LAYERS = -1, FF_NO_LAYER = -2 };
 // `layers` to how many there are.
 bool ff_blend_layers(ff_tools *tools, const ff_round *round, ff_area area, ff_piece_list pieces,
                      int32_t layer, ff_canvas *canvas, int32_t *layers);
+
+// Where a pixel of a sample has that layer, sets its z in `own`, and that of the next nearer one in
+// `next`, if there is one. The farthest layer is the next to FF_NO_LAYER.
+bool ff_find_layer_depths(ff_tools *tools, const ff_round *round, ff_area area,
+                          ff_piece_list pieces, uint32_t sample, int32_t layer, float *own,
+                          float *next);
 
 // The unlit colours of `visualize`.
 bool ff_draw_markings(ff_tools *tools, const ff_round *round, ff_area area, ff_piece_list pieces,
@@ -67,6 +74,7 @@ static inline void ff_canvas_blend_unlit(const ff_canvas *canvas, size_t index,
         (float[]){0, 0, 0, alpha, color[0] * alpha, color[1] * alpha, color[2] * alpha, alpha}, 1);
 }
 
-static inline bool ff_has_unlit_color(const ff_visible *visible, bool wires_or_film) {
-    return wires_or_film || visible->visualized || (visible->features & FF_UNLIT);
+// Wires, a film and splats bring some of their own.
+static inline bool ff_has_unlit_color(const ff_visible *visible, bool from_others) {
+    return from_others || visible->visualized || (visible->features & FF_UNLIT);
 }

@@ -39,8 +39,14 @@ const ff_planes *ff_solid_relief(ff_seen_surfaces *seen) {
 }
 
 const ff_planes *ff_whole_relief(ff_seen_surfaces *seen) {
-    return shows_translucent(seen) ? relief_of(seen, ff_all_surfaces(seen), &seen->relief)
-                                   : ff_solid_relief(seen);
+    if (!shows_translucent(seen) && !seen->splats) {
+        return ff_solid_relief(seen);
+    }
+    const ff_planes *relief = relief_of(seen, ff_all_surfaces(seen), &seen->relief);
+    if (relief && seen->splats) {
+        ff_add_splat_relief(seen->splats, relief);
+    }
+    return relief;
 }
 
 void ff_seen_surfaces_give_back(ff_seen_surfaces *seen) {

@@ -2,16 +2,17 @@
 // wanted.
 #pragma once
 
-#include "renderer/cpu/draw/data.h"
+#include "renderer/cpu/draw/splats.h"
 
-// Set the members up to `numbered`, and leave the rest zero.
+// Set the members up to `splats`, and leave the rest zero.
 typedef struct {
     ff_workshop *workshop;
     ff_bins *bins; // working memory
     const ff_visible *visible;
     const ff_lighting *lighting;
     ff_float2 offset;
-    bool numbered; // else only their depths are wanted
+    bool numbered;                  // else only their depths are wanted
+    const ff_splat_picture *splats; // if any show; they are part of the whole relief alone
 
     ff_surfaces solids, all;
     ff_planes solid_relief, relief;

@@ -85,6 +85,7 @@ template <uint32_t POSSIBLE = UINT32_MAX> struct Finisher : ViewHost<POSSIBLE> {
 #include "shaders/lib/view.glsl"
 
 #include "shaders/lib/display.glsl"
+#include "shaders/lib/splat_cover.glsl"
 
     Finisher(const ff_finish *given, ff_area where)
         : ViewHost<POSSIBLE>{*given->lighting}, finish(*given), area(where) {
@@ -98,12 +99,23 @@ template <uint32_t POSSIBLE = UINT32_MAX> struct Finisher : ViewHost<POSSIBLE> {
         }
     }
 
+    float *place_in(const ff_canvas &canvas, int channel, uint32_t sample) {
+        return canvas.values + canvas.stride * (size_t)channel + (size_t)sample * FF_TILE_PIXELS +
+               ((y - area.top) * FF_TILE_WIDTH + x - area.left);
+    }
+
     vec4 read_canvas(const ff_canvas &canvas, int channel, uint32_t sample) {
-        const float *from = canvas.values + canvas.stride * (size_t)channel +
-                            (size_t)sample * FF_TILE_PIXELS +
-                            ((y - area.top) * FF_TILE_WIDTH + x - area.left);
+        const float *from = place_in(canvas, channel, sample);
         return vec4(real(load(from)), real(load(from + canvas.stride)),
                     real(load(from + 2 * canvas.stride)), real(load(from + 3 * canvas.stride)));
+    }
+
+    void write_canvas(const ff_canvas &canvas, int channel, uint32_t sample, const vec4 &color) {
+        float *to = place_in(canvas, channel, sample);
+        store(to, color.x.lanes);
+        store(to + canvas.stride, color.y.lanes);
+        store(to + 2 * canvas.stride, color.z.lanes);
+        store(to + 3 * canvas.stride, color.w.lanes);
     }
 
     // Each quarter of a pixel is tone-mapped apart, or the brightest would take the whole pixel and
@@ -260,6 +272,30 @@ __attribute__((flatten)) void ff_finish_glowing(const ff_finish *finish, ff_area
             colors.mapped = self.mapped(colors.lit, colors.unlit, glow);
             self.write(colors, glow);
         }
+    });
+}
+
+__attribute__((flatten)) void ff_lay_splats(const ff_finish *finish, const float *splats,
+                                            bool under, ff_area area, uint32_t sample,
+                                            const ff_canvas *canvas) {
+    Finisher<> self(finish, area);
+    const ff_canvas source = {(float *)splats, FF_TILE_PIXELS};
+    self.for_each([&] {
+        const vec4 color = self.read_canvas(source, 0, 0);
+        if (!some(color.w > 0)) {
+            return;
+        }
+        vec4 lit = self.read_canvas(*canvas, 0, sample);
+        vec4 unlit = self.read_canvas(*canvas, 4, sample);
+        if (under) {
+            const real share = color.w * max(1 - lit.w, 0);
+            unlit += vec4(self.decoded(min(vec3(color) / max(color.w, 1e-6F), 1)), 1) * share;
+            lit.w += share;
+        } else {
+            self.cover_with_splats(lit, unlit, self.background(), color);
+        }
+        self.write_canvas(*canvas, 0, sample, lit);
+        self.write_canvas(*canvas, 4, sample, unlit);
     });
 }
 

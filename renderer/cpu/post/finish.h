@@ -41,6 +41,12 @@ bool ff_add_canvas(const ff_finish *finish, const ff_canvas *canvas, ff_area are
 // Finishes an area from the sums, once the glow has been blurred.
 void ff_finish_glowing(const ff_finish *finish, ff_area area);
 
+// Lays premultiplied sRGB values over one sample of a canvas that has unlit colour and is not
+// blank. They are four channels, each laid out as a sample's. With `under`, they fill what it
+// leaves clear.
+void ff_lay_splats(const ff_finish *finish, const float *splats, bool under, ff_area area,
+                   uint32_t sample, const ff_canvas *canvas);
+
 // Writes the mean of a canvas's samples over the background, as rows of four half floats a pixel.
 void ff_write_backdrop(const ff_finish *finish, const ff_canvas *canvas, ff_area area,
                        const ff_destination *to);

@@ -12,6 +12,6 @@ typedef struct {
 // Adds the images to a target, and tells the shaders of them.
 void ff_gl_attach_ids(const ff_gl_ids *ids, ff_target *target, ff_defines *defines);
 
-// Fills the given images, and returns the depths.
+// Fills the given images, and returns the depths. They stay bound as the target.
 ff_image ff_gl_draw_data(const ff_gl_viewport *viewport, ff_gl_draw_list *visible,
                          const ff_gl_ids *ids, ff_image normal, ff_image albedo);

@@ -7,7 +7,7 @@ ff_image ff_gl_borrow_relief(const ff_gl_viewport *viewport) {
 }
 
 void ff_gl_draw_relief(const ff_gl_viewport *viewport, ff_gl_draw_list *visible, uint32_t buckets,
-                       ff_image relief) {
+                       const ff_gl_splats *splats, ff_image relief) {
     ff_target target = {.colors = {relief}, .depth = ff_gl_borrow_depth(viewport)};
     ff_gl_bind_target(viewport->gl, &target);
     ff_defines defines;
@@ -18,5 +18,6 @@ void ff_gl_draw_relief(const ff_gl_viewport *viewport, ff_gl_draw_list *visible,
         viewport, visible,
         &(ff_gl_draw_desc){
             .fragment = "data", .defines = &defines, .detail = FF_DETAIL_DATA, .buckets = buckets});
+    ff_gl_write_splat_data(viewport, splats, true);
     ff_gl_return_image(viewport->gl, &target.depth);
 }

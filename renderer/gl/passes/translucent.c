@@ -118,28 +118,36 @@ static void shade(const ff_gl_viewport *viewport, ff_gl_draw_list *visible, ff_g
 
 void ff_gl_draw_translucent(const ff_gl_viewport *viewport, ff_gl_draw_list *visible,
                             ff_gl_style style, const ff_gl_lighting *lighting,
-                            const ff_texture *background, const ff_gl_color *color) {
+                            const ff_gl_splats *splats, const ff_texture *background,
+                            const ff_gl_color *color) {
     ff_gl *gl = viewport->gl;
     layer current = {.number = 1, .solid_depth = color->depth};
     current.depth = ff_gl_borrow(viewport, GL_DEPTH_COMPONENT32F);
     current.last_depth = ff_gl_borrow(viewport, GL_DEPTH_COMPONENT32F);
+    ff_image back = color->depth; // of the next splats to lay; absent if there are none
     if (visible->scene->batches->features & FF_TRANSMISSION) {
         current.counts = ff_gl_borrow(viewport, GL_R32UI);
         ff_gl_clear_image(gl, &current.counts);
         // Glass looks at other pixels, where the same surfaces must be drawn by then. So the layers
         // are counted first, and every pixel's nearest is drawn last.
-        while (peel(viewport, visible, style, &current)) {
+        bool found = peel(viewport, visible, style, &current);
+        ff_gl_lay_splats(viewport, splats, current.depth, back, color);
+        back = (ff_image){0};
+        for (; found; found = peel(viewport, visible, style, &current)) {
             step(&current);
         }
         current.from_front = true;
         current.number--;
     }
     for (; current.number > 0 && peel(viewport, visible, style, &current); step(&current)) {
+        ff_gl_lay_splats(viewport, splats, current.depth, back, color);
+        back = current.depth;
         ff_image backdrop =
             current.from_front ? take_backdrop(viewport, background, color) : (ff_image){0};
         shade(viewport, visible, style, lighting, &current, color);
         ff_gl_return_image(gl, &backdrop);
     }
+    ff_gl_lay_splats(viewport, splats, (ff_image){0}, back, color);
     ff_gl_return_image(gl, &current.counts);
     ff_gl_return_image(gl, &current.depth);
     ff_gl_return_image(gl, &current.last_depth);

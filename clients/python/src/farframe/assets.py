@@ -20,6 +20,7 @@ class Asset:
         self.kind: str = description["kind"]
         self.bounds: list[list[float]] | None = description["bounds"]
         self.triangles: int = description["triangles"]
+        self.splats: int = description.get("splats", 0)
         self.parts: list[str] = description["parts"]
         self.materials: list[str] = description["materials"]
         self.joints: list[Document] = description.get("joints", [])

@@ -72,7 +72,8 @@ static bool read_property(ff_import *import, ff_ply_header *header, ff_bytes lin
     if (!read_type(import, word, &property.type)) {
         return false;
     }
-    int role = look_up(role_names, FF_PLY_ROLES, ff_scan_word(&line));
+    property.name = ff_scan_word(&line);
+    int role = look_up(role_names, FF_PLY_ROLES, property.name);
     bool is_vertex = ff_scan_equals(element->name, "vertex");
     if (role > 0 && property.is_list == (role >= FF_PLY_CORNERS) &&
         !(property.is_list && is_vertex) && !ff_ply_has(element, (ff_ply_role)role, 1)) {
@@ -195,6 +196,16 @@ bool ff_ply_header_read(ff_import *import, ff_ply_header *header) {
         }
     }
     return ff_import_refuse(import, "the PLY header is cut short: it has no end_header line");
+}
+
+const ff_ply_element *ff_ply_find_element(const ff_ply_header *header, const char *name) {
+    for (size_t i = 0; i < header->elements.count; i++) {
+        const ff_ply_element *element = &header->elements.items[i];
+        if (ff_scan_equals(element->name, name) && element->count > 0) {
+            return element;
+        }
+    }
+    return NULL;
 }
 
 void ff_ply_header_release(ff_ply_header *header) {

@@ -50,6 +50,7 @@ typedef struct {
     ff_ply_type type;
     bool is_list;
     ff_ply_type count_type;
+    ff_bytes name;
 } ff_ply_property;
 
 typedef struct {
@@ -74,6 +75,9 @@ typedef struct {
 } ff_ply_header;
 
 bool ff_ply_recognises(ff_bytes content);
+
+// The first of that name that is not empty, or NULL.
+const ff_ply_element *ff_ply_find_element(const ff_ply_header *header, const char *name);
 
 // Reads `import->file`. Release the header whatever the result.
 bool ff_ply_header_read(ff_import *import, ff_ply_header *header);

@@ -4,6 +4,7 @@
 #include "server/importer/formats/formats.h"
 #include "server/importer/formats/geometry.h"
 #include "server/importer/formats/ply/ply.h"
+#include "server/importer/formats/ply/splats.h"
 #include "server/importer/formats/ptex/ptex.h"
 
 // The triangles that one texture covers; all of them if there are not several.
@@ -165,10 +166,14 @@ static bool read_ply(ff_import *import) {
     if (!ff_ptex_find(import, &parameters)) {
         return false;
     }
-    ff_ply ply;
-    bool done =
-        ff_ply_read(import, &ply) &&
-        (parameters.path ? ff_ptex_read(import, &ply, parameters) : add_model(import, &ply));
+    ff_ply ply = {0};
+    bool done = ff_ply_header_read(import, &ply.header);
+    if (done && ff_ply_holds_splats(&ply.header)) {
+        done = ff_ply_read_splats(import, &ply.header);
+    } else {
+        done = done && ff_ply_read(import, &ply) &&
+               (parameters.path ? ff_ptex_read(import, &ply, parameters) : add_model(import, &ply));
+    }
     ff_ply_release(&ply);
     return done;
 }

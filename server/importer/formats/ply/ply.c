@@ -216,25 +216,11 @@ static bool read_others(ff_ply_reader *reader, const ff_ply_element *element, ff
     return done;
 }
 
-static const ff_ply_element *find_element(const ff_ply_header *header, const char *name) {
-    for (size_t i = 0; i < header->elements.count; i++) {
-        const ff_ply_element *element = &header->elements.items[i];
-        if (ff_scan_equals(element->name, name) && element->count > 0) {
-            return element;
-        }
-    }
-    return NULL;
-}
-
 bool ff_ply_read(ff_import *import, ff_ply *ply) {
-    *ply = (ff_ply){0};
     const ff_ply_header *header = &ply->header;
-    if (!ff_ply_header_read(import, &ply->header)) {
-        return false;
-    }
-    const ff_ply_element *vertices = find_element(header, "vertex");
-    const ff_ply_element *polygons = find_element(header, "face");
-    const ff_ply_element *faces = polygons ? polygons : find_element(header, "tristrips");
+    const ff_ply_element *vertices = ff_ply_find_element(header, "vertex");
+    const ff_ply_element *polygons = ff_ply_find_element(header, "face");
+    const ff_ply_element *faces = polygons ? polygons : ff_ply_find_element(header, "tristrips");
     if (!vertices) {
         return ff_import_refuse(import, "the PLY file has no vertices");
     }

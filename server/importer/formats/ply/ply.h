@@ -20,6 +20,6 @@ typedef struct {
     ff_ply_integers edges; // 2 an edge
 } ff_ply;
 
-// Reads `import->file`. Release the result whether or not this succeeds.
+// Given the header, and the rest zero. Release the result whether or not this succeeds.
 bool ff_ply_read(ff_import *import, ff_ply *ply);
 void ff_ply_release(ff_ply *ply);

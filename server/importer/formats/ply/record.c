@@ -119,6 +119,9 @@ bool ff_ply_reader_next(ff_ply_reader *reader, const ff_ply_element *element, si
         done = property->is_list
                    ? read_list(reader, property)
                    : read_value(reader, property->type, &reader->values[property->role]);
+        if (reader->scalars) {
+            reader->scalars[i] = reader->values[property->role];
+        }
     }
     ff_error *error = reader->import->error;
     return done || ff_fail(error, error->code, "PLY %.*s %zu of %zu: %s", FF_SHOW(element->name),

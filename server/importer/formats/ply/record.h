@@ -15,6 +15,7 @@ typedef struct {
     // The last record. A value that its element lacks is stale.
     double values[FF_PLY_ROLES];
     ff_ply_list corners, corner_uvs;
+    double *scalars; // if the caller gives room for them: its values by their places
 } ff_ply_reader;
 
 ff_ply_reader ff_ply_reader_start(ff_import *import, const ff_ply_header *header);

@@ -1,0 +1,8 @@
+// Gaussian splats in the .splat format.
+#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/import_once.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    ff_import_once(data, size, "model.splat");
+    return 0;
+}
