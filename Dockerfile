@@ -33,7 +33,7 @@ RUN . /etc/os-release \
     && install -d -o farframe -g farframe -m 0770 /var/lib/farframe
 
 # Without `graphics` the runtime leaves out EGL. Some Kubernetes hosts mount the driver in /usr/local/nvidia.
-ENV NVIDIA_DRIVER_CAPABILITIES=graphics,utility,compute \
+ENV NVIDIA_DRIVER_CAPABILITIES=graphics,utility,compute,video \
     LD_LIBRARY_PATH=/usr/local/nvidia/lib64 \
     FARFRAME_LISTEN=0.0.0.0:7373 \
     FARFRAME_DATA_DIR=/var/lib/farframe

@@ -14,7 +14,7 @@ function(ff_find_library name)
   target_link_libraries(deps::${name} INTERFACE "${${name}_LIBRARY}")
 endfunction()
 
-foreach(name draco epoxy fribidi harfbuzz lcms2 pugixml spng stb)
+foreach(name draco epoxy ffnvcodec fribidi harfbuzz lcms2 openh264 pugixml spng stb vpx)
   ff_find_module(${name} ${name})
 endforeach()
 foreach(name cjson crypto curl deflate exif seccomp turbojpeg uv webp webpmux xxhash zip zstd)

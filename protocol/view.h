@@ -241,16 +241,21 @@ typedef enum {
     FF_FORMAT_TIFF,
     FF_FORMAT_PREVIEW,
     FF_FORMAT_PLY,
+    FF_FORMAT_H264,
+    FF_FORMAT_MP4,
+    FF_FORMAT_WEBM,
     FF_FORMAT_COUNT
 } ff_format;
 
 // How one output is turned into bytes.
 typedef struct {
     ff_format format;
-    uint32_t quality; // 90; JPEG and WebP
+    uint32_t quality; // 90; JPEG, WebP and video
     bool lossless;    // WebP
     bool scale_given; // what is too far for it may then be written as 0
     double scale;     // 1000; units a metre in a 16-bit PNG
+    uint32_t bitrate; // of video, in bits a second; 0 keeps `quality` instead
+    double fps;       // 30; of video
 } ff_encoding;
 
 typedef struct {

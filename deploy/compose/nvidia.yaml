@@ -9,4 +9,4 @@ services:
           devices:
             - driver: nvidia
               count: all
-              capabilities: [gpu, graphics, utility, compute]
+              capabilities: [gpu, graphics, utility, compute, video]

@@ -10,7 +10,12 @@
     (FF_BIT(FF_OUTPUT_ID) | FF_BIT(FF_OUTPUT_CLASS) | FF_BIT(FF_OUTPUT_MATERIAL))
 
 #define FF_DEFAULT_ENCODING(chosen)                                                                \
-    ((ff_encoding){.format = (chosen), .quality = 90, .scale = 1000})
+    ((ff_encoding){.format = (chosen), .quality = 90, .scale = 1000, .fps = 30})
+
+// The most pixels are those of H.264's level 5.2, in whole macroblocks.
+enum { FF_LONGEST_VIDEO_SIDE = 4096, FF_MOST_VIDEO_PIXELS = 4096 * 2304 };
+enum { FF_LEAST_BITRATE = 10000, FF_MOST_BITRATE = 200000000, FF_MOST_FPS = 1000 };
+#define FF_LEAST_FPS 0.1
 
 typedef struct {
     const char *name;
@@ -34,12 +39,30 @@ static inline ff_format_facts ff_format_describe(ff_format format) {
         [FF_FORMAT_TIFF] = {"tiff", "tiff", "image/tiff", FF_ALL_OUTPUTS, INT32_MAX},
         [FF_FORMAT_PREVIEW] = {"preview", "png", "image/png", FF_ALL_OUTPUTS, INT32_MAX},
         [FF_FORMAT_PLY] = {"ply", "ply", "model/x-ply", FF_BIT(FF_OUTPUT_POSITION), INT32_MAX},
+        [FF_FORMAT_H264] = {"h264", "h264", "video/h264", FF_BIT(FF_OUTPUT_COLOR),
+                            FF_LONGEST_VIDEO_SIDE},
+        [FF_FORMAT_MP4] = {"mp4", "mp4", "video/mp4", FF_BIT(FF_OUTPUT_COLOR),
+                           FF_LONGEST_VIDEO_SIDE},
+        [FF_FORMAT_WEBM] = {"webm", "webm", "video/webm", FF_BIT(FF_OUTPUT_COLOR),
+                            FF_LONGEST_VIDEO_SIDE},
     };
     return facts[format];
 }
 
 static inline bool ff_format_holds(ff_format format, ff_output output) {
     return (ff_format_describe(format).outputs & FF_BIT(output)) != 0;
+}
+
+// These hold a series of pictures, and are written by protocol/codec/video.
+static inline bool ff_format_is_video(ff_format format) {
+    return format == FF_FORMAT_H264 || format == FF_FORMAT_MP4 || format == FF_FORMAT_WEBM;
+}
+
+static inline bool ff_video_has_room(uint32_t width, uint32_t height) {
+    enum { BLOCK = 16 };
+    uint64_t blocks = (uint64_t)((width + BLOCK - 1) / BLOCK) * ((height + BLOCK - 1) / BLOCK);
+    return FF_MAX(width, height) <= FF_LONGEST_VIDEO_SIDE &&
+           blocks * BLOCK * BLOCK <= FF_MOST_VIDEO_PIXELS;
 }
 
 // NumPy's name for a sample type.

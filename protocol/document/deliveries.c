@@ -10,6 +10,24 @@ enum {
     QUERY_OUTPUTS = LIDAR_OUTPUTS & ~(OUTPUT(DEPTH) | OUTPUT(WINDOW_DEPTH) | OUTPUT(FLOW))
 };
 
+static const ff_delivery *keep(ff_deliveries *all, const ff_delivery *delivery) {
+    ff_delivery *kept = ff_map_get(&all->known, delivery, sizeof *delivery);
+    if (kept) {
+        return kept;
+    }
+    kept = ff_arena_copy(&all->request->arena, delivery, sizeof *delivery);
+    all->request->bytes_of_views += sizeof *delivery;
+    return kept && ff_map_put(&all->known, delivery, sizeof *delivery, kept) ? kept : NULL;
+}
+
+const ff_delivery *ff_delivery_without(ff_deliveries *all, const ff_delivery *delivery,
+                                       ff_output output) {
+    ff_delivery rest;
+    memcpy(&rest, delivery, sizeof rest);
+    rest.outputs &= ~FF_BIT(output);
+    return keep(all, &rest);
+}
+
 static const ff_delivery *intern(ff_deliveries *all, const ff_outputs *outputs) {
     ff_delivery delivery;
     memset(&delivery, 0, sizeof delivery); // padding too: it is a key
@@ -27,16 +45,12 @@ static const ff_delivery *intern(ff_deliveries *all, const ff_outputs *outputs) 
             given->lossless || (best && given->format == FF_FORMAT_WEBP && !desc->has_lossless);
         encoding->scale_given = given->scale_given;
         encoding->scale = given->scale;
+        encoding->bitrate = given->bitrate;
+        encoding->fps = given->fps;
         delivery.outputs |= FF_BIT(output);
         delivery.camera_frame |= desc->camera_frame ? FF_BIT(output) : 0;
     }
-    ff_delivery *kept = ff_map_get(&all->known, &delivery, sizeof delivery);
-    if (kept) {
-        return kept;
-    }
-    kept = ff_arena_copy(&all->request->arena, &delivery, sizeof delivery);
-    all->request->bytes_of_views += sizeof delivery;
-    return kept && ff_map_put(&all->known, &delivery, sizeof delivery, kept) ? kept : NULL;
+    return keep(all, &delivery);
 }
 
 static bool casts_rays(const ff_view *view) {

@@ -10,6 +10,7 @@ void ff_reading_start(ff_reading *reading, const ff_sources *sources, ff_error *
     reading->check = ff_check_start(sources);
     reading->reader = (ff_reader){&reading->check.arena, error, &reading->check};
     reading->strays = (ff_strays){&reading->check.arena};
+    reading->is_stream = false;
 }
 
 void ff_reading_free(ff_reading *reading) {
@@ -176,6 +177,7 @@ void ff_request_release(ff_request **request) {
     cJSON_Delete(parts->json);
     free(parts->inset_holder);
     free(parts->table);
+    free(parts->videos.items);
     ff_buffer_free(&parts->packed);
     ff_arena_free(&parts->arena);
     free(parts);
@@ -235,6 +237,11 @@ const ff_delivery *ff_request_delivery(const ff_request *request, size_t index) 
 
 const char *ff_request_view_name(const ff_request *request, size_t index) {
     return place_of(request, index)->name;
+}
+
+const ff_video *ff_request_video(const ff_request *request, size_t index) {
+    uint32_t number = place_of(request, index)->video;
+    return number ? &request->videos.items[number - 1] : NULL;
 }
 
 size_t ff_request_next_view(const ff_request *request, size_t index) {

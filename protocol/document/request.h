@@ -11,6 +11,14 @@ typedef struct {
     ff_encoding encodings[FF_OUTPUT_COUNT]; // of those outputs
 } ff_delivery;
 
+// The colour of some views, as one file or as one of a stream's views. Only the last of them
+// delivers a file.
+typedef struct {
+    ff_encoding encoding;
+    uint32_t width, height;
+    uint32_t frames, last_view;
+} ff_video;
+
 typedef struct {
     size_t view_count;       // at least 1
     const char *tag;         // JSON text, or NULL
@@ -24,7 +32,9 @@ typedef struct {
     const ff_scene *draft; // what a stream keeps of its patches; or NULL
     // Of a batch; else NULL. Its views are the `row_views` of the first row, then of the next.
     const ff_pose_table *table;
-    size_t row_views; // those that the request lists
+    size_t row_views;   // those that the request lists
+    size_t plane_count; // that those deliver
+    FF_LIST(ff_video) videos;
 } ff_request;
 
 // All that return a request return a new reference, or NULL with a pointer into `json` or
@@ -47,6 +57,8 @@ ff_view *ff_request_view(const ff_request *request, size_t index, ff_error *erro
 // Both last as long as the request. The name may be NULL.
 const ff_delivery *ff_request_delivery(const ff_request *request, size_t index);
 const char *ff_request_view_name(const ff_request *request, size_t index);
+// The one among `videos` that has that view's colour, or NULL.
+const ff_video *ff_request_video(const ff_request *request, size_t index);
 // The view to which that one's flow leads: the next picture of the same name. 0 if there is none.
 size_t ff_request_next_view(const ff_request *request, size_t index);
 // If all that a view's patch does is to place nodes, it is this record of ff_node_moves, and counts
@@ -75,8 +87,9 @@ ff_request *ff_request_rebase(const ff_request *stream, const ff_scene *stored,
 // That view of a stream as it was written, for as long as the request lasts; NULL if it lists none.
 const cJSON *ff_request_written_view(const ff_request *stream, size_t index);
 
-// Whether it has one view with one output, so that its reply needs no zip.
+// Whether its reply needs no zip: it has one view with one output, or only a video of all views.
 static inline bool ff_request_is_one_file(const ff_request *request) {
-    return request->view_count == 1 &&
-           __builtin_popcount(ff_request_delivery(request, 0)->outputs) == 1;
+    return request->plane_count == 1 &&
+           (request->view_count == 1 ||
+            (request->videos.count == 1 && request->videos.items->frames == request->view_count));
 }

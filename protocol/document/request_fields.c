@@ -8,7 +8,8 @@ enum { MOST_INSETS = 64, MOST_PICKS = 65536, LONGEST_TIMEOUT = 86400, WIDEST_WIN
 enum { LONGEST_VIEW_NAME = 64 };
 
 static const char *const formats[FF_FORMAT_COUNT] = {"raw",  "npy", "zstd", "png",     "jpeg",
-                                                     "webp", "exr", "tiff", "preview", "ply"};
+                                                     "webp", "exr", "tiff", "preview", "ply",
+                                                     "h264", "mp4", "webm"};
 static const char *const frames[] = {"world", "camera"};
 
 static const ff_output_desc default_output = {.encoding = FF_DEFAULT_ENCODING(FF_FORMAT_RAW)};
@@ -17,12 +18,17 @@ static const ff_field encoding_fields[] = {
     {"format", FF_AT(ff_output_desc, encoding.format), FF_ENUM(formats), "The kind of file",
      .required = true},
     {"quality", FF_FLAGGED(ff_output_desc, encoding.quality, has_quality),
-     FF_INTEGER(FF_RANGE(1, 100)), "Of JPEG and WebP; 90 by default"},
+     FF_INTEGER(FF_RANGE(1, 100)), "Of JPEG, WebP, and video with no bitrate; 90 by default"},
     {"lossless", FF_FLAGGED(ff_output_desc, encoding.lossless, has_lossless), &ff_bool_type,
      "Of WebP; off by default"},
     {"scale", FF_FLAGGED(ff_output_desc, encoding.scale, encoding.scale_given),
      FF_DOUBLE(FF_RANGE(0, 1e15), .above = true),
      "Units a metre in a 16-bit PNG; 1000 by default. If it is given, what is too far becomes 0"},
+    {"bitrate", FF_AT(ff_output_desc, encoding.bitrate),
+     FF_INTEGER(FF_RANGE(FF_LEAST_BITRATE, FF_MOST_BITRATE)),
+     "Of video, in bits a second; without it, video keeps its quality instead"},
+    {"fps", FF_AT(ff_output_desc, encoding.fps), FF_DOUBLE(FF_RANGE(FF_LEAST_FPS, FF_MOST_FPS)),
+     "Of video, in frames a second"},
     {"frame", FF_AT(ff_output_desc, camera_frame), FF_ENUM(frames),
      "The axes of normal and position; the camera's are OpenCV's"},
 };

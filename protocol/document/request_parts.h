@@ -11,6 +11,7 @@ typedef struct {
     const ff_delivery *delivery;
     const char *name;
     uint32_t next;        // as ff_request_next_view gives it
+    uint32_t video;       // its place among the videos, from 1; or 0
     ff_stray_list strays; // of its own patch
     bool only_moves;      // its patch is a record of ff_node_moves, and not text
     bool shares_insets;   // it has those of `inset_holder`
@@ -28,7 +29,8 @@ typedef struct {
     ff_buffer packed;
     size_t bytes_of_views; // of their names and deliveries
     ff_view_place *places; // one a view, and one for the end
-    ff_pose_table *table;  // a batch's; its numbers are in the arena
+    FF_ARRAY(ff_video) videos;
+    ff_pose_table *table; // a batch's; its numbers are in the arena
 
     // Streams only.
     cJSON *json;        // the request, with no patch and with an inline scene emptied
@@ -42,6 +44,7 @@ typedef struct {
     ff_reader reader; // its arena is the check's
     ff_request_outline outline;
     ff_strays strays; // that the scene may have
+    bool is_stream;
 } ff_reading;
 
 void ff_reading_start(ff_reading *reading, const ff_sources *sources, ff_error *error);

@@ -4,6 +4,7 @@
 
 #include "protocol/document/deliveries.h"
 #include "protocol/document/moves.h"
+#include "protocol/document/videos.h"
 #include "protocol/record/record.h"
 
 // Views multiply what a request costs. These bound it, in multiples of the largest JSON body.
@@ -163,11 +164,21 @@ static bool share_insets(packer *pack, ff_view *view) {
     return request->inset_holder != NULL;
 }
 
+static bool blame_outputs(const packer *pack) {
+    return pack->own.outputs ? within_view(pack, "outputs") : blame(pack, "outputs", NULL, NULL);
+}
+
 static bool add_delivery(packer *pack, ff_view *view) {
     ff_view_place *place = &pack->request->places[pack->index];
     place->delivery = ff_choose_delivery(&pack->deliveries, pack->own.outputs, view);
-    return place->delivery ||
-           (pack->own.outputs ? within_view(pack, "outputs") : blame(pack, "outputs", NULL, NULL));
+    return place->delivery || blame_outputs(pack);
+}
+
+static bool add_to_video(packer *pack, const ff_camera *camera) {
+    bool in_outputs;
+    return ff_add_to_video(&pack->deliveries, pack->index, camera, &in_outputs) ||
+           (in_outputs ? blame_outputs(pack)
+                       : blame(pack, "camera", pack->reading->outline.camera, pack->own.camera));
 }
 
 static bool add_name(packer *pack, bool is_picture) {
@@ -227,7 +238,7 @@ static bool add_record(packer *pack, const ff_scene *scene) {
     memset(&view, 0, sizeof view);
     bool is_picture = own->camera || !(own->query || outline->query);
     if (!(is_picture ? add_camera(pack, scene, &view) : add_query(pack, &view)) ||
-        !add_name(pack, is_picture)) {
+        !add_name(pack, is_picture) || !add_to_video(pack, &view.camera)) {
         return false;
     }
     const cJSON *effects =
@@ -358,12 +369,17 @@ bool ff_pack_views(ff_reading *reading, ff_request_parts *request) {
         view = view ? view->next : NULL;
         ff_arena_free(&pack.arena);
     }
+    for (size_t index = 0; sound && index < count; index++) {
+        request->summary.plane_count +=
+            __builtin_popcount(request->places[index].delivery->outputs);
+    }
     sound = sound && ((ff_drop_promises(&request->scene, pack.added) &&
                        ff_strays_describe(&reading->strays, request->scene, &pack.describer,
                                           &request->strays)) ||
                       ff_fail_memory(pack.reader.error));
     ff_map_free(&pack.describer.warnings);
     ff_map_free(&pack.deliveries.known);
+    ff_map_free(&pack.deliveries.first_of_video);
     ff_map_free(&pack.latest);
     ff_trie_release(pack.added);
     return sound;

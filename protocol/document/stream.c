@@ -37,6 +37,7 @@ static ff_request *finish(ff_reading *reading, const cJSON *json, history past) 
     ff_error *error = reading->reader.error;
     const cJSON *patch = reading->outline.patch;
     ff_scene *scene = ff_reading_patch(reading, past.scene);
+    reading->is_stream = true;
     ff_request_parts *parts = ff_reading_finish(reading, scene);
     ff_scene_release(&scene);
     if (!parts) {

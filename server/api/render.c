@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/frame/frame.h"
+#include "server/api/pieces.h"
 #include "server/api/warnings.h"
 #include "server/reply/error_frame.h"
 #include "server/system/io.h"
@@ -24,6 +25,12 @@ static void describe_reply(ff_call *call, const ff_piece *piece) {
     }
 }
 
+static void begin_reply(ff_call *call, const ff_piece *piece) {
+    call->begun = true;
+    describe_reply(call, piece);
+    ff_exchange_begin(call->exchange, 200, piece->content_type);
+}
+
 static void on_piece(void *context, ff_piece *piece) {
     ff_call *call = context;
     if (piece->last && !call->begun) {
@@ -31,11 +38,9 @@ static void on_piece(void *context, ff_piece *piece) {
         return;
     }
     if (!call->begun) {
-        call->begun = true;
-        describe_reply(call, piece);
-        ff_exchange_begin(call->exchange, 200, piece->content_type);
+        begin_reply(call, piece);
     }
-    ff_exchange_send(call->exchange, piece->buffers, piece->buffer_count, ff_release_of(piece));
+    ff_send_piece(call->exchange, piece);
 }
 
 static void fail_midway(ff_call *call, const ff_error *error, uint32_t view) {
@@ -117,6 +122,12 @@ void ff_call_render_piece(ff_call *call, ff_call_step *then) {
 static void send_whole(ff_call *call) {
     ff_piece *piece = call->last_piece;
     call->last_piece = NULL;
+    if (ff_piece_goes_in_parts(piece)) {
+        begin_reply(call, piece);
+        ff_send_piece(call->exchange, piece);
+        ff_exchange_end(call->exchange);
+        return;
+    }
     describe_reply(call, piece);
     ff_exchange_reply(call->exchange, 200, piece->content_type, piece->buffers, piece->buffer_count,
                       ff_release_of(piece));

@@ -16,7 +16,7 @@ const ff_route ff_routes[] = {
 
     {"POST", "/v1/render", "render", FF_ROLE_READ, ff_handle_render,
      "Render views of a scene, as a file, a zip or frames",
-     .body = {JSON, "RenderRequest"}, .reply = {PICTURES " " FF_FRAMES_TYPE}},
+     .body = {JSON, "RenderRequest"}, .reply = {PICTURES " video/mp4 video/webm " FF_FRAMES_TYPE}},
     {"GET", "/v1/render", "picture", FF_ROLE_READ, ff_handle_picture,
      "Render a picture that browsers may cache", FF_ROUTE_SIGNED, &ff_picture_query,
      .reply = {PICTURES}},

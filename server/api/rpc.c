@@ -8,7 +8,8 @@
 static const ff_method *const METHODS[] = {
     &ff_stream_update_method, &ff_stream_ack_method,   &ff_scene_patch_method, &ff_render_method,
     &ff_stream_pick_method,   &ff_stream_start_method, &ff_stream_stop_method, &ff_scene_put_method,
-    &ff_scene_get_method,     &ff_scene_delete_method, &ff_auth_method,        &ff_batch_method};
+    &ff_scene_get_method,     &ff_scene_delete_method, &ff_auth_method,        &ff_batch_method,
+    &ff_stream_key_method};
 
 static const cJSON NO_PARAMS = {.type = cJSON_Object};
 

@@ -61,4 +61,4 @@ void ff_session_drop_scenes(ff_session *session);
 extern const ff_method ff_auth_method, ff_scene_put_method, ff_scene_patch_method,
     ff_scene_get_method, ff_scene_delete_method, ff_render_method, ff_batch_method,
     ff_stream_start_method, ff_stream_update_method, ff_stream_ack_method, ff_stream_pick_method,
-    ff_stream_stop_method;
+    ff_stream_key_method, ff_stream_stop_method;

@@ -70,6 +70,8 @@ void ff_handle_info(ff_call *call) {
     ff_json_begin_object(&json, NULL);
     ff_json_string(&json, "version", FF_VERSION);
     ff_json_bool(&json, "read_only", call->role < FF_ROLE_WRITE);
+    ff_json_string(&json, "live_video",
+                   ff_queue_describe(call->api->queue).has_video_hardware ? "nvenc" : "openh264");
     write_limits(&json, &call->api->desc);
     write_workers(&json, call->api->queue);
     ff_json_end_object(&json);

@@ -78,6 +78,7 @@ static bool submit(ff_stream *stream, ff_error *error) {
     ff_plan plan = {ff_request_retain(stream->plan.request), stream->plan.revision};
     ff_job_desc job = {.account = stream->session->account,
                        .form = FF_REPLY_FRAMES,
+                       .videos = stream->videos,
                        .interactive = stream->samples == 0,
                        .samples = {stream->final_samples > 0, stream->samples},
                        .delay = stream->samples > 0 && stream->samples < REFINEMENT * REFINEMENT
@@ -156,10 +157,14 @@ static bool return_state(ff_rpc *rpc) {
     ff_stream *stream = rpc->stream;
     ff_api *api = rpc->session->api;
     ff_plan old = stream->plan;
-    if (!ff_ledger_replace(&api->ledger, (ff_holding){.request = rpc->plan.request},
+    if (!ff_videos_admit(api->queue, rpc->plan.request, stream->videos, &rpc->error) ||
+        !ff_ledger_replace(&api->ledger, (ff_holding){.request = rpc->plan.request},
                            (ff_holding){.request = old.request},
                            api->desc.api_limits.ephemeral_bytes, &rpc->error)) {
         return false;
+    }
+    if (!ff_videos_reserve(api->queue, rpc->plan.request, &stream->videos, &rpc->problem)) {
+        ff_videos_give_up(&stream->videos); // for lack of memory, which its frame will report
     }
     stream->plan = rpc->plan;
     rpc->plan = old;
@@ -236,6 +241,7 @@ void ff_stream_advance(ff_stream *stream) {
 void ff_stream_destroy(ff_stream *stream) {
     ff_api *api = stream->session->api;
     ff_job_cancel(&stream->job);
+    ff_videos_give_up(&stream->videos);
     drop_state(stream, &stream->plan.request);
     drop_state(stream, &stream->drawing);
     drop_state(stream, &stream->shown);
@@ -341,12 +347,12 @@ typedef struct {
     uint32_t stream, seq;
 } stream_params;
 
-static const ff_field stop_fields[] = {{"stream", FF_AT(stream_params, stream), &ff_uint32_type}};
+static const ff_field choice_fields[] = {{"stream", FF_AT(stream_params, stream), &ff_uint32_type}};
 static const ff_field ack_fields[] = {
     {"stream", FF_AT(stream_params, stream), &ff_uint32_type},
     {"seq", FF_AT(stream_params, seq), &ff_uint32_type, .required = true},
 };
-static const ff_type stop_type = {FF_STRUCT(stream_params, stop_fields)};
+static const ff_type choice_type = {FF_STRUCT(stream_params, choice_fields)};
 static const ff_type ack_type = {FF_STRUCT(stream_params, ack_fields)};
 
 static bool acknowledge(ff_rpc *rpc) {
@@ -360,6 +366,12 @@ static bool acknowledge(ff_rpc *rpc) {
     return true;
 }
 
+static bool request_key(ff_rpc *rpc) {
+    ff_videos_request_key(rpc->stream->videos);
+    rpc->stream->unsent = true;
+    return true;
+}
+
 static bool stop(ff_rpc *rpc) {
     ff_stream_destroy(rpc->stream);
     return true;
@@ -367,4 +379,7 @@ static bool stop(ff_rpc *rpc) {
 
 const ff_method ff_stream_ack_method = {"stream.ack", &ack_type, ff_stream_find,
                                         .commit = acknowledge};
-const ff_method ff_stream_stop_method = {"stream.stop", &stop_type, ff_stream_find, .commit = stop};
+const ff_method ff_stream_key_method = {"stream.key", &choice_type, ff_stream_find,
+                                        .commit = request_key};
+const ff_method ff_stream_stop_method = {"stream.stop", &choice_type, ff_stream_find,
+                                         .commit = stop};

@@ -14,7 +14,8 @@ struct ff_stream {
     bool heavy;       // too large to be updated on the loop
     uint64_t updates, seq, acknowledged;
 
-    ff_job *job; // one state is drawn at a time
+    ff_job *job;       // one state is drawn at a time
+    ff_videos *videos; // for the newest state
     ff_request *drawing, *shown;
     uint64_t drawn_updates;
     uint32_t samples, final_samples; // of a traced state: in its latest picture, and in its last

@@ -120,6 +120,7 @@ static bool start(daemon_state *daemon, ff_error *error) {
                            .limits = options->api.queue_limits,
                            .devices = options->devices,
                            .require_gpu = options->require_gpu,
+                           .software_video = options->software_video,
                            .workers = (uint32_t)options->workers,
                            .on_started = on_workers_started,
                            .context = daemon};

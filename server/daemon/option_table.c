@@ -34,6 +34,7 @@ const ff_option ff_option_table[] = {
     {"device", FF_OPTION_LIST, AT(devices), "SPEC",
      "an index, cuda:N, a UUID or software; repeatable (default: every GPU)"},
     {"require_gpu", FF_OPTION_SWITCH, AT(require_gpu), "", "fail instead of rendering in software"},
+    {"software_video", FF_OPTION_SWITCH, AT(software_video), "", "encode live video without the GPU"},
     {"importers", FF_OPTION_COUNT, AT(importers), "N", "imports that run at once (default: one a core)"},
     {"token_file", FF_OPTION_TEXT, AT(token_file), "FILE", "holds the token that allows everything"},
     {"read_token_file", FF_OPTION_TEXT, AT(read_token_file), "FILE",

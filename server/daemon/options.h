@@ -14,7 +14,7 @@ typedef struct {
     ff_names devices;
     uint64_t workers, importers;
     double drain_delay, drain_timeout;
-    bool require_gpu, exit_with_parent, is_private;
+    bool require_gpu, software_video, exit_with_parent, is_private;
     ff_page_printer *page; // if set, print that and do nothing else
 } ff_options;
 

@@ -30,7 +30,8 @@ static void encode(uv_work_t *work) {
     encoding *self = (encoding *)work;
     double start = ff_monotonic_seconds();
     ff_task *task = self->task;
-    self->built = ff_reply_build(&task->job->reply, &self->view, &task->part, &self->error);
+    self->built = (!task->video || ff_task_encode_video(task, &self->view, &self->error)) &&
+                  ff_reply_build(&task->job->reply, &self->view, &task->part, &self->error);
     self->seconds = ff_monotonic_seconds() - start;
 }
 
@@ -68,24 +69,54 @@ static void start_encoding(ff_task *task) {
     uv_queue_work(queue->desc.loop, &self->work, encode, on_encoded);
 }
 
+static void hand_to_thread(ff_task *task) {
+    if (task->job->desc.interactive) {
+        start_encoding(task);
+    } else {
+        TAILQ_INSERT_TAIL(&task->job->queue->to_encode, task, in_line);
+    }
+}
+
 void ff_encoder_accept(ff_task *task) {
     ff_job *job = task->job;
     encoding here = {.task = task, .view = ff_task_result(task)};
     task->state = FF_TASK_ENCODING;
     if (job->ended || job->desc.request->table) {
         ff_task_complete(task);
+    } else if (task->video) {
+        task->state = FF_TASK_DRAWN;
+        ff_queue_wake(job->queue);
     } else if (ff_reply_is_quick(&job->reply, &here.view)) {
         encode(&here.work);
         conclude(&here);
-    } else if (job->desc.interactive) {
-        start_encoding(task);
     } else {
-        TAILQ_INSERT_TAIL(&job->queue->to_encode, task, in_line);
+        hand_to_thread(task);
+    }
+}
+
+// A view enters its video once all the views before it have been drawn, and have entered theirs.
+static void advance_videos(ff_job *job) {
+    for (ff_task *task = TAILQ_FIRST(&job->tasks), *next; task; task = next) {
+        next = TAILQ_NEXT(task, in_job);
+        if (task->state < FF_TASK_DRAWN || task->index > job->failed_view ||
+            (task->state == FF_TASK_DRAWN && !ff_task_claim_video(task))) {
+            return;
+        }
+        if (task->state == FF_TASK_DRAWN) {
+            task->state = FF_TASK_ENCODING;
+            hand_to_thread(task);
+        }
     }
 }
 
 // One more than there are cores. The rest wait here, where a stream can pass them.
 void ff_encoders_run(ff_queue *queue) {
+    ff_job *job;
+    TAILQ_FOREACH(job, &queue->jobs, link) {
+        if (job->desc.videos && !job->ended) {
+            advance_videos(job);
+        }
+    }
     for (ff_task *task; (task = TAILQ_FIRST(&queue->to_encode));) {
         if (!task->job->ended && queue->encodes_running > queue->cores) {
             return;

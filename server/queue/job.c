@@ -41,6 +41,7 @@ static void destroy_task(ff_task *task) {
         TAILQ_REMOVE(&job->tasks, task, in_job);
     }
     leave_slice(task);
+    ff_task_leave_video(task);
     ff_reply_part_free(&task->part);
     free(task->report);
     free(task->view);
@@ -54,6 +55,7 @@ void ff_job_release(ff_job *job) {
     }
     ff_dispose_request(job->queue->desc.loop, &job->desc.request);
     ff_job_unpin_packs(job);
+    ff_videos_release(&job->desc.videos);
     ff_account_release(&job->desc.account);
     ff_reply_index_free(&job->index);
     ff_lent_layout_close(&job->lent);
@@ -115,13 +117,18 @@ static ff_job *create_job(ff_queue *queue, const ff_job_desc *desc) {
 
 bool ff_queue_submit(ff_queue *queue, const ff_job_desc *desc, ff_job **job, ff_error *error) {
     ff_request *request = desc->request;
-    bool admitted = admit(queue, request, error);
+    ff_videos *reserved = NULL;
+    bool admitted = admit(queue, request, error) &&
+                    (desc->videos || ff_videos_reserve(queue, request, &reserved, error));
     *job = admitted ? create_job(queue, desc) : NULL;
     if (!*job) {
         queue->status.requests_refused++;
+        ff_videos_give_up(&reserved);
         ff_dispose_request(queue->desc.loop, &request);
         return admitted && ff_fail_memory(error);
     }
+    (*job)->reserved = reserved;
+    (*job)->desc.videos = ff_videos_retain(reserved ? reserved : desc->videos);
     queue->status.queued_requests++;
     queue->status.queued_views += request->view_count;
     queue->status.queued_bytes += request->memory;
@@ -153,9 +160,11 @@ static void end_job(ff_job *job) {
     status->queued_bytes -= job->desc.request->memory;
     status->queued_views -= job->desc.request->view_count - job->delivered;
     withdraw_slices(job);
+    ff_videos_give_up(&job->reserved);
     for (ff_task *task = TAILQ_FIRST(&job->tasks), *next; task; task = next) {
         next = TAILQ_NEXT(task, in_job);
-        if (task->state == FF_TASK_WAITING || task->state == FF_TASK_READY) {
+        if (task->state == FF_TASK_WAITING || task->state == FF_TASK_DRAWN ||
+            task->state == FF_TASK_READY) {
             destroy_task(task);
         }
     }
@@ -236,6 +245,7 @@ ff_task *ff_job_next_task(ff_job *job) {
     }
     task->index = job->made++;
     task->view = view;
+    task->video = ff_request_video(job->desc.request, task->index);
     if (job->desc.samples.given) {
         set_samples(&view->effects, job->desc.samples.value);
     }
@@ -272,6 +282,7 @@ void ff_task_complete(ff_task *task) {
         destroy_task(task);
         return;
     }
+    ff_task_leave_video(task);
     task->state = FF_TASK_READY;
     task->ready_at = ff_monotonic_seconds();
     job->view_overhead = FF_MAX(job->view_overhead, TASK_BYTES + ff_reply_part_size(&task->part));
@@ -356,10 +367,11 @@ static ff_task *take_directory_piece(ff_job *job) {
 
 static void hand_over(ff_job *job, ff_piece *piece) {
     const ff_job_desc *desc = &job->desc;
-    if (job->ended) {
+    if (job->ended || piece->buffer_count == 0) {
         ff_piece_release(piece);
         return;
     }
+    ff_task_note_video_delivered((ff_task *)piece);
     bool last = piece->last;
     desc->on_piece(desc->context, piece);
     if (last && !job->ended) {

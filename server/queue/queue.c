@@ -83,6 +83,9 @@ bool ff_queue_create(const ff_queue_desc *desc, ff_queue **queue, ff_error *erro
         ff_queue_close(&made);
         return false;
     }
+    if (!desc->software_video) {
+        ff_video_hardware_try(made);
+    }
     *queue = made;
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include "protocol/document/request.h"
 #include "server/queue/lent_memory.h"
+#include "server/queue/videos.h"
 #include "server/reply/piece.h"
 #include "server/store/store.h"
 
@@ -19,6 +20,8 @@ typedef struct ff_job ff_job;
     X(connection_credit, 64ULL << 20, "bytes of frames that one connection has not yet read")      \
     X(total_credit, 1ULL << 30, "bytes of frames that all connections have not yet read")          \
     X(worker_memory, 4ULL << 30, "bytes of assets that a worker keeps")                            \
+    X(video_encoders, 16, "videos that streams and requests encode at once")                       \
+    X(video_bytes, 2ULL << 30, "bytes in an MP4 or a WebM file")                                   \
     X(view_seconds, 300, "seconds for a view; a request's timeout may only be shorter")
 
 typedef struct {
@@ -38,7 +41,8 @@ typedef struct {
     ff_queue_limits limits;
     ff_names devices; // an index, cuda:N, a UUID or "software"; none: every GPU, else software
     bool require_gpu;
-    uint32_t workers; // in all; 0: one a GPU, or one a core on software
+    bool software_video; // no GPU encodes it
+    uint32_t workers;    // in all; 0: one a GPU, or one a core on software
     // Once: `error` is NULL when the workers can render. After a failure, close the queue.
     // Jobs that are submitted earlier wait.
     void (*on_started)(void *context, const ff_error *error);
@@ -60,6 +64,7 @@ typedef struct {
     ff_account *account;
     ff_reply_form form;
     ff_lent_memory memory;   // checked; for frames. The descriptor stays the caller's
+    ff_videos *videos;       // a stream's, reserved for this request; else the job reserves its own
     bool interactive;        // a stream's state: it goes ahead of other work
     ff_maybe_uint32 samples; // in place of a traced request's; with 0 it is rasterised quickly
     double delay;            // seconds before it may start
@@ -117,7 +122,9 @@ typedef struct {
 typedef struct {
     uint64_t queued_requests, queued_views, queued_bytes; // waiting or running now
     uint64_t bytes_in_flight;                             // credit in use
-    uint64_t shared_bytes; // mapped for frames, in use or kept for reuse
+    uint64_t shared_bytes;   // mapped for frames, in use or kept for reuse
+    uint64_t video_encoders; // reserved
+    bool has_video_hardware; // it has passed its test
     // Totals since the start.
     uint64_t views_delivered, views_retried;
     uint64_t requests_failed, requests_refused, requests_cancelled;

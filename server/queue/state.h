@@ -30,6 +30,7 @@ struct ff_account {
 typedef enum {
     FF_TASK_WAITING,  // in its job's `waiting`
     FF_TASK_SENT,     // in a slice
+    FF_TASK_DRAWN,    // it waits for its turn in a video
     FF_TASK_ENCODING, // in the queue's `to_encode`, or on a thread
     FF_TASK_READY,    // for delivery in its turn
     FF_TASK_DELIVERED // the owner's until ff_piece_release
@@ -42,7 +43,8 @@ struct ff_task {
     ff_job *job; // a reference
     ff_task_state state;
     uint32_t index;
-    ff_view *view; // NULL for a piece of a zip's directory
+    ff_view *view;         // NULL for a piece of a zip's directory
+    const ff_video *video; // that has its colour, or NULL
     ff_plane_layout planes;
     ff_slice *slice; // a reference, from when it is sent for as long as it needs its pixels
     ff_plane_places places;
@@ -59,7 +61,8 @@ struct ff_job {
     TAILQ_ENTRY(ff_job) link;
     ff_queue *queue;
     size_t references;
-    ff_job_desc desc; // owns its request, its strings and a reference to its account
+    ff_job_desc desc;    // owns its request, its strings and references to its account and videos
+    ff_videos *reserved; // those videos until it ends, unless they are a stream's
     ff_reply_desc reply;
     ff_reply_index index;
     ff_lent_layout lent;
@@ -233,6 +236,22 @@ ff_finished_view ff_task_result(const ff_task *task);
 // Takes a task that has its report.
 void ff_encoder_accept(ff_task *task);
 void ff_encoders_run(ff_queue *queue);
+
+// videos.c
+// Both accept NULL. Releasing clears the pointer.
+ff_videos *ff_videos_retain(ff_videos *videos);
+void ff_videos_release(ff_videos **videos);
+// Gives the task its video's encoder, unless another has that.
+bool ff_task_claim_video(ff_task *task);
+// On any thread, for the task that has the encoder. Sets the view's `video`.
+bool ff_task_encode_video(ff_task *task, ff_finished_view *view, ff_error *error);
+// These two accept any task. A frame that is encoded but never delivered makes the next a key
+// frame.
+void ff_task_leave_video(const ff_task *task);
+void ff_task_note_video_delivered(const ff_task *task);
+
+// video_hardware.c
+void ff_video_hardware_try(ff_queue *queue);
 
 // missing_packs.c
 // Takes a task that a worker could not draw, and the recipes that it asked for.

@@ -76,7 +76,8 @@ static void write_camera(ff_json_writer *json, const ff_report *report) {
 }
 
 static void write_plane(ff_json_writer *json, const ff_encoded_plane *plane,
-                        const ff_encoding *encoding, const ff_view *view) {
+                        const ff_encoding *encoding, const ff_finished_view *finished) {
+    const ff_view *view = finished->view;
     ff_output_layout layout = ff_output_describe(plane->output);
     bool narrowed = encoding->format == FF_FORMAT_PNG && layout.type != FF_UINT8;
     double shape[] = {view->camera.height, view->camera.width, layout.channels};
@@ -90,6 +91,10 @@ static void write_plane(ff_json_writer *json, const ff_encoded_plane *plane,
     }
     if (view->camera_frame & FF_BIT(plane->output)) {
         ff_json_string(json, "frame", "camera");
+    }
+    if (encoding->format == FF_FORMAT_H264) {
+        ff_json_bool(json, "key", finished->video.frame.key);
+        ff_json_string(json, "codec", finished->video.frame.codec);
     }
     if (plane->file[0]) {
         ff_json_string(json, "file", plane->file);
@@ -261,7 +266,7 @@ void ff_write_header(ff_buffer *out, const ff_reply_desc *desc, const ff_finishe
     ff_json_begin_array(&json, "planes");
     for (size_t index = 0; index < planes->count; index++) {
         const ff_encoded_plane *plane = &planes->items[index];
-        write_plane(&json, plane, &delivery->encodings[plane->output], view->view);
+        write_plane(&json, plane, &delivery->encodings[plane->output], view);
     }
     ff_json_end_array(&json);
     if (view->view->annotations.enabled || (delivery->outputs & FF_BIT(FF_OUTPUT_ID))) {

@@ -12,7 +12,11 @@
 enum { QUICK_CHECKSUM_PIXELS = 256 * 256, QUICK_ENCODE_PIXELS = 16 * 16 };
 enum { QUICK_LIST_ITEMS = 64, QUICK_TAG_SIZE = 64 << 10 };
 
-enum { DIRECTORY_PIECE_ENTRIES = 4096, NANOSECONDS_A_MILLISECOND = 1000000 };
+enum {
+    DIRECTORY_PIECE_ENTRIES = 4096,
+    NANOSECONDS_A_MILLISECOND = 1000000,
+    MILLISECONDS_A_SECOND = 1000
+};
 
 static bool is_zip(const ff_reply_desc *desc) {
     return desc->form == FF_REPLY_FILES && !ff_request_is_one_file(desc->request);
@@ -72,6 +76,10 @@ static bool encode_plane(const ff_finished_view *view, const ff_encoding *encodi
                          ff_buffer *memory, ff_encoded_plane *plane, ff_error *error) {
     const ff_camera *camera = &view->view->camera;
     const void *samples = view->planes[plane->output];
+    if (ff_format_is_video(encoding->format)) {
+        plane->content = view->video.content;
+        return true;
+    }
     if (needs_no_encoder(encoding->format)) {
         ff_plane raw = ff_plane_of(plane->output, camera->width, camera->height, samples);
         if (encoding->format == FF_FORMAT_NPY) {
@@ -115,7 +123,8 @@ static bool encode_planes(const ff_request *request, const ff_finished_view *vie
             return ff_fail_within(error, "outputs");
         }
     }
-    planes->encode_ms = (double)(uv_hrtime() - start) / NANOSECONDS_A_MILLISECOND;
+    planes->encode_ms = (double)(uv_hrtime() - start) / NANOSECONDS_A_MILLISECOND +
+                        view->video.seconds * MILLISECONDS_A_SECOND;
     return true;
 }
 
@@ -234,16 +243,20 @@ static bool build_part(const ff_reply_desc *desc, const ff_finished_view *view, 
     part->piece = (ff_piece){.buffers = part->buffers,
                              .view = view->index,
                              .last = view->index + 1 == desc->request->view_count,
-                             .report = view->report};
+                             .report = view->report,
+                             .mapped = view->video.is_mapped ? view->video.content : (ff_bytes){0}};
     if (desc->form == FF_REPLY_FRAMES) {
         return build_frame(desc, view, &planes, part, error);
     }
     if (is_zip(desc)) {
         return build_zip_entries(desc, view, &planes, part, error);
     }
+    if (planes.count == 0) {
+        return true;
+    }
     const ff_encoded_plane *only = &planes.items[0];
-    ff_format_facts format =
-        ff_format_describe(ff_request_delivery(desc->request, 0)->encodings[only->output].format);
+    ff_format_facts format = ff_format_describe(
+        ff_request_delivery(desc->request, view->index)->encodings[only->output].format);
     part->piece.content_type = format.media_type;
     part->piece.extension = format.extension;
     if (only->warning[0]) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/codec/encode/encode.h"
+#include "protocol/codec/video/live.h"
 #include "protocol/document/request.h"
 #include "server/reply/piece.h"
 #include "server/reply/zip.h"
@@ -14,6 +15,14 @@ typedef struct {
     const char *revision; // or NULL
 } ff_reply_desc;
 
+// A view's colour, where that is video. The queue encodes it, since it depends on earlier views.
+typedef struct {
+    ff_bytes content;
+    bool is_mapped;      // it is a whole file
+    ff_live_frame frame; // else
+    double seconds;
+} ff_video_plane;
+
 // Borrowed for as long as its part lasts.
 typedef struct {
     uint32_t index;
@@ -21,6 +30,7 @@ typedef struct {
     const ff_report *report;
     const void *planes[FF_OUTPUT_COUNT]; // of the view's outputs
     const uint64_t *lent_offsets; // by output, if the planes are in the client's memory instead
+    ff_video_plane video;
 } ff_finished_view;
 
 // At most: for each output a zip header, an npy header and the content; then the JSON's two.
@@ -43,7 +53,8 @@ typedef struct {
 
 // Whether building the part takes so little time that the loop may do it.
 bool ff_reply_is_quick(const ff_reply_desc *desc, const ff_finished_view *view);
-// Any thread, with views in any order. Raw and npy planes are pointed to, not copied.
+// Any thread, with views in any order. Raw and npy planes are pointed to, not copied. The piece has
+// no buffers if the view adds nothing to the reply but a frame of its video.
 bool ff_reply_build(const ff_reply_desc *desc, const ff_finished_view *view, ff_reply_part *part,
                     ff_error *error);
 // The heap memory that it holds.

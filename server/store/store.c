@@ -58,6 +58,13 @@ void ff_store_close(ff_store **store) {
     *store = NULL;
 }
 
+bool ff_store_open_scratch(ff_store *store, int *file, ff_error *error) {
+    ff_store_path path = ff_temporary_path(&store->directory);
+    bool made = ff_file_create(&store->directory, path.text, file, error);
+    ff_path_remove(&store->directory, path.text);
+    return made;
+}
+
 ff_store_counters ff_store_count(ff_store *store) {
     return (ff_store_counters){.imports = store->importer.started,
                                .import_crashes = store->importer.crashed,

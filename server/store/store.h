@@ -31,6 +31,9 @@ void ff_store_interrupt(ff_store *store);
 // After all other calls have returned, and all uploads and transient assets are released.
 void ff_store_close(ff_store **store);
 
+// Opens an empty file with no name in the data directory, to read and write.
+bool ff_store_open_scratch(ff_store *store, int *file, ff_error *error);
+
 // A page of a listing, in byte order: at most `limit` items that come after `after` (NULL: all).
 typedef struct {
     const char *after;

@@ -117,6 +117,9 @@ static bool plan_launch(const ff_private_daemon_desc *desc, ff_arena *arena, lau
         "--private", desc->verbose ? "--log-level=info" : "--log-level=error"};
     memcpy(plan->arguments, fixed, sizeof fixed);
     size_t count = FF_COUNT(fixed);
+    if (!desc->for_browser) {
+        plan->arguments[count++] = "--software-video"; // it will have no stream
+    }
     for (const char *const *flag = desc->flags; *flag; flag++) {
         if (count + 1 == MOST_ARGUMENTS) {
             return ff_fail(error, FF_ERR_BAD_REQUEST, "too many devices");

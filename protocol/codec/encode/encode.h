@@ -23,7 +23,7 @@ static inline size_t ff_plane_size(const ff_plane *plane) {
     return (size_t)plane->width * plane->height * plane->channels * ff_sample_size(plane->type);
 }
 
-// One output of one view.
+// One output of one view, in a format that is no video.
 typedef struct {
     ff_output output;
     uint32_t width, height;
