@@ -20,7 +20,7 @@ static bool is_slab(const ff_mesh *mesh, int axis) {
     return true;
 }
 
-static bool is_floor(const ff_item *item, int *thin_axis) {
+static bool is_floor(const ff_item *item, int *thin_axis, ff_slab_finding *last) {
     ff_vec3 sides = extent(&item->mesh->bounds);
     int thinnest = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -28,15 +28,22 @@ static bool is_floor(const ff_item *item, int *thin_axis) {
         thinnest = sides.at[axis] < sides.at[thinnest] ? axis : thinnest;
     }
     *thin_axis = thinnest;
-    return item->mesh->topology == FF_TRIANGLES &&
-           sides.at[thinnest] < FLAT_SHARE * ff_length(sides) && is_slab(item->mesh, thinnest);
+    if (item->mesh->topology != FF_TRIANGLES ||
+        !(sides.at[thinnest] < FLAT_SHARE * ff_length(sides))) {
+        return false;
+    }
+    if (last->mesh != item->mesh || last->axis != thinnest) {
+        *last = (ff_slab_finding){item->mesh, thinnest, is_slab(item->mesh, thinnest)};
+    }
+    return last->is_slab;
 }
 
-ff_caster_bounds ff_find_casters(const ff_stage *stage, const ff_item_tree *tree) {
+ff_caster_bounds ff_find_casters(const ff_stage *stage, const ff_item_tree *tree,
+                                 ff_slab_finding *last) {
     const ff_item_summary *root = ff_item_tree_root(tree);
     ff_caster_bounds bounds = {root->casters, root->casters};
     if (root->largest_size > 0 &&
-        is_floor(&stage->items.items[root->largest], &bounds.floor_axis)) {
+        is_floor(&stage->items.items[root->largest], &bounds.floor_axis, last)) {
         // What casts nothing may still lie in the floor's shadow.
         ff_box others = ff_item_tree_bounds_without(tree, stage, root->largest);
         if (!ff_box_is_empty(&others) && ff_length(extent(&others)) < root->largest_size) {

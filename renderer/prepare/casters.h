@@ -12,4 +12,12 @@ typedef struct {
     int floor_axis; // of its mesh, along which it is thin
 } ff_caster_bounds;
 
-ff_caster_bounds ff_find_casters(const ff_stage *stage, const ff_item_tree *tree);
+// The last mesh whose vertices were looked through. Zero it when the stage's makeup changes.
+typedef struct {
+    const ff_mesh *mesh;
+    int axis;
+    bool is_slab;
+} ff_slab_finding;
+
+ff_caster_bounds ff_find_casters(const ff_stage *stage, const ff_item_tree *tree,
+                                 ff_slab_finding *last);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAF_ITEMS = 4, CURVE_BITS = 10, DEEPEST = 32 };
+enum { LEAF_ITEMS = 4, CURVE_BITS = 10, DEEPEST = 32, MOST_FRONT_A_MOVE = 4 };
 
 // The items of a leaf are those of the order from `first` up to `end`.
 typedef struct {
@@ -52,12 +52,6 @@ static bool summarise(ff_item_tree *tree, const ff_stage *stage, size_t node, bo
     return !same;
 }
 
-static void summarise_all(ff_item_tree *tree, const ff_stage *stage) {
-    for (size_t node = 2 * tree->leaves - 1; node > 0; node--) {
-        summarise(tree, stage, node, false);
-    }
-}
-
 // Puts two zeros between each of ten bits and the next.
 static uint32_t spread_bits(uint32_t bits) {
     bits = (bits | bits << 16) & 0x030000FF;
@@ -98,7 +92,7 @@ bool ff_item_tree_build(ff_item_tree *tree, const ff_stage *stage) {
     for (tree->leaves = 1; tree->leaves * LEAF_ITEMS < count;) {
         tree->leaves *= 2;
     }
-    tree->moved = 0;
+    tree->moved = tree->front = 0;
     if (!ff_array_reserve(&tree->nodes, 2 * tree->leaves) ||
         !ff_array_reserve(&tree->order, count) || !ff_array_reserve(&tree->leaf_of, count) ||
         !order_items(tree, stage)) {
@@ -108,8 +102,53 @@ bool ff_item_tree_build(ff_item_tree *tree, const ff_stage *stage) {
         tree->leaf_of.items[tree->order.items[at].index] =
             (uint32_t)(tree->leaves + at / LEAF_ITEMS);
     }
-    summarise_all(tree, stage);
+    for (size_t node = 2 * tree->leaves - 1; node > 0; node--) {
+        summarise(tree, stage, node, false);
+    }
     return true;
+}
+
+static void summarise_upwards(ff_item_tree *tree, const ff_stage *stage, size_t node) {
+    while (node > 0 && summarise(tree, stage, node, true)) {
+        node /= 2;
+    }
+}
+
+// Swaps an item with the first that is past the front, which then includes it.
+static void bring_to_front(ff_item_tree *tree, const ff_stage *stage, uint32_t item) {
+    uint32_t leaf = tree->leaf_of.items[item];
+    ff_keyed *order = tree->order.items;
+    size_t at = run_of(tree, leaf).first;
+    while (order[at].index != item) {
+        at++;
+    }
+    if (at >= tree->front) {
+        order[at].index = order[tree->front].index;
+        tree->leaf_of.items[order[at].index] = leaf;
+        order[tree->front].index = item;
+        tree->leaf_of.items[item] = (uint32_t)(tree->leaves + tree->front++ / LEAF_ITEMS);
+        summarise_upwards(tree, stage, leaf);
+    }
+}
+
+// The same items tend to move again. At the front of the order they share one way to the root, so
+// the still ones cost nothing however many they are.
+static void move_unsearched(ff_item_tree *tree, const ff_stage *stage, const ff_move *moves,
+                            size_t count, size_t moved) {
+    if (tree->front > MOST_FRONT_A_MOVE * moved) {
+        tree->front = 0;
+    }
+    for (const ff_move *move = moves; move < moves + count; move++) {
+        for (uint32_t item = move->first; item < move->first + move->count; item++) {
+            bring_to_front(tree, stage, item);
+        }
+    }
+    size_t last = tree->leaves + (FF_MAX(tree->front, 1) - 1) / LEAF_ITEMS;
+    for (size_t first = tree->leaves; first > 0; first /= 2, last /= 2) {
+        for (size_t node = first; node <= last; node++) {
+            summarise(tree, stage, node, false);
+        }
+    }
 }
 
 bool ff_item_tree_move(ff_item_tree *tree, const ff_stage *stage, const ff_move *moves,
@@ -118,21 +157,18 @@ bool ff_item_tree_move(ff_item_tree *tree, const ff_stage *stage, const ff_move 
     for (size_t at = 0; at < count; at++) {
         moved += moves[at].count;
     }
+    if (tree->unsearched) {
+        move_unsearched(tree, stage, moves, count, moved);
+        return true;
+    }
     tree->moved += moved;
     // Moves loosen it. Building it anew after so many costs each of them little.
-    if (!tree->unsearched && tree->moved > stage->items.count / 4) {
+    if (tree->moved > stage->items.count / 4) {
         return ff_item_tree_build(tree, stage);
-    }
-    if (moved > tree->leaves) {
-        summarise_all(tree, stage);
-        return true;
     }
     for (const ff_move *move = moves; move < moves + count; move++) {
         for (uint32_t item = move->first; item < move->first + move->count; item++) {
-            size_t node = tree->leaf_of.items[item];
-            while (node > 0 && summarise(tree, stage, node, true)) {
-                node /= 2;
-            }
+            summarise_upwards(tree, stage, tree->leaf_of.items[item]);
         }
     }
     return true;

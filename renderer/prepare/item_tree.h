@@ -22,6 +22,7 @@ typedef struct {
     FF_ARRAY(uint32_t) leaf_of; // each item's node
     size_t moved;               // items, since it was built
     bool unsearched;            // set it if only the summaries are read; moves then cost less
+    size_t front;               // if so, these many at the start of the order have moved lately
 } ff_item_tree;
 
 // Both are false if there is no memory.

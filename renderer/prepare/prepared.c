@@ -47,7 +47,8 @@ bool ff_prepare_casters(ff_prepared *prepared) {
     if (known && moves.count == 0) {
         return true;
     }
-    prepared->casters = ff_find_casters(stage, &prepared->tree);
+    prepared->slab = known ? prepared->slab : (ff_slab_finding){0};
+    prepared->casters = ff_find_casters(stage, &prepared->tree, &prepared->slab);
     if (known) {
         ff_change_log_move(&prepared->changes, stage, &prepared->batches, moves.items, moves.count);
     }

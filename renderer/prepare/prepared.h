@@ -22,9 +22,10 @@ typedef struct {
     ff_batches batches;
     ff_stage_version version; // of the tree
     ff_item_tree tree;
-    // These two are of the latest ff_prepare_casters.
+    // These are of the latest ff_prepare_casters.
     ff_stage_version casters_version;
     ff_caster_bounds casters;
+    ff_slab_finding slab;
     ff_change_log changes;
 } ff_prepared;
 

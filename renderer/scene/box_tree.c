@@ -8,33 +8,25 @@ bool ff_box_tree_resize(ff_box_tree *tree, size_t leaves) {
     return true;
 }
 
-static ff_box around_children(const ff_box_tree *tree, size_t at) {
-    ff_box box = tree->boxes.items[2 * at];
-    ff_box_add_box(&box, &tree->boxes.items[2 * at + 1]);
-    return box;
+// An empty box is FF_EMPTY_BOX here, so it needs no test.
+static inline ff_box around_both(ff_box a, const ff_box *b) {
+    return (ff_box){
+        FF_VEC3(FF_MIN(a.min.x, b->min.x), FF_MIN(a.min.y, b->min.y), FF_MIN(a.min.z, b->min.z)),
+        FF_VEC3(FF_MAX(a.max.x, b->max.x), FF_MAX(a.max.y, b->max.y), FF_MAX(a.max.z, b->max.z))};
 }
 
 void ff_box_tree_build(ff_box_tree *tree) {
+    ff_box *boxes = tree->boxes.items;
     for (size_t after = tree->leaves; after > 1; after--) {
-        tree->boxes.items[after - 1] = around_children(tree, after - 1);
+        boxes[after - 1] = around_both(boxes[2 * after - 2], &boxes[2 * after - 1]);
     }
 }
 
-static bool same_box(const ff_box *a, const ff_box *b) {
-    for (int axis = 0; axis < 3; axis++) {
-        if (a->min.at[axis] != b->min.at[axis] || a->max.at[axis] != b->max.at[axis]) {
-            return false;
-        }
-    }
-    return true;
-}
-
+// It goes all the way up, as a test for an unchanged box costs more than it saves.
 void ff_box_tree_refit(ff_box_tree *tree, size_t leaf) {
-    for (size_t at = (tree->leaves + leaf) / 2; at > 0; at /= 2) {
-        ff_box box = around_children(tree, at);
-        if (same_box(&box, &tree->boxes.items[at])) {
-            return;
-        }
-        tree->boxes.items[at] = box;
+    ff_box *boxes = tree->boxes.items;
+    ff_box box = boxes[tree->leaves + leaf];
+    for (size_t at = tree->leaves + leaf; at > 1; at /= 2) {
+        boxes[at / 2] = box = around_both(box, &boxes[at ^ 1]);
     }
 }

@@ -3,8 +3,9 @@
     /usr/bin/python3 tests/bench/gpu_feed.py [--rounds 5]
 
 Mesa poses as a GPU and draws nothing. Each mesh has a material of its own, and 20 of them move in
-each of 1,024 views of 64x64, with colour, depth and the default anti-aliasing. The least of the
-rounds counts. Fails if a view costs over twice as much among 5,000.
+each of 1,024 views of 64x64, with colour, depth and the default anti-aliasing. The floor has 60
+vertices for each mesh. The sizes take turns, and the least of each one's rounds counts.
+Fails if a view costs over 1.5 times as much among 5,000.
 """
 
 import argparse
@@ -17,7 +18,7 @@ from rig import fresh_daemon  # isort: skip  (it finds the modules below)
 
 from batch_kit import post
 
-SIZES, MOVED, ROWS, MOST_GROWTH = (50, 5_000), 20, 1024, 2
+SIZES, MOVED, ROWS, MOST_GROWTH = (50, 5_000), 20, 1024, 1.5
 CAMERA = {"width": 64, "height": 64, "eye": [0, 6, 8], "target": [0, 0, 0]}
 SUN = {"type": "directional", "direction": [-0.3, -1, -0.2]}
 
@@ -31,6 +32,11 @@ def scene_of(size, shadows, random):
         }
         for index in range(size)
     }
+    floor = random.uniform(-9, 9, (60 * size, 3)) * [1, 0, 1]
+    nodes["floor"] = {
+        "mesh": {"positions": floor.round(2).ravel().tolist()},
+        "position": [0, -4, 0],
+    }
     return {"nodes": nodes, "lights": {"sun": SUN | {"shadows": shadows}}}
 
 
@@ -38,8 +44,8 @@ def worker_seconds(daemon):
     return daemon.request("GET", "/v1/info").json()["workers"][0]["cpu_seconds"]
 
 
-def microseconds_a_view(daemon, random):
-    request = {"scene": "s", "camera": CAMERA, "outputs": {"color": "raw", "depth": "raw"}}
+def microseconds_a_view(daemon, size, random):
+    request = {"scene": f"s{size}", "camera": CAMERA, "outputs": {"color": "raw", "depth": "raw"}}
     request["nodes"] = [f"n{index}" for index in range(MOVED)]
     before = worker_seconds(daemon)
     post(daemon, request, random.uniform(-3, 3, (ROWS, MOVED, 7))).ok()
@@ -48,18 +54,20 @@ def microseconds_a_view(daemon, random):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=10)
     rounds = parser.parse_args().rounds
     os.environ |= {"force_gl_renderer": "A card", "GALLIUM_NOOP": "1", "FARFRAME_GL_DEBUG": "0"}
     random, worst = np.random.default_rng(1), 0
     print(f"Microseconds a view among {SIZES[0]:,} and {SIZES[1]:,} meshes")
     with fresh_daemon("--device=0", "--workers=1") as daemon:
         for shadows in False, True:
-            costs = []
+            costs = {size: [] for size in SIZES}
             for size in SIZES:
-                daemon.request("PUT", "/v1/scenes/s", scene_of(size, shadows, random)).ok()
-                costs.append(min(microseconds_a_view(daemon, random) for _ in range(rounds)))
-            small, large = costs
+                daemon.request("PUT", f"/v1/scenes/s{size}", scene_of(size, shadows, random)).ok()
+            for size in SIZES * rounds:
+                microseconds_a_view(daemon, size, random)  # which sends the scene to the GPU
+                costs[size].append(microseconds_a_view(daemon, size, random))
+            small, large = map(min, costs.values())
             name = "with shadows" if shadows else "without"
             print(f"{name:13} {small:.1f} and {large:.1f}: {large / small:.2f} times")
             worst = max(worst, large / small)

@@ -65,9 +65,10 @@ static void assert_sums_up_as_a_scan(const crowd *items, uint32_t left_out) {
 
 START_TEST(it_answers_as_a_scan_does_whatever_has_moved) {
     enum { STEPS = 120 };
-    const uint32_t count = COUNTS[_i];
+    const uint32_t count = COUNTS[_i / 2];
     crowd items;
-    crowd_start(&items, count, _i);
+    crowd_start(&items, count, _i / 2);
+    items.prepared.tree.unsearched = _i % 2;
     size_t found = 0;
     for (int step = 0; step < STEPS; step++) {
         ck_assert(ff_prepare(&items.prepared, &items.stage));
@@ -116,8 +117,28 @@ START_TEST(it_is_tight_again_after_many_moves) {
 }
 END_TEST
 
+START_TEST(unsearched_it_gathers_what_moves_in_few_leaves) {
+    enum { MOVERS = 20, APART = 211 };
+    crowd items;
+    crowd_start(&items, MOVERS * APART, 1);
+    ff_item_tree *tree = &items.prepared.tree;
+    tree->unsearched = true;
+    for (int step = 0; step < 3; step++) {
+        ck_assert(ff_prepare(&items.prepared, &items.stage));
+        assert_sums_up_as_a_scan(&items, APART);
+        for (uint32_t item = 0; item < MOVERS * APART; item += APART) {
+            ck_assert(step == 0 || tree->leaf_of.items[item] < tree->leaves + MOVERS);
+            crowd_move(&items, item, 1);
+        }
+    }
+    crowd_free(&items);
+}
+END_TEST
+
 void ff_test_item_tree(TCase *tests) {
-    tcase_add_loop_test(tests, it_answers_as_a_scan_does_whatever_has_moved, 0, FF_COUNT(COUNTS));
+    tcase_add_loop_test(tests, it_answers_as_a_scan_does_whatever_has_moved, 0,
+                        2 * FF_COUNT(COUNTS));
     tcase_add_test(tests, a_small_volume_costs_little_more_among_64_times_the_items);
+    tcase_add_test(tests, unsearched_it_gathers_what_moves_in_few_leaves);
     tcase_add_test(tests, it_is_tight_again_after_many_moves);
 }
