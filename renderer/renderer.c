@@ -27,6 +27,7 @@ struct ff_renderer {
     ff_error failure;
     uint64_t uses;
     uint64_t resident_when_shed;
+    bool has_traced; // since then; rays touch pages all over the packs
 };
 
 static void forget(void *context, const void *mesh_or_texture) {
@@ -170,6 +171,7 @@ void ff_world_take_row(ff_world *world, uint32_t row) {
 static bool update(ff_world *world, const ff_view *view, ff_frame *frame, ff_error *error) {
     ff_renderer *renderer = world->renderer;
     world->last_use = ++renderer->uses;
+    renderer->has_traced |= view->effects.trace.enabled;
     bool updated = ff_live_scene_update(world->scene, view, error);
     frame->missing.items =
         ff_library_take_missing(renderer->library, &frame->arena, &frame->missing.count);
@@ -226,7 +228,8 @@ static void keep_to_budget(ff_renderer *renderer) {
 
 static void shed_pages(ff_renderer *renderer) {
     uint64_t resident = ff_renderer_describe(renderer).resident_bytes;
-    if (resident >= renderer->resident_when_shed + SHEDDING_STEP) {
+    if (renderer->has_traced || resident >= renderer->resident_when_shed + SHEDDING_STEP) {
+        renderer->has_traced = false;
         ff_library_shed_pages(renderer->library);
         renderer->resident_when_shed = resident;
     }

@@ -19,7 +19,8 @@ enum {
     FF_FILM_ALBEDO,
     FF_FILM_NORMAL = FF_FILM_ALBEDO + 3,
     FF_FILM_DISTANCE = FF_FILM_NORMAL + 3,
-    FF_FILM_SPARE, // four
+    FF_FILM_EXCESS, // how many times brighter a pixel is than the filter takes it to be
+    FF_FILM_SPARE,  // four
     FF_FILM_PLANES = FF_FILM_SPARE + 4
 };
 
@@ -36,6 +37,8 @@ typedef struct {
 // `planes` has a bit for each. They start as zeros. False if there is no memory.
 bool ff_film_allocate(ff_film *film, int32_t width, int32_t height, uint32_t planes);
 void ff_film_free(ff_film *film);
+// The geometric mean of its light, over blocks that have any; else 1.
+float ff_film_typical_light(const ff_film *film);
 
 FF_INLINE float *ff_film_at(const ff_film *film, int plane, int32_t x, int32_t y) {
     return film->planes[plane] + ((int64_t)y * film->stride + x);

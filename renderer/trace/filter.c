@@ -7,6 +7,7 @@ _Static_assert(RADIUS << (ROUNDS - 1) <= FF_FILM_MARGIN, "taps stay within the f
 
 static const float TAPS[] = {1, 4, 6, 4, 1};
 static const float SPIKE_SAMPLES = 16; // with more, a spike is ever more likely a highlight
+static const float HIGHLIGHT_OVER_WHITE = 2, HIGHLIGHT_OVER_TYPICAL = 8; // a highlight is both
 static const float LEAST_ALBEDO = 0.02F;
 // Each difference, over its tolerance, lowers a tap's weight by a power of two.
 static const float NOISE_TOLERANCE = 4;     // variances
@@ -187,6 +188,21 @@ static void smooth(const ff_crew *crew, filter self) {
     }
 }
 
+// A highlight would flood its surroundings, so it is filtered as if it had only this much light.
+static void dim_highlights(const ff_film *film, float brightest) {
+    for (size_t at = 0; at < (size_t)film->stride * (size_t)film->height; at += FF_LANES) {
+        floats excess = all(1);
+        for (int channel = 0; channel < COLORS; channel++) {
+            excess = most(load(film->planes[FF_FILM_LIGHT + channel] + at) / brightest, excess);
+        }
+        for (int plane = FF_FILM_LIGHT; plane <= FF_FILM_LIGHT_NOISE; plane++) {
+            float *values = film->planes[plane] + at;
+            store(values, load(values) / (plane == FF_FILM_LIGHT_NOISE ? excess * excess : excess));
+        }
+        store(film->planes[FF_FILM_EXCESS] + at, excess);
+    }
+}
+
 // Textures keep their detail, as only the light that falls on them is filtered.
 static void divide_by_albedo(const ff_film *film) {
     for (size_t at = 0; at < (size_t)film->stride * (size_t)film->height; at += FF_LANES) {
@@ -204,19 +220,23 @@ static void divide_by_albedo(const ff_film *film) {
     }
 }
 
-static void multiply_by_albedo(const ff_film *film) {
+static void restore_light(const ff_film *film) {
     for (int channel = 0; channel < COLORS; channel++) {
         float *light = film->planes[FF_FILM_LIGHT + channel];
         for (size_t at = 0; at < (size_t)film->stride * (size_t)film->height; at += FF_LANES) {
-            store(light + at, load(light + at) * load(film->planes[FF_FILM_ALBEDO + channel] + at));
+            store(light + at, load(light + at) * load(film->planes[FF_FILM_ALBEDO + channel] + at) *
+                                  load(film->planes[FF_FILM_EXCESS] + at));
         }
     }
 }
 
-void ff_filter_light(const ff_crew *crew, ff_film *film, const float pixel_size[2]) {
+void ff_filter_light(const ff_crew *crew, ff_film *film, const float pixel_size[2],
+                     float exposure) {
+    dim_highlights(film, FF_MAX(HIGHLIGHT_OVER_WHITE / FF_MAX(exposure, 1e-9F),
+                                HIGHLIGHT_OVER_TYPICAL * ff_film_typical_light(film)));
     divide_by_albedo(film);
     smooth(crew, (filter){film, FF_FILM_LIGHT, COLORS, pixel_size});
-    multiply_by_albedo(film);
+    restore_light(film);
 }
 
 void ff_filter_background(const ff_crew *crew, ff_film *film) {

@@ -125,7 +125,8 @@ struct Misses : Lights {
             chosen = chosen && !direct;
         }
         if (some(chosen && path.is(FF_PATH_UNGUIDED))) {
-            add_to_sums(wave, slots_of(path, FF_SUM_ALBEDO), vec4(path.weight * min(light, 1), 0),
+            add_to_sums(wave, slots_of(path, FF_SUM_ALBEDO),
+                        vec4(path.guide_weight() * min(light, 1), 0),
                         chosen && path.is(FF_PATH_UNGUIDED));
         }
         if (some(chosen && aimed)) {

@@ -9,6 +9,8 @@ enum { CPU_DEVICE = 1, FLOAT3_FORMAT = 3, NO_ERROR = 0, OUT_OF_MEMORY = 4 };
 // It takes some 600 bytes a pixel, so it is given a window at a time. The middle of each is kept.
 enum { WINDOW = 384, OVERLAP = 64, WINDOW_FLOATS = 3 * WINDOW * WINDOW };
 
+static const float MIDDLE_GREY = 0.18F; // what the network expects of a typical pixel
+
 #define FUNCTIONS(X)                                                                               \
     X(void *, NewDevice, int type)                                                                 \
     X(void, SetDeviceInt, void *device, const char *name, int value)                               \
@@ -61,30 +63,6 @@ static void copy_area(const ff_film *film, int plane, ff_area area, ff_area wind
     }
 }
 
-// What brings the picture's mean to the middle grey that the network expects.
-static float scale_of(const ff_film *film) {
-    enum { BLOCK = 16 };
-    const double grey = 0.18;
-    double logarithms = 0;
-    size_t count = 0;
-    for (int32_t top = 0; top < film->height; top += BLOCK) {
-        for (int32_t left = 0; left < film->width; left += BLOCK) {
-            double sum = 0;
-            int pixels = 0;
-            for (int32_t y = top; y < FF_MIN(top + BLOCK, film->height); y++) {
-                for (int32_t x = left; x < FF_MIN(left + BLOCK, film->width); x++, pixels++) {
-                    for (int channel = 0; channel < 3; channel++) {
-                        sum += *ff_film_at(film, FF_FILM_LIGHT + channel, x, y);
-                    }
-                }
-            }
-            logarithms += sum > 1e-8 ? log(sum / (3 * pixels)) : 0;
-            count += sum > 1e-8;
-        }
-    }
-    return count ? (float)(grey / exp(logarithms / (double)count)) : 1;
-}
-
 // The denoised light goes to the spare planes.
 static void run_windows(const library *oidn, void *filter, const ff_crew *crew, const ff_film *film,
                         float *pixels) {
@@ -123,7 +101,7 @@ static bool run_filter(const library *oidn, const ff_crew *crew, const ff_film *
     }
     oidn->SetSharedFilterImage(filter, "output", pixels, FLOAT3_FORMAT, width, height, 0, 0, 0);
     oidn->SetFilterBool(filter, "hdr", true);
-    oidn->SetFilterFloat(filter, "inputScale", scale_of(film));
+    oidn->SetFilterFloat(filter, "inputScale", MIDDLE_GREY / ff_film_typical_light(film));
     oidn->CommitFilter(filter);
     run_windows(oidn, filter, crew, film, pixels);
     const char *message = NULL;

@@ -35,6 +35,11 @@ struct Path {
         return counts & (ONE_BOUNCE - 1);
     }
 
+    // For the denoiser's albedo, which must not have the noise of wavelengths.
+    vec3 guide_weight() const {
+        return select(is(FF_PATH_DISPERSED), vec3((weight.x + weight.y + weight.z) / 3), weight);
+    }
+
     void set(int32_t flag, mask where) {
         flags |= where.lanes & flag;
     }

@@ -7,6 +7,8 @@ namespace {
 constexpr int32_t MOST_HITS = 256;    // of a path, with those that it passes
 constexpr float PROBE_MARGIN = 1e-3F; // of the distance to an emitter
 constexpr float SURE_WEIGHT = 0.4F;   // of its worth; a path with less goes on only by chance
+// Of a sharp turn after a matte one. The sparks of small lights that it finds are thereby left out.
+constexpr float BLURRED_DENSITY = 40;
 constexpr float LEAST_WORTH = 0.02F;
 constexpr float MATTE_SPREAD = 0.125F; // radians; of the cone that picks textures' levels
 
@@ -35,7 +37,8 @@ struct Bouncer : Scatterer {
     void add_guides(Path &path, const vec3 &albedo, const vec3 &normal, mask chosen) {
         chosen = chosen && path.is(FF_PATH_UNGUIDED);
         if (some(chosen)) {
-            add_to_sums(wave, slots_of(path, FF_SUM_ALBEDO), vec4(path.weight * albedo, 0), chosen);
+            add_to_sums(wave, slots_of(path, FF_SUM_ALBEDO), vec4(path.guide_weight() * albedo, 0),
+                        chosen);
             add_to_sums(wave, slots_of(path, FF_SUM_NORMAL),
                         vec4(normal * (total(path.weight) / 3), 0), chosen);
             path.clear(FF_PATH_UNGUIDED, chosen);
@@ -113,22 +116,29 @@ struct Bouncer : Scatterer {
         }
     }
 
-    // KHR_materials_dispersion. A path that meets it keeps one wavelength from then on, and is
-    // weighed by that one's colour.
-    real disperse(Path &path) {
+    bool disperses() {
+        return is_volume() && source.dispersion > 0;
+    }
+
+    // KHR_materials_dispersion, for the path's own wavelength.
+    real index_for(const Path &path) {
         const float ior = index_of_refraction();
-        if (!is_volume() || source.dispersion == 0) {
+        if (!disperses()) {
             return ior;
         }
-        real place = draw(path, DRAW_WAVELENGTH).x;
-        vec3 color(clamp(3 * place - 1.5F, 0, 1), 0, clamp(1.5F - 3 * place, 0, 1));
-        color.y = 1 - color.x - color.z;
-        path.weight *= select(path.is(FF_PATH_DISPERSED), vec3(1), color * 3);
-        path.set(FF_PATH_DISPERSED, everywhere(true));
-        real nanometres = mix(430, 670, place);
+        real nanometres = mix(430, 670, draw(path, DRAW_WAVELENGTH).x);
         return max(ior + (ior - 1) * (source.dispersion / 20) *
                              (523655 / (nanometres * nanometres) - 1.5168F),
                    1);
+    }
+
+    // Once its wavelength has made a difference, a path is weighed by that one's colour.
+    void disperse(Path &path, mask refracted) {
+        real place = draw(path, DRAW_WAVELENGTH).x;
+        vec3 color(clamp(3 * place - 1.5F, 0, 1), 0, clamp(1.5F - 3 * place, 0, 1));
+        color.y = 1 - color.x - color.z;
+        path.weight *= select(refracted && !path.is(FF_PATH_DISPERSED), color * 3, vec3(1));
+        path.set(FF_PATH_DISPERSED, refracted);
     }
 
     void take_turn(Hit &hit, const Lobes &lobes, const Turn &turn, real chance, mask lit) {
@@ -144,7 +154,10 @@ struct Bouncer : Scatterer {
                     select(straight, ray.near, 0), turn.direction,
                     select(straight, ray.far, ENDLESS)};
         path.ray.direction = select(straight, ray.direction, turn.direction);
-        path.density = select(turns, turn.density, path.density);
+        real densest = select(was_smooth, FF_SHARP, BLURRED_DENSITY / (path.blur * path.blur));
+        path.density =
+            select(turns, select(turn.density < FF_SHARP, turn.density, min(densest, FF_SHARP)),
+                   path.density);
         path.travelled = select(turns, 0, path.travelled + select(straight, 0, hit.distance));
         path.setup = select(turns, hit.setup, path.setup);
         path.width += select(straight, 0, path.spread * hit.distance);
@@ -163,6 +176,9 @@ struct Bouncer : Scatterer {
         path.counts += bounces.lanes & ONE_BOUNCE;
 
         path.weight *= turn.weight;
+        if (disperses()) {
+            disperse(path, turn.glass);
+        }
         path.worth = select(was_smooth, max(largest(path.weight), LEAST_WORTH), path.worth);
         real survival = min(largest(path.weight) / (path.worth * SURE_WEIGHT), 1);
         path.weight *= 1 / survival;
@@ -248,7 +264,7 @@ struct Bouncer : Scatterer {
             return;
         }
         Lobes lobes;
-        read_lobes(hit, vec3(color), disperse(path), lobes);
+        read_lobes(hit, vec3(color), index_for(path), lobes);
         const vec3 own = glow(hit, lobes.surface);
         if (in_material(FF_EMISSION)) {
             add_glow(hit, own, path.present);

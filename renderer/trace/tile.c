@@ -139,17 +139,18 @@ static void write_planes(const pixel *self, int first, int count, quad values) {
     }
 }
 
-static void write_noise(const pixel *self, int plane, bool present, float first, float second) {
+static void write_noise(const pixel *self, int plane, bool present, float gap) {
     if (self->film->planes[plane]) {
-        const float deviation = FF_MIN(fabsf(first - second) / 2, BRIGHTEST);
+        const float deviation = FF_MIN(fabsf(gap) / 2, BRIGHTEST);
         *ff_film_at(self->film, plane, self->x, self->y) = present ? deviation * deviation : -1;
     }
 }
 
 static void write_noisy(const pixel *self, int plane, int sum, bool present) {
     write_planes(self, plane, 3, mean_of(self, sum));
-    write_noise(self, plane + 3, present, grey(half_of(self, sum, 0)) * self->shares[0] / 3,
-                grey(half_of(self, sum, 1)) * self->shares[1] / 3);
+    const quad gaps =
+        half_of(self, sum, 0) * self->shares[0] - half_of(self, sum, 1) * self->shares[1];
+    write_noise(self, plane + 3, present, (fabsf(gaps[0]) + fabsf(gaps[1]) + fabsf(gaps[2])) / 3);
 }
 
 static float lost_share(quad open, quad arrived) {
@@ -171,8 +172,8 @@ static void write_pixel(const pixel *self) {
     write_planes(self, FF_FILM_GLASS, 1, (quad){through[3]});
     write_planes(self, FF_FILM_LOST, 1, (quad){lost_share(ground, mean_of(self, FF_SUM_ARRIVED))});
     write_noise(self, FF_FILM_LOST_NOISE, grey(ground) > 0,
-                lost_share(half_of(self, FF_SUM_GROUND, 0), half_of(self, FF_SUM_ARRIVED, 0)),
-                lost_share(half_of(self, FF_SUM_GROUND, 1), half_of(self, FF_SUM_ARRIVED, 1)));
+                lost_share(half_of(self, FF_SUM_GROUND, 0), half_of(self, FF_SUM_ARRIVED, 0)) -
+                    lost_share(half_of(self, FF_SUM_GROUND, 1), half_of(self, FF_SUM_ARRIVED, 1)));
     write_planes(self, FF_FILM_ALBEDO, 3, albedo);
     const quad normal = mean_of(self, FF_SUM_NORMAL);
     write_planes(self, FF_FILM_NORMAL, 3, normal / FF_MAX(sqrtf(grey(normal * normal)), 1e-9F));

@@ -189,7 +189,7 @@ static bool denoise(const ff_trace_job *job, ff_film *film, ff_error *error) {
         return false;
     }
     if (!done) {
-        ff_filter_light(&job->crew, film, pixel_size);
+        ff_filter_light(&job->crew, film, pixel_size, job->shot->effects->exposure);
     }
     return true;
 }

@@ -3,9 +3,11 @@
 import json
 import os
 
+import farframe
 import numpy as np
 import pytest
 from backends import ON_BOTH_BACKENDS, BackendDaemon
+from commandline import Shell
 from harness import Daemon
 from numpy.testing import assert_allclose, assert_array_equal
 from props import LAMBERT, centre, flat, lens, panel
@@ -175,3 +177,19 @@ def test_a_change_interrupts_a_stream_s_refinement(ff):
         client.notify("stream.ack", seq=2)
         headers.append(client.frame().header)
     assert [(h["seq"], h["update"], h["samples"]) for h in headers] == [(2, 1, 0), (3, 1, 1)]
+
+
+def test_the_command_line_captures_and_python_take_the_settings(ff, tmp_path):
+    wanted = request(STILL_LIFE, lens(), samples=3, bounces=1, seed=7)
+    expected = ff.frames(wanted)[0]["hdr"]
+    with farframe.Client(ff.url) as client:
+        assert_array_equal(client.render(**wanted)["hdr"], expected)
+    shell = Shell(tmp_path, ff)
+    wanted["outputs"] = {"hdr": "npy"}
+    shell.capture(wanted | {"views": [{}]})
+    (name,) = (name for name in shell.tree() if name.endswith(".npy"))
+    assert_array_equal(shell.array(f"out/{name}"), expected)
+    shell.write("view.json", {key: wanted[key] for key in ("scene", "camera", "effects")})
+    flags = "--quality=traced", "--samples=3", "--bounces=1", "--trace-seed=7", "--no-denoise"
+    shell.run("render", "view.json", "--hdr", "hdr.npy", *flags)
+    assert_array_equal(shell.array("hdr.npy"), expected)
