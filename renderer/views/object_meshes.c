@@ -78,11 +78,11 @@ static bool add_excerpt(gatherer *self, const ff_excerpt *excerpt, ff_error *err
     const ff_item *item = excerpt->item;
     const ff_mesh *mesh = item->mesh;
     const ff_maybe_box *box = &self->choice->box;
-    if (mesh->topology != FF_TRIANGLES || !mesh->index_count ||
+    if (mesh->topology != FF_TRIANGLES || !mesh->vertex_count ||
         (box->given && !boxes_meet(&item->bounds, &box->value))) {
         return true;
     }
-    if (!ff_array_reserve(&self->places, mesh->vertex_count)) {
+    if (!ff_array_reserve(&self->places, mesh->vertex_count) || !self->places.items) {
         return ff_fail_memory(error);
     }
     memset(self->places.items, 0, mesh->vertex_count * sizeof *self->places.items);

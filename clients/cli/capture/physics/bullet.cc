@@ -218,19 +218,27 @@ bool ff_physics_step(ff_physics *world, double seconds, double damping) {
     return is_awake;
 }
 
-ff_body_state ff_physics_state(const ff_physics *world, size_t body) {
+ff_body_pose ff_physics_pose(const ff_physics *world, size_t body) {
     const btRigidBody &found = *world->bodies[body];
     btQuaternion turn = found.getOrientation();
-    ff_body_state state = {
-        {from_bullet(found.getCenterOfMassPosition()), {turn.x(), turn.y(), turn.z(), turn.w()}},
-        found.getLinearVelocity().length() +
-            found.getAngularVelocity().length() * shape_of(found).radius};
+    return {from_bullet(found.getCenterOfMassPosition()), {turn.x(), turn.y(), turn.z(), turn.w()}};
+}
+
+double ff_physics_speed(const ff_physics *world, size_t body) {
+    const btRigidBody &found = *world->bodies[body];
+    return found.getLinearVelocity().length() +
+           found.getAngularVelocity().length() * shape_of(found).radius;
+}
+
+double ff_physics_overlap(const ff_physics *world, size_t body) {
+    const btRigidBody &found = *world->bodies[body];
+    double overlap = 0;
     for (int at = 0; at < world->dispatcher.getNumManifolds(); at++) {
         const btPersistentManifold *contacts = world->dispatcher.getManifoldByIndexInternal(at);
         bool is_own = contacts->getBody0() == &found || contacts->getBody1() == &found;
         for (int point = 0; is_own && point < contacts->getNumContacts(); point++) {
-            state.overlap = btMax(state.overlap, -contacts->getContactPoint(point).getDistance());
+            overlap = btMax(overlap, -contacts->getContactPoint(point).getDistance());
         }
     }
-    return state;
+    return overlap;
 }

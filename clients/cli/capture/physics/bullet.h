@@ -45,12 +45,6 @@ typedef struct {
     double rotation[4];
 } ff_body_pose;
 
-typedef struct {
-    ff_body_pose pose;
-    double speed;   // of its fastest point
-    double overlap; // how deep its grown hulls reach into another's, or into the ground
-} ff_body_state;
-
 // Its bodies are numbered below `capacity`.
 ff_physics *ff_physics_create(const ff_fixed_shape *ground, ff_vec3 gravity, size_t capacity);
 void ff_physics_destroy(ff_physics **world);
@@ -63,7 +57,12 @@ void ff_physics_add(ff_physics *world, size_t body, const ff_rigid_shape *shape,
 void ff_physics_remove(ff_physics *world, size_t body);
 // `damping` is the share of their speed that bodies lose in a second. False if all are asleep.
 bool ff_physics_step(ff_physics *world, double seconds, double damping);
-ff_body_state ff_physics_state(const ff_physics *world, size_t body);
+
+ff_body_pose ff_physics_pose(const ff_physics *world, size_t body);
+// Of its fastest point.
+double ff_physics_speed(const ff_physics *world, size_t body);
+// How deep its grown hulls reach into another's, or into the ground.
+double ff_physics_overlap(const ff_physics *world, size_t body);
 
 #ifdef __cplusplus
 }

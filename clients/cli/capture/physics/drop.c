@@ -70,7 +70,7 @@ static double find_top(const pile *self) {
     double top = self->site->area.max.at[up];
     for (size_t at = 0; at < self->count; at++) {
         if (self->objects[at].rests) {
-            ff_body_pose pose = ff_physics_state(self->world, at).pose;
+            ff_body_pose pose = ff_physics_pose(self->world, at);
             top = fmax(top, pose.position.at[up] + self->objects[at].solid->radius);
         }
     }
@@ -150,7 +150,7 @@ static bool advance(pile *self, double damping) {
             continue;
         }
         const ff_solid *solid = self->objects[at].solid;
-        ff_body_pose pose = ff_physics_state(self->world, at).pose;
+        ff_body_pose pose = ff_physics_pose(self->world, at);
         if (pose.position.at[site->up] < site->floor - solid->radius ||
             (self->second_chances && is_stray(site, solid, pose))) {
             take_out(self, at);
@@ -191,10 +191,10 @@ static bool take_out_misplaced(pile *self) {
             continue;
         }
         const ff_solid *solid = self->objects[at].solid;
-        ff_body_state state = ff_physics_state(self->world, at);
-        bool has_sunk = state.pose.position.at[self->site->up] < self->site->floor - solid->margin;
-        if (has_sunk || state.overlap > solid->margin ||
-            state.speed > resting_speed * solid->radius) {
+        ff_body_pose pose = ff_physics_pose(self->world, at);
+        bool has_sunk = pose.position.at[self->site->up] < self->site->floor - solid->margin;
+        if (has_sunk || ff_physics_overlap(self->world, at) > solid->margin ||
+            ff_physics_speed(self->world, at) > resting_speed * solid->radius) {
             take_out(self, at);
             found = true;
         }
@@ -227,7 +227,7 @@ void ff_drop(const ff_drop_site *site, ff_chance chance, ff_dropped *objects, si
     }
     for (size_t at = 0; at < count; at++) {
         if (objects[at].rests) {
-            ff_body_pose pose = ff_physics_state(self.world, at).pose;
+            ff_body_pose pose = ff_physics_pose(self.world, at);
             ff_affine to_world = ff_affine_compose(pose.position, pose.rotation, FF_VEC3(1, 1, 1));
             pose.position = ff_affine_point(&to_world, ff_scale(objects[at].solid->centre, -1));
             objects[at].pose = pose;

@@ -70,7 +70,10 @@ static bool read_distortion(lookup *in, double terms[FF_TERM_COUNT]) {
 static bool read_lens(const ff_pose_source *source, lookup *in, ff_pose_lens *lens) {
     const ff_lens_model *model = ff_lens_model_named(name_model(in));
     double terms[FF_TERM_COUNT] = {0};
-    if (!(model || ff_refuse_lens(name_model(in), in->error)) || !read_distortion(in, terms)) {
+    if (!model) {
+        return ff_refuse_lens(name_model(in), in->error);
+    }
+    if (!read_distortion(in, terms)) {
         return false;
     }
     bool is_pinhole = model->projection == FF_PROJECTION_PINHOLE;

@@ -56,8 +56,8 @@ static bool list_image(void *context, size_t frame, const cJSON *record, ff_erro
 static bool list_annotations(void *context, size_t frame, const cJSON *record, ff_error *error) {
     catalogue *c = context;
     ff_trees trees = {0};
-    FF_JSON_EACH(annotation,
-                 lists_frame(c, frame) ? ff_tree_get(record, "/note/annotations") : NULL) {
+    const cJSON *listed = lists_frame(c, frame) ? ff_tree_get(record, "/note/annotations") : NULL;
+    FF_JSON_EACH(annotation, listed) {
         ff_listing_add(&c->file, NULL,
                        ff_tree_set(&trees, annotation, "/id",
                                    ff_tree_number(&trees, (double)++c->annotation_count)));

@@ -89,7 +89,7 @@ static void dress(ff_trees *trees, const ff_sequence *sequence, ff_chance chance
 
 static bool lists(ff_names names, const char *name) {
     bool found = false;
-    for (size_t i = 0; i < names.count; i++) {
+    for (size_t i = 0; names.items && i < names.count; i++) {
         found |= strcmp(names.items[i], name) == 0;
     }
     return found;
@@ -115,7 +115,8 @@ const cJSON *ff_random_surfaces(ff_trees *trees, const ff_sequence *sequence, co
             dress(trees, sequence, chance, node, patch);
         }
     }
-    FF_JSON_EACH(node, lists(names, FF_CLUTTER_NAME) ? pile : NULL) {
+    const cJSON *dropped = lists(names, FF_CLUTTER_NAME) ? pile : NULL;
+    FF_JSON_EACH(node, dropped) {
         dress(trees, sequence, chance, node, patch);
     }
     return ff_tree_wrap(trees, "/nodes", patch);
