@@ -107,6 +107,16 @@ bool ff_queue_submit(ff_queue *queue, const ff_job_desc *desc, ff_job **job, ff_
     return true;
 }
 
+bool ff_videos_admit(const ff_queue *queue, const ff_request *request, const ff_videos *held,
+                     ff_error *error) {
+    return request->videos.count <= 1 || ff_fail(error, FF_ERR_BUSY, "no encoder");
+}
+
+bool ff_videos_reserve(ff_queue *queue, const ff_request *request, ff_videos **videos,
+                       ff_error *error) {
+    return ff_videos_admit(queue, request, *videos, error);
+}
+
 void ff_job_cancel(ff_job **job) {
     if (*job) {
         TAILQ_REMOVE(&jobs, *job, link);

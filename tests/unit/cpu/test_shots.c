@@ -45,7 +45,7 @@ static uint32_t given_threads(void *count) {
     return *(uint32_t *)count;
 }
 
-// False if the processor lacks the lanes.
+// False if the processor or the build lacks the lanes.
 static bool draw(const look *what, uint32_t lanes, uint32_t threads, picture *out) {
     ff_backend *backend;
     if (!ff_cpu_create(&(ff_cpu_desc){lanes, given_threads, &threads}, &backend, &error)) {
@@ -95,10 +95,13 @@ START_TEST(threads_change_no_byte_and_lanes_change_little) {
     static picture narrowest;
     static picture alone;
     static picture shared;
-    ff_assert_ok(draw(&LOOKS[_i], 4, 1, &narrowest), error);
+    uint32_t least = 4;
+    for (; !draw(&LOOKS[_i], least, 1, &narrowest); least *= 2) {
+        ff_assert_ok(least < 16, error);
+    }
     alone = narrowest;
-    for (uint32_t lanes = 4; lanes <= 16 && draw(&LOOKS[_i], lanes, 5, &shared); lanes *= 2) {
-        ck_assert(lanes == 4 || draw(&LOOKS[_i], lanes, 1, &alone));
+    for (uint32_t lanes = least; lanes <= 16 && draw(&LOOKS[_i], lanes, 5, &shared); lanes *= 2) {
+        ck_assert(lanes == least || draw(&LOOKS[_i], lanes, 1, &alone));
         ck_assert_mem_eq(&alone, &shared, sizeof alone);
         ck_assert_uint_lt(count_unlike(&alone, &narrowest), PIXELS / 1000);
     }
