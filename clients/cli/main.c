@@ -5,8 +5,8 @@
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/local/files.h"
 #include "clients/cli/local/terminal.h"
-#include "clients/cli/options/exit_status.h"
-#include "clients/cli/options/manual.h"
+#include "clients/cli/manual/exit_status.h"
+#include "clients/cli/manual/manual.h"
 
 static const ff_command *const commands[] = {
     &ff_render_command, &ff_batch_command,  &ff_capture_command, &ff_query_command,

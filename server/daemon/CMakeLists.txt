@@ -1,1 +1,1 @@
-ff_program(farframed ff_api)
+ff_program(farframed ff_api ff_options)

@@ -114,7 +114,7 @@ int main(int argc, char **argv) {
         fprintf(stderr, "farframed: %s\nTry farframed --help.\n", error.detail);
         status = EXIT_USAGE;
     } else if (options.page) {
-        options.page(stdout);
+        options.page(options.flags, stdout);
     } else if (!serve(&options, &arena, &error)) {
         fprintf(stderr, "farframed: %s\n", error.detail);
         status = EXIT_FAILURE;

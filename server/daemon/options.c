@@ -1,176 +1,143 @@
 #include "server/daemon/options.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include "protocol/fields/complain.h"
-#include "server/daemon/option_table.h"
+#define AT(member) .offset = offsetof(ff_options, member)
+#define LIMIT(group, name, usual, meaning)                                                         \
+    {"max_" #name, FF_FLAG_COUNT, "N", meaning, AT(api.group.name), .fallback = (double)(usual)},
+#define DOCUMENT_LIMIT(...) LIMIT(limits, __VA_ARGS__)
+#define QUEUE_LIMIT(...) LIMIT(queue_limits, __VA_ARGS__)
+#define SERVER_LIMIT(...) LIMIT(server_limits, __VA_ARGS__)
+#define API_LIMIT(...) LIMIT(api_limits, __VA_ARGS__)
+#define TIMEOUT(name, usual, meaning)                                                              \
+    {#name,                                                                                        \
+     FF_FLAG_SECONDS,                                                                              \
+     "S",                                                                                          \
+     "seconds " meaning,                                                                           \
+     AT(api.server_limits.name),                                                                   \
+     .fallback = (usual)},
 
-enum { LONGEST_SECONDS = 365 * 86400 };
+// clang-format off
+static const ff_flag FLAGS[] = {
+    {"listen", FF_FLAG_TEXT, "ADDRESS",
+     "HOST:PORT, where port 0 picks a free one, or unix:PATH for this user alone",
+     AT(api.address), .text = "127.0.0.1:7373"},
+    {"data-dir", FF_FLAG_TEXT, "DIR",
+     "where assets and scenes are kept (default: $XDG_DATA_HOME/farframe)", AT(data_dir)},
+    {"store", FF_FLAG_TEXT, "URL",
+     "s3://BUCKET/PREFIX keeps them there, and the data directory is only a cache", AT(store)},
+    {"copy-from", FF_FLAG_TEXT, "STORE",
+     "copy this directory or s3:// URL into the store, and exit", AT(copy_from)},
+    {"max-cache-bytes", FF_FLAG_COUNT, "N",
+     "of all derived files: packs, baked environments and pictures",
+     AT(cache_bytes), .fallback = (double)FF_DEFAULT_CACHE_BYTES},
+    {"workers", FF_FLAG_COUNT, "N",
+     "render processes (default: one a GPU, or one a core without a GPU)",
+     AT(workers), .most = FF_MAX_WORKERS},
+    {"device", FF_FLAG_WORDS, "SPEC",
+     "an index, cuda:N, a UUID or software; repeatable (default: every GPU)", AT(devices)},
+    {"require-gpu", FF_FLAG_SWITCH, NULL, "fail instead of rendering in software", AT(require_gpu)},
+    {"software-video", FF_FLAG_SWITCH, NULL, "encode live video without the GPU",
+     AT(software_video)},
+    {"importers", FF_FLAG_COUNT, "N", "imports that run at once (default: one a core)",
+     AT(importers)},
+    {"token-file", FF_FLAG_TEXT, "FILE", "holds the token that allows everything", AT(token_file)},
+    {"read-token-file", FF_FLAG_TEXT, "FILE", "holds a token that only renders and reads",
+     AT(read_token_file)},
+    {"insecure", FF_FLAG_SWITCH, NULL, "listen beyond loopback without a token", AT(api.insecure)},
+    {"allow-origin", FF_FLAG_WORDS, "ORIGIN",
+     "a web origin that may call the API, or *; repeatable", AT(api.access.origins)},
+    {"allow-host", FF_FLAG_WORDS, "HOST",
+     "another name of a loopback daemon without a token; repeatable", AT(api.access.hosts)},
+    {"log-level", FF_FLAG_TEXT, "LEVEL", "debug, info, warning, error or quiet",
+     AT(log_level), .text = "info"},
+    {"exit-with-parent", FF_FLAG_SWITCH, NULL, "stop when the parent process ends",
+     AT(exit_with_parent)},
+    {"private", FF_FLAG_SWITCH, NULL,
+     "for a throw-away data directory: skip fsync, and listen while workers start", AT(is_private)},
+    FF_SERVER_TIMEOUTS(TIMEOUT)
+    {"import-timeout", FF_FLAG_COUNT, "S", "seconds for one import",
+     AT(api.import_timeout), .fallback = 300},
+    {"drain-delay", FF_FLAG_SECONDS, "S",
+     "seconds after SIGTERM in which /readyz fails but all is served (default: 0)",
+     AT(drain_delay)},
+    {"drain-timeout", FF_FLAG_SECONDS, "S", "seconds after those for running work to finish",
+     AT(drain_timeout), .fallback = 20},
+    FF_LIMITS(DOCUMENT_LIMIT)
+    FF_QUEUE_LIMITS(QUEUE_LIMIT)
+    FF_SERVER_LIMITS(SERVER_LIMIT)
+    FF_API_LIMITS(API_LIMIT)
+    {0}
+};
+// clang-format on
 
-static bool is_one_of(const char *text, const char *const words[4]) {
-    for (size_t i = 0; i < 4; i++) {
-        if (strcasecmp(text, words[i]) == 0) {
-            return true;
+// The limits' names come from those of members, and so have underscores.
+static const ff_flag *spell_flags(ff_arena *arena) {
+    ff_flag *flags = ff_arena_copy(arena, FLAGS, sizeof FLAGS);
+    for (ff_flag *flag = flags; flag && flag->name; flag++) {
+        char *name = ff_arena_text(arena, flag->name);
+        if (!name) {
+            return NULL;
+        }
+        for (flag->name = name; (name = strchr(name, '_'));) {
+            *name = '-';
         }
     }
-    return false;
+    return flags;
 }
 
-static bool read_switch(const char *text, bool *value) {
-    *value = is_one_of(text, (const char *const[]){"1", "true", "yes", "on"});
-    return *value || is_one_of(text, (const char *const[]){"0", "false", "no", "off"});
-}
-
-// "64", "64M", "64Mi", "64MB" and "64MiB". Counts stay exact as JSON numbers.
-static bool read_count(const char *text, uint64_t *value) {
-    char *end;
-    errno = 0;
-    *value = strtoull(text, &end, 10);
-    static const char suffixes[] = FF_SIZE_SUFFIXES;
-    const char *suffix = *end ? strchr(suffixes, toupper((unsigned char)*end)) : NULL;
-    unsigned shift = suffix ? 10 * (unsigned)(suffix - suffixes + 1) : 0;
-    bool ends_well = suffix ? is_one_of(end + 1, (const char *const[]){"", "i", "B", "iB"}) : !*end;
-    if (!isdigit((unsigned char)*text) || errno || !ends_well || *value > (1ULL << 53) >> shift) {
-        return false;
-    }
-    *value <<= shift;
-    return true;
-}
-
-static bool read_seconds(const char *text, double *value) {
-    char *end;
-    *value = strtod(text, &end);
-    return end > text && !*end && *value >= 0 && *value <= LONGEST_SECONDS;
-}
-
-// Items are separated by commas. An origin copied from an address bar ends in a slash.
-static bool extend_list(ff_names *list, const char *text, ff_arena *arena) {
-    char *rest = ff_arena_text(arena, text);
-    const char **items = FF_NEW(arena, const char *, list->count + strlen(text));
-    if (!rest || !items) {
-        return false;
-    }
-    for (size_t i = 0; i < list->count; i++) {
-        items[i] = list->items[i];
-    }
-    list->items = items;
-    for (char *item; (item = strtok_r(rest, ", ", &rest));) {
-        char *last = item + strlen(item) - 1;
-        *last = *last == '/' ? 0 : *last;
-        items[list->count++] = item;
-    }
-    return true;
-}
-
-// `source` is the flag or the variable, for errors.
-static bool set_option(ff_options *options, const ff_option *row, const char *source,
-                       const char *text, ff_arena *arena, ff_error *error) {
-    void *value = (char *)options + row->offset;
-    bool zero_allowed = row->fallback == 0;
-    const char *wanted = NULL;
-    switch (row->kind) {
-    case FF_OPTION_SWITCH:
-        wanted = read_switch(text, value) ? NULL : "1 or 0";
-        break;
-    case FF_OPTION_TEXT:
-        *(const char **)value = text;
-        wanted = *text ? NULL : row->placeholder;
-        break;
-    case FF_OPTION_LIST:
-        return extend_list(value, text, arena) || ff_fail_memory(error);
-    case FF_OPTION_COUNT:
-        if (!read_count(text, value) || (*(uint64_t *)value == 0 && !zero_allowed)) {
-            wanted = "a positive whole number, with K, M or G if you like";
-        }
-        break;
-    case FF_OPTION_SECONDS:
-        if (!read_seconds(text, value) || (*(double *)value == 0 && !zero_allowed)) {
-            wanted = "a positive number of seconds";
-        }
-        break;
-    }
-    return !wanted ||
-           ff_fail(error, FF_ERR_INVALID_VALUE, "%s takes %s, not \"%s\"", source, wanted, text);
-}
-
-static const ff_option *find_flag(const char *flag, ff_error *error) {
-    char names[FF_MOST_OPTIONS][FF_OPTION_NAME_SIZE];
-    ff_nearest nearest = {.wanted = flag};
-    for (size_t i = 0; i < ff_option_count; i++) {
-        if (strcmp(ff_option_flag(&ff_option_table[i], names[i]), flag) == 0) {
-            return &ff_option_table[i];
-        }
-        ff_nearest_offer(&nearest, names[i]);
-    }
-    ff_error_set(error, FF_ERR_UNKNOWN_FIELD, "there is no option %s; the nearest is %s", flag,
-                 nearest.best ? nearest.best : "--help");
-    return NULL;
-}
-
-static bool read_flags(ff_options *options, char **argv, bool given[], ff_arena *arena,
-                       ff_error *error) {
-    for (; *argv; argv++) {
-        char flag[FF_OPTION_NAME_SIZE];
-        snprintf(flag, sizeof flag, "%.*s", (int)strcspn(*argv, "="), *argv);
-        options->page = ff_page_for_flag(flag);
-        if (options->page) {
-            return true;
-        }
-        const ff_option *row = find_flag(flag, error);
-        if (!row) {
-            return false;
-        }
-        const char *equals = strchr(*argv, '=');
-        const char *text = equals ? equals + 1 : row->kind == FF_OPTION_SWITCH ? "1" : *++argv;
-        if (!text) {
-            return ff_fail(error, FF_ERR_MISSING_FIELD, "%s needs a value", flag);
-        }
-        given[row - ff_option_table] = true;
-        if (!set_option(options, row, flag, text, arena, error)) {
+// An origin that is copied from an address bar ends in a slash.
+static bool set_words(ff_names *names, const cJSON *words, ff_arena *arena) {
+    const char **items = FF_NEW(arena, const char *, (size_t)cJSON_GetArraySize(words));
+    *names = (ff_names){items};
+    for (const cJSON *word = words->child; items && word; word = word->next) {
+        const char *text = word->valuestring;
+        const int length = (int)strlen(text);
+        if (length > 0 && !(items[names->count++] = ff_arena_printf(
+                                arena, "%.*s", length - (text[length - 1] == '/'), text))) {
             return false;
         }
     }
-    return true;
+    return items != NULL;
 }
 
-const char *ff_variable(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
-static void set_default(ff_options *options, const ff_option *row) {
-    void *value = (char *)options + row->offset;
-    if (row->kind == FF_OPTION_TEXT) {
-        *(const char **)value = row->text;
-    } else if (row->kind == FF_OPTION_COUNT) {
-        *(uint64_t *)value = (uint64_t)row->fallback;
-    } else if (row->kind == FF_OPTION_SECONDS) {
-        *(double *)value = row->fallback;
+// False if there is no memory.
+static bool set_member(ff_options *options, const ff_flag *flag, const ff_arguments *arguments,
+                       ff_arena *arena) {
+    void *member = (char *)options + flag->offset;
+    const cJSON *value = ff_flag_value(arguments, flag->name);
+    switch (flag->type) {
+    case FF_FLAG_SWITCH:
+        *(bool *)member = cJSON_IsTrue(value);
+        return true;
+    case FF_FLAG_COUNT:
+        *(uint64_t *)member = (uint64_t)ff_flag_number(arguments, flag->name, flag->fallback);
+        return true;
+    case FF_FLAG_SECONDS:
+        *(double *)member = ff_flag_number(arguments, flag->name, flag->fallback);
+        return true;
+    case FF_FLAG_WORDS:
+        return !value || set_words(member, value, arena);
+    default:
+        *(const char **)member = value ? ff_arena_text(arena, value->valuestring) : flag->text;
+        return !value || *(const char **)member;
     }
 }
 
-bool ff_options_read(ff_options *options, char **arguments, ff_arena *arena, ff_error *error) {
-    *options = (ff_options){0};
-    bool given[FF_MOST_OPTIONS] = {0};
-    if (!read_flags(options, arguments, given, arena, error)) {
-        return false;
+bool ff_options_read(ff_options *options, char **words, ff_arena *arena, ff_error *error) {
+    *options = (ff_options){.flags = spell_flags(arena)};
+    for (char **word = words; *word && !options->page; word++) {
+        options->page = ff_page_for_flag(*word);
     }
-    for (size_t i = 0; i < ff_option_count && !options->page; i++) {
-        char name[FF_OPTION_NAME_SIZE];
-        const char *text = ff_variable(ff_option_variable(&ff_option_table[i], name));
-        if (!given[i] && !text) {
-            set_default(options, &ff_option_table[i]);
-        } else if (!given[i] &&
-                   !set_option(options, &ff_option_table[i], name, text, arena, error)) {
-            return false;
-        }
+    if (!options->flags || options->page) {
+        return options->flags || ff_fail_memory(error);
     }
-    if (options->workers > FF_MAX_WORKERS) {
-        return ff_fail(error, FF_ERR_INVALID_VALUE, "--workers takes at most %d", FF_MAX_WORKERS);
+    const ff_command command = {"farframed", .groups = {{"Options", options->flags}}};
+    ff_arguments arguments;
+    bool read = ff_arguments_parse_for(&command, words, &arguments, error);
+    for (const ff_flag *flag = options->flags; read && flag->name; flag++) {
+        read = set_member(options, flag, &arguments, arena) || ff_fail_memory(error);
     }
-    return true;
+    ff_arguments_free(&arguments);
+    return read;
 }

@@ -1,4 +1,4 @@
-// Reads the daemon's flags and their FARFRAME_* variables.
+// The daemon's flags and their FARFRAME_* variables.
 #pragma once
 
 #include "protocol/base/arena.h"
@@ -15,12 +15,9 @@ typedef struct {
     uint64_t workers, importers;
     double drain_delay, drain_timeout;
     bool require_gpu, software_video, exit_with_parent, is_private;
+    const ff_flag *flags;  // their table
     ff_page_printer *page; // if set, print that and do nothing else
 } ff_options;
 
-// A flag wins over its variable. `arguments` ends with NULL; the options point into them and into
-// `arena`.
-bool ff_options_read(ff_options *options, char **arguments, ff_arena *arena, ff_error *error);
-
-// An environment variable; NULL if it is unset or empty.
-const char *ff_variable(const char *name);
+// A flag wins over its variable. `words` ends with NULL; the options point into `arena`.
+bool ff_options_read(ff_options *options, char **words, ff_arena *arena, ff_error *error);

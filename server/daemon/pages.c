@@ -3,8 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "protocol/base/buffer.h"
-#include "server/daemon/option_table.h"
+#include "protocol/options/roff.h"
 
 enum { HELP_COLUMN = 30, SUFFIX_STEP = 1024 };
 
@@ -38,12 +37,13 @@ ff_page_printer *ff_page_for_flag(const char *flag) {
     return strcmp(flag, "-h") == 0 ? print_help : NULL;
 }
 
-static void print_version(FILE *out) {
+static void print_version(const ff_flag *flags, FILE *out) {
+    (void)flags;
     fputs("farframed " FF_VERSION "\n", out);
 }
 
 // Ends the option's line.
-static void print_default(FILE *out, const ff_option *row) {
+static void print_default(FILE *out, const ff_flag *row) {
     static const char suffixes[] = FF_SIZE_SUFFIXES;
     if (row->text) {
         fprintf(out, " (default: %s)", row->text);
@@ -59,11 +59,10 @@ static void print_default(FILE *out, const ff_option *row) {
     fputc('\n', out);
 }
 
-static void print_help(FILE *out) {
+static void print_help(const ff_flag *flags, FILE *out) {
     fprintf(out, "farframed: %s\n\nUsage: farframed [OPTION]...\n\nOptions:\n", SUMMARY);
-    for (const ff_option *row = ff_option_table; row < ff_option_table + ff_option_count; row++) {
-        char flag[FF_OPTION_NAME_SIZE];
-        int width = fprintf(out, "  %s %s", ff_option_flag(row, flag), row->placeholder);
+    for (const ff_flag *row = flags; row->name; row++) {
+        int width = fprintf(out, "  --%s %s", row->name, row->value ? row->value : "");
         fprintf(out, "%*s%s", HELP_COLUMN - width, "", row->help);
         print_default(out, row);
     }
@@ -73,24 +72,7 @@ static void print_help(FILE *out) {
     fprintf(out, "\n%s\nExamples:\n%s", VARIABLES, EXAMPLES);
 }
 
-// A bare dash would be set as a hyphen, which cannot be pasted into a shell.
-static void print_roff(FILE *out, const char *text) {
-    for (; *text; text++) {
-        if (*text == '-') {
-            fputc('\\', out);
-        }
-        fputc(*text, out);
-    }
-}
-
-static void print_manual_entry(FILE *out, const char *flag, const char *value, const char *help) {
-    fputs(".TP\n\\fB", out);
-    print_roff(out, flag);
-    fprintf(out, "\\fR \\fI%s\\fR\n", value);
-    print_roff(out, help);
-}
-
-static void print_manual(FILE *out) {
+static void print_manual(const ff_flag *flags, FILE *out) {
     fprintf(out,
             ".TH FARFRAMED 1 \"\" \"farframe " FF_VERSION "\"\n.SH NAME\nfarframed \\- %s\n"
             ".SH SYNOPSIS\n.B farframed\n[\\fIOPTION\\fR]...\n.SH DESCRIPTION\n"
@@ -100,21 +82,20 @@ static void print_manual(FILE *out) {
             "SIGTERM or SIGINT lets running work finish; a second one does not wait.\n"
             ".SH OPTIONS\n",
             SUMMARY);
-    for (const ff_option *row = ff_option_table; row < ff_option_table + ff_option_count; row++) {
-        char flag[FF_OPTION_NAME_SIZE];
-        print_manual_entry(out, ff_option_flag(row, flag), row->placeholder, row->help);
+    for (const ff_flag *row = flags; row->name; row++) {
+        ff_print_roff_flag(row, out);
         print_default(out, row);
     }
     for (size_t i = 0; i < FF_COUNT(PAGES); i++) {
-        print_manual_entry(out, PAGES[i].flag, "", PAGES[i].help);
+        ff_print_roff_flag(&(ff_flag){PAGES[i].flag + strlen("--"), .help = PAGES[i].help}, out);
         fputc('\n', out);
     }
     fputs(".SH ENVIRONMENT\n", out);
-    print_roff(out, VARIABLES);
+    ff_print_roff(VARIABLES, "\n", out);
     fputs(".SH EXIT STATUS\n0 after a shutdown, 1 if it cannot start, 2 for a wrong option.\n"
           ".SH EXAMPLES\n.nf\n",
           out);
-    print_roff(out, EXAMPLES);
+    ff_print_roff(EXAMPLES, "\n", out);
     fputs(".fi\n.SH SEE ALSO\n.BR farframe (1)\n", out);
 }
 
@@ -132,20 +113,18 @@ static const char *candidates(const char *placeholder) {
     return "";
 }
 
-static void print_completion(FILE *out) {
-    char flag[FF_OPTION_NAME_SIZE];
+static void print_completion(const ff_flag *flags, FILE *out) {
     fputs("# Bash completion for farframed.\n_farframed() {\n"
           "    local candidates\n    case $3 in\n",
           out);
-    for (const ff_option *row = ff_option_table; row < ff_option_table + ff_option_count; row++) {
-        if (row->kind != FF_OPTION_SWITCH) {
-            fprintf(out, "    %s) candidates=(%s) ;;\n", ff_option_flag(row, flag),
-                    candidates(row->placeholder));
+    for (const ff_flag *row = flags; row->name; row++) {
+        if (row->type != FF_FLAG_SWITCH) {
+            fprintf(out, "    --%s) candidates=(%s) ;;\n", row->name, candidates(row->value));
         }
     }
     fputs("    *) candidates=(-W '", out);
-    for (const ff_option *row = ff_option_table; row < ff_option_table + ff_option_count; row++) {
-        fprintf(out, "%s ", ff_option_flag(row, flag));
+    for (const ff_flag *row = flags; row->name; row++) {
+        fprintf(out, "--%s ", row->name);
     }
     for (size_t i = 0; i < FF_COUNT(PAGES); i++) {
         fprintf(out, "%s ", PAGES[i].flag);

@@ -1,6 +1,6 @@
 // Which of a zip's files is the asset.
+#include "protocol/paths/paths.h"
 #include "server/importer/context/archive.h"
-#include "server/importer/context/paths.h"
 #include "server/importer/dispatch.h"
 
 typedef bool (*entry_test)(const ff_archive *archive, const ff_zip_entry *entry,
@@ -42,7 +42,7 @@ static bool ends_with(const ff_archive *archive, const ff_zip_entry *entry, cons
 static bool is_replica_mesh(const ff_archive *archive, const ff_zip_entry *entry,
                             const char *wanted) {
     (void)wanted;
-    const char *base = ff_path_base(entry->folded);
+    const char *base = ff_path_name(entry->folded);
     if (strcmp(base, "mesh.ply") != 0) {
         return false;
     }

@@ -1,6 +1,6 @@
 #include "server/importer/dispatch.h"
 
-#include "server/importer/context/paths.h"
+#include "protocol/paths/paths.h"
 #include "server/importer/formats/formats.h"
 #include "server/importer/gltf/gltf.h"
 #include "server/importer/image.h"

@@ -1,16 +1,15 @@
 #include "clients/cli/bundle/side_files.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <unicase.h>
 
 #include "clients/cli/bundle/references.h"
 #include "clients/cli/bundle/ros_packages.h"
 #include "clients/cli/local/files.h"
 #include "clients/cli/local/terminal.h"
 #include "protocol/base/map.h"
+#include "protocol/paths/search.h"
 
 #define SHAREABLE_EXTENSIONS "bin mtl png jpg jpeg webp tga bmp gif tif tiff ktx2 dds hdr exr"
 #define MESH_EXTENSIONS "dae fbx glb gltf obj ply stl"
@@ -23,6 +22,7 @@ typedef struct {
     const char *model;
     ff_sendable sendable;
     ff_map taken;
+    const char *base; // the folder of the file whose reference is being followed
     bool is_robot;
     bool failed; // for want of memory
 } search;
@@ -36,12 +36,12 @@ static char *join(search *s, const char *folder, const char *name) {
     return keep(s, *folder ? ff_path_join(s->arena, folder, name) : ff_arena_text(s->arena, name));
 }
 
-// Letter case and the two ways to write an accent make no difference.
-static bool is_same_name(const char *a, const char *b) {
-    int order;
-    return u8_casecmp((const uint8_t *)a, strlen(a), (const uint8_t *)b, strlen(b), NULL,
-                      UNINORM_NFD, &order) == 0 &&
-           order == 0;
+static bool folds_to(search *s, const char *name, const char *folded) {
+    ff_arena scratch = {0};
+    const char *own = keep(s, ff_path_fold(&scratch, name));
+    const bool same = own && strcmp(own, folded) == 0;
+    ff_arena_free(&scratch);
+    return same;
 }
 
 // The entry of `within` that is called `name`, or nearly so, joined to `within`.
@@ -51,10 +51,11 @@ static char *find_entry(search *s, const char *within, const char *name) {
     if (exact && (ff_path_is_file(exact) || ff_path_is_folder(exact))) {
         return join(s, within, name);
     }
-    DIR *listing = exact ? opendir(folder) : NULL;
+    const char *folded = keep(s, ff_path_fold(s->arena, name));
+    DIR *listing = exact && folded ? opendir(folder) : NULL;
     char *best = NULL;
     for (struct dirent *entry; listing && (entry = readdir(listing));) {
-        if (is_same_name(entry->d_name, name) &&
+        if (folds_to(s, entry->d_name, folded) &&
             (!best || strcmp(entry->d_name, ff_path_name(best)) < 0)) {
             best = join(s, within, entry->d_name);
         }
@@ -139,13 +140,16 @@ static char *follow_absolute(search *s, const char *reference) {
     return path;
 }
 
-static char *follow_as_written(search *s, const char *base, const char *reference) {
-    return *reference == '/' ? follow_absolute(s, reference) : follow(s, base, reference);
+static void *follow_as_written(void *context, const char *reference) {
+    search *s = context;
+    return *reference == '/' ? follow_absolute(s, reference) : follow(s, s->base, reference);
 }
 
 // By ever shorter tails, as for a path on the machine that made the model.
-static char *follow_tails(search *s, const char *base, const char *reference) {
+static void *follow_tails(void *context, const char *reference) {
     static const char *const usual_folders[] = {"textures", "images", "../textures"};
+    search *s = context;
+    const char *base = s->base;
     char *path = NULL;
     for (const char *tail = reference; !path && tail; tail = strchr(tail, '/')) {
         tail += strspn(tail, "/");
@@ -160,20 +164,6 @@ static char *follow_tails(search *s, const char *base, const char *reference) {
     return path;
 }
 
-static bool decode_percents(char *text) {
-    char *out = text;
-    for (; *text; text++) {
-        if (text[0] == '%' && isxdigit((uint8_t)text[1]) && isxdigit((uint8_t)text[2])) {
-            *out++ = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
-            text += 2;
-        } else {
-            *out++ = *text;
-        }
-    }
-    *out = '\0';
-    return out != text;
-}
-
 // Returns the file's path if it is new to the list.
 static char *take(search *s, char *path) {
     if (!path || strcmp(path, s->model_name) == 0 || ff_map_get(&s->taken, FF_KEY(path))) {
@@ -183,20 +173,12 @@ static char *take(search *s, char *path) {
     return slot ? *slot = path : keep(s, NULL);
 }
 
-static char *take_reference(search *s, const char *base, char *reference) {
-    if (strncasecmp(reference, "file://", strlen("file://")) == 0) {
-        reference += strlen("file://");
-    }
-    char *spellings[] = {keep(s, ff_arena_text(s->arena, reference)), reference};
-    size_t count = !spellings[0] ? 0 : decode_percents(spellings[0]) ? 2 : 1;
-    char *path = NULL;
-    for (size_t i = 0; !path && i < count; i++) {
-        ff_straighten_slashes(spellings[i]);
-        path = follow_as_written(s, base, spellings[i]);
-    }
-    for (size_t i = 0; !path && i < count; i++) {
-        path = follow_tails(s, base, spellings[i]);
-    }
+static char *take_reference(search *s, const char *base, const char *reference) {
+    s->base = base;
+    void *path;
+    const bool searched =
+        ff_search_for_file(&(ff_file_source){follow_as_written, follow_tails, s}, reference, &path);
+    s->failed |= !searched;
     return take(s, path);
 }
 
@@ -253,7 +235,7 @@ static bool take_robot_file(search *s, char *reference, ff_error *error) {
         s->sendable.home = found.trusted_package;
     }
     char *path = found.path ? take(s, follow_absolute(s, found.path))
-                            : take_reference(s, "", (char *)found.within_package);
+                            : take_reference(s, "", found.within_package);
     bool ok = !path || take_named_in(s, path, FF_SCAN_NOTHING, error);
     s->sendable.home = home;
     return ok;

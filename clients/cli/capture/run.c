@@ -8,7 +8,7 @@
 #include "clients/cli/capture/rigs.h"
 #include "clients/cli/capture/subject.h"
 #include "clients/cli/local/terminal.h"
-#include "clients/cli/options/exit_status.h"
+#include "clients/cli/manual/exit_status.h"
 
 // Long enough that the pause between two does not count, but not so long that piles delay the
 // first.

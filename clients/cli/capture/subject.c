@@ -4,7 +4,7 @@
 
 #include "clients/cli/capture/clearance.h"
 #include "clients/cli/capture/framing.h"
-#include "clients/cli/options/exit_status.h"
+#include "clients/cli/manual/exit_status.h"
 #include "clients/cli/remote/assets.h"
 
 bool ff_subject_open(ff_subject *subject, bool needs_id, ff_error *error) {
@@ -61,7 +61,7 @@ bool ff_subject_stage(ff_subject *subject, ff_error *error) {
 }
 
 const cJSON *ff_subject_frames(ff_subject *subject, ff_trees *trees, ff_frame_setup *setups,
-                                size_t count, ff_error *error) {
+                               size_t count, ff_error *error) {
     bool ok = ff_subject_stage(subject, error) &&
               (!subject->piles || ff_piles_arrange(subject->piles, trees, setups, count, error)) &&
               ff_keep_clear(subject->remote, &subject->stage, setups, count, error);

@@ -1,7 +1,7 @@
 // The commands. Each is a table of its flags and its help, and a function.
 #pragma once
 
-#include "clients/cli/options/options.h"
+#include "protocol/options/options.h"
 
 extern const ff_command ff_render_command, ff_batch_command, ff_capture_command, ff_query_command,
     ff_view_command, ff_upload_command, ff_asset_command, ff_scene_command, ff_store_command,

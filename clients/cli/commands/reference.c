@@ -4,7 +4,7 @@
 #include "clients/cli/capture/script/script.h"
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/local/draft.h"
-#include "clients/cli/options/manual.h"
+#include "clients/cli/manual/manual.h"
 #include "protocol/document/references.h"
 #include "protocol/fields/schema.h"
 

@@ -1,1 +1,1 @@
-ff_library(ff_cli_local ff_fields deps::yaml)
+ff_library(ff_cli_local ff_fields ff_paths deps::yaml)

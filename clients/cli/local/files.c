@@ -111,28 +111,6 @@ bool ff_path_lies_in(const char *path, const char *folder) {
     return inside;
 }
 
-const char *ff_path_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-const char *ff_path_extension(const char *path) {
-    const char *dot = strrchr(ff_path_name(path), '.');
-    return dot ? dot + 1 : path + strlen(path);
-}
-
-bool ff_path_has_extension(const char *path, const char *extensions) {
-    const char *extension = ff_path_extension(path);
-    while (*extensions) {
-        size_t length = strcspn(extensions, " ");
-        if (length == strlen(extension) && strncasecmp(extension, extensions, length) == 0) {
-            return true;
-        }
-        extensions += length + (extensions[length] == ' ');
-    }
-    return false;
-}
-
 char *ff_path_folder(ff_arena *arena, const char *path) {
     if (!path) {
         return NULL;
@@ -156,12 +134,6 @@ char *ff_path_stem(ff_arena *arena, const char *path) {
         *dot = '\0';
     }
     return stem;
-}
-
-void ff_straighten_slashes(char *path) {
-    for (; (path = strchr(path, '\\')); path++) {
-        *path = '/';
-    }
 }
 
 char *ff_path_join(ff_arena *arena, const char *folder, const char *path) {

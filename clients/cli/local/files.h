@@ -4,8 +4,8 @@
 #include <cjson/cJSON.h>
 #include <string.h>
 
-#include "protocol/base/arena.h"
 #include "protocol/base/buffer.h"
+#include "protocol/paths/paths.h"
 
 // Sets "cannot ACTION PATH: reason" from errno. Returns false.
 bool ff_fail_file(ff_error *error, const char *action, const char *path);
@@ -36,14 +36,6 @@ bool ff_path_is_file(const char *path);
 bool ff_path_is_folder(const char *path);
 // Whether `path` is below `folder` once links are resolved. False if either does not exist.
 bool ff_path_lies_in(const char *path, const char *folder);
-// The last component; it points into `path`.
-const char *ff_path_name(const char *path);
-// What follows the name's last dot; empty if it has none.
-const char *ff_path_extension(const char *path);
-// Whether the extension is, in any letter case, one of `extensions`, such as "png jpg".
-bool ff_path_has_extension(const char *path, const char *extensions);
-// Turns backslashes into slashes.
-void ff_straighten_slashes(char *path);
 // These return NULL if there is no memory or an argument is NULL.
 char *ff_path_folder(ff_arena *arena, const char *path);
 // The name without its extension.

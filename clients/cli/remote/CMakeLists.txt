@@ -1,1 +1,1 @@
-ff_library(ff_cli_remote ff_cli_bundle ff_cli_options ff_frame deps::curl)
+ff_library(ff_cli_remote ff_cli_bundle ff_cli_manual ff_frame deps::curl)

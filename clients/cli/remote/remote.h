@@ -3,8 +3,8 @@
 // cannot be reached is FF_ERR_BUSY.
 #pragma once
 
-#include "clients/cli/options/options.h"
 #include "clients/cli/remote/private_daemon.h"
+#include "protocol/options/options.h"
 
 extern const ff_flag ff_server_flags[];
 // For the private daemon.

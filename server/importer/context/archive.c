@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <zip.h>
 
-#include "server/importer/context/paths.h"
+#include "protocol/paths/paths.h"
 
 // Past its first FREE_BYTES, no real model shrinks by GREATEST_RATIO; deflate stops near 1,000.
 enum { FREE_BYTES = 128 << 20, GREATEST_RATIO = 250 };
@@ -14,7 +14,7 @@ bool ff_archive_recognises(ff_bytes content) {
 }
 
 static bool is_clutter(const char *folded) {
-    const char *base = ff_path_base(folded);
+    const char *base = ff_path_name(folded);
     return strncmp(folded, "__macosx/", strlen("__macosx/")) == 0 || strstr(folded, "/__macosx/") ||
            strncmp(base, "._", 2) == 0 || strcmp(base, ".ds_store") == 0 || *base == '\0';
 }
@@ -36,7 +36,7 @@ static bool add_entry(ff_import *import, const zip_stat_t *facts) {
         entry->file.bytes.size = facts->size;
         return true;
     }
-    const char *base = ff_path_base(folded);
+    const char *base = ff_path_name(folded);
     entry = &archive->entries[archive->count++];
     *entry = (ff_zip_entry){{path, {NULL, facts->size}},
                             folded,

@@ -1,6 +1,13 @@
 // Finds the files that a model names among the entries of its zip.
+#include "protocol/paths/paths.h"
+#include "protocol/paths/search.h"
 #include "server/importer/context/archive.h"
-#include "server/importer/context/paths.h"
+
+typedef struct {
+    const ff_import *import;
+    ff_arena scratch;
+    bool failed; // for want of memory
+} search;
 
 // Paths are alike by their ends first, and then by how near they are to the model.
 static uint64_t likeness(const ff_zip_entry *entry, const char *wanted, const char *model) {
@@ -20,10 +27,34 @@ static uint64_t likeness(const ff_zip_entry *entry, const char *wanted, const ch
     return folders << 32 | shared;
 }
 
-static ff_zip_entry *find_namesake(const ff_import *import, const char *folded) {
+// Sets its whole path in the zip, and returns that folded.
+static const char *locate(search *self, const char *reference, const char **path) {
+    const char *model = self->import->file.path;
+    const int folder = (int)(ff_path_name(model) - model);
+    *path = ff_path_clean(&self->scratch,
+                          ff_arena_printf(&self->scratch, "%.*s%s", folder, model, reference));
+    const char *folded = ff_path_fold(&self->scratch, *path);
+    self->failed |= !folded;
+    return folded;
+}
+
+static void *find_at(void *context, const char *reference) {
+    search *self = context;
+    const ff_archive *archive = self->import->archive;
+    const char *path;
+    const char *folded = locate(self, reference, &path);
+    ff_zip_entry *exact = folded ? ff_map_get(&archive->by_path, FF_KEY(path)) : NULL;
+    return exact || !folded ? exact : ff_map_get(&archive->by_folded_path, FF_KEY(folded));
+}
+
+static void *find_namesake(void *context, const char *reference) {
+    search *self = context;
+    const ff_import *import = self->import;
+    const char *folded = locate(self, reference, &(const char *){NULL});
     ff_zip_entry *best = NULL;
     uint64_t best_likeness = 0;
-    ff_zip_entry *entry = ff_map_get(&import->archive->by_base_name, FF_KEY(ff_path_base(folded)));
+    ff_zip_entry *entry =
+        folded ? ff_map_get(&import->archive->by_base_name, FF_KEY(ff_path_name(folded))) : NULL;
     for (; entry; entry = entry->namesake) {
         uint64_t value = likeness(entry, folded, import->file.path);
         if (value >= best_likeness) {
@@ -36,38 +67,14 @@ static ff_zip_entry *find_namesake(const ff_import *import, const char *folded) 
 
 static bool find(ff_import *import, const char *reference, bool anywhere, ff_file *file) {
     *file = (ff_file){0};
-    if (!import->archive) {
-        return true;
+    search self = {import};
+    const ff_file_source zip = {find_at, anywhere ? find_namesake : NULL, &self};
+    void *entry = NULL;
+    const bool searched = !import->archive || ff_search_for_file(&zip, reference, &entry);
+    ff_arena_free(&self.scratch);
+    if (!searched || self.failed) {
+        return ff_fail_memory(import->error);
     }
-    ff_arena scratch = {0};
-    const char *model = import->file.path;
-    const char *spellings[] = {ff_path_unescape(&scratch, reference, NULL), reference,
-                               ff_path_recode(&scratch, reference)};
-    const char *paths[FF_COUNT(spellings)];
-    const char *folded[FF_COUNT(spellings)];
-    for (size_t at = 0; at < FF_COUNT(spellings); at++) {
-        int folder = (int)(ff_path_base(model) - model);
-        const char *joined = spellings[at]
-                                 ? ff_arena_printf(&scratch, "%.*s%s", folder, model, spellings[at])
-                                 : NULL;
-        paths[at] = ff_path_clean(&scratch, joined);
-        folded[at] = ff_path_fold(&scratch, paths[at]);
-        if (!folded[at]) {
-            ff_arena_free(&scratch);
-            return ff_fail_memory(import->error);
-        }
-    }
-    ff_zip_entry *entry = NULL;
-    for (size_t at = 0; at < FF_COUNT(spellings) && !entry; at++) {
-        entry = ff_map_get(&import->archive->by_path, FF_KEY(paths[at]));
-    }
-    for (size_t at = 0; at < FF_COUNT(spellings) && !entry; at++) {
-        entry = ff_map_get(&import->archive->by_folded_path, FF_KEY(folded[at]));
-    }
-    for (size_t at = 0; at < FF_COUNT(spellings) && !entry && anywhere; at++) {
-        entry = find_namesake(import, folded[at]);
-    }
-    ff_arena_free(&scratch);
     return !entry || ff_archive_read(import, entry, file);
 }
 

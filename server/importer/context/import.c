@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #include "protocol/base/utf8.h"
+#include "protocol/paths/paths.h"
 #include "server/importer/context/archive.h"
-#include "server/importer/context/paths.h"
 #include "server/importer/context/stages.h"
 
 void ff_import_init(ff_import *import, const ff_import_job *job, ff_bytes upload, ff_error *error) {

@@ -2,8 +2,8 @@
 
 #include <meshoptimizer.h>
 
+#include "protocol/paths/paths.h"
 #include "server/importer/context/base64.h"
-#include "server/importer/context/paths.h"
 #include "server/importer/gltf/meshopt.h"
 
 bool ff_gltf_is_data_uri(const char *uri) {

@@ -2,7 +2,7 @@
 #include <strings.h>
 
 #include "protocol/pack/shapes.h"
-#include "server/importer/context/paths.h"
+#include "protocol/paths/paths.h"
 #include "server/importer/formats/scan.h"
 #include "server/importer/urdf/robot.h"
 

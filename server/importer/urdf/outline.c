@@ -3,7 +3,7 @@
 #include <expat.h>
 #include <stdlib.h>
 
-#include "server/importer/context/paths.h"
+#include "protocol/paths/paths.h"
 #include "server/importer/formats/scan.h"
 
 enum { MOST_TEXT_BYTES = 64 << 20, MOST_LEVELS = 5 };
@@ -105,7 +105,7 @@ static size_t line_of(const reading *r) {
 }
 
 static bool refuse_xacro(reading *r, const char *found) {
-    const char *name = *r->import->file.path ? ff_path_base(r->import->file.path) : "robot.xacro";
+    const char *name = *r->import->file.path ? ff_path_name(r->import->file.path) : "robot.xacro";
     return ff_fail(r->import->error, FF_ERR_UNSUPPORTED,
                    "this is a Xacro file, with \"%.60s\" on line %zu; make a URDF file of it with "
                    "`xacro \"%.120s\" -o robot.urdf`",

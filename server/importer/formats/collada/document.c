@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "server/importer/context/paths.h"
+#include "protocol/paths/paths.h"
 
 enum { KEY_SIZE = 1024 };
 

@@ -1,6 +1,6 @@
 // Materials and their textures: FBX's own, and the PBR ones of Maya, 3ds Max and Blender.
+#include "protocol/paths/paths.h"
 #include "server/importer/context/base64.h"
-#include "server/importer/context/paths.h"
 #include "server/importer/formats/fbx/readers.h"
 
 // The properties to which a texture is connected, without a prefix such as "Maya|".
@@ -32,7 +32,7 @@ static const char *path_of(ff_fbx *file, const ff_fbx_object *object) {
 // NULL if there is no memory.
 static const char *video_key(ff_fbx *file, const char *path) {
     const char *folded = ff_path_fold(&file->scratch, ff_path_clean(&file->scratch, path));
-    return folded ? ff_path_base(folded) : NULL;
+    return folded ? ff_path_name(folded) : NULL;
 }
 
 static bool has_content(const ff_fbx_object *video) {

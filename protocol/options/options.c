@@ -1,12 +1,12 @@
-#include "clients/cli/options/options.h"
+#include "protocol/options/options.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/cli/options/value.h"
 #include "protocol/fields/complain.h"
+#include "protocol/options/value.h"
 
 const ff_flag *ff_flag_next(const ff_command *command, ff_flag_cursor *cursor) {
     for (; command->groups[cursor->group].title; cursor->group++, cursor->row = 0) {
@@ -26,6 +26,11 @@ static void name_variable(const ff_flag *flag, char variable[FF_NAME_SIZE]) {
     }
 }
 
+const char *ff_variable(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
 static bool store(ff_arguments *arguments, const ff_flag *flag, const char *source,
                   const char *text, ff_error *error) {
     cJSON *value = ff_flag_read(flag, source, text, error);
@@ -33,7 +38,7 @@ static bool store(ff_arguments *arguments, const ff_flag *flag, const char *sour
         return false;
     }
     bool stored;
-    if (flag->type == FF_FLAG_LIST) {
+    if (flag->type == FF_FLAG_LIST || flag->type == FF_FLAG_WORDS) {
         cJSON *list = cJSON_GetObjectItemCaseSensitive(arguments->values, flag->name);
         stored = cJSON_AddItemToArray(
             list ? list : cJSON_AddArrayToObject(arguments->values, flag->name), value);
@@ -47,21 +52,27 @@ static bool store(ff_arguments *arguments, const ff_flag *flag, const char *sour
     return stored || ff_fail_memory(error);
 }
 
-static bool read_variable(ff_arguments *arguments, const ff_flag *flag, ff_error *error) {
-    char variable[FF_NAME_SIZE];
-    name_variable(flag, variable);
-    const char *text = getenv(variable);
-    if (!text || !*text || ff_flag_value(arguments, flag->name)) {
-        return true;
-    }
+// A list's variable has commas between its items. Words may be empty.
+static bool store_each(ff_arguments *arguments, const ff_flag *flag, const char *source,
+                       const char *text, bool is_variable, ff_error *error) {
+    const char *separators = flag->type == FF_FLAG_WORDS                 ? ", "
+                             : flag->type == FF_FLAG_LIST && is_variable ? ","
+                                                                         : "";
     char *copy = strdup(text);
     bool ok = copy || ff_fail_memory(error);
-    const char *separators = flag->type == FF_FLAG_LIST ? "," : "";
     for (char *rest = copy, *item; ok && (item = strsep(&rest, separators));) {
-        ok = store(arguments, flag, variable, item, error);
+        ok = store(arguments, flag, source, item, error);
     }
     free(copy);
     return ok;
+}
+
+static bool read_variable(ff_arguments *arguments, const ff_flag *flag, ff_error *error) {
+    char variable[FF_NAME_SIZE];
+    name_variable(flag, variable);
+    const char *text = ff_variable(variable);
+    return !text || ff_flag_value(arguments, flag->name) ||
+           store_each(arguments, flag, variable, text, true, error);
 }
 
 static const ff_flag *find_flag(const ff_command *command, const char *name, char letter) {
@@ -108,9 +119,12 @@ static bool read_flag(ff_arguments *arguments, char *const **words, ff_error *er
         text = "true";
     } else if (!text) {
         const char *next = (*words)[1];
-        text = next && strncmp(next, "--", 2) != 0 ? *++*words : "";
+        if (!next || strncmp(next, "--", 2) == 0) {
+            return ff_fail_without_value(flag, spelling, error);
+        }
+        text = *++*words;
     }
-    return store(arguments, flag, spelling, text, error);
+    return store_each(arguments, flag, spelling, text, false, error);
 }
 
 static bool find_command(ff_arguments *arguments, const char *name, ff_error *error) {
@@ -175,9 +189,8 @@ static bool read_words(ff_arguments *arguments, char *const *words, ff_error *er
     return true;
 }
 
-bool ff_arguments_parse(const ff_command *const *commands, char *const *words,
-                        ff_arguments *arguments, ff_error *error) {
-    *arguments = (ff_arguments){.commands = commands, .values = cJSON_CreateObject()};
+static bool parse(ff_arguments *arguments, char *const *words, ff_error *error) {
+    arguments->values = cJSON_CreateObject();
     if (!(arguments->values || ff_fail_memory(error)) || !read_words(arguments, words, error)) {
         return false;
     }
@@ -191,6 +204,18 @@ bool ff_arguments_parse(const ff_command *const *commands, char *const *words,
         }
     }
     return check_operands(arguments, error);
+}
+
+bool ff_arguments_parse(const ff_command *const *commands, char *const *words,
+                        ff_arguments *arguments, ff_error *error) {
+    *arguments = (ff_arguments){.commands = commands};
+    return parse(arguments, words, error);
+}
+
+bool ff_arguments_parse_for(const ff_command *command, char *const *words, ff_arguments *arguments,
+                            ff_error *error) {
+    *arguments = (ff_arguments){.command = command};
+    return parse(arguments, words, error);
 }
 
 void ff_arguments_free(ff_arguments *arguments) {

@@ -1,7 +1,7 @@
 // Completion scripts for bash and zsh.
 #include <string.h>
 
-#include "clients/cli/options/manual.h"
+#include "clients/cli/manual/manual.h"
 
 // "get|put" as "get put".
 static void print_words(const char *choices, FILE *out) {

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "clients/cli/options/options.h"
+#include "protocol/options/options.h"
 
 void ff_print_overview(const ff_command *const *commands, FILE *out);
 void ff_print_help(const ff_command *command, FILE *out);

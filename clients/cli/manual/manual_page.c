@@ -1,39 +1,13 @@
 #include <string.h>
 
-#include "clients/cli/options/exit_status.h"
-#include "clients/cli/options/manual.h"
-
-// Writes `text` as roff, with `line_break` for each newline.
-static void print_roff(const char *text, const char *line_break, FILE *out) {
-    fputs("\\&", out);
-    for (; *text; text++) {
-        if (*text == '\n') {
-            fprintf(out, "%s\\&", line_break);
-        } else if (*text == '\\') {
-            fputs("\\e", out);
-        } else if (*text == '-') {
-            fputs("\\-", out);
-        } else if (*text == '\'') {
-            fputs("\\(aq", out);
-        } else {
-            fputc(*text, out);
-        }
-    }
-}
+#include "clients/cli/manual/exit_status.h"
+#include "clients/cli/manual/manual.h"
+#include "protocol/options/roff.h"
 
 static void print_group(const ff_flag_group *group, FILE *out) {
     fprintf(out, ".SS %s\n", group->title);
     for (const ff_flag *flag = group->flags; flag->name; flag++) {
-        fputs(".TP\n\\fB", out);
-        if (flag->letter) {
-            fprintf(out, "\\-%c, ", flag->letter);
-        }
-        fputs("\\-\\-", out);
-        print_roff(flag->name, "", out);
-        fputs("\\fR \\fI", out);
-        print_roff(flag->value ? flag->value : "", "", out);
-        fputs("\\fR\n", out);
-        print_roff(flag->help, "", out);
+        ff_print_roff_flag(flag, out);
         fputc('\n', out);
     }
 }
@@ -53,13 +27,13 @@ static void print_command(const ff_command *const *commands, const ff_command *c
     char line_break[FF_NAME_SIZE];
     snprintf(line_break, sizeof line_break, "\n.br\n\\fBfarframe %s\\fR ", command->name);
     fprintf(out, ".SH \"farframe %s\"\n\\fBfarframe %s\\fR ", command->name, command->name);
-    print_roff(command->usage, line_break, out);
+    ff_print_roff(command->usage, line_break, out);
     fputs("\n.PP\n", out);
-    print_roff(command->description, "\n.PP\n", out);
+    ff_print_roff(command->description, "\n.PP\n", out);
     fputs("\n.PP\n.RS\n", out);
     for (const char *const *example = command->examples; *example; example++) {
         fputs("farframe ", out);
-        print_roff(*example, "", out);
+        ff_print_roff(*example, "", out);
         fputs("\n.br\n", out);
     }
     fputs(".RE\n", out);
@@ -87,7 +61,7 @@ void ff_print_manual_page(const ff_command *const *commands, FILE *out) {
         print_command(commands, *command, out);
     }
     fputs(".SH ENVIRONMENT\n", out);
-    print_roff(FF_VARIABLES_NOTE, "", out);
+    ff_print_roff(FF_VARIABLES_NOTE, "", out);
     fputs("\n.SH \"EXIT STATUS\"\n", out);
 #define PRINT_STATUS(name, meaning) fprintf(out, ".TP\n.B %d\n%s\n", FF_EXIT_##name, meaning);
     FF_EXIT_STATUSES(PRINT_STATUS)

@@ -1,5 +1,5 @@
-// Commands and their flags as tables. Parsing, FARFRAME_* variables, help, the manual page and
-// shell completion all come from these rows. Mistakes in usage are FF_ERR_BAD_REQUEST.
+// The commands and flags of both programs as tables. Parsing, FARFRAME_* variables, help, manual
+// pages and shell completion all come from these rows. Mistakes in usage are FF_ERR_BAD_REQUEST.
 #pragma once
 
 #include <cjson/cJSON.h>
@@ -15,8 +15,15 @@ typedef enum {
     FF_FLAG_NUMBER,  // or a word after its name in `value`, such as "FACTOR|auto"
     FF_FLAG_NUMBERS, // an array of as many as `value` names, such as "X,Y,Z" or "K1,..."
     FF_FLAG_SIZE,    // 640x480, or 512 for a square; an array of two
-    FF_FLAG_LIST     // may be repeated; an array of strings
+    FF_FLAG_COUNT,   // a whole number, which may end in one of FF_SIZE_SUFFIXES; at most `most`,
+                     // unless that is 0
+    FF_FLAG_SECONDS,
+    FF_FLAG_LIST, // may be repeated; an array of strings
+    FF_FLAG_WORDS // likewise, but each value is any number of words, between commas or spaces
 } ff_flag_type;
+
+// Each is 1024 times the one before.
+#define FF_SIZE_SUFFIXES "KMGT"
 
 // A table of flags ends with a NULL name.
 typedef struct {
@@ -27,6 +34,10 @@ typedef struct {
     const char *pointer; // where the value goes in a render request, if it goes there as it is
     char letter;
     double least, most;
+    // For a program that keeps its values in a struct.
+    size_t offset;
+    double fallback;  // a count or seconds may be 0 only if this is
+    const char *text; // the default of a text
 } ff_flag;
 
 typedef struct {
@@ -61,7 +72,13 @@ struct ff_arguments {
 // `words` ends with NULL and has no program name. Free the result even on failure.
 bool ff_arguments_parse(const ff_command *const *commands, char *const *words,
                         ff_arguments *arguments, ff_error *error);
+// The same for a program that is one command.
+bool ff_arguments_parse_for(const ff_command *command, char *const *words, ff_arguments *arguments,
+                            ff_error *error);
 void ff_arguments_free(ff_arguments *arguments);
+
+// An environment variable; NULL if it is unset or empty.
+const char *ff_variable(const char *name);
 
 // NULL if there are not that many.
 const char *ff_operand(const ff_arguments *arguments, size_t index);

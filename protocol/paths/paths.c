@@ -1,8 +1,9 @@
-#include "server/importer/context/paths.h"
+#include "protocol/paths/paths.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unicase.h>
 #include <unistr.h>
 
@@ -81,19 +82,30 @@ char *ff_path_unescape(ff_arena *arena, const char *text, size_t *size) {
     return plain;
 }
 
-const char *ff_path_base(const char *path) {
+const char *ff_path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
 
+const char *ff_path_extension(const char *path) {
+    const char *dot = strrchr(ff_path_name(path), '.');
+    return dot ? dot + 1 : path + strlen(path);
+}
+
 bool ff_path_has_extension(const char *path, const char *extensions) {
-    const char *dot = strrchr(ff_path_base(path), '.');
-    while (dot && extensions && *extensions) {
+    const char *extension = ff_path_extension(path);
+    while (extensions && *extensions) {
         size_t length = strcspn(extensions, " ");
-        if (strlen(dot + 1) == length && strncasecmp(dot + 1, extensions, length) == 0) {
+        if (length == strlen(extension) && strncasecmp(extension, extensions, length) == 0) {
             return true;
         }
-        extensions += length + (extensions[length] != '\0');
+        extensions += length + (extensions[length] == ' ');
     }
     return false;
+}
+
+void ff_straighten_slashes(char *path) {
+    for (; (path = strchr(path, '\\')); path++) {
+        *path = '/';
+    }
 }

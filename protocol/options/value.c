@@ -1,21 +1,70 @@
-#include "clients/cli/options/value.h"
+#include "protocol/options/value.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-enum { MAX_NUMBERS = 2048 };
+enum { MAX_NUMBERS = 2048, LONGEST_SECONDS = 365 * 86400 };
 
-bool ff_choices_include(const char *choices, const char *word) {
+static bool is_among(const char *choices, const char *word,
+                     int (*compare)(const char *, const char *, size_t)) {
     size_t length = strlen(word);
     while (*choices) {
         size_t span = strcspn(choices, "|");
-        if (span == length && strncmp(choices, word, span) == 0) {
+        if (span == length && compare(choices, word, span) == 0) {
             return true;
         }
         choices += span + (choices[span] == '|');
     }
     return false;
+}
+
+bool ff_choices_include(const char *choices, const char *word) {
+    return is_among(choices, word, strncmp);
+}
+
+bool ff_fail_without_value(const ff_flag *flag, const char *source, ff_error *error) {
+    return ff_fail(error, FF_ERR_BAD_REQUEST, "%s needs a value: %s", source, flag->value);
+}
+
+// "64", "64M", "64Mi", "64MB" and "64MiB"; else -1. Counts stay exact as doubles.
+static double read_count(const char *text) {
+    static const char suffixes[] = FF_SIZE_SUFFIXES;
+    char *end;
+    errno = 0;
+    const uint64_t count = strtoull(text, &end, 10);
+    const char *suffix = *end ? strchr(suffixes, toupper((unsigned char)*end)) : NULL;
+    const unsigned shift = suffix ? 10 * (unsigned)(suffix - suffixes + 1) : 0;
+    const bool ends_well = suffix ? is_among("|i|B|iB", end + 1, strncasecmp) : !*end;
+    return isdigit((unsigned char)*text) && !errno && ends_well && count <= (1ULL << 53) >> shift
+               ? (double)(count << shift)
+               : -1;
+}
+
+// Likewise.
+static double read_seconds(const char *text) {
+    char *end;
+    const double seconds = strtod(text, &end);
+    return !*end && seconds <= LONGEST_SECONDS ? seconds : -1;
+}
+
+static bool read_amount(const ff_flag *flag, const char *source, const char *text, cJSON **value,
+                        ff_error *error) {
+    const bool counts = flag->type == FF_FLAG_COUNT;
+    const double amount = counts ? read_count(text) : read_seconds(text);
+    if (amount < 0 || (amount == 0 && flag->fallback != 0)) {
+        return ff_fail(error, FF_ERR_BAD_REQUEST, "%s takes a positive %s, not '%s'", source,
+                       counts ? "whole number, with K, M or G if you like" : "number of seconds",
+                       text);
+    }
+    if (flag->most > 0 && amount > flag->most) {
+        return ff_fail(error, FF_ERR_BAD_REQUEST, "%s takes at most %.0f", source, flag->most);
+    }
+    *value = cJSON_CreateNumber(amount);
+    return true;
 }
 
 // Returns how many numbers `text` holds, or 0 if it holds anything else.
@@ -99,21 +148,25 @@ static bool read_numeric(const ff_flag *flag, const char *source, const char *te
 
 static bool read_value(const ff_flag *flag, const char *source, const char *text, cJSON **value,
                        ff_error *error) {
-    if (!*text && flag->type != FF_FLAG_SWITCH) {
-        return ff_fail(error, FF_ERR_BAD_REQUEST, "%s needs a value: %s", source, flag->value);
+    if (!*text && flag->type != FF_FLAG_SWITCH && flag->type != FF_FLAG_WORDS) {
+        return ff_fail_without_value(flag, source, error);
     }
     switch (flag->type) {
     case FF_FLAG_SWITCH:
-        if (!ff_choices_include("1|true|yes|on|0|false|no|off", text)) {
+        if (!is_among("1|true|yes|on|0|false|no|off", text, strncasecmp)) {
             return ff_fail(error, FF_ERR_BAD_REQUEST, "%s is true or false, not '%s'", source,
                            text);
         }
-        *value = cJSON_CreateBool(ff_choices_include("1|true|yes|on", text));
+        *value = cJSON_CreateBool(is_among("1|true|yes|on", text, strncasecmp));
         return true;
+    case FF_FLAG_COUNT:
+    case FF_FLAG_SECONDS:
+        return read_amount(flag, source, text, value, error);
     case FF_FLAG_CHOICE:
     case FF_FLAG_TEXT:
     case FF_FLAG_PATH:
     case FF_FLAG_LIST:
+    case FF_FLAG_WORDS:
         if (flag->type == FF_FLAG_CHOICE && !ff_choices_include(flag->value, text)) {
             return ff_fail(error, FF_ERR_BAD_REQUEST, "%s takes %s, not '%s'", source, flag->value,
                            text);

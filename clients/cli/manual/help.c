@@ -1,8 +1,8 @@
 // --help.
 #include <string.h>
 
-#include "clients/cli/options/exit_status.h"
-#include "clients/cli/options/manual.h"
+#include "clients/cli/manual/exit_status.h"
+#include "clients/cli/manual/manual.h"
 
 enum { LINE_WIDTH = 96, HELP_COLUMN = 30 };
 

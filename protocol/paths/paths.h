@@ -1,4 +1,4 @@
-// Paths as models and zips spell them. They only ever name entries of an upload, never real files.
+// Paths as models and zips spell them. These work on their text alone, and touch no file.
 // Results live in the arena; NULL, as an argument or a result, means that there was no memory.
 #pragma once
 
@@ -13,6 +13,11 @@ char *ff_path_recode(ff_arena *arena, const char *text);
 // Undoes percent-encoding. `size`, which may be NULL, gets the length of the result.
 char *ff_path_unescape(ff_arena *arena, const char *text, size_t *size);
 
-const char *ff_path_base(const char *path);
-// `extensions` is like "glb gltf". Letter case does not matter.
+// The last component; it points into `path`.
+const char *ff_path_name(const char *path);
+// What follows the name's last dot; empty if it has none.
+const char *ff_path_extension(const char *path);
+// Whether the extension is, in any letter case, one of `extensions`, such as "png jpg", or NULL.
 bool ff_path_has_extension(const char *path, const char *extensions);
+// Turns backslashes into slashes.
+void ff_straighten_slashes(char *path);

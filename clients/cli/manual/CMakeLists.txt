@@ -1,0 +1,1 @@
+ff_library(ff_cli_manual ff_options)

@@ -1,1 +1,0 @@
-ff_library(ff_cli_options ff_fields)

@@ -1,0 +1,1 @@
+ff_library(ff_paths ff_base deps::unistring)
