@@ -43,7 +43,7 @@ def test_each_route_needs_the_role_that_it_should(guarded):
         )
         assert (wrong == 401) == (path not in public)
         assert nobody == wrong or path == "/v1/stream"
-        assert (reader == 403) == (method != "GET" and not path.endswith("/render"))
+        assert (reader == 403) == (method != "GET" and not path.endswith(("/render", "/batch")))
         assert writer not in (401, 403)
     assert guarded.request("GET", "/nowhere").headers["WWW-Authenticate"].startswith("Bearer")
 
