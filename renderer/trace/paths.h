@@ -4,6 +4,10 @@
 #include "renderer/trace/sequence.h"
 #include "renderer/trace/shading.h"
 
+extern "C" {
+#include "renderer/trace/wave.h"
+}
+
 namespace ff_shading {
 
 constexpr float ENDLESS = __builtin_inff();

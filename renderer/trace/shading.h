@@ -3,10 +3,6 @@
 
 #include "renderer/cpu/shade/shader.h"
 
-extern "C" {
-#include "renderer/trace/wave.h"
-}
-
 namespace ff_shading {
 
 FF_INLINE mask has(ints flags, int32_t flag) {

@@ -2,6 +2,10 @@
 
 #include "renderer/trace/shading.h"
 
+extern "C" {
+#include "renderer/trace/sky_table.h"
+}
+
 namespace ff_shading {
 namespace {
 

@@ -44,10 +44,8 @@ static void cast_rays(ff_wave *wave, size_t first_new) {
         for (end = first + 1; end < limit && (states[end].flags & FF_PATH_CULLS) == culls;) {
             end++;
         }
-        const ff_ray_rule rule = {.back_faces = !culls,
-                                  .coherent = first >= first_new,
-
-                                  .resumes = true};
+        const ff_ray_rule rule = {
+            .back_faces = !culls, .coherent = first >= first_new, .resumes = true};
         ff_rays_cast(wave->tracing->rays, &rule, &wave->paths.rays.items[first], end - first,
                      &wave->hits.items[first]);
     }

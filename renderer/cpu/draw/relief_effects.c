@@ -1,5 +1,7 @@
 #include "renderer/cpu/draw/relief_effects.h"
 
+#include "renderer/cpu/shade/shaders.h"
+
 typedef struct {
     const ff_lighting *lighting;
     uint32_t features;

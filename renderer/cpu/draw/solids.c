@@ -1,4 +1,5 @@
 #include "renderer/cpu/draw/round.h"
+#include "renderer/cpu/shade/shaders.h"
 
 void ff_canvas_open(ff_canvas *canvas) {
     for (size_t channel = 0;

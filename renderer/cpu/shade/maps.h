@@ -1,7 +1,7 @@
 // Reads a material's maps for a group of pixels.
 #pragma once
 
-#include "renderer/cpu/shade/shaders.h"
+#include "renderer/cpu/shade/group.h"
 #include "renderer/prepare/materials.h"
 
 enum { FF_UV_SETS = 2, FF_MOST_READS = FF_MAP_COUNT + 1 };

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "renderer/cpu/shade/shaders.h"
 #include "renderer/prepare/narrow.h"
 
 // Neighbours in the list that are of one item.

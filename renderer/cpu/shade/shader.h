@@ -2,7 +2,7 @@
 #pragma once
 
 extern "C" {
-#include "renderer/cpu/shade/shaders.h"
+#include "renderer/cpu/shade/group.h"
 }
 
 #include "renderer/cpu/shade/host.h"

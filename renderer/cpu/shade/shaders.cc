@@ -1,5 +1,9 @@
 #include "renderer/cpu/shade/shader.h"
 
+extern "C" {
+#include "renderer/cpu/shade/shaders.h"
+}
+
 namespace ff_shading {
 namespace {
 
