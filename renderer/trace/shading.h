@@ -3,6 +3,10 @@
 
 #include "renderer/cpu/shade/shader.h"
 
+extern "C" {
+#include "renderer/trace/items.h"
+}
+
 namespace ff_shading {
 
 FF_INLINE mask has(ints flags, int32_t flag) {
