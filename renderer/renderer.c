@@ -40,6 +40,15 @@ static void forget(void *context, const void *mesh_or_texture) {
     ff_ray_scene_forget(&renderer->workspace.rays, mesh_or_texture);
 }
 
+static uint64_t count_other_bytes(void *context) {
+    const ff_renderer *renderer = context;
+    uint64_t bytes = ff_embree_bytes();
+    for (size_t at = 0; at < renderer->worlds.count; at++) {
+        bytes += ff_layout_bytes(ff_live_scene_layout(renderer->worlds.items[at]->scene));
+    }
+    return bytes;
+}
+
 bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff_error *error) {
     ff_renderer *self = *renderer = calloc(1, sizeof *self);
     if (!self) {
@@ -48,8 +57,8 @@ bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff
     self->backend = desc->backend;
     self->workspace.tiler = ff_tiler_of(self->backend, desc->memory_budget);
     self->workspace.tiler.tracer = desc->tracer ? desc->tracer : desc->backend;
-    self->library =
-        ff_library_create(&(ff_library_desc){desc->pack_folder, desc->memory_budget, forget, self});
+    self->library = ff_library_create(&(ff_library_desc){desc->pack_folder, desc->memory_budget,
+                                                         forget, self, count_other_bytes});
     self->workspace.threads = ff_threads_create();
     self->workspace.thread_limit = desc->threads;
     self->workspace.context = desc->context;

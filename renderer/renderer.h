@@ -11,7 +11,7 @@ typedef struct ff_world ff_world;
 typedef struct {
     ff_backend *backend;     // the caller's; it must outlast the renderer
     const char *pack_folder; // holds files named by ff_recipe_name
-    uint64_t memory_budget;  // bytes of packs kept; also sets the size at which pictures are tiled
+    uint64_t memory_budget;  // bytes of packs, layouts and hierarchies; also bounds a tile
     // How many threads may cast rays just now, the caller's included. NULL: one.
     uint32_t (*threads)(void *context);
     void *context;

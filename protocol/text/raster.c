@@ -5,13 +5,13 @@
 #include <hb-ot.h>
 #include <unictype.h>
 
+#include "protocol/text/text.h"
+
 // Densities are texels an em. Short text gets the finest that its usual share of memory allows,
 // long text the least that reads well while a texture can hold it. All are powers of two, so a
 // small glyph comes from the same mip level whatever the length of its text.
 enum {
-    FINEST_DENSITY = 512,
     GOOD_DENSITY = 64,
-    COARSEST_DENSITY = 8,
     USUAL_TEXELS = 1 << 19,
     MOST_TEXELS = 1 << 24,
     LONGEST_SIDE = 8192,
@@ -97,8 +97,8 @@ static ff_box find_extent(const ff_font *font, const ff_text_layout *layout) {
 }
 
 // 0 if the text is too large.
-static int choose_density(ff_vec3 size) {
-    for (int density = FINEST_DENSITY; density >= COARSEST_DENSITY; density /= 2) {
+static int choose_density(ff_vec3 size, int most) {
+    for (int density = most; density >= FF_COARSEST_TEXT; density /= 2) {
         double budget = density > GOOD_DENSITY ? USUAL_TEXELS : MOST_TEXELS;
         if (size.x * size.y * density * density <= budget &&
             fmax(size.x, size.y) * density <= LONGEST_SIDE) {
@@ -174,11 +174,11 @@ static bool draw_glyphs(const ff_font *font, const ff_text_layout *layout, ff_ve
     return is_coloured;
 }
 
-bool ff_text_rasterise(const ff_font *font, const ff_text_layout *layout, ff_arena *arena,
-                       ff_texture *texture, ff_box *extent, ff_error *error) {
+bool ff_text_rasterise(const ff_font *font, const ff_text_layout *layout, int most_density,
+                       ff_arena *arena, ff_texture *texture, ff_box *extent, ff_error *error) {
     *extent = find_extent(font, layout);
     ff_vec3 size = ff_subtract(extent->max, extent->min);
-    int density = choose_density(size);
+    int density = choose_density(size, most_density);
     if (density == 0) {
         return ff_fail(error, FF_ERR_OVER_LIMIT,
                        "the text is %.0f by %.0f ems, too large to draw; split it between nodes",

@@ -74,8 +74,8 @@ static size_t add_warnings(text_model *model, const ff_font *font, const ff_text
     return (missing != NULL) + (blank != NULL);
 }
 
-static bool make_model(const ff_font *font, const ff_text_layout *layout, ff_arena *arena,
-                       ff_pack *pack, ff_error *error) {
+static bool make_model(const ff_font *font, const ff_text_layout *layout, int most_density,
+                       ff_arena *arena, ff_pack *pack, ff_error *error) {
     text_model *model = FF_NEW(arena, text_model, 1);
     if (!model) {
         return ff_fail_memory(error);
@@ -94,7 +94,7 @@ static bool make_model(const ff_font *font, const ff_text_layout *layout, ff_are
     double em = font->face->units_per_EM;
     ff_vec3 size = FF_VEC3((double)layout->width / em, fabs((double)layout->height / em), 0);
     ff_box extent;
-    if (!ff_text_rasterise(font, layout, arena, &model->texture, &extent, error) ||
+    if (!ff_text_rasterise(font, layout, most_density, arena, &model->texture, &extent, error) ||
         !make_mesh(model, &extent, size, arena, error)) {
         return false;
     }
@@ -109,7 +109,8 @@ static bool make_model(const ff_font *font, const ff_text_layout *layout, ff_are
     return true;
 }
 
-bool ff_text_set(ff_bytes font, const char *text, ff_arena *arena, ff_pack *pack, ff_error *error) {
+bool ff_text_set(ff_bytes font, const char *text, int most_density, ff_arena *arena, ff_pack *pack,
+                 ff_error *error) {
     if (strlen(text) > MOST_BYTES) {
         return ff_fail(error, FF_ERR_OVER_LIMIT, "the text is longer than %d bytes", MOST_BYTES);
     }
@@ -117,7 +118,7 @@ bool ff_text_set(ff_bytes font, const char *text, ff_arena *arena, ff_pack *pack
     ff_text_layout layout = {0};
     bool done = ff_font_open(font, &opened, error) &&
                 ff_text_lay_out(&opened, text, &layout, error) &&
-                make_model(&opened, &layout, arena, pack, error);
+                make_model(&opened, &layout, most_density, arena, pack, error);
     free(layout.glyphs.items);
     ff_font_close(&opened);
     return done;

@@ -96,11 +96,14 @@ static bool set_up(gl_backend *self, const ff_shot *shot) {
     if (!same_batches) {
         flush(self);
     }
+    uint64_t sortings = self->prepared.sortings;
     if (!ff_prepare_batches(&self->prepared, shot->stage)) {
         return false;
     }
-    if (!same_batches) {
+    if (self->prepared.sortings != sortings) {
         ff_gl_scene_build(&self->inputs.scene, &self->gl, &self->prepared.batches);
+    } else if (!same_batches && self->prepared.batches.batches.count > 0) {
+        ff_gl_materials_prepare(&self->inputs.scene.materials, &self->gl, &self->prepared.batches);
     }
     uint64_t sky_triangles = self->gl.software ? SOFTWARE_SKY_TRIANGLES : UINT64_MAX;
     return ff_shot_set_up(&self->setup, &self->prepared, shot, sky_triangles);
@@ -188,6 +191,7 @@ bool ff_gl_create(uint32_t device, ff_backend **backend, ff_error *error) {
     self->backend = (ff_backend){draw, finish, forget, describe, destroy};
     ff_gl_init(&self->gl, ff_device_describe(self->device)->software, sizeof(ff_view_block));
     self->prepared.tree.unsearched = true;
+    self->gl.backend = &self->backend;
     ff_gl_inputs_init(&self->inputs, &self->gl, &self->prepared);
     *backend = &self->backend;
     return true;

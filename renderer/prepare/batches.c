@@ -116,6 +116,7 @@ static bool add_item(sorter *self, const ff_item *item, uint32_t *batch) {
         return false;
     }
     result->batches.items[*batch].count++;
+    result->materials.items[key.material].items++;
     result->triangles += item->mesh->index_count / 3;
     return true;
 }
@@ -172,6 +173,7 @@ static bool rank_items(ff_batches *result) {
 }
 
 bool ff_batches_build(ff_batches *batches, const ff_stage *stage) {
+    free(batches->material_hashes.items);
     *batches = (ff_batches){batches->materials, batches->batches, batches->places, batches->clouds};
     batches->clouds.count = 0;
     batches->materials.count = 0;
@@ -202,5 +204,6 @@ void ff_batches_free(ff_batches *batches) {
     free(batches->batches.items);
     free(batches->places.items);
     free(batches->clouds.items);
+    free(batches->material_hashes.items);
     *batches = (ff_batches){0};
 }

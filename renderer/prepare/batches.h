@@ -53,6 +53,7 @@ typedef struct {
     bool visualized;      // some item has `visualize`
     float widest;         // pixels, of any point or line, those of `visualize` included
     float longest_normal; // metres, of `visualize`
+    FF_ARRAY(uint64_t) material_hashes; // empty until a material is replaced
 } ff_batches;
 
 // A bit for each optional array of a mesh that shading reads.

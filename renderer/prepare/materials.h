@@ -8,7 +8,8 @@ typedef struct {
     ff_material source; // without its colour, which each item carries
     ff_material_record record;
     uint32_t features;
-    uint32_t maps; // FF_BIT of each slot that has a texture which shading reads
+    uint32_t maps;  // FF_BIT of each slot that has a texture which shading reads
+    uint32_t items; // that batches draw with it
 } ff_prepared_material;
 
 // The cheapest mode in which an item looks the same.

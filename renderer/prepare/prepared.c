@@ -1,6 +1,7 @@
 #include "renderer/prepare/prepared.h"
 
 #include "renderer/prepare/projection.h"
+#include "renderer/prepare/repaint.h"
 
 bool ff_moves_since(const ff_stage *stage, ff_stage_version version, ff_moves *moves) {
     size_t first = stage->moves.count;
@@ -9,19 +10,32 @@ bool ff_moves_since(const ff_stage *stage, ff_stage_version version, ff_moves *m
     }
     *moves = (ff_moves){.count = stage->moves.count - first};
     moves->items = moves->count ? stage->moves.items + first : NULL;
-    return version.makeup == stage->makeup && version.revision >= stage->moves_since;
+    return version.form == stage->form && version.revision >= stage->moves_since;
 }
 
 static bool note_version(ff_stage_version *version, const ff_stage *stage, bool done) {
-    *version = done ? (ff_stage_version){stage->makeup, stage->revision} : (ff_stage_version){0};
+    *version = done ? (ff_stage_version){stage->form, stage->revision} : (ff_stage_version){0};
     return done;
+}
+
+static bool update_batches(ff_prepared *prepared, const ff_stage *stage) {
+    ff_moves moves;
+    bool translucent = false;
+    bool repainted =
+        prepared->makeup != 0 && ff_moves_since(stage, prepared->batches_version, &moves) &&
+        ff_batches_repaint(&prepared->batches, stage, moves.items, moves.count, &translucent);
+    if (!repainted || translucent) {
+        prepared->casters_version = (ff_stage_version){0};
+    }
+    prepared->sortings += !repainted;
+    return repainted || ff_batches_build(&prepared->batches, stage);
 }
 
 bool ff_prepare_batches(ff_prepared *prepared, const ff_stage *stage) {
     prepared->stage = stage;
-    bool fine = ff_prepared_fits(prepared, stage) || ff_batches_build(&prepared->batches, stage);
+    bool fine = ff_prepared_fits(prepared, stage) || update_batches(prepared, stage);
     prepared->makeup = fine ? stage->makeup : 0;
-    return fine;
+    return note_version(&prepared->batches_version, stage, fine);
 }
 
 bool ff_prepare(ff_prepared *prepared, const ff_stage *stage) {

@@ -5,9 +5,9 @@
 #include "renderer/prepare/casters.h"
 #include "renderer/prepare/changes.h"
 
-// The stage that something was worked out for. A makeup of 0 is no stage's.
+// The stage that something was worked out for. A form of 0 is no stage's.
 typedef struct {
-    uint64_t makeup, revision;
+    uint64_t form, revision;
 } ff_stage_version;
 
 typedef FF_LIST(ff_move) ff_moves;
@@ -19,6 +19,8 @@ bool ff_moves_since(const ff_stage *stage, ff_stage_version version, ff_moves *m
 typedef struct {
     const ff_stage *stage; // of the latest update
     uint64_t makeup;       // of the batches
+    ff_stage_version batches_version;
+    uint64_t sortings; // counts the times that items may have changed batches
     ff_batches batches;
     ff_stage_version version; // of the tree
     ff_item_tree tree;

@@ -2,6 +2,19 @@
 
 #include <dlfcn.h>
 
+static _Atomic int64_t allocated;
+
+static bool count_bytes(void *context, ssize_t bytes, bool is_done) {
+    (void)context;
+    (void)is_done;
+    allocated += bytes;
+    return true;
+}
+
+uint64_t ff_embree_bytes(void) {
+    return allocated > 0 ? (uint64_t)allocated : 0;
+}
+
 static bool find_functions(ff_embree *embree) {
     // It is never closed: its threads' library does not bear that.
     void *library = dlopen(FF_EMBREE_SONAME, RTLD_LAZY);
@@ -26,6 +39,7 @@ bool ff_embree_open(ff_embree *embree, ff_error *error) {
         return ff_fail(error, FF_ERR_INTERNAL, "Embree does not start: its error %d",
                        embree->GetDeviceError(NULL));
     }
+    embree->SetDeviceMemoryMonitorFunction(embree->device, count_bytes, NULL);
     embree->has_packets =
         embree->GetDeviceProperty(embree->device, RTC_DEVICE_PROPERTY_NATIVE_RAY8_SUPPORTED);
     return true;

@@ -7,6 +7,8 @@
 #include <embree4/rtcore.h>
 #endif
 
+#include <stdint.h>
+
 #include "protocol/base/error.h"
 
 #define FF_EMBREE_FUNCTIONS(X)                                                                     \
@@ -27,6 +29,7 @@
     X(ReleaseDevice)                                                                               \
     X(ReleaseGeometry)                                                                             \
     X(ReleaseScene)                                                                                \
+    X(SetDeviceMemoryMonitorFunction)                                                              \
     X(SetGeometryInstancedScene)                                                                   \
     X(SetGeometryTransform)                                                                        \
     X(SetNewGeometryBuffer)                                                                        \
@@ -45,6 +48,8 @@ typedef struct {
 // Does nothing if it is open.
 bool ff_embree_open(ff_embree *embree, ff_error *error);
 void ff_embree_close(ff_embree *embree);
+// What all of this process's hierarchies take.
+uint64_t ff_embree_bytes(void);
 // False if a call of this thread has failed since the last check.
 bool ff_embree_check(const ff_embree *embree, ff_error *error);
 

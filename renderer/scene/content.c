@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "protocol/pack/shapes.h"
-#include "protocol/text/text.h"
+#include "renderer/scene/lettering.h"
 
 static ff_digest shape_digest(ff_shape shape) {
     ff_digest digest = {0};
@@ -137,11 +137,6 @@ static bool make_inline_mesh(ff_resource *resource, const void *source, ff_error
     return ff_mesh_prepare(&mesh, arena, error) && wrap_mesh(resource, &mesh, error);
 }
 
-static bool make_text(ff_resource *resource, const void *text, ff_error *error) {
-    resource->lingers = true;
-    return ff_text_set(ff_text_default_font(), text, &resource->arena, &resource->pack, error);
-}
-
 static ff_resource *open_shape(ff_library *library, ff_shape shape, ff_error *error) {
     return ff_library_obtain(library, shape_digest(shape), make_shape, &shape, error);
 }
@@ -160,7 +155,7 @@ ff_resource *ff_content_open(ff_library *library, const ff_node *node, ff_digest
         return node->font
                    ? ff_library_open(library, &(ff_recipe){FF_RECIPE_TEXT, node->font, node->text},
                                      error)
-                   : ff_library_obtain(library, digest, make_text, node->text, error);
+                   : ff_library_obtain(library, digest, ff_lettering_make, node->text, error);
     default:
         return ff_library_open_asset(library, node->asset, FF_ASSET_MODEL, error);
     }

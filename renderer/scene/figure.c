@@ -14,6 +14,7 @@ typedef struct {
     const ff_map *materials;
     ff_digest content;
     ff_digest without_joints; // all else that decides the figure
+    ff_digest form;           // that without the materials
 } figure_source;
 
 typedef struct {
@@ -251,6 +252,7 @@ static bool build_figure(builder *build, const figure_source *source, ff_error *
         return false;
     }
     *build->figure = (ff_figure){.model = animated, .bounds = FF_EMPTY_BOX, .mesh_ids = model->ids};
+    build->figure->lettering = (ff_lettering *)model->value;
     build->posed = ff_model_pose(&model->pack, source->node, &build->scratch, error);
     if (!build->posed || !allocate(build, error)) {
         return false;
@@ -266,6 +268,7 @@ static bool build_figure(builder *build, const figure_source *source, ff_error *
     }
     // Deformed meshes are the figure's own, so no other has the same pieces.
     build->figure->looks = resource->pack.meshes.count ? resource->key : source->without_joints;
+    build->figure->form = resource->pack.meshes.count ? resource->key : source->form;
     return true;
 }
 
@@ -284,6 +287,7 @@ ff_resource *ff_figure_obtain(ff_library *library, const ff_node *node, const ff
     figure_source source = {node, materials, ff_content_digest(node)};
     ff_digest key = source.content;
     digest_pose(&key, node);
+    source.form = key;
     if (!ff_material_set_digest(&key, node, materials, error)) {
         return NULL;
     }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "protocol/base/map.h"
-#include "renderer/scene/library.h"
+#include "renderer/scene/lettering.h"
 
 // Which of a model's meshes a piece shows. It stays the same from pose to pose.
 typedef struct {
@@ -37,6 +37,8 @@ typedef struct {
     uint32_t largest_class;
     ff_digest labels; // differs between figures whose ids or classes do
     ff_digest looks;  // the same for figures that differ only in where joints put their pieces
+    ff_digest form;   // the same for those that differ in that or in their materials
+    ff_lettering *lettering; // of text in the default font; else NULL
 } ff_figure;
 
 // A resource whose value is the figure of a node with content. `materials` holds the scene's

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "renderer/scene/material_users.h"
 #include "renderer/scene/pose.h"
 
 static void free_node(ff_graph_node *node) {
@@ -16,6 +17,7 @@ void ff_graph_free(ff_graph *graph) {
         free_node(node);
     }
     ff_map_free(&graph->nodes);
+    ff_material_users_free(&graph->users);
     free(graph->stale.items);
     free(graph->by_name.items);
     free(graph->updated.items);
@@ -84,6 +86,8 @@ bool ff_graph_put(ff_graph *graph, ff_entry *entry, ff_error *error) {
         free(entry);
         return ff_fail_memory(error);
     }
+    graph->users_current = graph->users_current && node->entry &&
+                           ff_names_same_materials(node->entry->node, entry->node);
     free(node->entry);
     node->entry = entry;
     node->content_stale = true;
@@ -121,14 +125,33 @@ void ff_graph_set_joints(ff_graph *graph, ff_graph_node *node, const ff_joint_va
     touch(graph, node);
 }
 
-void ff_graph_touch_material_users(ff_graph *graph) {
+// Of the nodes of the last update: any others are stale already.
+static bool list_material_users(ff_graph *graph) {
+    ff_material_users_free(&graph->users);
     for (size_t at = 0; at < graph->by_name.count; at++) {
         ff_graph_node *node = graph->by_name.items[at];
-        if (node->entry && (node->entry->node->material.name || node->entry->node->parts.count)) {
-            node->content_stale = true;
-            touch(graph, node);
+        if (node->entry && !ff_material_users_add(&graph->users, node->entry->node, node)) {
+            return false;
         }
     }
+    graph->users_current = true;
+    return true;
+}
+
+bool ff_graph_touch_material_users(ff_graph *graph, const char *material) {
+    if (graph->by_name.count == 0) {
+        return true;
+    }
+    if (!graph->users_current && !list_material_users(graph)) {
+        return false;
+    }
+    const ff_material_users *users = ff_map_get(&graph->users, FF_KEY(material));
+    for (size_t at = 0; users && at < users->count; at++) {
+        ff_graph_node *node = users->items[at];
+        node->content_stale = true;
+        touch(graph, node);
+    }
+    return true;
 }
 
 void ff_graph_touch_group_members(ff_graph *graph) {
@@ -382,6 +405,7 @@ static void update_members(ff_graph *graph) {
             graph->members_changed = true;
         }
     }
+    graph->users_current &= !graph->members_changed;
     merge_added(&graph->by_name, graph->stale.items, added);
     graph->stale.count = 0;
 }

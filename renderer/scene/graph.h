@@ -19,7 +19,8 @@ typedef struct {
 // Where a node is on the stage. While `shape` stays the same, it is updated in place.
 typedef struct {
     ff_digest shape;
-    ff_digest looks;    // all else about its items but where they are
+    ff_digest form;     // all else about its items but their places and materials
+    ff_digest looks;    // its figure's
     bool staged, broad; // it is in the layout's lists of these names
     uint32_t id, light_setup;
     uint32_t rank, first_object, first_item;
@@ -46,6 +47,8 @@ typedef struct {
     ff_graph_nodes stale;
     ff_graph_nodes by_name; // all nodes, as of the last update
     ff_graph_nodes updated; // by the last update, parents first
+    ff_map users;           // by a material's name, the ff_graph_nodes that name it
+    bool users_current;     // that map is made only when a material changes
     bool members_changed;   // nodes came or went; the graph's user clears it
     bool beyond_moves;      // some stale node has changed in more than its placement
     bool only_moved;        // the last update changed nothing but transforms
@@ -67,8 +70,9 @@ void ff_graph_move(ff_graph *graph, ff_graph_node *node, const ff_placement *pla
 void ff_graph_set_joints(ff_graph *graph, ff_graph_node *node, const ff_joint_value *joints,
                          size_t count);
 
-// Call these after a material or a group has changed. Each looks at every node.
-void ff_graph_touch_material_users(ff_graph *graph);
+// Call it after a material has changed. False if there is no memory.
+bool ff_graph_touch_material_users(ff_graph *graph, const char *material);
+// Call it after a group has changed. It looks at every node.
 void ff_graph_touch_group_members(ff_graph *graph);
 // Lets go of every figure until the next update.
 void ff_graph_unload(ff_graph *graph);

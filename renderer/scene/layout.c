@@ -18,6 +18,7 @@ void ff_layout_free(ff_layout *layout) {
     free(layout->lamps.items);
     free(layout->flat.items);
     free(layout->flawed.items);
+    free(layout->lettered.items);
     free(layout->bounds.boxes.items);
     free(layout->moves.items);
     ff_map_free(&layout->setups);
@@ -51,6 +52,7 @@ static ff_digest shape_of(const ff_graph_node *node) {
     bool flat = ff_space_is_2d(state->space);
     double facts[] = {figure ? (double)figure->pieces.count : -1,
                       figure && figure->lights.count > 0,
+                      figure && figure->lettering,
                       (double)ff_node_copies(node),
                       state->visible,
                       is_broad(node),
@@ -79,18 +81,18 @@ static int volume_sign(const ff_affine *transform) {
     return (volume > 0) - (volume < 0);
 }
 
-static ff_digest looks_of(const ff_graph_node *node) {
+static ff_digest form_of(const ff_graph_node *node) {
     const ff_node *desc = node->entry->node;
-    ff_digest looks = node->figure->looks;
-    ff_digest_value(&looks, node->state.visualize);
+    ff_digest form = node->figure->form;
+    ff_digest_value(&form, node->state.visualize);
     for (size_t copy = 0; copy < ff_node_copies(node); copy++) {
         ff_affine transform = ff_node_copy_transform(node, copy);
         const ff_instance *instance = ff_node_instance(node, copy);
         float facts[] = {(float)volume_sign(&transform), instance ? instance->color[3] : 1,
                          desc->point_size, desc->line_width};
-        ff_digest_value(&looks, facts);
+        ff_digest_value(&form, facts);
     }
-    return looks;
+    return form;
 }
 
 static void write_items(ff_item *items, const ff_graph_node *node, const ff_object *object,
@@ -186,10 +188,15 @@ static void note_move(ff_layout *layout, const ff_graph_node *node) {
 }
 
 static void stage_node(ff_layout *layout, ff_graph_node *node) {
-    ff_digest looks = looks_of(node);
+    ff_digest form = form_of(node);
     layout->revision = ff_stage_new_revision();
-    layout->makeup = ff_digest_equal(looks, node->slot.looks) ? layout->makeup : layout->revision;
-    node->slot.looks = looks;
+    if (!ff_digest_equal(form, node->slot.form)) {
+        layout->form = layout->makeup = layout->revision;
+    } else if (!ff_digest_equal(node->figure->looks, node->slot.looks)) {
+        layout->makeup = layout->revision;
+    }
+    node->slot.form = form;
+    node->slot.looks = node->figure->looks;
     *ff_box_tree_leaf(&layout->bounds, node->slot.rank) = ff_space_follows_camera(node->state.space)
                                                               ? turning_bounds(node)
                                                               : write_node(layout, node, NULL);
@@ -246,7 +253,8 @@ static bool sort_node(ff_layout *layout, ff_graph_node *node, const ff_map *want
         (wanted && !(state->group && ff_map_get(wanted, FF_KEY(state->group))))) {
         return true;
     }
-    if (!note_flaws(layout, node, flawed_models)) {
+    if (!note_flaws(layout, node, flawed_models) ||
+        (node->figure->lettering && !append(&layout->lettered, node))) {
         return false;
     }
     if (ff_space_is_2d(state->space)) {
@@ -277,6 +285,7 @@ static bool sort_nodes(ff_layout *layout, const ff_graph *graph, ff_names groups
     layout->lamps.count = 0;
     layout->flat.count = 0;
     layout->flawed.count = 0;
+    layout->lettered.count = 0;
     layout->mesh_ids = false;
     ff_map wanted = {0};
     ff_map flawed_models = {0};
@@ -366,7 +375,8 @@ static bool lay_out(ff_layout *layout, ff_graph *graph, const ff_entry_list *lig
         stage_node(layout, layout->staged.items[at]);
     }
     ff_box_tree_build(&layout->bounds);
-    layout->moves_since = layout->makeup = layout->revision = ff_stage_new_revision();
+    layout->moves_since = layout->form = layout->makeup = layout->revision =
+        ff_stage_new_revision();
     layout->moves.count = 0;
     return true;
 }

@@ -17,13 +17,14 @@ typedef struct {
     ff_graph_nodes lamps;     // visible nodes whose models hold lights
     ff_graph_nodes flat;      // visible 2D nodes, in drawing order
     ff_graph_nodes flawed;    // the first visible node of each model that has warnings
+    ff_graph_nodes lettered;  // visible nodes that have a lettering
     ff_box_tree bounds;       // a leaf for each staged node, whatever the camera
     ff_map setups;            // 1 + the number of each light setup that has lights
     uint32_t setup_count;
     uint32_t largest_id, largest_class;
-    bool mesh_ids;     // some mesh has ids of its own
-    uint64_t revision; // changes with the nodes, but not with the camera
-    uint64_t makeup;   // these three are as a stage's
+    bool mesh_ids;         // some mesh has ids of its own
+    uint64_t revision;     // changes with the nodes, but not with the camera
+    uint64_t form, makeup; // these four are as a stage's
     FF_ARRAY(ff_move) moves;
     uint64_t moves_since;
     ff_digest groups; // the filter that it was laid out for
@@ -33,6 +34,10 @@ typedef struct {
 typedef FF_ARRAY(const ff_entry *) ff_entry_list;
 
 void ff_layout_free(ff_layout *layout);
+
+static inline uint64_t ff_layout_bytes(const ff_layout *layout) {
+    return layout->items.capacity * sizeof(ff_item) + layout->objects.capacity * sizeof(ff_object);
+}
 
 // Follows ff_graph_update. `lights` are the scene's, by name; `groups` is the view's filter.
 bool ff_layout_update(ff_layout *layout, ff_graph *graph, const ff_entry_list *lights,

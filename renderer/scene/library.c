@@ -72,6 +72,7 @@ static void free_resource(ff_resource *resource) {
     for (struct ff_need *need = resource->needs; need; need = need->next) {
         ff_resource_release(&need->resource);
     }
+    ff_resource_release(&resource->texel_holder);
     if (resource->mapping.data) {
         munmap((void *)resource->mapping.data, resource->mapping.size);
     }
@@ -153,6 +154,12 @@ ff_resource *ff_resource_keep(ff_resource *resource, ff_resource *needed, ff_err
     *need = (struct ff_need){needed, resource->needs};
     resource->needs = need;
     return needed;
+}
+
+void ff_resource_revise(ff_resource *resource, const ff_texture *texture, ff_resource *holder) {
+    resource->library->desc.forget(resource->library->desc.context, texture);
+    ff_resource_release(&resource->texel_holder);
+    resource->texel_holder = holder;
 }
 
 static bool collect_ids(ff_resource *resource) {
@@ -313,7 +320,9 @@ void ff_library_drop_deleted(ff_library *library) {
 bool ff_library_trim(ff_library *library) {
     evict_if_deleted(library);
     for (;;) {
-        bool over_budget = library->bytes > library->desc.memory_budget;
+        const ff_library_desc *desc = &library->desc;
+        uint64_t other_bytes = desc->other_bytes ? desc->other_bytes(desc->context) : 0;
+        bool over_budget = library->bytes + other_bytes > desc->memory_budget;
         if (library->idle_built.count > (over_budget ? 0 : MOST_IDLE_BUILT)) {
             evict(library->idle_built.oldest);
         } else if (library->idle_packs.count > (over_budget ? 0 : MOST_IDLE_PACKS)) {

@@ -13,6 +13,8 @@ typedef struct {
     // Called for each mesh and texture before it is freed.
     void (*forget)(void *context, const void *mesh_or_texture);
     void *context;
+    // What else counts towards the budget, and mostly goes with the resources. May be NULL.
+    uint64_t (*other_bytes)(void *context);
 } ff_library_desc;
 
 typedef struct ff_resource ff_resource;
@@ -21,7 +23,7 @@ struct ff_resource {
     ff_arena arena;    // freed with it
     ff_pack pack;      // the meshes and textures that it owns
     ff_uint32s ids;    // the distinct ids of those meshes' vertices and elements, ascending
-    const void *value; // a material or a figure, in the arena
+    const void *value; // a material, a figure or a lettering, in the arena
     bool lingers;      // worth keeping for a while after its last user has gone
 
     // The library's own.
@@ -32,6 +34,7 @@ struct ff_resource {
     ff_bytes mapping;
     const char *path;
     struct ff_need *needs;
+    ff_resource *texel_holder;
     ff_resource *older, *newer;
 };
 
@@ -56,6 +59,9 @@ ff_resource *ff_resource_retain(ff_resource *resource);
 void ff_resource_release(ff_resource **resource);
 // Hands the caller's use of `needed` over to `resource`. Passes NULL through.
 ff_resource *ff_resource_keep(ff_resource *resource, ff_resource *needed, ff_error *error);
+// Call it before one of the resource's textures is given the texels of `holder`, whose use it takes
+// over in place of the holder before. That may be NULL.
+void ff_resource_revise(ff_resource *resource, const ff_texture *texture, ff_resource *holder);
 
 // Copies the recipes that were noted as missing into `arena`, and forgets them.
 const ff_recipe *ff_library_take_missing(ff_library *library, ff_arena *arena, size_t *count);

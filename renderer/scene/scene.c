@@ -5,6 +5,7 @@
 #include "renderer/scene/lights.h"
 #include "renderer/scene/reach.h"
 #include "renderer/scene/surroundings.h"
+#include "renderer/scene/text_detail.h"
 
 struct ff_live_scene {
     ff_library *library;
@@ -13,7 +14,7 @@ struct ff_live_scene {
     ff_map lights;
     ff_graph graph;
 
-    bool materials_changed, groups_changed, light_names_changed;
+    bool groups_changed, light_names_changed;
     bool surroundings_current, lights_current;
     ff_entry_list lights_by_name;
     ff_layout layout;
@@ -62,7 +63,6 @@ void ff_live_scene_destroy(ff_live_scene **scene) {
 // Notes a change to a material, a group or a light, and returns the map that holds its kind.
 static ff_map *change_entries(ff_live_scene *scene, ff_entry_kind kind) {
     if (kind == FF_ENTRY_MATERIAL) {
-        scene->materials_changed = true;
         return &scene->context.materials;
     }
     if (kind == FF_ENTRY_GROUP) {
@@ -94,7 +94,9 @@ bool ff_live_scene_put(ff_live_scene *scene, ff_entry *entry, ff_error *error) {
     }
     ff_map *entries = change_entries(scene, entry->kind);
     ff_entry *old = ff_map_get(entries, FF_KEY(entry->name));
-    if (!ff_map_put(entries, FF_KEY(entry->name), entry)) {
+    if ((entry->kind == FF_ENTRY_MATERIAL &&
+         !ff_graph_touch_material_users(&scene->graph, entry->name)) ||
+        !ff_map_put(entries, FF_KEY(entry->name), entry)) {
         free(entry);
         return ff_fail_memory(error);
     }
@@ -113,6 +115,9 @@ void ff_live_scene_remove(ff_live_scene *scene, ff_entry_kind kind, const char *
         replace_settings(scene, NULL);
     } else {
         free(ff_map_remove(change_entries(scene, kind), FF_KEY(name)));
+    }
+    if (kind == FF_ENTRY_MATERIAL && !ff_graph_touch_material_users(&scene->graph, name)) {
+        ff_live_scene_unload(scene);
     }
     if (kind == FF_ENTRY_LIGHT) {
         change_light_setups(scene);
@@ -179,10 +184,6 @@ static bool update_background(ff_live_scene *scene, const ff_background *backgro
 }
 
 static bool update_nodes(ff_live_scene *scene, ff_names groups, ff_error *error) {
-    if (scene->materials_changed) {
-        ff_graph_touch_material_users(&scene->graph);
-        scene->materials_changed = false;
-    }
     if (scene->groups_changed) {
         ff_graph_touch_group_members(&scene->graph);
         scene->groups_changed = false;
@@ -253,12 +254,16 @@ const ff_stage *ff_live_scene_stage(ff_live_scene *scene, const ff_viewer *viewe
     }
     ff_stage *stage = &scene->stage;
     stage->bounds = ff_layout_face(layout, viewer);
+    if (!ff_layout_detail_texts(layout, viewer, error)) {
+        return NULL;
+    }
     stage->items.items = layout->items.items;
     stage->items.count = layout->items.count;
     stage->lights.items = scene->stage_lights.items;
     stage->lights.count = scene->stage_lights.count;
     stage->setup_count = layout->setup_count;
     stage->makeup = layout->makeup;
+    stage->form = layout->form;
     stage->moves.items = layout->moves.items;
     stage->moves.count = layout->moves.count;
     stage->moves_since = layout->moves_since;

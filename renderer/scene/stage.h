@@ -72,7 +72,9 @@ typedef struct {
     uint64_t revision;
     // The same, but it stays while items only move, and none is mirrored: a key for batches.
     uint64_t makeup;
-    // Within one makeup, every change since the revision `moves_since`, the oldest first.
+    // The same, but it also stays while items get other materials.
+    uint64_t form;
+    // Within one form, every change since the revision `moves_since`, the oldest first.
     FF_LIST(ff_move) moves;
     uint64_t moves_since;
 } ff_stage;
@@ -88,7 +90,7 @@ static inline ff_stage ff_stage_with(const ff_stage *stage, const ff_item *items
     ff_stage other = *stage;
     other.items.items = items;
     other.items.count = count;
-    other.moves_since = other.makeup = other.revision = ff_stage_new_revision();
+    other.moves_since = other.form = other.makeup = other.revision = ff_stage_new_revision();
     other.moves.count = 0;
     return other;
 }

@@ -1,6 +1,7 @@
 #include "renderer/views/overlay.h"
 
 #include "renderer/paint/flat.h"
+#include "renderer/scene/text_detail.h"
 
 // These spaces belong to a camera: they are drawn for each, within its viewport.
 static bool is_per_camera(ff_space space) {
@@ -47,9 +48,24 @@ static ff_affine figure_to_node(const ff_graph_node *node) {
                : FF_IDENTITY;
 }
 
-static void paint_node(ff_canvas *canvas, const ff_graph_node *node, const ff_sight *sight,
-                       ff_flat_figure flat) {
+static bool detail_text(const ff_graph_node *node, const ff_affine *to_target,
+                        double least_density) {
+    ff_lettering *lettering = node->figure->lettering;
+    for (size_t copy = 0; lettering && copy < ff_node_copies(node); copy++) {
+        ff_affine to_space = ff_node_copy_transform(node, copy);
+        ff_affine to_pixels = ff_affine_multiply(to_target, &to_space);
+        ff_lettering_want(lettering, fmax(ff_text_density_of(&to_pixels), least_density));
+    }
+    ff_error no_memory;
+    return !lettering || ff_lettering_apply(lettering, &no_memory);
+}
+
+static bool paint_node(ff_canvas *canvas, const ff_graph_node *node, const ff_sight *sight,
+                       double text_density, ff_flat_figure flat) {
     ff_affine to_target = space_to_target(&node->state, sight);
+    if (!detail_text(node, &to_target, text_density)) {
+        return false;
+    }
     ff_affine to_node = figure_to_node(node);
     flat.figure = node->figure;
     flat.point_size = node->entry->node->point_size;
@@ -62,25 +78,31 @@ static void paint_node(ff_canvas *canvas, const ff_graph_node *node, const ff_si
         flat.tint = instance ? ff_rgba_of(instance->color) : (ff_rgba){1, 1, 1, 1};
         ff_paint_figure(canvas, &flat);
     }
+    return true;
 }
 
-static void paint_nodes(ff_canvas *canvas, const ff_take *take, const ff_rect *viewports) {
+static bool paint_nodes(ff_canvas *canvas, const ff_take *take, const ff_rect *viewports) {
     const ff_graph_nodes *nodes = &ff_live_scene_layout(take->scene)->flat;
     const ff_camera *camera = &take->view->camera;
     size_t sights = ff_view_sight_count(take->view);
+    double text_density = ff_layout_text_density(ff_live_scene_layout(take->scene));
+    bool painted = true;
     for (size_t at = 0; at < nodes->count; at++) {
         const ff_graph_node *node = nodes->items[at];
         if (!is_per_camera(node->state.space)) {
             ff_rect target = {0, 0, (int32_t)camera->width, (int32_t)camera->height};
-            paint_node(canvas, node, take->sights, (ff_flat_figure){.clip = target});
+            painted &= paint_node(canvas, node, take->sights, text_density,
+                                  (ff_flat_figure){.clip = target});
             continue;
         }
         for (size_t sight = 0; sight < sights; sight++) {
-            paint_node(canvas, node, &take->sights[sight],
-                       (ff_flat_figure){.clip = viewports[sight],
-                                        .holes = {&viewports[sight + 1], sights - sight - 1}});
+            painted &=
+                paint_node(canvas, node, &take->sights[sight], text_density,
+                           (ff_flat_figure){.clip = viewports[sight],
+                                            .holes = {&viewports[sight + 1], sights - sight - 1}});
         }
     }
+    return painted;
 }
 
 bool ff_paint_overlay(ff_take *take) {
@@ -94,7 +116,7 @@ bool ff_paint_overlay(ff_take *take) {
                                 view->effects.antialias != FF_ANTIALIAS_NONE) &&
                  viewports;
     if (ready) {
-        paint_nodes(&canvas, take, viewports);
+        ready = paint_nodes(&canvas, take, viewports);
         take->seen |= canvas.painted;
     }
     ff_canvas_close(&canvas);

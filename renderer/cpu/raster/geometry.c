@@ -16,12 +16,13 @@ static const ff_cluster_tree *find_tree(ff_map *trees, const ff_mesh *mesh) {
 }
 
 bool ff_geometry_update(ff_geometry *geometry, const ff_stage *stage) {
-    if (!ff_prepared_fits(&geometry->prepared, stage)) {
+    const uint64_t sortings = geometry->prepared.sortings;
+    const bool prepared = ff_prepare(&geometry->prepared, stage);
+    if (geometry->prepared.sortings != sortings) {
         geometry->trees.count = 0;
     }
     const ff_batches *batches = &geometry->prepared.batches;
-    if (!ff_prepare(&geometry->prepared, stage) ||
-        !ff_array_reserve(&geometry->trees, batches->batches.count)) {
+    if (!prepared || !ff_array_reserve(&geometry->trees, batches->batches.count)) {
         return false;
     }
     for (size_t at = geometry->trees.count; at < batches->batches.count;

@@ -98,7 +98,7 @@ void ff_gl_items_update(ff_gl_items *items, ff_gl *gl, const ff_prepared *prepar
             fine = note_move(items, prepared, moves.items[at].first + next, shot);
         }
     }
-    items->version = ff_gl_require(gl, fine) ? (ff_stage_version){stage->makeup, stage->revision}
+    items->version = ff_gl_require(gl, fine) ? (ff_stage_version){stage->form, stage->revision}
                                              : (ff_stage_version){0};
 }
 

@@ -36,6 +36,7 @@ typedef struct {
     uint32_t shots;          // that the passes draw now
     uint64_t objects;        // live GL objects
     uint64_t resident_bytes; // of meshes and textures
+    const struct ff_backend *backend; // that it belongs to
     bool failed;
     ff_error error;
 

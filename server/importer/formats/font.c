@@ -13,5 +13,6 @@ const ff_file_format ff_format_font = {.name = "font",
                                        .read = read_font};
 
 bool ff_read_text(ff_import *import, const char *text) {
-    return ff_text_set(import->file.bytes, text, &import->arena, &import->pack, import->error);
+    return ff_text_set(import->file.bytes, text, FF_FINEST_TEXT, &import->arena, &import->pack,
+                       import->error);
 }

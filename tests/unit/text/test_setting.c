@@ -31,7 +31,8 @@ static uint32_t glyph_of(const char *text, size_t place) {
 static ff_pack set(const char *text) {
     ff_pack pack;
     ff_error error;
-    ff_assert_ok(ff_text_set(ff_text_default_font(), text, &arena, &pack, &error), error);
+    ff_assert_ok(ff_text_set(ff_text_default_font(), text, FF_FINEST_TEXT, &arena, &pack, &error),
+                 error);
     return pack;
 }
 
@@ -88,7 +89,7 @@ START_TEST(text_too_large_for_a_texture_is_refused) {
     memset(text, 'W', sizeof text - 1);
     ff_pack pack;
     ff_error error;
-    ck_assert(!ff_text_set(ff_text_default_font(), text, &arena, &pack, &error));
+    ck_assert(!ff_text_set(ff_text_default_font(), text, FF_FINEST_TEXT, &arena, &pack, &error));
     ck_assert_int_eq(error.code, FF_ERR_OVER_LIMIT);
 }
 END_TEST
