@@ -68,4 +68,18 @@ struct ff_backend {
     void (*forget)(ff_backend *backend, const void *mesh_or_texture);
     ff_backend_status (*describe)(const ff_backend *backend);
     void (*destroy)(ff_backend *backend);
+
+    // Its owner may set these. Once the answer is true, unfinished views may fail at any step. Any
+    // thread may ask.
+    bool (*is_abandoned)(void *context);
+    void *context;
 };
+
+static inline bool ff_backend_is_abandoned(const ff_backend *backend) {
+    return backend->is_abandoned && backend->is_abandoned(backend->context);
+}
+
+static inline bool ff_backend_check_wanted(const ff_backend *backend, ff_error *error) {
+    return !ff_backend_is_abandoned(backend) ||
+           ff_fail(error, FF_ERR_DEADLINE, "nobody waits for the view any more");
+}

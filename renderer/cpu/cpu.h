@@ -9,7 +9,7 @@ typedef struct {
     // and its answer changes no byte. NULL: one.
     uint32_t (*threads)(void *context);
     void *context;
-    // Whether the shot in hand is no longer wanted, so that tracing may fail at once. Any thread
+    // Whether the shot in hand is no longer wanted, so that it may fail at once. Any thread
     // may ask. May be NULL.
     bool (*abandoned)(void *context);
 } ff_cpu_desc;

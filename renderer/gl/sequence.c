@@ -152,7 +152,9 @@ static ff_gl_extras draw_samples(const ff_gl_viewport *viewport, const ff_gl_sho
                            extras.ink);
         }
         if (several) {
-            ff_gl_accumulate(viewport->gl, color, sample, &means);
+            ff_gl *gl = viewport->gl;
+            ff_gl_accumulate(gl, color, sample, &means);
+            gl->failed = gl->failed || !ff_backend_check_wanted(gl->backend, &gl->error);
         }
     }
     color->lit = means.lit;

@@ -42,6 +42,7 @@ typedef struct {
     uint8_t *slices;   // of the area
     sum *spans, *near; // `spans` has two more columns than the area; `near` is of the tile
     disc disc;
+    const ff_backend *backend;
 } defocuser;
 
 static blur blur_at(const ff_sight *sight, bool sky, float depth) {
@@ -298,7 +299,7 @@ static bool defocus_layers(defocuser *self, ff_rect whole, int32_t margin, ff_bu
     }
     ff_framebuffer_copy(&self->source, &self->target, (uint32_t)whole.width,
                         (uint32_t)whole.height);
-    while (ff_next_tile(whole, TILE_SIDE, &self->tile)) {
+    while (!ff_backend_is_abandoned(self->backend) && ff_next_tile(whole, TILE_SIDE, &self->tile)) {
         ff_rect tile = self->tile;
         int32_t left = FF_MAX(tile.x - margin, 0);
         int32_t top = FF_MAX(tile.y - margin, 0);
@@ -313,8 +314,8 @@ static bool defocus_layers(defocuser *self, ff_rect whole, int32_t margin, ff_bu
     return true;
 }
 
-bool ff_defocus(const ff_sight *sight, const ff_effects *effects,
-                const ff_framebuffer *framebuffer) {
+bool ff_defocus(const ff_sight *sight, const ff_effects *effects, const ff_framebuffer *framebuffer,
+                const ff_backend *backend) {
     const double most_stretch = 2;
     ff_rect whole = {0, 0, sight->viewport.width, sight->viewport.height};
     blur *blurs = calloc((size_t)whole.width * (size_t)whole.height, sizeof *blurs);
@@ -326,7 +327,8 @@ bool ff_defocus(const ff_sight *sight, const ff_effects *effects,
                           ff_framebuffer_from(framebuffer, sight->viewport.x, sight->viewport.y),
                       .blurs = blurs,
                       .stretch = fmin(k->fx / k->fy, most_stretch),
-                      .disc = {.size = -1}};
+                      .disc = {.size = -1},
+                      .backend = backend};
     int32_t margin =
         (int32_t)ceil(find_blurs(sight, effects, &self.target, blurs) * fmax(self.stretch, 1));
     size_t columns = (size_t)FF_MIN(TILE_SIDE + 2 * margin, whole.width) + 2;

@@ -7,5 +7,6 @@
 
 // Blurs the colour and the HDR within the sight's viewport. The framebuffer has depth. False if
 // there is no memory.
-bool ff_defocus(const ff_sight *sight, const ff_effects *effects,
-                const ff_framebuffer *framebuffer);
+// It stops early once the back end's view is abandoned.
+bool ff_defocus(const ff_sight *sight, const ff_effects *effects, const ff_framebuffer *framebuffer,
+                const ff_backend *backend);

@@ -26,6 +26,7 @@ typedef struct {
     ff_shot_stats *stats;
 } ff_exposure;
 
-// Calls `task` for each index below `count`, on as many threads as may work just now.
+// Calls `task` for each index below `count`, on as many threads as may work just now. It leaves
+// the rest undone once the view is abandoned.
 void ff_workspace_run(const ff_workspace *workspace, size_t count, ff_task *task, void *context);
 void ff_workspace_free(ff_workspace *workspace);

@@ -159,9 +159,13 @@ static bool expose(ff_take *take, size_t index, ff_error *error) {
 
 static bool measure(ff_take *take, size_t index, ff_error *error) {
     take->seen |= !take->stats.empty;
+    const ff_backend *backend = take->workspace->tiler.backend;
     if (defocuses(take, index) &&
-        !ff_defocus(&take->sights[index], &take->view->effects, &take->framebuffer)) {
+        !ff_defocus(&take->sights[index], &take->view->effects, &take->framebuffer, backend)) {
         return ff_fail_memory(error);
+    }
+    if (!ff_backend_check_wanted(backend, error)) {
+        return false;
     }
     if (take->broad.count > 0) {
         ff_refine_depths(take->broad, &take->sights[index], &take->framebuffer);
@@ -180,7 +184,8 @@ bool ff_take_begin(ff_take *take, ff_error *error) {
         return ff_fail_memory(error);
     }
     if (view->query.origins.items) {
-        return ff_answer_query(take, error);
+        return ff_answer_query(take, error) &&
+               ff_backend_check_wanted(take->workspace->tiler.backend, error);
     }
     ff_rect viewport = view->camera.viewport;
     if ((uint32_t)viewport.width < view->camera.width ||

@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "protocol/working_memory.h"
 #include "renderer/views/reach.h"
 
 enum {
     BYTES_A_PIXEL = 128, // of the device's images, with every effect on
+    DENOISER_PIXELS = 64,
     LEAST_TILE_SIDE = 256
 };
 
@@ -32,6 +34,9 @@ bool ff_next_tile(ff_rect area, int32_t side, ff_rect *tile) {
 
 static bool draw(const ff_tiler *tiler, ff_shot shot, const ff_framebuffer *framebuffer,
                  ff_error *error) {
+    if (!ff_backend_check_wanted(tiler->backend, error)) {
+        return false;
+    }
     memcpy(shot.layers, framebuffer->layers, sizeof shot.layers);
     shot.row_pixels = framebuffer->row_pixels;
     const uint32_t layers = ff_framebuffer_layers(framebuffer);
@@ -70,6 +75,32 @@ static bool draw_tile(ff_tiler *tiler, ff_shot shot, ff_rect tile, int32_t margi
     return true;
 }
 
+static bool has_glass(const ff_stage *stage) {
+    for (size_t at = 0; at < stage->items.count; at++) {
+        if (stage->items.items[at].material->surface.transmission > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A GPU's images are not in the machine's memory. Rasterised glass shows any part of the picture,
+// so tiles would not join behind it.
+static uint64_t most_pixels(const ff_tiler *tiler, const ff_shot *shot, uint32_t layers) {
+    const bool has_color = layers & FF_COLOR_LAYERS;
+    const bool is_traced = has_color && shot->effects->trace.enabled;
+    uint64_t each = ff_working_bytes_a_pixel(shot->effects, has_color);
+    if (each * shot->frustum.width * shot->frustum.height <= FF_MOST_WORKING_BYTES ||
+        (!is_traced && (tiler->backend->describe(tiler->backend).draws_later ||
+                        (has_color && has_glass(shot->stage))))) {
+        return tiler->most_pixels;
+    }
+    for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
+        each += layers & FF_BIT(layer) ? ff_layer_pixel_size(layer) : 0;
+    }
+    return FF_MIN(tiler->most_pixels, FF_TILE_WORKING_BYTES / each);
+}
+
 bool ff_tiler_draw(ff_tiler *tiler, const ff_shot *shot, const ff_framebuffer *framebuffer,
                    ff_error *error) {
     const ff_frustum *frustum = &shot->frustum;
@@ -77,13 +108,15 @@ bool ff_tiler_draw(ff_tiler *tiler, const ff_shot *shot, const ff_framebuffer *f
     if (shot->effects->trace.enabled) {
         side = FF_MIN(side, tiler->tracer->describe(tiler->tracer).largest_side);
     }
+    const uint64_t pixels = most_pixels(tiler, shot, ff_framebuffer_layers(framebuffer));
     if (FF_MAX(frustum->width, frustum->height) <= side &&
-        (uint64_t)frustum->width * frustum->height <= tiler->most_pixels) {
+        (uint64_t)frustum->width * frustum->height <= pixels) {
         return draw(tiler, *shot, framebuffer, error);
     }
-    side = FF_MIN(side, (uint32_t)sqrt((double)tiler->most_pixels)) / 8 * 8;
-    uint32_t margin =
-        FF_MIN(ff_effects_reach(shot->effects, ff_framebuffer_layers(framebuffer)), side / 4);
+    side = FF_MIN(side, (uint32_t)sqrt((double)pixels)) / 8 * 8;
+    uint32_t reach = ff_effects_reach(shot->effects, ff_framebuffer_layers(framebuffer)) +
+                     (shot->effects->trace.enabled ? DENOISER_PIXELS : 0);
+    uint32_t margin = FF_MIN(reach, side / 4);
     ff_shot part = *shot;
     part.whole = shot->whole.width ? shot->whole : *frustum;
     ff_rect area = {0, 0, (int32_t)frustum->width, (int32_t)frustum->height};

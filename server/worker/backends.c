@@ -28,6 +28,8 @@ static bool open_gl(const ff_backend_choice *choice, ff_backend **backend, ff_wo
     if (!ff_gl_create(hello->device, backend, error)) {
         return false;
     }
+    (*backend)->is_abandoned = choice->cpu.abandoned;
+    (*backend)->context = choice->cpu.context;
     hello->software = ff_gl_device(*backend)->software;
     return true;
 }

@@ -244,7 +244,8 @@ bool ff_cpu_start(const ff_cpu_desc *desc, const char *instructions, ff_backend 
     if (!self) {
         return ff_fail_memory(error);
     }
-    self->base = (ff_backend){draw, finish, forget, describe, destroy};
+    self->base =
+        (ff_backend){draw, finish, forget, describe, destroy, desc->abandoned, desc->context};
     self->instructions = instructions;
     self->workshop.desc = *desc;
     self->workshop.threads = ff_threads_create();

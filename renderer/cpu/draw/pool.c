@@ -10,6 +10,22 @@ struct ff_pooled_block {
     bool lent, used;
 };
 
+// Those that this shot has not used, if they are much.
+static void free_unused(ff_pool *pool) {
+    size_t idle = 0;
+    size_t kept = 0;
+    for (size_t at = 0; at < pool->blocks.count; at++) {
+        struct ff_pooled_block block = pool->blocks.items[at];
+        if (block.used || idle + block.size <= IDLE_BYTES) {
+            idle += block.used ? 0 : block.size;
+            pool->blocks.items[kept++] = block;
+        } else {
+            free(block.memory);
+        }
+    }
+    pool->blocks.count = kept;
+}
+
 void *ff_pool_borrow(ff_pool *pool, size_t size) {
     size = (size + 3 * (size_t)LINE_BYTES) / LINE_BYTES * LINE_BYTES;
     struct ff_pooled_block *block = pool->blocks.items;
@@ -19,6 +35,8 @@ void *ff_pool_borrow(ff_pool *pool, size_t size) {
         at++;
     }
     if (at == pool->blocks.count) {
+        free_unused(pool);
+        at = pool->blocks.count;
         char *memory =
             ff_array_reserve(&pool->blocks, at + 1) ? aligned_alloc(LINE_BYTES, size) : NULL;
         if (!memory) {
@@ -38,18 +56,10 @@ void ff_pool_give_back(ff_pool *pool, const void *memory) {
 }
 
 void ff_pool_end_shot(ff_pool *pool) {
-    size_t idle = 0;
-    size_t kept = 0;
+    free_unused(pool);
     for (size_t at = 0; at < pool->blocks.count; at++) {
-        struct ff_pooled_block block = pool->blocks.items[at];
-        if (block.used || idle + block.size <= IDLE_BYTES) {
-            idle += block.used ? 0 : block.size;
-            pool->blocks.items[kept++] = (struct ff_pooled_block){block.memory, block.size};
-        } else {
-            free(block.memory);
-        }
+        pool->blocks.items[at].lent = pool->blocks.items[at].used = false;
     }
-    pool->blocks.count = kept;
 }
 
 void ff_pool_free(ff_pool *pool) {

@@ -56,7 +56,9 @@ uint32_t ff_workshop_threads(const ff_workshop *workshop) {
 static void run_one(void *context, size_t index, uint32_t thread) {
     each_run *run = context;
     ff_tools **tools = &run->workshop->tools[thread];
-    if (!run->failed && !(ff_tools_obtain(tools) && run->job(run->context, index, *tools))) {
+    const ff_cpu_desc *desc = &run->workshop->desc;
+    if (!run->failed && ((desc->abandoned && desc->abandoned(desc->context)) ||
+                         !ff_tools_obtain(tools) || !run->job(run->context, index, *tools))) {
         run->failed = true;
     }
 }

@@ -43,7 +43,8 @@ uint32_t ff_workshop_threads(const ff_workshop *workshop);
 typedef bool ff_job(void *context, size_t index, ff_tools *tools);
 typedef bool ff_tile_job(void *context, size_t tile, ff_area area, ff_tools *tools);
 
-// Runs a job for each index or tile, on the threads that there are just now. False if any is.
+// Runs a job for each index or tile, on the threads that there are just now. False if any is,
+// or if the shot is abandoned meanwhile.
 bool ff_run_each(ff_workshop *workshop, size_t count, ff_job *job, void *context);
 bool ff_run_tiles(ff_workshop *workshop, const ff_tiling *tiling, ff_tile_job *job, void *context);
 
