@@ -218,7 +218,8 @@ static const ff_field fields[] = {
      "List every object with its pose and its mask without occlusion"},
     {"tag", FF_AT(ff_request_outline, tag), &ff_any_type, "Any JSON; each frame echoes it"},
     {"timeout", FF_AT(ff_request_outline, timeout),
-     FF_DOUBLE(FF_RANGE(0, LONGEST_TIMEOUT), .above = true), "Seconds a view"},
+     FF_DOUBLE(FF_RANGE(0, LONGEST_TIMEOUT), .above = true),
+     "Seconds for each view, with its wait"},
 
     {"$schema", FF_AT(ff_request_outline, schema), &ff_text_type, "For editors; it has no effect"},
     {"window", FF_AT(ff_request_outline, window), FF_INTEGER(FF_RANGE(1, WIDEST_WINDOW)),

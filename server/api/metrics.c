@@ -130,6 +130,7 @@ static void write_queue(ff_buffer *out, const ff_queue *queue) {
     gauge(out, "queued_views", status.queued_views, "views waiting or running");
     gauge(out, "queued_bytes", status.queued_bytes, "memory of requests waiting or running");
     gauge(out, "frame_bytes", status.bytes_in_flight, "frames that clients have not yet read");
+    gauge(out, "view_memory_bytes", status.view_memory, "what the views in flight may take");
     gauge(out, "shared_bytes", status.shared_bytes, "memory shared with workers for frames");
     gauge(out, "video_encoders", status.video_encoders, "videos of streams and requests");
     counter(out, "views_total", status.views_delivered, "views delivered");

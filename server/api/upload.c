@@ -20,6 +20,7 @@ typedef struct {
     ff_buffer waiting;
     bool busy, ended; // a task is running; the body has ended, well or not
     ff_error cause;   // of a body that failed
+    atomic_bool abandoned;
 
     // The running task's.
     ff_task task;
@@ -33,8 +34,10 @@ static void advance(upload_state *state);
 
 static bool write_buffer(upload_state *state, ff_buffer *buffer) {
     ff_call *call = state->call;
-    bool written = (state->upload || ff_upload_create(call->api->store, call->query, &state->upload,
-                                                      &call->error)) &&
+    ff_upload_desc desc = *(const ff_upload_desc *)call->query;
+    desc.abandoned = &state->abandoned;
+    bool written = (state->upload ||
+                    ff_upload_create(call->api->store, &desc, &state->upload, &call->error)) &&
                    (!buffer->failed || ff_fail_memory(&call->error)) &&
                    ff_upload_write(state->upload, ff_buffer_bytes(buffer), &call->error);
     ff_buffer_free(buffer);
@@ -76,6 +79,12 @@ static void reply(ff_call *call) {
     ff_call_reply(call);
 }
 
+// Unlike other writes, an import may take minutes, and nothing can refer to its result yet.
+static void on_cancel(ff_exchange *exchange) {
+    upload_state *state = ((ff_call *)exchange->user)->state;
+    state->abandoned = true;
+}
+
 static void advance(upload_state *state) {
     ff_call *call = state->call;
     if (state->busy) {
@@ -88,6 +97,7 @@ static void advance(upload_state *state) {
         ff_call_run(call, FF_LANE_DISK, discard, NULL);
     } else if (state->ended) {
         ff_call_run(call, FF_LANE_IMPORT, import, reply);
+        call->exchange->on_cancel = on_cancel;
     } else if (state->waiting.size > 0 || state->waiting.failed) {
         if (state->waiting.size >= WAITING_BYTES) {
             ff_exchange_pause(call->exchange, false);
@@ -114,6 +124,7 @@ static void on_end(ff_exchange *exchange, const ff_error *error) {
     upload_state *state = ((ff_call *)exchange->user)->state;
     if (!state->ended) {
         state->ended = true;
+        exchange->on_cancel = on_cancel;
         state->cause = error ? *error : (ff_error){0};
         advance(state);
     }

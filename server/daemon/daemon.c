@@ -122,6 +122,7 @@ static bool start(daemon_state *daemon, ff_error *error) {
                            .require_gpu = options->require_gpu,
                            .software_video = options->software_video,
                            .workers = (uint32_t)options->workers,
+                           .no_spare_workers = options->no_spare_workers,
                            .on_started = on_workers_started,
                            .context = daemon};
     return ff_queue_create(&queue, &daemon->queue, error) &&

@@ -34,6 +34,8 @@ static const ff_flag FLAGS[] = {
     {"workers", FF_FLAG_COUNT, "N",
      "render processes (default: one a GPU, or one a core without a GPU)",
      AT(workers), .most = FF_MAX_WORKERS},
+    {"no-spare-workers", FF_FLAG_SWITCH, NULL,
+     "start no more for short views while long ones hold them all", AT(no_spare_workers)},
     {"device", FF_FLAG_WORDS, "SPEC",
      "an index, cuda:N, a UUID or software; repeatable (default: every GPU)", AT(devices)},
     {"require-gpu", FF_FLAG_SWITCH, NULL, "fail instead of rendering in software", AT(require_gpu)},
@@ -139,5 +141,8 @@ bool ff_options_read(ff_options *options, char **words, ff_arena *arena, ff_erro
         read = set_member(options, flag, &arguments, arena) || ff_fail_memory(error);
     }
     ff_arguments_free(&arguments);
+    if (options->api.queue_limits.view_memory == 0) {
+        options->api.queue_limits.view_memory = ff_default_view_memory();
+    }
     return read;
 }

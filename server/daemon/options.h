@@ -13,6 +13,7 @@ typedef struct {
     const char *log_level;
     ff_names devices;
     uint64_t workers, importers;
+    bool no_spare_workers;
     double drain_delay, drain_timeout;
     bool require_gpu, software_video, exit_with_parent, is_private;
     const ff_flag *flags;  // their table

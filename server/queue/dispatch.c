@@ -20,6 +20,15 @@ typedef struct {
     ff_script_view views[];
 } scripting;
 
+// A slice's views are drawn one after the other.
+static void reserve_memory(ff_slice *slice, const ff_task *task) {
+    uint64_t working = FF_MAX(slice->working_bytes, ff_task_working_bytes(task));
+    slice->job->queue->status.view_memory +=
+        working - slice->working_bytes + ff_task_result_bytes(task);
+    slice->working_bytes = working;
+    slice->result_bytes += ff_task_result_bytes(task);
+}
+
 // A view that was being drawn when a worker died goes alone, so that a second death is its own.
 static size_t gather_tasks(ff_slice *slice, uint32_t views, uint64_t bytes) {
     ff_job *job = slice->job;
@@ -27,7 +36,8 @@ static size_t gather_tasks(ff_slice *slice, uint32_t views, uint64_t bytes) {
     for (ff_task *task; slice->count < views && (task = ff_job_next_task(job));) {
         uint64_t charge = ff_task_plane_bytes(task) + job->view_overhead;
         if (slice->count > 0 &&
-            (slice->charge + charge > bytes || task->strikes > 0 || slice->tasks[0]->strikes > 0)) {
+            (slice->charge + charge > bytes || task->strikes > 0 || slice->tasks[0]->strikes > 0 ||
+             !(ff_task_is_small(task) || ff_task_has_room(task)))) {
             break;
         }
         ff_task_take(task);
@@ -41,6 +51,7 @@ static size_t gather_tasks(ff_slice *slice, uint32_t views, uint64_t bytes) {
         slice->references++;
         slice->charge += charge;
         slice->tasks[slice->count++] = task;
+        reserve_memory(slice, task);
     }
     job->desc.account->held += slice->charge;
     job->queue->status.bytes_in_flight += slice->charge;
@@ -93,9 +104,10 @@ static void send_slice(ff_slice *slice, ff_script *script) {
         job->arrived_at = 0;
     }
     ff_progress_offer((ff_progress *)slice->block->memory, slice->count);
-    ff_script_commit(script, &worker->slots);
+    ff_slots_fill(&worker->slots, script->slot, script->after);
     TAILQ_INSERT_TAIL(&worker->slices, slice, link);
     ff_threads_share_out(job->queue);
+    ff_worker_drop_surplus_scenes(worker, &script->messages);
     ff_conduit_send(worker->conduit, &script->messages, -1);
     if (worker->slice_count++ == 0) {
         worker->first_slice_since = slice->sent_at;

@@ -15,6 +15,9 @@ enum { TASK_BYTES = 6 << 10 };
 // Of the views that a batch delivers at once, unless one alone has more.
 enum { RUN_BYTES = 16 << 20 };
 
+// A view that did not wait meets its worker's deadline first, which also ends a hung process.
+static const double TIMEOUT_GRACE_SECONDS = 0.05;
+
 static ff_task *create_task(ff_job *job, ff_task_state state) {
     ff_task *task = calloc(1, sizeof *task);
     if (task) {
@@ -109,6 +112,7 @@ static ff_job *create_job(ff_queue *queue, const ff_job_desc *desc) {
     TAILQ_INIT(&job->waiting);
     job->failed_view = UINT32_MAX;
     job->arrived_at = ff_monotonic_seconds();
+    job->waiting_since = job->arrived_at + desc->delay;
     job->timeout = request->timeout > 0 ? fmin(request->timeout, longest) : longest;
     job->view_cost = desc->interactive ? queue->stream_cost : 0;
     job->view_overhead = TASK_BYTES + (request->tag ? strlen(request->tag) : 0);
@@ -175,6 +179,7 @@ void ff_job_cancel(ff_job **job) {
     *job = NULL;
     if (cancelled && !cancelled->ended) {
         cancelled->queue->status.requests_cancelled++;
+        cancelled->cancelled = true;
         end_job(cancelled);
         ff_queue_wake(cancelled->queue);
     }
@@ -185,6 +190,22 @@ void ff_job_fail(ff_job *job, uint32_t view, const ff_error *error) {
         job->failed_view = view;
         job->error = *error;
         ff_queue_wake(job->queue);
+    }
+}
+
+// Time in which the client has not read its earlier views is its own.
+void ff_job_check_timeout(ff_job *job, double now) {
+    if (job->desc.request->timeout <= 0 || job->delivered == job->desc.request->view_count) {
+        return;
+    }
+    if (job->pieces_out > 0) {
+        job->waiting_since = now;
+    } else if (now > job->waiting_since + job->timeout + TIMEOUT_GRACE_SECONDS) {
+        ff_error error;
+        ff_error_set(&error, FF_ERR_DEADLINE,
+                     "the view was not drawn within its timeout of %g seconds, its wait included",
+                     job->timeout);
+        ff_job_fail(job, job->delivered, &error);
     }
 }
 
@@ -249,9 +270,16 @@ ff_task *ff_job_next_task(ff_job *job) {
     if (job->desc.samples.given) {
         set_samples(&view->effects, job->desc.samples.value);
     }
+    if (task->index == 0) {
+        ff_job_note_view(job, view);
+    }
     task->planes = ff_lay_out_planes(view);
     task->places = ff_lent_layout_place(&job->lent, job->desc.request, task->index, &task->planes);
     TAILQ_INSERT_TAIL(&job->tasks, task, in_job);
+    if (!ff_task_check_size(task, &error)) {
+        ff_task_fail(task, &error);
+        return NULL;
+    }
     line_up(task);
     return task;
 }
@@ -292,6 +320,7 @@ void ff_task_complete(ff_task *task) {
 void ff_piece_release(ff_piece *piece) {
     ff_task *task = (ff_task *)piece;
     ff_job *job = task->job;
+    job->pieces_out--;
     if (!task->view) {
         job->directory_is_out = false;
         ff_queue_wake(job->queue);
@@ -342,6 +371,7 @@ static size_t take_next_views(ff_job *job, ff_task *tasks[FF_MAX_SLICE_VIEWS]) {
         tasks[at]->state = FF_TASK_DELIVERED;
     }
     job->delivered += count;
+    job->waiting_since = fmax(job->waiting_since, tasks[count - 1]->ready_at);
     job->queue->status.queued_views -= count;
     job->queue->status.views_delivered += count;
     return pieces;
@@ -367,6 +397,7 @@ static ff_task *take_directory_piece(ff_job *job) {
 
 static void hand_over(ff_job *job, ff_piece *piece) {
     const ff_job_desc *desc = &job->desc;
+    job->pieces_out++;
     if (job->ended || piece->buffer_count == 0) {
         ff_piece_release(piece);
         return;

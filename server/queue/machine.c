@@ -38,22 +38,37 @@ static double cores_of_quota(double quota, double period) {
     return quota > 0 && period > 0 ? ceil(quota / period) : INFINITY;
 }
 
-// The tightest quota of this process's group and its ancestors.
-static double cgroup2_cores(void) {
+static double cores_of_group(const char *folder) {
+    char text[TEXT_SIZE];
+    char *period;
+    double quota = strtod(read_text(folder, "cpu.max", text), &period);
+    return cores_of_quota(quota, strtod(period, NULL));
+}
+
+static double read_bytes(const char *folder, const char *name) {
+    char text[TEXT_SIZE];
+    double bytes = strtod(read_text(folder, name, text), NULL);
+    return bytes > 0 ? bytes : INFINITY;
+}
+
+static double memory_of_group(const char *folder) {
+    return read_bytes(folder, "memory.max");
+}
+
+// The tightest limit of this process's group and its ancestors.
+static double cgroup2_limit(double (*limit_of)(const char *folder)) {
     static const char root[] = "/sys/fs/cgroup";
     char text[TEXT_SIZE];
     char folder[PATH_MAX];
     const char *line = strstr(read_text("/proc/self", "cgroup", text), "0::");
     const char *group = line ? line + strlen("0::") : "";
     snprintf(folder, sizeof folder, "%s%.*s", root, (int)strcspn(group, "\n"), group);
-    double cores = INFINITY;
+    double limit = INFINITY;
     while (strlen(folder) >= strlen(root)) {
-        char *period;
-        double quota = strtod(read_text(folder, "cpu.max", text), &period);
-        cores = fmin(cores, cores_of_quota(quota, strtod(period, NULL)));
+        limit = fmin(limit, limit_of(folder));
         *strrchr(folder, '/') = '\0';
     }
-    return cores;
+    return limit;
 }
 
 static double cgroup1_cores(void) {
@@ -64,7 +79,14 @@ static double cgroup1_cores(void) {
 }
 
 uint32_t ff_machine_cores(void) {
-    return (uint32_t)fmin(uv_available_parallelism(), fmin(cgroup2_cores(), cgroup1_cores()));
+    return (uint32_t)fmin(uv_available_parallelism(),
+                          fmin(cgroup2_limit(cores_of_group), cgroup1_cores()));
+}
+
+uint64_t ff_machine_memory(void) {
+    double cgroup1 = read_bytes("/sys/fs/cgroup/memory", "memory.limit_in_bytes");
+    return (uint64_t)fmin((double)uv_get_total_memory(),
+                          fmin(cgroup2_limit(memory_of_group), cgroup1));
 }
 
 static uint64_t read_field(const char *status, const char *name, int base) {

@@ -11,6 +11,9 @@ bool ff_machine_may_have_gpu(void);
 // Those that this process may run on, or fewer under a cgroup's quota.
 uint32_t ff_machine_cores(void);
 
+// Its bytes of memory, or fewer under a cgroup's limit.
+uint64_t ff_machine_memory(void);
+
 // Processes that the kernel has killed for want of memory since it started.
 uint64_t ff_machine_memory_kills(void);
 

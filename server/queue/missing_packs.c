@@ -33,8 +33,9 @@ static void build_packs(uv_work_t *work) {
     build *self = (build *)work;
     ff_store *store = self->job->queue->desc.store;
     while (self->built < self->recipes->count && !self->job->ended && !self->failed) {
-        self->failed = !ff_store_build_pack(store, &self->recipes->items[self->built],
-                                            &self->job->pins->descriptor, &self->error);
+        self->failed =
+            !ff_store_build_pack(store, &self->recipes->items[self->built], &self->job->cancelled,
+                                 &self->job->pins->descriptor, &self->error);
         self->built += !self->failed;
     }
 }

@@ -34,7 +34,8 @@ static bool start_workers(ff_queue *queue, const cJSON *listing, ff_error *error
         ff_log(FF_LOG_WARNING, "no GPU was found, so rendering is in software",
                FF_LOG_NUMBER("workers", queue->plan.worker_count), FF_LOG_TEXT("detail", problem));
     }
-    queue->place_count = FF_MIN(queue->plan.worker_count + SPARE_WORKERS, FF_MAX_WORKERS);
+    const size_t spares = queue->desc.no_spare_workers ? 0 : SPARE_WORKERS;
+    queue->place_count = FF_MIN(queue->plan.worker_count + spares, FF_MAX_WORKERS);
     queue->workers = calloc(queue->place_count, sizeof *queue->workers);
     if (!queue->workers) {
         return ff_fail_memory(error);

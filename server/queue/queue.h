@@ -19,7 +19,8 @@ typedef struct ff_job ff_job;
     X(queued_bytes, 2ULL << 30, "bytes that waiting and running requests hold")                    \
     X(connection_credit, 64ULL << 20, "bytes of frames that one connection has not yet read")      \
     X(total_credit, 1ULL << 30, "bytes of frames that all connections have not yet read")          \
-    X(worker_memory, 4ULL << 30, "bytes of assets that a worker keeps")                            \
+    X(view_memory, 0, "bytes that all views in flight take (default: 3/4 of the memory)")          \
+    X(worker_memory, 4ULL << 30, "bytes of assets and scenes that a worker keeps")                 \
     X(video_encoders, 16, "videos that streams and requests encode at once")                       \
     X(video_bytes, 2ULL << 30, "bytes in an MP4 or a WebM file")                                   \
     X(view_seconds, 300, "seconds for a view; a request's timeout may only be shorter")
@@ -33,6 +34,9 @@ typedef struct {
 #define FF_QUEUE_LIMIT_DEFAULT(name, fallback, meaning) .name = (fallback),
 #define FF_DEFAULT_QUEUE_LIMITS ((ff_queue_limits){FF_QUEUE_LIMITS(FF_QUEUE_LIMIT_DEFAULT)})
 
+// What stands for a view_memory of 0: a share of the machine's or the container's memory.
+uint64_t ff_default_view_memory(void);
+
 enum { FF_MAX_WORKERS = 256 };
 
 typedef struct {
@@ -43,6 +47,7 @@ typedef struct {
     bool require_gpu;
     bool software_video; // no GPU encodes it
     uint32_t workers;    // in all; 0: one a GPU, or one a core on software
+    bool no_spare_workers;
     // Once: `error` is NULL when the workers can render. After a failure, close the queue.
     // Jobs that are submitted earlier wait.
     void (*on_started)(void *context, const ff_error *error);
@@ -122,6 +127,7 @@ typedef struct {
 typedef struct {
     uint64_t queued_requests, queued_views, queued_bytes; // waiting or running now
     uint64_t bytes_in_flight;                             // credit in use
+    uint64_t view_memory;                                 // what the limit of that name bounds
     uint64_t shared_bytes;   // mapped for frames, in use or kept for reuse
     uint64_t video_encoders; // reserved
     bool has_video_hardware; // it has passed its test

@@ -9,7 +9,8 @@ enum { SLICES_AHEAD = 2, MOST_SLICES = 4 };
 // A connection's credit makes this many slices for each worker: two there, two on their way out.
 enum { SLICES_IN_CREDIT = 4 };
 
-enum { REVIEW_MILLISECONDS = 10 };
+// Between looks at what waiting changes: for the workers' sake, and for timeouts and slow views.
+enum { REVIEW_MILLISECONDS = 10, WATCH_MILLISECONDS = 25 };
 
 static const double SLICE_SECONDS = 0.02;
 static const double SLICE_SECONDS_BESIDE_STREAMS = 0.005; // a GPU cannot leave a slice halfway
@@ -61,7 +62,7 @@ static backlog measure_backlog(const turn *self, const ff_worker *worker, bool f
 static bool may_take(const turn *self, const ff_worker *worker, const ff_job *job) {
     const ff_queue *queue = self->queue;
     if (worker->state != FF_WORKER_READY || worker->scripting ||
-        worker->slice_count >= MOST_SLICES || !ff_tracing_allows(worker, job)) {
+        worker->slice_count >= MOST_SLICES || !ff_long_views_allow(worker, job)) {
         return false;
     }
     if (job->desc.interactive || !self->streams_are_live || worker != queue->stream_worker ||
@@ -108,13 +109,17 @@ static bool is_delayed(const ff_job *job) {
     return job->desc.delay > 0 && ff_monotonic_seconds() < job->arrived_at + job->desc.delay;
 }
 
+// The credit and the memory may all be with later views, which wait for this one.
+static bool holds_up_its_job(const ff_task *task) {
+    return task->was_sent && task->index == task->job->delivered;
+}
+
 static bool can_run(ff_job *job) {
     const ff_task *task = job->awaits_packs || is_delayed(job) ? NULL : ff_job_next_task(job);
     if (!task) {
         return false;
     }
-    // The credit may all be with later views, which wait for this one.
-    if (task->was_sent && task->index == job->delivered) {
+    if (holds_up_its_job(task)) {
         return true;
     }
     ff_credit credit = ff_account_credit(job->desc.account);
@@ -162,20 +167,22 @@ static void send_slice(turn *self, ff_job *job, ff_worker *worker, bool was_due)
     TAILQ_INSERT_TAIL(&queue->jobs, job, link);
 }
 
-static bool is_any_tracing(const ff_queue *queue) {
-    for (size_t index = 0; index < queue->worker_count; index++) {
-        if (ff_worker_traced_job(&queue->workers[index])) {
-            return true;
-        }
+// Once a view waits for room, only small ones pass it, or it might wait for ever.
+static bool has_room(ff_job *job, bool *is_awaited) {
+    const ff_task *task = ff_job_next_task(job);
+    if (ff_task_is_small(task) || holds_up_its_job(task)) {
+        return true;
     }
-    return false;
+    *is_awaited = *is_awaited || !ff_task_has_room(task);
+    return !*is_awaited;
 }
 
 // Sends one slice of the first job of that kind that can run, which then goes to the back.
 static bool serve_next(turn *self, bool streams, bool was_due) {
+    bool room_is_awaited = false;
     ff_job *job;
     TAILQ_FOREACH(job, &self->queue->jobs, link) {
-        if (job->desc.interactive != streams || !can_run(job)) {
+        if (job->desc.interactive != streams || !can_run(job) || !has_room(job, &room_is_awaited)) {
             continue;
         }
         ff_worker *worker = choose_worker(self, job);
@@ -187,7 +194,8 @@ static bool serve_next(turn *self, bool streams, bool was_due) {
             return true;
         }
         ff_spare_start_for(job);
-        if (streams || (!self->streams_are_live && !is_any_tracing(self->queue))) {
+        if (streams ||
+            (!self->streams_are_live && !job->may_be_slow && !ff_is_any_worker_held(self->queue))) {
             return false; // the next job would find the same
         }
     }
@@ -259,6 +267,7 @@ void ff_schedule(ff_queue *queue) {
     double now = ff_monotonic_seconds();
     turn self = {queue, now,
                  queue->stream_worker && now - queue->stream_seen_at < STREAM_PAUSE_SECONDS};
+    ff_spares_review(queue, now);
     serve_all(&self);
     for (size_t index = 0; index < queue->worker_count; index++) {
         if (is_idle(&self, &queue->workers[index])) {
@@ -266,11 +275,15 @@ void ff_schedule(ff_queue *queue) {
             break;
         }
     }
-    const ff_job *job;
+    ff_job *job;
     TAILQ_FOREACH(job, &queue->jobs, link) {
+        ff_job_check_timeout(job, now);
         if (now < job->arrived_at + job->desc.delay) {
             uv_timer_start(&queue->review, on_review, REVIEW_MILLISECONDS, 0);
         }
+    }
+    if (!TAILQ_EMPTY(&queue->jobs) && !uv_is_active((uv_handle_t *)&queue->review)) {
+        uv_timer_start(&queue->review, on_review, WATCH_MILLISECONDS, 0);
     }
     ff_threads_share_out(queue);
 }
@@ -292,6 +305,7 @@ void ff_schedule_note(const ff_slice *slice, const ff_slice_summary *summary) {
     ff_stage_add(&queue->status.stages.render, slice->drawn, seconds);
     if (slice->drawn > 0) {
         job->view_cost = ff_revise_cost(job->view_cost, summary->thread_seconds / slice->drawn);
+        ff_job_note_seconds(job, seconds / slice->drawn);
     }
     if (!job->desc.interactive) {
         ff_share_note_bulk(&queue->share, seconds, slice->was_due);

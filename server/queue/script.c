@@ -8,9 +8,6 @@
 // What the loop does itself, in bytes: about a millisecond's work each.
 enum { BRIEF_PATCHES = 32 << 10, BRIEF_SCENES = 256 << 10, BRIEF_MESSAGES = 1 << 20 };
 
-// A scene of this size is kept for twice as long as an empty one.
-enum { COSTLY_SCENE = 16 << 10 };
-
 typedef struct {
     ff_script *script;
     bool briefly;
@@ -19,41 +16,8 @@ typedef struct {
     ff_error *error;
 } writer;
 
-static int find_lineage(const ff_slots *slots, const ff_scene *scene) {
-    for (int slot = 0; slot < FF_WORLD_SLOTS; slot++) {
-        const ff_scene *held = slots->scenes[slot];
-        if (held && ff_scene_lineage(held) == ff_scene_lineage(scene)) {
-            return slot;
-        }
-    }
-    return -1;
-}
-
-bool ff_slots_hold_lineage(const ff_slots *slots, const ff_scene *scene) {
-    return find_lineage(slots, scene) >= 0;
-}
-
-// The longest unused for its size, so that a run of small inline scenes spares a large stored one.
-static uint32_t find_cheapest_slot(const ff_slots *slots) {
-    uint32_t cheapest = 0;
-    double highest = 0;
-    for (uint32_t slot = 0; slot < FF_WORLD_SLOTS; slot++) {
-        if (!slots->scenes[slot]) {
-            return slot;
-        }
-        double age = (double)(slots->uses - slots->last_use[slot] + 1);
-        double score = age / (double)(COSTLY_SCENE + ff_scene_size(slots->scenes[slot]));
-        if (score > highest) {
-            highest = score;
-            cheapest = slot;
-        }
-    }
-    return cheapest;
-}
-
 void ff_script_choose_slot(ff_script *script, const ff_slots *slots) {
-    int related = find_lineage(slots, script->request->scene);
-    script->slot = related >= 0 ? (uint32_t)related : find_cheapest_slot(slots);
+    script->slot = ff_slots_choose(slots, script->request->scene);
     script->before = ff_scene_retain(slots->scenes[script->slot]);
 }
 
@@ -208,12 +172,6 @@ ff_script_result ff_script_write(ff_script *script, bool briefly, ff_error *erro
     }
     ff_message_write(out, FF_MESSAGE_END_SLICE, 0, NULL, 0);
     return !out->failed || ff_fail_memory(error) ? FF_SCRIPT_WRITTEN : FF_SCRIPT_FAILED;
-}
-
-void ff_script_commit(ff_script *script, ff_slots *slots) {
-    ff_scene_release(&slots->scenes[script->slot]);
-    slots->scenes[script->slot] = ff_scene_retain(script->after);
-    slots->last_use[script->slot] = ++slots->uses;
 }
 
 void ff_script_free(ff_script *script) {

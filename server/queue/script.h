@@ -2,17 +2,8 @@
 #pragma once
 
 #include "protocol/document/request.h"
+#include "server/queue/slots.h"
 #include "server/wire/block.h"
-#include "server/wire/message.h"
-
-// The scenes that a worker will hold once it has read all that was sent. Starts as {0}.
-typedef struct {
-    ff_scene *scenes[FF_WORLD_SLOTS];
-    uint64_t last_use[FF_WORLD_SLOTS];
-    uint64_t uses;
-} ff_slots;
-
-bool ff_slots_hold_lineage(const ff_slots *slots, const ff_scene *scene);
 
 typedef struct {
     uint32_t index;
@@ -38,7 +29,5 @@ typedef enum { FF_SCRIPT_WRITTEN, FF_SCRIPT_TOO_LONG, FF_SCRIPT_FAILED } ff_scri
 void ff_script_choose_slot(ff_script *script, const ff_slots *slots);
 // With `briefly`, gives up on work that is too long for the loop; call it again on a thread.
 ff_script_result ff_script_write(ff_script *script, bool briefly, ff_error *error);
-// Notes that the messages are being sent.
-void ff_script_commit(ff_script *script, ff_slots *slots);
 // `before` may be the last reference to a large scene: take it first if that matters.
 void ff_script_free(ff_script *script);

@@ -24,6 +24,7 @@ static void refund(ff_slice *slice, uint64_t bytes) {
 void ff_slice_release(ff_slice *slice) {
     if (--slice->references == 0) {
         refund(slice, slice->charge);
+        slice->job->queue->status.view_memory -= slice->result_bytes;
         ff_block_release(&slice->block);
         ff_job_release(slice->job);
         free(slice);
@@ -38,6 +39,7 @@ void ff_slice_retire(ff_slice *slice) {
     if (slice->was_due) {
         slice->job->queue->due_slice_is_out = false;
     }
+    slice->job->queue->status.view_memory -= slice->working_bytes;
     slice->worker = NULL;
     ff_slice_release(slice);
 }
@@ -54,6 +56,10 @@ double ff_slice_claimed_at(const ff_slice *slice) {
 static ff_task *pop_task(ff_slice *slice) {
     ff_task *task = slice->tasks[--slice->count];
     refund(slice, task->charge);
+    uint64_t working = slice->count == 0 ? slice->working_bytes : 0;
+    slice->job->queue->status.view_memory -= working + ff_task_result_bytes(task);
+    slice->working_bytes -= working;
+    slice->result_bytes -= ff_task_result_bytes(task);
     return task;
 }
 

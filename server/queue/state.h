@@ -70,16 +70,20 @@ struct ff_job {
     ff_task_list waiting; // those of them that need a worker, in order
     size_t waiting_count;
     uint32_t made, delivered;
+    size_t pieces_out;     // that have not been released
     bool directory_is_out; // a piece of it has not been released
     _Atomic bool ended;
+    _Atomic bool cancelled; // by its owner
     double ended_at;
     uint32_t failed_view; // the earliest; UINT32_MAX if none
     ff_error error;
 
     double arrived_at; // 0 once a view has been sent
     double timeout;
-    double view_cost;       // seconds times threads; 0 while unknown
-    uint64_t view_overhead; // bytes that a view takes beside its planes
+    double waiting_since;      // for its next view to be delivered
+    bool is_slow, may_be_slow; // by its latest view; by that or by its first one's settings
+    double view_cost;          // seconds times threads; 0 while unknown
+    uint64_t view_overhead;    // bytes that a view takes beside its planes
     bool awaits_packs;
     bool builds_packs;
     struct ff_pack_pins *pins; // of the packs that were built for it; or NULL
@@ -92,8 +96,9 @@ struct ff_slice {
     ff_job *job;       // a reference
     ff_worker *worker; // NULL once that is done with it
     ff_block *block;
-    uint64_t charge; // credit, held for as long as the block is
-    bool was_due;    // bulk work's share: streams do not displace it
+    uint64_t charge;                      // credit, held for as long as the block is
+    uint64_t working_bytes, result_bytes; // its part of the queue's view_memory
+    bool was_due;                         // bulk work's share: streams do not displace it
     double sent_at;
     uint32_t count;    // less those that were withdrawn
     uint32_t reported; // the tasks before this one are no longer the slice's concern
@@ -175,6 +180,8 @@ void ff_stage_add(ff_stage_total *stage, uint64_t count, double seconds);
 void ff_job_release(ff_job *job);
 // The job will end with this error once the views before `view` have been delivered.
 void ff_job_fail(ff_job *job, uint32_t view, const ff_error *error);
+// Fails a job whose client has waited for its next view for longer than it asked to.
+void ff_job_check_timeout(ff_job *job, double now);
 // Views that have yet to be sent.
 size_t ff_job_views_left(const ff_job *job);
 // The next of them, which stays in `waiting`; NULL if there is none.
@@ -259,6 +266,22 @@ void ff_supply_packs(ff_task *task, const ff_slice *slice, ff_bytes recipes);
 // Once nothing refers to the job.
 void ff_job_unpin_packs(ff_job *job);
 
+// unload.c
+// Appends what the worker must be told, for after a slice.
+void ff_worker_drop_surplus_scenes(ff_worker *worker, ff_buffer *messages);
+
+// view_memory.c
+// Until it is drawn.
+uint64_t ff_task_working_bytes(const ff_task *task);
+// Until it is sent: its planes, and as much again for their encoding.
+static inline uint64_t ff_task_result_bytes(const ff_task *task) {
+    return 2 * (uint64_t)ff_task_plane_bytes(task);
+}
+// Fails if it could never fit.
+bool ff_task_check_size(const ff_task *task, ff_error *error);
+bool ff_task_is_small(const ff_task *task);
+bool ff_task_has_room(const ff_task *task);
+
 // worker.c
 void ff_worker_start(ff_worker *worker, ff_queue *queue, const char *device);
 // Starts a process in a vacant place.
@@ -274,9 +297,16 @@ void ff_worker_watch(ff_worker *worker);
 bool ff_job_is_traced(const ff_job *job);
 // The job whose views it traces, or NULL.
 const ff_job *ff_worker_traced_job(const ff_worker *worker);
-bool ff_tracing_allows(const ff_worker *worker, const ff_job *job);
-// For a job that could run: starts a spare if all workers trace and the job may have another.
+// These learn how slow a job is: from a view that is yet to be drawn, and from the time of one.
+void ff_job_note_view(ff_job *job, const ff_view *view);
+void ff_job_note_seconds(ff_job *job, double view_seconds);
+bool ff_is_any_worker_held(const ff_queue *queue);
+bool ff_worker_is_spare(const ff_worker *worker);
+bool ff_long_views_allow(const ff_worker *worker, const ff_job *job);
+// For a job that could run: starts a spare if all workers are held and the job may have another.
 void ff_spare_start_for(const ff_job *job);
+// Finds the views that have turned out slow, and starts a spare for what was sent behind them.
+void ff_spares_review(ff_queue *queue, double now);
 
 // pool.c
 bool ff_workers_start(ff_queue *queue, ff_error *error);

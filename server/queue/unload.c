@@ -1,7 +1,23 @@
-// Gives a deleted asset's memory back at once, even in a worker that has nothing to draw.
+// Takes scenes from workers: those beyond the budget, and those of a deleted asset, whose memory
+// then comes back at once.
 #include "server/queue/state.h"
 
 #include "server/queue/dispose.h"
+
+// The part of a worker's memory budget that its scenes' nodes may take.
+enum { SCENE_BUDGET_DIVISOR = 4 };
+
+static void empty_slot(ff_worker *worker, uint32_t slot, ff_buffer *messages) {
+    ff_dispose_scene(worker->queue->desc.loop, &worker->slots.scenes[slot]);
+    ff_message_write(messages, FF_MESSAGE_EMPTY_SLOT, slot, NULL, 0);
+}
+
+void ff_worker_drop_surplus_scenes(ff_worker *worker, ff_buffer *messages) {
+    uint64_t budget = worker->queue->desc.limits.worker_memory / SCENE_BUDGET_DIVISOR;
+    for (int slot; (slot = ff_slots_find_surplus(&worker->slots, budget)) >= 0;) {
+        empty_slot(worker, (uint32_t)slot, messages);
+    }
+}
 
 static bool is_being_drawn(const ff_queue *queue, const ff_scene *scene) {
     const ff_job *job;
@@ -14,16 +30,14 @@ static bool is_being_drawn(const ff_queue *queue, const ff_scene *scene) {
 }
 
 static void unload(ff_worker *worker, const char *id) {
-    uint32_t emptied = 0;
-    for (uint32_t slot = 0; slot < FF_WORLD_SLOTS; slot++) {
-        ff_scene **scene = &worker->slots.scenes[slot];
-        if (*scene && ff_scene_uses_asset(*scene, id) && !is_being_drawn(worker->queue, *scene)) {
-            ff_dispose_scene(worker->queue->desc.loop, scene);
-            emptied |= FF_BIT(slot);
+    ff_buffer message = {0};
+    for (uint32_t slot = 0; slot < worker->slots.end; slot++) {
+        const ff_scene *scene = worker->slots.scenes[slot];
+        if (scene && ff_scene_uses_asset(scene, id) && !is_being_drawn(worker->queue, scene)) {
+            empty_slot(worker, slot, &message);
         }
     }
-    ff_buffer message = {0};
-    ff_message_write(&message, FF_MESSAGE_UNLOAD, emptied, NULL, 0);
+    ff_message_write(&message, FF_MESSAGE_UNLOAD, 0, NULL, 0);
     ff_conduit_send(worker->conduit, &message, -1);
 }
 

@@ -278,7 +278,7 @@ static void check_deadline(ff_worker *worker, ff_slice *slice) {
         return;
     }
     worker->faulted = true;
-    if (slice->job->ended) {
+    if (slice->job->cancelled) {
         ff_error_set(&worker->problem, FF_ERR_DEADLINE, "it was drawing a view that nobody wants");
     } else {
         ff_error_set(&worker->problem, FF_ERR_DEADLINE,
@@ -291,15 +291,11 @@ static void check_deadline(ff_worker *worker, ff_slice *slice) {
     ff_slices_recover(worker, FF_LOSS_BLAMELESS, "");
 }
 
-static bool is_spare(const ff_worker *worker) {
-    return (size_t)(worker - worker->queue->workers) >= worker->queue->plan.worker_count;
-}
-
 static void on_timer(uv_timer_t *timer) {
     ff_worker *worker = timer->data;
     switch (worker->state) {
     case FF_WORKER_DOWN:
-        if (is_spare(worker)) {
+        if (ff_worker_is_spare(worker)) {
             enter(worker, FF_WORKER_VACANT);
         } else {
             worker->queue->status.worker_restarts++;
@@ -317,7 +313,7 @@ static void on_timer(uv_timer_t *timer) {
     case FF_WORKER_READY:
         if (!TAILQ_EMPTY(&worker->slices)) {
             check_deadline(worker, TAILQ_FIRST(&worker->slices));
-        } else if (is_spare(worker) && !worker->scripting) {
+        } else if (ff_worker_is_spare(worker) && !worker->scripting) {
             worker->dismissed = true;
             let_go(worker, false);
         } else {

@@ -21,7 +21,7 @@ typedef struct {
     const char *entry;
     bool transient;
     bool unpainted;               // as in ff_import_job; only for a transient upload
-    const atomic_bool *abandoned; // or NULL; once true, ends the import of a transient upload
+    const atomic_bool *abandoned; // or NULL; once true, ends an import that nobody else awaits
 } ff_upload_desc;
 
 bool ff_upload_create(ff_store *store, const ff_upload_desc *desc, ff_upload **upload,

@@ -26,7 +26,7 @@ enum {
     READ_STEP = 65536
 };
 static const double first_nap_seconds = 50e-6;
-static const double longest_nap_seconds = 0.1; // between two looks at `abandoned`
+static const double longest_nap_seconds = 0.1; // between two looks at the flight
 
 typedef enum { RUNNING, EXITED, LATE, ABANDONED, INTERRUPTED, FAILED } child_state;
 enum { WATCH_REPORT, WATCH_COMPLAINTS, WATCH_INTERRUPTION, WATCH_COUNT };
@@ -146,7 +146,7 @@ static child_state listen_to(child_process *child, double seconds) {
 
 // The pipes end a moment before the process does, but one that closes them and goes on must still
 // meet its deadline: so that last wait is made of growing naps.
-static child_state supervise(child_process *child, uint32_t seconds, const atomic_bool *abandoned) {
+static child_state supervise(child_process *child, uint32_t seconds, const ff_flight *flight) {
     double deadline = ff_monotonic_seconds() + seconds;
     double nap = first_nap_seconds;
     child_state state = RUNNING;
@@ -160,7 +160,7 @@ static child_state supervise(child_process *child, uint32_t seconds, const atomi
         }
         if (left <= 0) {
             state = LATE;
-        } else if (abandoned && *abandoned) {
+        } else if (ff_flight_is_abandoned(flight)) {
             state = ABANDONED;
         } else {
             state = listen_to(child, FF_MIN(left, silent ? nap : longest_nap_seconds));
@@ -195,7 +195,7 @@ static bool judge(ff_importer *importer, const child_process *child, child_state
         return ff_fail(error, FF_ERR_BUSY, "the daemon is shutting down");
     }
     if (state == ABANDONED) {
-        return ff_fail(error, FF_IMPORT_ABANDONED, "the client has left");
+        return ff_fail(error, FF_FLIGHT_ABANDONED, "the client has left");
     }
     if (state == FAILED) {
         return ff_fail_errno(error, "cannot wait for the importer");
@@ -235,7 +235,7 @@ bool ff_importer_run(ff_importer *importer, const ff_import_run *run, ff_buffer 
     bool done = start(importer, run, &child, error);
     if (done) {
         importer->started++;
-        child_state state = supervise(&child, importer->seconds, run->abandoned);
+        child_state state = supervise(&child, importer->seconds, run->flight);
         done = judge(importer, &child, state, error);
     }
     sem_post(&importer->places);

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "server/import_job.h"
+#include "server/store/flights.h"
 #include "server/store/store.h"
 #include "server/system/process.h"
 
@@ -27,11 +28,8 @@ typedef struct {
     const char *text;  // or NULL
     int upload;        // open to read only
     int product;
-    const atomic_bool *abandoned; // or NULL; the importer is killed once it is true
+    const ff_flight *flight; // the importer is killed once that is abandoned
 } ff_import_run;
-
-// No run fails with this code for another reason.
-#define FF_IMPORT_ABANDONED FF_ERR_BAD_REQUEST
 
 // Waits for a place, then for the importer. `report` gets its standard output, unchecked.
 bool ff_importer_run(ff_importer *importer, const ff_import_run *run, ff_buffer *report,

@@ -32,8 +32,9 @@ bool ff_pack_make(ff_store *store, ff_import_run run, const char *product, ff_bu
     return made;
 }
 
-static bool build(void *context, ff_error *error) {
+static bool build(void *context, const ff_flight *flight, ff_error *error) {
     build_order *order = context;
+    order->run.flight = flight;
     ff_store *store = order->store;
     const ff_storage *storage = ff_storage_of(store, order->asset);
     ff_store_path product = ff_temporary_path(&store->directory);
@@ -56,7 +57,8 @@ void ff_store_unpin(ff_store *store, int *pins) {
     }
 }
 
-bool ff_store_build_pack(ff_store *store, const ff_recipe *recipe, int *pins, ff_error *error) {
+bool ff_store_build_pack(ff_store *store, const ff_recipe *recipe, const atomic_bool *abandoned,
+                         int *pins, ff_error *error) {
     static const ff_import_kind kinds[] = {[FF_RECIPE_ASSET] = FF_IMPORT_ASSET,
                                            [FF_RECIPE_PANORAMA] = FF_IMPORT_PANORAMA,
                                            [FF_RECIPE_TEXT] = FF_IMPORT_TEXT};
@@ -70,7 +72,7 @@ bool ff_store_build_pack(ff_store *store, const ff_recipe *recipe, int *pins, ff
     ff_recipe_name(recipe, order.name);
     if (ff_asset_check(store, recipe->asset, error) &&
         ff_pack_pin(&store->directory, order.name, pins, error) &&
-        ff_flights_share(&store->imports, order.name, build, &order, error)) {
+        ff_flights_share(&store->imports, order.name, abandoned, build, &order, error)) {
         return true;
     }
     return error->code == FF_ERR_NOT_FOUND ? ff_fail(error, FF_ERR_UNKNOWN_REFERENCE,
@@ -88,23 +90,12 @@ static bool check_panorama(ff_store *store, const char *id, ff_error *error) {
                              "asset %s is neither an environment nor an image", id));
 }
 
-// If the client whose bake this one shares has left, another bake begins.
-static bool bake(build_order *order, ff_error *error) {
-    const atomic_bool *abandoned = order->run.abandoned;
-    while (!ff_flights_share(&order->store->imports, order->name, build, order, error)) {
-        if (error->code != FF_IMPORT_ABANDONED || (abandoned && *abandoned)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 bool ff_store_read_picture(ff_store *store, const char *id, const ff_picture_desc *desc,
                            ff_buffer *png, ff_error *error) {
     if (!check_panorama(store, id, error)) {
         return false;
     }
-    build_order order = {store, id, .run.abandoned = desc->abandoned};
+    build_order order = {store, id};
     order.run.job = (ff_import_job){.kind = desc->kind,
                                     .size = desc->size,
                                     .reflection_samples = desc->reflection_samples,
@@ -119,10 +110,12 @@ bool ff_store_read_picture(ff_store *store, const char *id, const ff_picture_des
     }
     ff_store_path path = ff_cache_path(order.name);
     int pins = -1;
-    bool found = ff_file_read(&store->directory, path.text, png, error) ||
-                 (error->code == FF_ERR_NOT_FOUND &&
-                  ff_pack_pin(&store->directory, order.name, &pins, error) && bake(&order, error) &&
-                  ff_file_read(&store->directory, path.text, png, error));
+    bool found =
+        ff_file_read(&store->directory, path.text, png, error) ||
+        (error->code == FF_ERR_NOT_FOUND &&
+         ff_pack_pin(&store->directory, order.name, &pins, error) &&
+         ff_flights_share(&store->imports, order.name, desc->abandoned, build, &order, error) &&
+         ff_file_read(&store->directory, path.text, png, error));
     ff_store_unpin(store, &pins);
     return found;
 }

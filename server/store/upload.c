@@ -18,8 +18,8 @@ struct ff_upload {
     int file;
     uint64_t size;
     bool transient;
-    const atomic_bool *abandoned; // NULL unless it is transient, as others may share the import
-    EVP_MD_CTX *digest;           // NULL if it is transient
+    const atomic_bool *abandoned;
+    EVP_MD_CTX *digest; // NULL if it is transient
     ff_upload_result result;
 };
 
@@ -75,7 +75,7 @@ bool ff_upload_create(ff_store *store, const ff_upload_desc *desc, ff_upload **u
     made->job.kind = FF_IMPORT_ASSET;
     made->job.unpainted = desc->unpainted;
     made->transient = desc->transient;
-    made->abandoned = desc->transient ? desc->abandoned : NULL;
+    made->abandoned = desc->abandoned;
     made->file = -1;
     bool ready =
         take_names(&made->job, desc, error) && choose_folder(made, error) &&
@@ -178,9 +178,10 @@ static void name_pack(const ff_upload *upload, char name[FF_PACK_NAME_SIZE]) {
     ff_recipe_name(&(ff_recipe){FF_RECIPE_ASSET, upload->result.id.text}, name);
 }
 
-static bool import(ff_upload *upload, ff_error *error) {
+static bool import(void *context, const ff_flight *flight, ff_error *error) {
+    ff_upload *upload = context;
     ff_store_path product = ff_temporary_path(upload->directory);
-    ff_import_run run = {.job = upload->job, .abandoned = upload->abandoned};
+    ff_import_run run = {.job = upload->job, .flight = flight};
     ff_buffer report = {0};
     bool imported =
         ff_file_open(upload->directory, path_in(upload, FF_UPLOAD_FILE).text, &run.upload, error) &&
@@ -200,24 +201,28 @@ static bool import(ff_upload *upload, ff_error *error) {
     return true;
 }
 
-static bool import_unless_known(void *context, ff_error *error) {
+static bool import_unless_known(void *context, const ff_flight *flight, ff_error *error) {
     ff_upload *upload = context;
     return ff_asset_check(upload->store, upload->result.id.text, error) ||
-           (error->code == FF_ERR_NOT_FOUND && import(upload, error));
+           (error->code == FF_ERR_NOT_FOUND && import(upload, flight, error));
+}
+
+static bool share(ff_upload *upload, ff_flight_work *work, ff_error *error) {
+    return ff_flights_share(&upload->store->imports, upload->result.id.text, upload->abandoned,
+                            work, upload, error);
 }
 
 // Whoever renamed a known asset into place may not have flushed the folder yet.
 static bool make_durable(ff_upload *upload, ff_error *error) {
     settle_id(upload);
-    return ff_flights_share(&upload->store->imports, upload->result.id.text, import_unless_known,
-                            upload, error) &&
+    return share(upload, import_unless_known, error) &&
            ff_folder_flush(upload->directory, FF_ASSETS_FOLDER, error);
 }
 
 bool ff_upload_finish(ff_upload *upload, ff_upload_result *result, ff_buffer *description,
                       ff_error *error) {
     upload->result.created = upload->transient;
-    if (!(upload->transient ? import(upload, error) : make_durable(upload, error))) {
+    if (!(upload->transient ? share(upload, import, error) : make_durable(upload, error))) {
         return false;
     }
     *result = upload->result;

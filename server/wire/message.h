@@ -13,8 +13,8 @@ enum { FF_WORKER_SOCKET = 3 };
 // The device on a worker's command line that stands for the cpu back end.
 #define FF_CPU_DEVICE "software"
 
-// The scenes that a worker holds at once.
-enum { FF_WORLD_SLOTS = 4 };
+// The most scenes that a worker holds at once. Each slot starts empty.
+enum { FF_WORLD_SLOTS = 256 };
 
 enum { FF_MAX_SLICE_VIEWS = 256 };
 
@@ -38,7 +38,8 @@ typedef enum {
     FF_MESSAGE_KEEP_VIEW,   // its place among a row's views; a view's record
     FF_MESSAGE_DRAW_ROW,    // the place of a kept view; the uint32 row
     FF_MESSAGE_END_SLICE,   // none; none
-    FF_MESSAGE_UNLOAD, // a bit for each slot to empty; none. Deleted packs go too. USAGE answers it
+    FF_MESSAGE_EMPTY_SLOT,  // slot; none
+    FF_MESSAGE_UNLOAD,      // none; none. Deleted packs go. USAGE answers it
 
     // To the daemon. Each view that was claimed gets one of the three VIEW messages, in order.
     FF_MESSAGE_READY,        // none; ff_worker_hello

@@ -137,18 +137,7 @@ static bool end_slice(worker *self, ff_error *error) {
     return flush(self, error);
 }
 
-static bool renew_world(worker *self, size_t slot, ff_error *error) {
-    ff_world_destroy(&self->worlds[slot]);
-    self->worlds[slot] = ff_renderer_create_world(self->renderer);
-    return self->worlds[slot] || ff_fail_memory(error);
-}
-
-static bool unload(worker *self, uint32_t slots, ff_error *error) {
-    for (size_t slot = 0; slot < FF_WORLD_SLOTS; slot++) {
-        if ((slots & FF_BIT(slot)) && !renew_world(self, slot, error)) {
-            return false;
-        }
-    }
+static bool unload(worker *self, ff_error *error) {
     ff_renderer_drop_deleted(self->renderer);
     ff_device_usage usage = measure_usage(self);
     ff_message_write(&self->outbox, FF_MESSAGE_USAGE, 0, &usage, sizeof usage);
@@ -272,8 +261,35 @@ static bool lend(worker *self, bool is_lent, ff_error *error) {
     return true;
 }
 
+static bool handle_for_slot(worker *self, const ff_message *message, ff_error *error) {
+    if (message->subject >= FF_WORLD_SLOTS) {
+        return fail_protocol(error);
+    }
+    ff_world **world = &self->worlds[message->subject];
+    if (!*world && !(*world = ff_renderer_create_world(self->renderer))) {
+        return ff_fail_memory(error);
+    }
+    switch (message->kind) {
+    case FF_MESSAGE_PUT_ENTRY:
+    case FF_MESSAGE_DROP_ENTRY:
+        return change_world(self, *world, message, error);
+    case FF_MESSAGE_FLOW_TARGET:
+    case FF_MESSAGE_DRAW:
+        return take_view(self, *world, message, error);
+    case FF_MESSAGE_TABLE:
+        return take_table(self, *world, message, error);
+    case FF_MESSAGE_EMPTY_SLOT:
+        if (self->block.memory) {
+            return fail_protocol(error);
+        }
+        ff_world_destroy(world);
+        return true;
+    default:
+        return fail_protocol(error);
+    }
+}
+
 static bool handle(worker *self, const ff_message *message, ff_error *error) {
-    ff_world *world = message->subject < FF_WORLD_SLOTS ? self->worlds[message->subject] : NULL;
     switch (message->kind) {
     case FF_MESSAGE_MAP_BLOCK:
         return ff_mappings_add_block(&self->mappings, message->subject,
@@ -287,16 +303,8 @@ static bool handle(worker *self, const ff_message *message, ff_error *error) {
         return begin_slice(self, message->subject, error);
     case FF_MESSAGE_BEGIN_VIEW:
         return begin_view(self, message, error);
-    case FF_MESSAGE_PUT_ENTRY:
-    case FF_MESSAGE_DROP_ENTRY:
-        return world ? change_world(self, world, message, error) : fail_protocol(error);
     case FF_MESSAGE_MOVE:
         return take_moves(self, message, error);
-    case FF_MESSAGE_FLOW_TARGET:
-    case FF_MESSAGE_DRAW:
-        return world ? take_view(self, world, message, error) : fail_protocol(error);
-    case FF_MESSAGE_TABLE:
-        return world ? take_table(self, world, message, error) : fail_protocol(error);
     case FF_MESSAGE_KEEP_VIEW:
         return keep_view(self, message, error);
     case FF_MESSAGE_DRAW_ROW:
@@ -304,9 +312,9 @@ static bool handle(worker *self, const ff_message *message, ff_error *error) {
     case FF_MESSAGE_END_SLICE:
         return end_slice(self, error);
     case FF_MESSAGE_UNLOAD:
-        return unload(self, message->subject, error);
+        return unload(self, error);
     default:
-        return fail_protocol(error);
+        return handle_for_slot(self, message, error);
     }
 }
 
@@ -321,11 +329,6 @@ static bool start(worker *self, const ff_serve_desc *desc, ff_error *error) {
         self->backend, desc->pack_folder, desc->memory_budget, read_threads, self, self->tracer};
     if (!ff_renderer_create(&renderer, &self->renderer, error)) {
         return false;
-    }
-    for (size_t slot = 0; slot < FF_WORLD_SLOTS; slot++) {
-        if (!renew_world(self, slot, error)) {
-            return false;
-        }
     }
     hello.usage = measure_usage(self);
     ff_message_write(&self->outbox, FF_MESSAGE_READY, 0, &hello, sizeof hello);

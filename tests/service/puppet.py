@@ -106,12 +106,15 @@ class Pending:
 
 
 class Theatre(Daemon):
-    def __init__(self, folder, *flags, workers=1, device="software", **popen):
+    """Without `spares`, a view that waits for its cue keeps later ones waiting."""
+
+    def __init__(self, folder, *flags, workers=1, device="software", spares=False, **popen):
         self.folder = folder
         shutil.copy(BIN / "farframed", folder)
         (folder / "farframe-importer").symlink_to(BIN / "farframe-importer")
         (folder / "farframe-worker").symlink_to(BIN / "../tests/puppet-worker")
         chosen = [f"--device={device}", f"--workers={workers}"] if device else []
+        chosen += [] if spares else ["--no-spare-workers"]
         super().__init__(
             folder / "store",
             *chosen,

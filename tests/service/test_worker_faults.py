@@ -68,7 +68,8 @@ def test_a_hung_worker_is_killed_at_the_deadline_and_its_other_work_goes_on(tmp_
         pid = ff.worker_of(1)
         assert ff.play(job(view(2), view(3))) == [2, 3]
         assert "1.25 seconds" in hung.result().problem(504)["detail"]
-        assert not is_running(pid) and metric(ff, "deadline_kills_total") == 1
+        until(lambda: not is_running(pid))
+        assert metric(ff, "deadline_kills_total") == 1
 
 
 def test_a_stopped_worker_is_found_out(tmp_path):

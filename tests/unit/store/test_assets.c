@@ -102,11 +102,11 @@ static void *abandon_soon(void *abandoned) {
     return NULL;
 }
 
-START_TEST(abandoning_ends_only_a_transient_import) {
+START_TEST(abandoning_ends_an_import) {
     atomic_bool abandoned = false;
     pthread_t thread;
     ck_assert_int_eq(pthread_create(&thread, NULL, abandon_soon, &abandoned), 0);
-    ff_upload_desc desc = {.transient = true, .abandoned = &abandoned};
+    ff_upload_desc desc = {.transient = _i, .abandoned = &abandoned};
     ff_upload_result result;
     ff_error error;
     ck_assert_int_ne(try_upload(desc, "exec sleep 60", &result, &error), FF_OK);
@@ -114,9 +114,6 @@ START_TEST(abandoning_ends_only_a_transient_import) {
     assert_error(&error, FF_ERR_BAD_REQUEST, "", "has left");
     ck_assert_uint_eq(count_files("tmp") + count_files("packs"), 0);
     ck_assert_uint_eq(ff_store_count(store).import_crashes, 0);
-
-    desc.transient = false;
-    ck_assert_int_eq(try_upload(desc, MODEL, &result, &error), FF_OK);
 }
 END_TEST
 
@@ -194,11 +191,11 @@ START_TEST(packs_are_rebuilt_and_only_spare_ones_grow_old) {
     ff_error error;
     int pins = -1;
     for (size_t at = 0; at < FF_COUNT(recipes); at++) {
-        ff_assert_ok(ff_store_build_pack(store, &recipes[at], &pins, &error), error);
+        ff_assert_ok(ff_store_build_pack(store, &recipes[at], NULL, &pins, &error), error);
         assert_file_is(pack_path(&recipes[at]), "pack");
     }
     const ff_recipe orphan = {FF_RECIPE_ASSET, text_of("%064d", 0)};
-    ck_assert(!ff_store_build_pack(store, &orphan, &pins, &error));
+    ck_assert(!ff_store_build_pack(store, &orphan, NULL, &pins, &error));
     ff_store_unpin(store, &pins);
     ck_assert_int_eq(error.code, FF_ERR_UNKNOWN_REFERENCE);
     write_file(pack_path(&orphan), (ff_bytes){0});
@@ -238,7 +235,7 @@ void ff_test_assets(TCase *tests) {
     tcase_add_test(tests, an_upload_is_named_by_its_hash_and_imported_once);
     tcase_add_test(tests, equal_uploads_at_once_share_one_importer);
     tcase_add_test(tests, an_importer_that_fails_leaves_nothing);
-    tcase_add_test(tests, abandoning_ends_only_a_transient_import);
+    tcase_add_loop_test(tests, abandoning_ends_an_import, 0, 2);
     tcase_add_test(tests, an_importer_gets_five_descriptors_and_no_secrets);
     tcase_add_test(tests, the_size_limit_allows_its_own_value_and_no_more);
     tcase_add_test(tests, an_asset_stays_while_a_stored_scene_uses_it);
