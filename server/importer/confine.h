@@ -3,15 +3,7 @@
 
 #include "protocol/base/error.h"
 #include "server/import_job.h"
-
-// Sanitizers map terabytes of shadow memory, which RLIMIT_DATA would count.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define FF_HAS_SHADOW_MEMORY true
-#elif defined(__has_feature)
-#define FF_HAS_SHADOW_MEMORY (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
-#else
-#define FF_HAS_SHADOW_MEMORY false
-#endif
+#include "server/seccomp/filter.h"
 
 // Afterwards the process can compute, allocate, start threads, and write to standard output,
 // standard error and FF_IMPORT_PRODUCT; every other system call fails. It cannot be undone.

@@ -6,6 +6,7 @@
 #include "server/system/io.h"
 #include "server/wire/block.h"
 #include "server/worker/backends.h"
+#include "server/worker/confine.h"
 #include "server/worker/mappings.h"
 #include "server/worker/started_views.h"
 
@@ -322,7 +323,8 @@ static bool start(worker *self, const ff_serve_desc *desc, ff_error *error) {
     ff_backend_choice choice = {
         desc->device, desc->llvmpipe_threads, {0, read_threads, self, is_abandoned}};
     ff_worker_hello hello = {0};
-    if (!ff_backend_open(&choice, &self->backend, &self->tracer, &hello, error)) {
+    if (!ff_backend_open(&choice, &self->backend, &self->tracer, &hello, error) ||
+        !ff_confine_worker(hello.is_cpu, error)) {
         return false;
     }
     ff_renderer_desc renderer = {

@@ -22,6 +22,7 @@
 #include "renderer/gl/backend.h"
 #include "renderer/renderer.h"
 #include "server/wire/message.h"
+#include "server/worker/confine.h"
 
 enum { GPUS = 2, POLL_MICROSECONDS = 2000, MICROSECONDS = 1000000 };
 
@@ -95,6 +96,13 @@ bool ff_cpu_create(const ff_cpu_desc *desc, ff_backend **backend, ff_error *erro
     }
     cpu = *desc;
     return ff_gl_create(GPUS, backend, error);
+}
+
+// It writes its log, whichever back end it plays.
+bool ff_confine_worker(bool is_cpu, ff_error *error) {
+    (void)is_cpu;
+    (void)error;
+    return true;
 }
 
 const ff_device_info *ff_gl_device(const ff_backend *backend) {

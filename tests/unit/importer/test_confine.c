@@ -17,7 +17,7 @@
 static int scratch_file;
 
 static bool denied(long result) {
-    return result == -1 && errno == EPERM;
+    return result == -1 && errno == ENOSYS;
 }
 
 static bool opens_no_file(void) {

@@ -1,0 +1,1 @@
+ff_library(ff_seccomp ff_base deps::seccomp)

@@ -1,0 +1,1 @@
+ff_unit_tests(farframe-worker-core)
