@@ -26,6 +26,7 @@ def join(frames):
     """For each of a row's views, its planes by name with all their rows."""
     views = {}
     for each in frames:
+        assert "error" not in each.header, each.header
         parts = views.setdefault(each.header["view"], [])
         assert each.header["row"] == sum(part.header["rows"] for part in parts)
         parts.append(each)

@@ -21,8 +21,25 @@ NUMBERS = itertools.count()
 
 
 class Minio:
-    def __init__(self, port):
-        self.port = port
+    def __init__(self, folder):
+        self.folder, self.process = folder, None
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+
+    def start(self):
+        """Also after `kill`, with what it held."""
+        variables = {"MINIO_ROOT_USER": KEY, "MINIO_ROOT_PASSWORD": KEY, "HOME": str(self.folder)}
+        variables |= {"MINIO_BROWSER": "off", "MINIO_UPDATE": "off"}
+        command = [MINIO, "server", "--quiet", "--address", f"127.0.0.1:{self.port}"]
+        command += [self.folder / "data"]
+        self.process = subprocess.Popen(command, env=variables, stdout=subprocess.DEVNULL)
+        until(lambda: self.call("PUT", "first")[0] in (200, 409) or self.process.poll() is not None)
+        assert self.process.poll() is None
+
+    def kill(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
 
     def call(self, method, path, body=b""):
         """Returns the status and the body."""
@@ -39,18 +56,12 @@ class Minio:
 def minio_server(folder):
     if not MINIO:
         pytest.skip("minio is not on PATH; scripts/test installs it where there is micromamba")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        server = Minio(free.getsockname()[1])
-    variables = {"MINIO_ROOT_USER": KEY, "MINIO_ROOT_PASSWORD": KEY, "HOME": str(folder)}
-    variables |= {"MINIO_BROWSER": "off", "MINIO_UPDATE": "off"}
-    command = [MINIO, "server", "--quiet", "--address", f"127.0.0.1:{server.port}", folder / "data"]
-    with subprocess.Popen(command, env=variables, stdout=subprocess.DEVNULL) as process:
-        try:
-            until(lambda: server.call("PUT", "first")[0] == 200 or process.poll() is not None)
-            assert process.poll() is None
-            yield server
-        finally:
-            process.kill()
+    server = Minio(folder)
+    try:
+        server.start()
+        yield server
+    finally:
+        server.kill()
 
 
 class Bucket:
