@@ -43,7 +43,8 @@ template <bool COLORED, bool LIMITED> struct Blender {
     bool add(const Footprint &footprint, const vec4 &color_and_z, ints index, int at) {
         ff_splat_cell &cell = square.cells[at];
         const float x = (float)(at % FF_SQUARE_CELLS * FF_CELL_SIDE);
-        const float y = (float)(at / FF_SQUARE_CELLS * FF_CELL_SIDE);
+        const int row = at / FF_SQUARE_CELLS;
+        const float y = (float)(row * FF_CELL_SIDE);
         ints open = {0};
         FF_UNROLL for (int part = 0; part < FF_CELL_PIXELS; part += FF_LANES) {
             const ints places = lane_numbers() + part;

@@ -2,6 +2,8 @@ extern "C" {
 #include "renderer/cpu/splats/flatten.h"
 }
 
+#include <stddef.h>
+
 #include "renderer/cpu/shade/host.h"
 
 namespace ff_shading {

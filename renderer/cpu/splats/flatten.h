@@ -30,5 +30,5 @@ typedef struct {
 } ff_flat_splats;
 
 // Writes the cloud's splats from `start` on as the cluster of that number.
-void ff_flatten_cluster(const ff_lighting *lighting, const ff_seen_cloud *cloud, uint32_t start,
+void ff_flatten_cluster(const ff_lighting *lighting, const ff_seen_cloud *seen, uint32_t start,
                         size_t cluster, const ff_flat_splats *flat);

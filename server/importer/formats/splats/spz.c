@@ -23,7 +23,7 @@ typedef struct {
 } spz_header;
 
 typedef struct {
-    spz_header header;
+    spz_header header = {0};
     size_t widths[KINDS]; // bytes a splat
     const uint8_t *values[KINDS];
 } spz;
@@ -141,7 +141,7 @@ static bool check_header(ff_import *import, spz_header *header) {
 }
 
 static bool read_spz(ff_import *import) {
-    spz_header header;
+    spz_header header = {0};
     if (!check_header(import, &header)) {
         return false;
     }
