@@ -156,6 +156,8 @@ def test_the_manual_names_every_field_of_nodes_and_materials(schema):
 
 def test_the_manuals_example_takes_its_patch(ff):
     page = (ROOT / "docs/scenes.md").read_text()
-    scene, patch = (json.loads(block.split("```")[0]) for block in page.split("```json")[1:3])
+    scene, patch = (
+        json.loads(part.split("```json")[1].split("```")[0]) for part in page.split("## Patches")
+    )
     (frame,) = ff.frames({"scene": scene, "patch": patch, "outputs": {"id": "raw"}})
     assert {found["node"] for found in frame.header["objects"]} == {"floor", "table", "vase"}
