@@ -252,6 +252,9 @@ static bool read_either(ff_reader *reader, const ff_type *type, const cJSON *jso
         if (takes(option->type, json)) {
             tried++;
             if (ff_read(reader, option->type, json, (uint8_t *)value + option->offset)) {
+                if (tried > 1) {
+                    *reader->error = (ff_error){0}; // an earlier option's
+                }
                 mark_given(option, value);
                 return true;
             }

@@ -157,6 +157,14 @@ def test_the_log_tells_a_reply_that_failed_midway_from_a_client_that_left(tmp_pa
     assert [line["status"] for line in lines if line["message"] == "request"] == [422, 499]
 
 
+def test_a_value_that_fits_its_second_form_leaves_no_error_in_the_log(tmp_path):
+    with open(tmp_path / "stderr", "w") as log, Theatre(tmp_path, stderr=log) as daemon:
+        daemon.request(
+            "POST", "/v1/render", job(view(1)) | {"effects": {"background": "#102030"}}
+        ).ok()
+    assert '"code"' not in (tmp_path / "stderr").read_text()
+
+
 def test_a_log_that_nobody_reads_stops_nothing(tmp_path):
     with Theatre(tmp_path, stderr=subprocess.PIPE) as daemon, daemon.process.stderr as log:
         count = fcntl.fcntl(log, fcntl.F_GETPIPE_SZ) // 100
