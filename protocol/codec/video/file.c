@@ -23,7 +23,6 @@ static bool open_coders(ff_video_file *file, const ff_video_file_desc *desc, ff_
     ff_coder_desc coder = {desc->width, desc->height, desc->encoding};
     file->color = ff_vp9_open(&coder, error);
     coder.of_alpha = true;
-    coder.encoding.bitrate = 0;
     file->alpha = file->color ? ff_vp9_open(&coder, error) : NULL;
     return file->alpha != NULL;
 }

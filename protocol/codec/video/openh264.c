@@ -91,6 +91,7 @@ static bool start(openh264 *self, const ff_coder_desc *desc, ff_error *error) {
     settings.fMaxFrameRate = (float)self->fps;
     settings.iRCMode = desc->encoding.bitrate ? RC_BITRATE_MODE : RC_OFF_MODE;
     settings.iTargetBitrate = scale_bitrate(self, desc->encoding.bitrate);
+    settings.iComplexityMode = MEDIUM_COMPLEXITY;
     settings.iMinQp = FINEST_STEP;
     settings.iMaxQp = FF_COARSEST_H264_STEP;
     settings.iEntropyCodingModeFlag = true;

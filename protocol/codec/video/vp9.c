@@ -7,6 +7,7 @@
 #include "protocol/codec/video/coder.h"
 
 enum { SPEED = 6, TICKS_A_SECOND = 90000, NEUTRAL_CHROMA = 128, KILOBIT = 1000 };
+enum { EXACT_ALPHA_QUALITY = 90 };
 
 typedef struct {
     ff_coder coder;
@@ -23,6 +24,17 @@ static bool check(vpx_codec_err_t status, const char *action, ff_error *error) {
                                                     action, vpx_codec_err_to_string(status)));
 }
 
+// Lossy alpha lets the background through what is solid, and leaves specks around it. It is only
+// for those who have asked for a small file, and never for a picture that is solid all over.
+static bool choose_alpha_loss(vp9 *self, const ff_yuv *yuv, ff_error *error) {
+    const ff_encoding *wanted = &self->desc.encoding;
+    size_t last = (size_t)yuv->width * yuv->height - 1;
+    bool is_exact = (!wanted->bitrate && wanted->quality >= EXACT_ALPHA_QUALITY) ||
+                    (yuv->alpha[0] == UINT8_MAX && memcmp(yuv->alpha, yuv->alpha + 1, last) == 0);
+    return check(vpx_codec_control(&self->codec, VP9E_SET_LOSSLESS, is_exact), "keep alpha exact",
+                 error);
+}
+
 static bool encode(ff_coder *coder, const ff_yuv *yuv, bool key, ff_buffer *out, ff_error *error) {
     vp9 *self = (vp9 *)coder;
     bool of_alpha = self->desc.of_alpha;
@@ -34,7 +46,8 @@ static bool encode(ff_coder *coder, const ff_yuv *yuv, bool key, ff_buffer *out,
         image.planes[plane] = of_alpha ? self->gray : yuv->planes[plane];
         image.stride[plane] = of_alpha ? 0 : (int)yuv->width / 2;
     }
-    if (!check(vpx_codec_encode(&self->codec, &image, self->frames++, 1,
+    if ((of_alpha && !choose_alpha_loss(self, yuv, error)) ||
+        !check(vpx_codec_encode(&self->codec, &image, self->frames++, 1,
                                 key ? VPX_EFLAG_FORCE_KF : 0, VPX_DL_REALTIME),
                "encode a frame", error)) {
         return false;
@@ -73,7 +86,7 @@ static bool start(vp9 *self, ff_error *error) {
     settings.kf_max_dist = INT32_MAX;
     settings.rc_dropframe_thresh = 0;
     settings.rc_end_usage = VPX_CBR;
-    if (desc->encoding.bitrate) {
+    if (desc->encoding.bitrate && !desc->of_alpha) {
         settings.rc_target_bitrate = desc->encoding.bitrate / KILOBIT;
     } else {
         settings.rc_min_quantizer = quantizer_of(desc->encoding.quality);
