@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "clients/cli/capture/clips.h"
 #include "clients/cli/remote/frames.h"
 
 // A longer clip is sampled at every few frames; the margin of framing covers those between.
@@ -32,18 +33,6 @@ static const cJSON *make_probe(ff_trees *trees, const ff_model_stage *stage, boo
     request = ff_tree_replace(trees, request, "annotations", NULL);
     return ff_tree_replace(trees, request, "outputs",
                            ff_tree_literal(trees, "{\"depth\":\"zstd\"}"));
-}
-
-static double find_duration(const cJSON *description, const cJSON *animation) {
-    const char *name = ff_tree_get_text(animation, "/name", NULL);
-    double index = 0;
-    FF_JSON_EACH(clip, ff_json_member(description, "animations")) {
-        if (name ? strcmp(ff_tree_get_text(clip, "/name", ""), name) == 0
-                 : index++ == ff_tree_get_number(animation, "/index", 0)) {
-            return ff_tree_get_number(clip, "/duration", 0);
-        }
-    }
-    return 0;
 }
 
 // A view for each time at which a frame could fall, however many the script has, and for both ends.
@@ -117,7 +106,7 @@ static bool cover_clip(ff_remote *remote, const cJSON *description, bool isolate
                        ff_model_stage *stage, ff_error *error) {
     const ff_sequence *sequence = &stage->sequence;
     const ff_script *script = sequence->script;
-    double duration = find_duration(description, ff_json_member(sequence->node, "animation"));
+    double duration = ff_clip_duration(description, ff_json_member(sequence->node, "animation"));
     ff_trees trees = {0};
     const cJSON *request = ff_tree_replace(
         &trees, make_probe(&trees, stage, isolates), "camera",

@@ -56,14 +56,15 @@ static const char *camera_name(const ff_script *script, size_t frame) {
     return ff_json_member(view, "query") ? NULL : ff_tree_get_text(view, "/name", "");
 }
 
-size_t ff_add_flow_targets(const ff_plan *plan, ff_frame_setup *setups, size_t count) {
+size_t ff_add_flow_targets(const ff_plan *plan, const ff_model *model, ff_frame_setup *setups,
+                           size_t count) {
     ff_map waiting = {0};
     bool has_room = true;
     for (size_t at = 0; has_room && at < count; at++) {
         const char *name = camera_name(&plan->script, setups[at].frame);
         has_room = !name || ff_map_put(&waiting, FF_KEY(name), &waiting);
     }
-    for (size_t frame = setups->frame + count; waiting.count && frame < plan->frame_count;
+    for (size_t frame = setups->frame + count; waiting.count && frame < ff_frames_of(plan, model);
          frame++) {
         const char *name = camera_name(&plan->script, frame);
         if (name && ff_map_remove(&waiting, FF_KEY(name))) {

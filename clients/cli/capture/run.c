@@ -158,7 +158,8 @@ static bool render_batch(turn *t, ff_error *error) {
     for (size_t i = 0; i < count; i++) {
         setups[i] = (ff_frame_setup){first + i};
     }
-    count = plan->names[FF_OUTPUT_FLOW] ? ff_add_flow_targets(plan, setups, count) : count;
+    count =
+        plan->names[FF_OUTPUT_FLOW] ? ff_add_flow_targets(plan, t->model, setups, count) : count;
     if (count == 0) {
         return ff_fail_memory(error);
     }
@@ -239,7 +240,10 @@ static bool take_turn(capture *c, const ff_model *model, size_t first, size_t en
 
 // Shards are runs of frames, so that each needs few of the models.
 static size_t shard_start(const ff_plan *plan, size_t shard, size_t count) {
-    size_t total = plan->models.count * plan->frame_count;
+    size_t total = 0;
+    for (size_t i = 0; i < plan->models.count; i++) {
+        total += ff_frames_of(plan, &plan->models.items[i]);
+    }
     return total / count * shard + FF_MIN(shard, total % count);
 }
 
@@ -248,14 +252,14 @@ static bool render_shard(capture *c, size_t *failures, ff_error *error) {
     size_t at = shard_start(plan, c->desc->shard, c->desc->shard_count);
     size_t end = shard_start(plan, c->desc->shard + 1, c->desc->shard_count);
     c->progress = ff_progress_start(end - at);
-    while (at < end) {
-        size_t first = at % plan->frame_count;
-        size_t count = FF_MIN(plan->frame_count - first, end - at);
-        if (!take_turn(c, &plan->models.items[at / plan->frame_count], first, first + count,
-                       failures, error)) {
+    size_t passed = 0; // the frames of the models before
+    for (const ff_model *model = plan->models.items; at < end; model++) {
+        size_t stop = FF_MIN(passed + ff_frames_of(plan, model), end);
+        if (at < stop && !take_turn(c, model, at - passed, stop - passed, failures, error)) {
             return false;
         }
-        at += count;
+        at = FF_MAX(at, stop);
+        passed += ff_frames_of(plan, model);
     }
     return true;
 }

@@ -1,5 +1,6 @@
 // From a script's file to a plan.
 #include "clients/cli/capture/capture.h"
+#include "clients/cli/capture/clips.h"
 #include "clients/cli/capture/clutter.h"
 #include "clients/cli/capture/pose_files.h"
 #include "clients/cli/capture/products/products.h"
@@ -12,6 +13,7 @@
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/remote/assets.h"
 #include "clients/cli/remote/url.h"
+#include "protocol/codec/format.h"
 
 typedef struct {
     ff_remote *remote;
@@ -91,7 +93,13 @@ static bool read_scene(setup *s) {
 
 static bool count_frames(setup *s) {
     ff_plan *plan = s->plan;
+    if (!ff_measure_clips(s->remote, plan, s->error)) {
+        return false;
+    }
     double count = ff_count_frames(&plan->script, &plan->poses);
+    for (size_t i = 0; i < plan->models.count; i++) {
+        count = fmax(count, (double)plan->models.items[i].clip_frames);
+    }
     if (count > FF_MOST_FRAMES) {
         return ff_fail(s->error, FF_ERR_OVER_LIMIT, "%.0f frames a model are past the limit of %d",
                        count, FF_MOST_FRAMES);
@@ -155,6 +163,13 @@ static const cJSON *choose_outputs(setup *s) {
     if (!ff_add_view_outputs(script, trees, &read, s->error)) {
         return NULL;
     }
+    if (ff_format_is_video(read.each[FF_OUTPUT_COLOR].encoding.format)) {
+        ff_error_set(s->error, FF_ERR_INVALID_VALUE,
+                     "\"outputs\" are each frame's files; for a video, write "
+                     "\"animation\": {\"file\": \"{model}.mp4\"}");
+        ff_error_prefix(s->error, "outputs");
+        return NULL;
+    }
     plan->raw =
         (dataset->write_depth && read.each[FF_OUTPUT_DEPTH].given ? FF_BIT(FF_OUTPUT_DEPTH) : 0) |
         (script->animation.enabled ? FF_BIT(FF_OUTPUT_COLOR) : 0);
@@ -206,6 +221,15 @@ static bool some_name_uses(const ff_plan *plan, const char *field) {
     return uses;
 }
 
+// Whether a new length of a clip would leave frames' files behind, or clash with their numbers.
+static bool files_follow_clips(const ff_plan *plan) {
+    bool has_files = false;
+    for (size_t kind = 0; kind < FF_FILE_KINDS; kind++) {
+        has_files |= plan->names[kind] != NULL;
+    }
+    return has_files && ff_plays_whole_clips(&plan->script);
+}
+
 static bool make_stamp(setup *s) {
     ff_plan *plan = s->plan;
     ff_trees *trees = &plan->trees;
@@ -226,6 +250,9 @@ static bool make_stamp(setup *s) {
     ff_buffer all = {.failed = trees->failed};
     ff_buffer_printf(&all, "%s\n%s%s\n", plan->text ? plan->text : "", s->poses_digest,
                      s->trajectory_digest);
+    if (files_follow_clips(plan)) {
+        ff_buffer_printf(&all, "%zu\n", plan->frame_count);
+    }
     for (size_t i = 0; has_names && i < plan->models.count; i++) {
         ff_buffer_printf(&all, "%s\n", plan->models.items[i].key);
     }
@@ -245,7 +272,8 @@ static bool make_stamp(setup *s) {
 static void check_validation(const ff_plan *plan) {
     bool has_any = !plan->script.validation;
     for (size_t i = 0; !has_any && i < plan->models.count; i++) {
-        for (size_t frame = 0; !has_any && frame < plan->frame_count; frame++) {
+        for (size_t frame = 0; !has_any && frame < ff_frames_of(plan, &plan->models.items[i]);
+             frame++) {
             has_any = ff_is_validation(plan, &plan->models.items[i], frame);
         }
     }

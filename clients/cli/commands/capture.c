@@ -56,7 +56,8 @@ const ff_command ff_capture_command = {
     "SCRIPT.json",
     "Renders the views that a script describes: a turntable, a keyframed path, a pose file (CSV, "
     "TUM, COLMAP or NeRF) or seeded random poses, lights and materials, of a scene, a model, a "
-    "folder of models or piles of them. It writes plain files, an animated WebP, or a BOP, COCO, "
+    "folder of models or piles of them. It writes plain files, a video, an animated WebP, or a "
+    "BOP, COCO, "
     "YOLO or NeRF dataset. The smallest "
     "script is {\"model\": \"chair.glb\", \"turntable\": {\"frames\": 36}}; 'farframe schema "
     "capture' "

@@ -3,6 +3,7 @@
 
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/commands/request.h"
+#include "clients/cli/commands/turntable.h"
 #include "clients/cli/local/draft.h"
 #include "clients/cli/local/files.h"
 #include "clients/cli/local/formats.h"
@@ -16,7 +17,7 @@ enum { METADATA = FF_OUTPUT_COUNT, FILE_COUNT };
 
 // The first rows are in the order of the outputs.
 static const ff_flag output_flags[] = {
-    {"output", FF_FLAG_PATH, "FILE", "Colour; - is standard output (NAME-render.png)",
+    {"output", FF_FLAG_PATH, "FILE", "Colour, or a video; - is standard output (NAME-render.png)",
      .letter = 'o'},
     {"hdr", FF_FLAG_PATH, "FILE", "Linear radiance"},
     {"depth", FF_FLAG_PATH, "FILE", "Metres along the optical axis; millimetres in a PNG"},
@@ -33,7 +34,7 @@ static const ff_flag output_flags[] = {
     {"ink", FF_FLAG_PATH, "FILE", "The outline alone"},
     {"metadata", FF_FLAG_PATH, "FILE", "The intrinsics, the pose and the objects, as JSON"},
     {"preview", FF_FLAG_SWITCH, NULL, "Write depth and ids in a .png as false colour"},
-    {"format", FF_FLAG_CHOICE, "png|jpeg|webp|npy|exr|tiff|ply|raw|zstd|preview",
+    {"format", FF_FLAG_CHOICE, "png|jpeg|webp|npy|exr|tiff|ply|raw|zstd|preview|mp4|webm",
      "For names with no known extension"},
     {0}};
 
@@ -45,6 +46,7 @@ typedef struct {
     const char *stem;              // of the other files' names
     size_t view_count;
     bool has_distinct_names; // of views
+    bool has_one_video;
     struct {
         const char *first;
         size_t count;
@@ -64,8 +66,8 @@ static ff_format format_of_file(const ff_arguments *arguments, const char *path)
 static bool fail_format(ff_output output, const char *path, ff_error *error) {
     ff_buffer extensions = {0};
     for (ff_format format = 0; format < FF_FORMAT_COUNT; format++) {
-        if (format == FF_FORMAT_PNG ||
-            (format != FF_FORMAT_PREVIEW && ff_format_holds(format, output))) {
+        if (format == FF_FORMAT_PNG || (format != FF_FORMAT_PREVIEW && format != FF_FORMAT_H264 &&
+                                        ff_format_holds(format, output))) {
             ff_buffer_printf(&extensions, " .%s", ff_format_describe(format).extension);
         }
     }
@@ -97,7 +99,8 @@ static bool read_output_flags(job *j, ff_format formats[FF_OUTPUT_COUNT], ff_err
         if (format == FF_FORMAT_PNG && (wants_preview || !ff_format_holds(format, file))) {
             format = FF_FORMAT_PREVIEW;
         }
-        if (format == FF_FORMAT_COUNT || !ff_format_holds(format, file)) {
+        if (format == FF_FORMAT_COUNT || format == FF_FORMAT_H264 ||
+            !ff_format_holds(format, file)) {
             return fail_format(file, path, error);
         }
         formats[file] = format;
@@ -167,15 +170,33 @@ static bool has_distinct_names(const cJSON *views) {
     return distinct;
 }
 
+static bool has_one_video(const cJSON *request) {
+    const char *first = NULL;
+    FF_JSON_EACH(view, ff_json_member(request, "views")) {
+        const char *name = ff_tree_get_text(view, "/name", "");
+        if (ff_asks_for_video(request, view)) {
+            first = first ? first : name;
+            if (strcmp(first, name) != 0) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static ff_format format_of_plane(const cJSON *header, size_t file) {
+    FF_JSON_EACH(plane, ff_json_member(header, "planes")) {
+        if (file != METADATA && ff_output_named(ff_tree_get_text(plane, "/name", "")) == file) {
+            return ff_format_named(ff_tree_get_text(plane, "/format", ""));
+        }
+    }
+    return FF_FORMAT_COUNT;
+}
+
 // For a plane that no flag names.
 static const char *default_name(job *j, const cJSON *header, ff_output output) {
     const char *name = ff_output_describe(output).name;
-    ff_format format = FF_FORMAT_COUNT;
-    FF_JSON_EACH(plane, ff_json_member(header, "planes")) {
-        if (strcmp(ff_tree_get_text(plane, "/name", ""), name) == 0) {
-            format = ff_format_named(ff_tree_get_text(plane, "/format", ""));
-        }
-    }
+    ff_format format = format_of_plane(header, output);
     bool is_color = output == FF_OUTPUT_COLOR;
     return ff_arena_printf(&j->trees.arena, "%s%s%s%s.%s", j->stem,
                            ff_json_member(header, "name") ? "-{name}" : "", is_color ? "" : ".",
@@ -183,13 +204,15 @@ static const char *default_name(job *j, const cJSON *header, ff_output output) {
                            format < FF_FORMAT_COUNT ? ff_format_describe(format).extension : "raw");
 }
 
-static const char *name_file(job *j, const char *name, const ff_received_frame *frame,
+static const char *name_file(job *j, const char *name, const ff_received_frame *frame, size_t file,
                              ff_error *error) {
     ff_arena *arena = &j->trees.arena;
     bool numbered = ff_template_uses(name, "view");
     bool named = ff_template_uses(name, "name");
-    if (j->view_count > 1 && strcmp(name, "-") != 0 && !numbered &&
-        !(named && j->has_distinct_names)) {
+    bool is_distinct = ff_format_is_video(format_of_plane(frame->header, file))
+                           ? named || j->has_one_video
+                           : named && j->has_distinct_names;
+    if (j->view_count > 1 && strcmp(name, "-") != 0 && !numbered && !is_distinct) {
         const char *extension = ff_path_extension(name);
         int stem = (int)(extension - name) - (*extension != '\0');
         name = ff_arena_printf(arena, "%.*s-%06zu%s", stem, name, frame->view, name + stem);
@@ -209,7 +232,8 @@ static const char *name_file(job *j, const char *name, const ff_received_frame *
 static bool keep_file(job *j, const ff_received_frame *frame, size_t file, ff_bytes content,
                       ff_error *error) {
     const char *name = j->names[file] ? j->names[file] : default_name(j, frame->header, file);
-    const char *path = name || ff_fail_memory(error) ? name_file(j, name, frame, error) : NULL;
+    const char *path =
+        name || ff_fail_memory(error) ? name_file(j, name, frame, file, error) : NULL;
     if (j->written[file].count++ == 0) {
         j->written[file].first = path;
     }
@@ -246,10 +270,13 @@ static void list_files(const job *j) {
 
 static bool render(job *j, ff_remote *remote, const ff_format *formats, ff_error *error) {
     const cJSON *request = ff_subject_request(remote, j->arguments, &j->trees, &j->subject, error);
+    request = request ? ff_apply_video_flags(j->arguments, &j->trees,
+                                             choose_outputs(j, request, formats), error)
+                      : NULL;
     if (!request) {
         return false;
     }
-    request = choose_outputs(j, request, formats);
+    j->has_one_video = has_one_video(request);
     j->view_count = (size_t)cJSON_GetArraySize(ff_json_member(request, "views"));
     j->has_distinct_names = has_distinct_names(ff_json_member(request, "views"));
     j->stem = ff_tree_check_text(&j->trees, (char *)default_stem(j));
@@ -268,7 +295,8 @@ static bool run(const ff_arguments *arguments, ff_error *error) {
     ff_remote *remote = NULL;
     if (read_output_flags(&j, formats, error) &&
         ff_subject_read(arguments, &j.trees, &j.subject, error)) {
-        bool has_many = cJSON_GetArraySize(ff_json_member(j.subject.document, "views")) > 1;
+        bool has_many = cJSON_GetArraySize(ff_json_member(j.subject.document, "views")) > 1 ||
+                        ff_format_is_video(formats[FF_OUTPUT_COLOR]);
         remote = ff_remote_open(arguments, has_many ? 0 : 1, error);
     }
     bool ok = remote && render(&j, remote, formats, error);
@@ -289,15 +317,18 @@ const ff_command ff_render_command = {
     "model's textures and buffers go with it. In a JSON file, assets may be paths from that file.\n"
     "A file's extension chooses its format: png, jpg, webp, npy, exr, tiff, ply, raw or zst. With "
     "several views, {view} in a name is the view's number and {name} its name. Where those do not "
-    "tell the views apart, the number is added.",
+    "tell the views apart, the number is added.\n"
+    "With mp4 or webm, the views become one video; if there are none, it is a turntable.",
     .most_operands = 1,
     .groups = {{"Files to write", output_flags},
                {"Subject", ff_subject_flags},
                {"Camera", ff_camera_flags},
                {"Look", ff_look_flags},
+               {"Video", ff_video_flags},
                FF_REMOTE_GROUPS},
     .examples = {"render chair.glb -o chair.png --depth chair.npy --size 640x480",
                  "render chair.glb --environment sky.hdr --ground-shadow --quality best",
+                 "render chair.glb -o spin.mp4 --size 1280x720 --fit turntable",
                  "render hall.gltf --eye 0,1.6,4 --target 0,1.6,0 --depth hall.png --preview",
                  "render request.json -o 'shots/{view:03}.webp' --server https://render.example"},
     .run = run};

@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "clients/cli/local/formats.h"
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/local/trees.h"
+#include "protocol/codec/format.h"
 #include "protocol/frame/frame.h"
 #include "protocol/json/writer.h"
 
@@ -14,6 +16,8 @@ typedef struct {
     ff_frame_sink *sink;
     void *context;
     ff_frame_reader reader;
+    bool has_video;   // so each attempt starts at the first view
+    size_t repeats;   // of this attempt's frames, those yet to come that were received before
     bool turned_busy; // the reply ended with a 503 frame
 } stream;
 
@@ -23,6 +27,13 @@ ff_output ff_output_named(const char *name) {
         output++;
     }
     return output;
+}
+
+bool ff_asks_for_video(const cJSON *request, const cJSON *view) {
+    const cJSON *color =
+        ff_tree_get(ff_json_member(view, "outputs") ? view : request, "/outputs/color");
+    return ff_format_is_video(
+        ff_format_named(ff_tree_get_text(color, cJSON_IsObject(color) ? "/format" : "", "")));
 }
 
 void ff_show_frame_warnings(const ff_received_frame *frame, const char *subject) {
@@ -69,7 +80,10 @@ static bool read_planes(const stream *s, ff_bytes payload, ff_received_frame *fr
     const cJSON *own = ff_json_member(s->view, "outputs");
     FF_JSON_EACH(wanted, own ? own : ff_json_member(s->request, "outputs")) {
         ff_output output = wanted->string ? ff_output_named(wanted->string) : FF_OUTPUT_COUNT;
-        if (output < FF_OUTPUT_COUNT && !cJSON_IsNull(wanted) && !frame->planes[output].data) {
+        bool may_come_later = output == FF_OUTPUT_COLOR && s->received + 1 < s->view_count &&
+                              ff_asks_for_video(s->request, s->view);
+        if (output < FF_OUTPUT_COUNT && !cJSON_IsNull(wanted) && !may_come_later &&
+            !frame->planes[output].data) {
             return fail_reply(error, "that lacks an output");
         }
     }
@@ -91,6 +105,9 @@ static bool on_frame(void *context, const ff_frame_parts *parts, ff_error *error
         double status = ff_tree_get_number(problem, "/status", 0);
         ff_read_problem(problem, (long)FF_CLAMP(status, 0, 999), error);
         s->turned_busy = ff_code_status(error->code) == 503;
+    } else if (s->repeats > 0) {
+        s->repeats--;
+        ok = true;
     } else if (!header || !frame.width || !frame.height || s->received == s->view_count) {
         fail_reply(error, "that makes no sense");
     } else {
@@ -111,7 +128,7 @@ static void write_remainder(const stream *s, ff_buffer *body) {
     ff_json_writer json = {body};
     ff_json_begin_object(&json, NULL);
     FF_JSON_EACH(member, s->request) {
-        if (!s->received || strcmp(member->string, "views") != 0) {
+        if (!s->received || s->has_video || strcmp(member->string, "views") != 0) {
             ff_json_value(&json, member->string, member);
             continue;
         }
@@ -135,6 +152,7 @@ static bool attempt(ff_remote *remote, stream *s, ff_answer *answer, ff_error *e
                     .receive = on_piece,
                     .context = s};
     s->turned_busy = false;
+    s->repeats = s->has_video ? s->received : 0;
     bool ok =
         (!body.failed || ff_fail_memory(error)) && ff_remote_attempt(remote, &call, answer, error);
     answer->may_retry |= s->turned_busy || ok;
@@ -152,6 +170,9 @@ bool ff_render_frames(ff_remote *remote, const cJSON *request, ff_frame_sink *si
     int listed = cJSON_GetArraySize(ff_json_member(request, "views"));
     stream s = {request, (size_t)FF_MAX(listed, 1), .sink = sink, .context = context};
     s.view = cJSON_GetArrayItem(ff_json_member(request, "views"), 0);
+    for (const cJSON *view = s.view; view; view = view->next) {
+        s.has_video |= ff_asks_for_video(request, view);
+    }
     ff_answer answer;
     uint32_t failures = 0;
     do {

@@ -14,13 +14,17 @@ typedef struct {
 
 typedef bool ff_frame_sink(void *context, const ff_received_frame *frame, ff_error *error);
 
-// `sink` gets each view once, in order, with a plane for each of its outputs. After a
-// busy reply or a lost connection only the views that are still missing are asked for.
+// `sink` gets each view once, in order, with a plane for each of its outputs; a video comes with
+// its last view. After a busy reply or a lost connection only the views that are still missing are
+// asked for, unless a video needs them all.
 bool ff_render_frames(ff_remote *remote, const cJSON *request, ff_frame_sink *sink, void *context,
                       ff_error *error);
 
 // The samples of a plane that was asked for as raw; NULL if it has another size.
 const void *ff_raw_samples(const ff_received_frame *frame, ff_output output, ff_error *error);
+
+// Whether that view's colour is a video. `view` may be NULL.
+bool ff_asks_for_video(const cJSON *request, const cJSON *view);
 
 // FF_OUTPUT_COUNT if no output has that name.
 ff_output ff_output_named(const char *name);

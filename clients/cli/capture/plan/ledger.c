@@ -149,7 +149,7 @@ const cJSON *ff_ledger_read_product(const ff_plan *plan, ff_trees *trees,
 bool ff_ledger_visit(const ff_plan *plan, const ff_model *model, ff_record_visitor *visit,
                      void *context, ff_error *error) {
     bool ok = true;
-    for (size_t frame = 0; ok && frame < plan->frame_count; frame++) {
+    for (size_t frame = 0; ok && frame < ff_frames_of(plan, model); frame++) {
         cJSON *record = ff_ledger_read(plan, model, frame);
         ok = (record ||
               ff_fail(error, FF_ERR_INTERNAL, "frame %zu of %s has gone; run again with --resume",

@@ -122,9 +122,7 @@ bool ff_plan_check_names(const ff_plan *plan, ff_error *error) {
     if (ok && animation->enabled) {
         ff_arena arena = {0};
         ok = (check_pattern(plan, animation->file, error) &&
-              ff_model_file(&arena, plan->models.items, animation->file, error) &&
-              (ff_path_has_extension(animation->file, "webp") ||
-               ff_fail(error, FF_ERR_INVALID_VALUE, "an animation's name must end in .webp"))) ||
+              ff_model_file(&arena, plan->models.items, animation->file, error)) ||
              ff_fail_within(error, "animation");
         ff_arena_free(&arena);
     }

@@ -22,6 +22,8 @@ typedef struct {
     const cJSON *own_node; // of its entry in the script, or NULL
     size_t number;         // its index if there were no variants
 
+    size_t clip_frames; // if its animation decides the number of its frames; else 0
+
     const char *variant; // NULL: as it is without one
     const char *label;   // the variant in a file's name
     const char *key;     // unique
@@ -52,7 +54,7 @@ typedef struct {
     ff_models unreadable;             // in their folders, but of other formats; numbered after them
     ff_paths other_files;             // the rest of those folders, by the paths below them
     ff_warnings warnings;             // about the script and its files, but for the models
-    size_t frame_count;               // of each model
+    size_t frame_count;               // of each model, or of the one with the most
     uint32_t first_class;             // of the first model; 0 if the models get none
     bool has_classes;                 // else every object is a category of its own
     FF_ARRAY(ff_category) categories; // COCO's and YOLO's, by ascending number
@@ -68,6 +70,10 @@ typedef struct {
 } ff_plan;
 
 void ff_plan_free(ff_plan *plan);
+
+static inline size_t ff_frames_of(const ff_plan *plan, const ff_model *model) {
+    return model->clip_frames ? model->clip_frames : plan->frame_count;
+}
 
 // Lists the models that the script names, by paths from `base`. `stem` names a lone scene.
 bool ff_plan_find_models(ff_plan *plan, const char *base, const char *stem, ff_error *error);

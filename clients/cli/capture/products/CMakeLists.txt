@@ -1,1 +1,1 @@
-ff_library(ff_cli_products ff_cli_plan ff_cli_remote ff_encode deps::webpmux)
+ff_library(ff_cli_products ff_cli_plan ff_cli_remote ff_encode ff_video deps::webpmux)

@@ -9,6 +9,9 @@ enum { MILLISECONDS = 1000 };
 bool ff_keep_animation_frame(ff_shot *shot, ff_error *error) {
     ff_ledger_entry *entry = &shot->entry;
     const ff_animation_file *settings = &entry->plan->script.animation;
+    if (settings->format != FF_FORMAT_WEBP) {
+        return ff_keep_video_frame(shot, error);
+    }
     ff_plane plane = ff_plane_of(FF_OUTPUT_COLOR, shot->frame->width, shot->frame->height,
                                  ff_raw_samples(shot->frame, FF_OUTPUT_COLOR, error));
     ff_encoding encoding = {FF_FORMAT_WEBP, settings->quality, settings->lossless};
@@ -46,9 +49,12 @@ static bool push_frame(WebPMux *mux, const ff_plan *plan, const ff_model *model,
 
 bool ff_write_animation(const ff_plan *plan, const ff_model *model, ff_error *error) {
     const ff_animation_file *settings = &plan->script.animation;
+    if (settings->format != FF_FORMAT_WEBP) {
+        return ff_write_video(plan, model, error);
+    }
     WebPMux *mux = WebPMuxNew();
     bool ok = mux || ff_fail_memory(error);
-    for (size_t frame = 0; ok && frame < plan->frame_count; frame++) {
+    for (size_t frame = 0; ok && frame < ff_frames_of(plan, model); frame++) {
         ok = push_frame(mux, plan, model, frame, error);
     }
     ff_arena arena = {0};

@@ -211,11 +211,11 @@ static bool list_frame(void *context, size_t frame, const cJSON *record, ff_erro
 static bool write_scene(scene *s, ff_error *error) {
     const ff_plan *plan = s->plan;
     size_t first = 0;
-    while (first < plan->frame_count &&
+    while (first < ff_frames_of(plan, s->model) &&
            ff_is_validation(plan, s->model, first) != s->is_validation) {
         first++;
     }
-    if (first == plan->frame_count) {
+    if (first == ff_frames_of(plan, s->model)) {
         return true;
     }
     ff_trees trees = {0};

@@ -24,6 +24,9 @@ static void add_model(ff_listing *file, const ff_model *model, const cJSON *reco
     ff_tree_add(&trees, line, "name", ff_tree_text(&trees, model->name));
     ff_tree_add(&trees, line, "variant",
                 model->variant ? ff_tree_text(&trees, model->variant) : NULL);
+    if (model->clip_frames) {
+        ff_tree_add_number(&trees, line, "frames", (double)model->clip_frames);
+    }
     ff_tree_add(&trees, line, "error", ff_json_member(record, "error"));
     FF_JSON_EACH(member, ff_json_member(record, "source")) {
         ff_tree_add(&trees, line, member->string, member);

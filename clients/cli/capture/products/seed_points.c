@@ -44,7 +44,7 @@ static bool add_points(void *context, const ff_origin *origin, const ff_received
 // Spread evenly. Returns their number.
 static size_t choose_frames(const ff_plan *plan, const ff_model *model, size_t *frames) {
     size_t training = 0;
-    for (size_t frame = 0; frame < plan->frame_count; frame++) {
+    for (size_t frame = 0; frame < ff_frames_of(plan, model); frame++) {
         training += !ff_is_validation(plan, model, frame);
     }
     size_t wanted = FF_MIN(training, MOST_FRAMES);

@@ -122,7 +122,7 @@ static const cJSON *choose_frames(sheet *self, ff_trees *trees, const bool *comp
     const ff_plan *plan = self->plan;
     size_t total = 0;
     for (size_t i = 0; i < plan->models.count; i++) {
-        total += complete[i] ? plan->frame_count : 0;
+        total += complete[i] ? ff_frames_of(plan, &plan->models.items[i]) : 0;
     }
     size_t wanted = FF_MIN(total, plan->script.sheet.value);
     self->models = FF_NEW(&trees->arena, const ff_model *, wanted);
@@ -130,7 +130,7 @@ static const cJSON *choose_frames(sheet *self, ff_trees *trees, const bool *comp
     trees->failed |= !self->models || !self->frames;
     cJSON *sources = ff_tree_container(trees, true);
     for (size_t i = 0, passed = 0; !trees->failed && i < plan->models.count; i++) {
-        size_t end = passed + (complete[i] ? plan->frame_count : 0);
+        size_t end = passed + (complete[i] ? ff_frames_of(plan, &plan->models.items[i]) : 0);
         for (; self->count < wanted && self->count * total / wanted < end; self->count++) {
             const ff_model *model = self->models[self->count] = &plan->models.items[i];
             size_t frame = self->frames[self->count] = self->count * total / wanted - passed;

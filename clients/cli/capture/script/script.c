@@ -2,6 +2,8 @@
 #include "clients/cli/capture/script/script.h"
 
 #include "clients/cli/capture/script/chance.h"
+#include "clients/cli/local/formats.h"
+#include "protocol/codec/format.h"
 #include "protocol/document/tables.h"
 
 enum { MOST_LIGHTS = 64, SHEET_FRAMES = 12, MOST_SHEET_FRAMES = 400 };
@@ -227,11 +229,14 @@ static const ff_field materials_fields[] = {
 
 static const ff_field animation_fields[] = {
     {"file", FF_AT(ff_animation_file, file), &ff_text_type,
-     "Its name, with {model}, {variant} or {index}"},
+     "Its name, with {model}, {variant} or {index}; it ends in .webp, .mp4 or .webm"},
     {"quality", FF_AT(ff_animation_file, quality), FF_INTEGER(FF_RANGE(1, 100)), "Of each frame"},
-    {"lossless", FF_AT(ff_animation_file, lossless), &ff_bool_type, "Keep every pixel"},
+    {"lossless", FF_AT(ff_animation_file, lossless), &ff_bool_type, "Of a WebP: keep every pixel"},
+    {"bitrate", FF_AT(ff_animation_file, bitrate),
+     FF_INTEGER(FF_RANGE(FF_LEAST_BITRATE, FF_MOST_BITRATE)),
+     "Of a video: bits a second, in place of a quality", .no_default = true},
     {"loops", FF_AT(ff_animation_file, loops), FF_INTEGER(FF_RANGE(0, UINT16_MAX)),
-     "How often it plays; 0 is for ever"},
+     "How often a WebP plays; 0 is for ever"},
 };
 
 FF_SWITCHABLE(lights, ff_random_lights, &default_script.randomize.lights);
@@ -376,7 +381,7 @@ static const ff_field fields[] = {
     {"anchor", FF_AT(ff_script, stands), FF_ENUM(anchors),
      "The point of a fitted model that goes there"},
     {"play", FF_AT(ff_script, play), &ff_bool_type,
-     "Runs the model's animation from frame to frame"},
+     "Runs the model's animation from frame to frame; with no other motion, to its end"},
     {"trajectory", FF_AT(ff_script, trajectory), &ff_trajectory_type,
      "A table of a robot's joints, played from frame to frame"},
 
@@ -421,7 +426,7 @@ static const ff_field fields[] = {
      "Whether to write sheet.jpg, or its number of frames; by default 12 for bop, coco and yolo"},
     {"metadata", FF_AT(ff_script, metadata), &ff_bool_type, "Writes each frame's header as JSON"},
     {"animation", FF_AT(ff_script, animation), &animation_type,
-     "Joins each model's frames into a WebP"},
+     "Joins each model's frames into a WebP, an MP4 or a WebM"},
 };
 
 static bool check_subject(ff_reader *reader, const cJSON *json, const ff_script *script) {
@@ -444,6 +449,26 @@ static bool check_subject(ff_reader *reader, const cJSON *json, const ff_script 
            ff_fail_at(reader, "anchor", FF_ERR_INVALID_VALUE, "\"anchor\" needs \"fit\"");
 }
 
+static bool finish_animation(ff_reader *reader, ff_script *script) {
+    ff_animation_file *file = &script->animation;
+    file->format = ff_format_of_path(file->file);
+    if (file->format == FF_FORMAT_WEBP) {
+        return !file->bitrate || ff_fail_at(reader, "bitrate", FF_ERR_INVALID_VALUE,
+                                            "\"bitrate\" is for an .mp4 or a .webm");
+    }
+    if (file->format != FF_FORMAT_MP4 && file->format != FF_FORMAT_WEBM) {
+        return ff_fail_at(reader, "file", FF_ERR_INVALID_VALUE,
+                          "an animation's name must end in .webp, .mp4 or .webm");
+    }
+    if (file->lossless || file->loops) {
+        const char *key = file->lossless ? "lossless" : "loops";
+        return ff_fail_at(reader, key, FF_ERR_INVALID_VALUE, "\"%s\" is for a .webp", key);
+    }
+    return script->fps >= FF_LEAST_FPS ||
+           ff_fail(reader->error, FF_ERR_INVALID_VALUE, "a video needs an \"fps\" of at least %g",
+                   FF_LEAST_FPS);
+}
+
 static bool finish_script(ff_reader *reader, const cJSON *json, void *value) {
     ff_script *script = value;
     ff_clutter *clutter = (ff_clutter *)script->clutter;
@@ -459,6 +484,8 @@ static bool finish_script(ff_reader *reader, const cJSON *json, void *value) {
         script->sheet.value = SHEET_FRAMES;
     }
     return check_subject(reader, json, script) &&
+           (!script->animation.enabled || finish_animation(reader, script) ||
+            ff_fail_within(reader->error, "animation")) &&
            (has_labels || !script->min_visible ||
             ff_fail_at(reader, "min_visible", FF_ERR_INVALID_VALUE,
                        "\"min_visible\" needs the dataset bop, coco or yolo"));

@@ -101,7 +101,8 @@ typedef struct {
 typedef struct {
     bool enabled;
     const char *file;
-    uint32_t quality, loops;
+    ff_format format; // by that name
+    uint32_t quality, loops, bitrate;
     bool lossless;
 } ff_animation_file;
 

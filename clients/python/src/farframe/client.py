@@ -25,6 +25,7 @@ from .rpc import Socket
 from .signing import sign_url
 from .stream import SoleStream, Stream
 from .transport import Transport
+from .video import turntable, write_video
 
 _DEFAULT_URL = "http://127.0.0.1:7373"
 _URL_SECONDS = 3600
@@ -116,6 +117,25 @@ class Client:
                 yield frame
         if loan:
             loan.settle()
+
+    def video(
+        self,
+        scene: Scene,
+        path: str | os.PathLike[str],
+        *,
+        views: Iterable[Document] | int = 120,
+        fps: float = 30,
+        bitrate: int | None = None,
+        **fields: Any,
+    ) -> None:
+        """Writes the views as an .mp4 or a .webm. A number of views is a turntable."""
+        motion = (
+            {"views": views}
+            if isinstance(views, Iterable)
+            else turntable(fields.get("camera") or {}, views)
+        )
+        options = {"fps": fps, "bitrate": bitrate}
+        write_video(self._transport, Path(path), options, {"scene": scene, **fields, **motion})
 
     @overload
     def batch(self, scene: Scene, *, views: None = None, **fields: Any) -> Batch[Stack]: ...

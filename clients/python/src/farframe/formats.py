@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _SPELLINGS = {"jpg": "jpeg", "tif": "tiff", "zst": "zstd"}
-_OWN = "raw npy zstd png jpeg webp exr tiff ply".split()
+_OWN = "raw npy zstd png jpeg webp exr tiff ply h264 mp4 webm".split()
 _FOREIGN = "avif bmp csv flo gif hdr heic jxl json npz pcd pfm pgm ppm tga txt zip".split()
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _PNG_GREY, _PNG_RGBA = 0, 6

@@ -64,6 +64,11 @@ class Frame:
         payload = self._payload.data if isinstance(self._payload, np.ndarray) else self._payload
         return memoryview(payload)[plane["offset"] :][: plane["length"]]
 
+    @property
+    def needs_previous(self) -> bool:
+        """Whether its colour is H.264 that can be decoded only after the stream's frame before."""
+        return self._planes.get("color", {}).get("key") is False
+
     def save(self, name: str, path: str | os.PathLike[str]) -> None:
         """Writes a plane in the format that the path's extension names.
 

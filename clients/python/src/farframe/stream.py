@@ -69,9 +69,23 @@ class Stream:
                 return self._state
 
     def step(self, **changes: Any) -> list[Frame]:
-        """Updates, and returns the first state that shows it."""
+        """Updates, and returns the first state that shows it.
+
+        If it passes over earlier states, the one that it returns has key frames.
+        """
         self.update(**changes)
-        return next(state for state in self if state[0].header["update"] >= self._updates)
+        state, skipped = self.receive(), False
+        while state[0].header["update"] < self._updates:
+            state, skipped = self.receive(), True
+        if skipped and any(frame.needs_previous for frame in state):
+            self.request_key()
+            while any(frame.needs_previous for frame in state):
+                state = self.receive()
+        return state
+
+    def request_key(self) -> None:
+        """Has the newest state drawn again, as an H.264 key frame."""
+        self._socket.call("stream.key", stream=self._number)
 
     def pick(self, x: int, y: int) -> Document | None:
         """What is at a pixel in the state last sent."""
