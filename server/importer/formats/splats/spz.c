@@ -23,7 +23,7 @@ typedef struct {
 } spz_header;
 
 typedef struct {
-    spz_header header = {0};
+    spz_header header;
     size_t widths[KINDS]; // bytes a splat
     const uint8_t *values[KINDS];
 } spz;
