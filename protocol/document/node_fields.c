@@ -1,7 +1,7 @@
 // A node, with its placement, instances and parts; and a group.
 #include "protocol/document/tables.h"
 
-enum { CONTENT, PLACEMENT, ANIMATION = 0, MOST_OVERRIDES = 200000, MOST_PIXELS = 1024 };
+enum { CONTENT, PLACEMENT, PARENT, ANIMATION = 0, MOST_OVERRIDES = 200000, MOST_PIXELS = 1024 };
 
 #define HOLDS(content) FF_FORM(CONTENT, FF_CONTENT_##content)
 #define BY_MATRIX FF_FORM(PLACEMENT, 0)
@@ -214,7 +214,10 @@ static const ff_field node_fields[] = {
      .forms = HOLDS(IMAGE)},
 
     PLACEMENT_FIELDS(ff_node),
-    {"parent", FF_AT(ff_node, parent), &ff_parent_name_type, "The node that it moves with"},
+    {"parent", FF_AT(ff_node, parent), &ff_parent_name_type, "The node that it moves with",
+     .forms = FF_FORM(PARENT, 0)},
+    {"node", FF_AT(ff_node, parent), &ff_parent_name_type, "The same, as a camera says it",
+     .forms = FF_FORM(PARENT, 1)},
     {"part", FF_AT(ff_node, part), &ff_text_type,
      "The part of the parent's model that it moves with, such as a robot's link"},
     {"material", FF_AT(ff_node, material), &material_ref_type,
@@ -304,7 +307,7 @@ static bool check_animation(ff_reader *reader, const ff_node *node) {
 static bool check_part_of_parent(ff_reader *reader, const ff_node *node) {
     if (!node->parent) {
         return ff_fail_at(reader, "parent", FF_ERR_MISSING_FIELD,
-                          "\"parent\" is required with \"part\": it names the node with the model");
+                          "\"part\" needs \"parent\" or \"node\", which names the node with the model");
     }
     ff_note_carrier(reader, node->parent);
     return true;

@@ -88,12 +88,19 @@ static bool point_at(ff_error *error, const ff_leaf *leaf) {
     return ff_fail_within(error, "%s", ff_sections[leaf->key.sort].key);
 }
 
+// At whichever of its two keys the node has used.
+static bool point_at_parent(ff_error *error, const ff_leaf *node) {
+    cJSON *written = cJSON_ParseWithLength(node->text, node->text_size);
+    ff_error_prefix(error, "%s", ff_json_member(written, "node") ? "node" : "parent");
+    cJSON_Delete(written);
+    return point_at(error, node);
+}
+
 static bool complain_of_orphan(const ff_scene *scene, const ff_leaf *orphan, ff_error *error) {
     ff_key parent = {.name = ""};
     find_parent(orphan, &parent);
     ff_fail_no_entry(error, scene->entries, FF_ENTRY_NODE, parent.name);
-    ff_error_prefix(error, "parent");
-    return point_at(error, orphan);
+    return point_at_parent(error, orphan);
 }
 
 static bool complain_of_removal(const ff_scene *scene, const ff_leaf *missed, ff_error *error) {
@@ -120,8 +127,7 @@ static bool complain_of_cycle(const ff_scene *scene, const ff_leaf *node, ff_err
     ff_error_set(error, FF_ERR_INVALID_VALUE,
                  "parents form a cycle: \"%.120s\" is its own ancestor, by way of \"%.120s\"",
                  node->key.name, ff_parent_of(scene, node)->key.name);
-    ff_error_prefix(error, "parent");
-    return point_at(error, node);
+    return point_at_parent(error, node);
 }
 
 // Climbs from each node and marks the way, so that no step is taken twice.

@@ -127,3 +127,15 @@ def test_a_patch_cannot_take_the_link_from_under_a_rider(ff, arm):
     problem = ff.request("PATCH", "/v1/scenes/ridden", patch).problem(422)
     ff.request("DELETE", "/v1/scenes/ridden").ok()
     assert problem["pointer"] == "/nodes/tool/part"
+
+
+def test_a_rider_names_its_carrier_as_a_camera_does(ff, arm):
+    tool = {"node": "arm", "part": "hand", "shape": "box", "scale": 0.2, "id": 3}
+    nodes = {"arm": posed(arm, turn=QUARTER), "tool": tool | {"position": [0.5, 0, 0]}}
+    views = [{}, {"patch": {"nodes": {"tool": {"parent": "arm", "part": "base"}}}}]
+    request = {"scene": {"nodes": nodes}, "camera": OVERHEAD, "views": views}
+    frames = ff.frames(request | {"outputs": {"id": "raw", "position": "raw"}})
+    assert_allclose([place(frame, 3) for frame in frames], [[0, 1.5], [0.5, 0]], atol=1e-4)
+    for wrong in ({"node": "amr"}, {"node": "tool"}):
+        assert refusal(ff, nodes | {"tool": wrong})["pointer"] == "/scene/nodes/tool/node"
+    assert "only one" in refusal(ff, nodes | {"tool": tool | {"parent": "arm"}})["detail"]

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "clients/cli/capture/clips.h"
+#include "clients/cli/capture/script/labels.h"
 #include "clients/cli/remote/frames.h"
 
 // A longer clip is sampled at every few frames; the margin of framing covers those between.
@@ -20,7 +21,7 @@ static const cJSON *isolate_model(ff_trees *trees, const ff_model_stage *stage,
                                   const cJSON *request) {
     const cJSON *scene = stage->sequence.scene;
     const cJSON *node = ff_tree_get(scene, "/nodes/" FF_MODEL_NODE);
-    if (!ff_script_has_models(stage->sequence.script) || ff_json_member(node, "parent")) {
+    if (!ff_script_has_models(stage->sequence.script) || ff_parent_name(node)) {
         return request;
     }
     scene = ff_tree_replace(trees, scene, "nodes", ff_tree_wrap(trees, "/" FF_MODEL_NODE, node));

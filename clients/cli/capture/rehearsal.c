@@ -82,7 +82,7 @@ static bool check_fields(const ff_script *script, const cJSON *node, const char 
     if (script->fit && (ff_json_member(node, "unit") || ff_json_member(node, "instances"))) {
         fault = "\"fit\" sets the node's \"unit\" and \"instances\" itself";
     } else if (script->clutter &&
-               (ff_json_member(node, "parent") || ff_json_member(node, "matrix") ||
+               (ff_parent_name(node) || ff_json_member(node, "matrix") ||
                 ff_json_member(node, "instances") || ff_json_member(node, "space"))) {
         fault = "a dropped object cannot have \"parent\", \"matrix\", \"instances\" or \"space\"";
     }

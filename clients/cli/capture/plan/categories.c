@@ -113,7 +113,7 @@ static void add_ids(void *context, const char *node, const char *part, uint32_t 
 static uint32_t find_scene_id(const lister *l, const char *name) {
     const cJSON *node = ff_map_get(&l->scene_nodes, FF_KEY(name));
     while (node && !ff_tree_get(node, "/id")) {
-        const char *parent = ff_tree_get_text(node, "/parent", NULL);
+        const char *parent = ff_parent_name(node);
         node = parent ? ff_map_get(&l->scene_nodes, FF_KEY(parent)) : NULL;
     }
     return (uint32_t)ff_tree_get_number(node, "/id", 0);

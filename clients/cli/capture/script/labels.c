@@ -98,6 +98,10 @@ bool ff_has_content(const cJSON *node) {
     return has_content;
 }
 
+const char *ff_parent_name(const cJSON *node) {
+    return ff_tree_get_text(node, "/parent", ff_tree_get_text(node, "/node", NULL));
+}
+
 typedef struct {
     ff_trees *trees;
     ff_map known;    // the names of nodes with content

@@ -18,6 +18,8 @@ typedef struct {
 void ff_search_labels(const ff_label_search *search, const ff_script *script, const cJSON *scene);
 
 bool ff_has_content(const cJSON *node);
+// NULL if it has none.
+const char *ff_parent_name(const cJSON *node);
 // The name of the node of one of a pile's objects.
 const char *ff_clutter_node_name(ff_trees *trees, size_t number);
 // The nodes that have content only in some frames, each with an empty mesh; NULL if there are none.
