@@ -6,7 +6,7 @@ enum { PACKET = 8 };
 enum { SHEER = FF_RAY_ITEM_BLENDED | FF_RAY_ITEM_GLASS | FF_RAY_ITEM_CASTS_NO_SHADOW };
 
 typedef struct {
-    ff_embree_query query; // first: the filter gets its address
+    ff_instance_query query; // first: the filter gets its address
     const ff_ray_scene *scene;
     const ff_ray_rule *rule;
     ff_ray_outcome *outcomes; // of a test, by the rays' ids; else NULL
@@ -24,10 +24,10 @@ static uint32_t index_in(const void *packet, size_t column, size_t count, size_t
     return ((const uint32_t *)packet)[column * count + lane];
 }
 
-static uint32_t item_in(const ff_ray_scene *scene, const void *hits, size_t count, size_t lane) {
-    return (scene->merged
-                ? 0
-                : scene->first_items.items[index_in(hits, HIT_COLUMN(instID), count, lane)]) +
+static inline uint32_t item_in(const ff_ray_scene *scene, uint32_t first_instance, const void *hits,
+                               size_t count, size_t lane) {
+    uint32_t instance = first_instance + index_in(hits, HIT_COLUMN(instID), count, lane);
+    return (scene->merged ? 0 : scene->instances.first_items.items[instance]) +
            index_in(hits, HIT_COLUMN(geomID), count, lane);
 }
 
@@ -37,24 +37,25 @@ static ff_triangle_point point_in(const void *hits, size_t count, size_t lane) {
                                number_in(hits, HIT_COLUMN(v), count, lane)};
 }
 
-// A filter gets the ray and the normal in the mesh's space, where mirroring changes nothing.
-static bool meets_back(const struct RTCFilterFunctionNArguments *offer, size_t lane) {
-    float along = 0;
-    for (size_t axis = 0; axis < 3; axis++) {
-        along += number_in(offer->ray, RAY_COLUMN(dir_x) + axis, offer->N, lane) *
-                 number_in(offer->hit, HIT_COLUMN(Ng_x) + axis, offer->N, lane);
+// A filter gets the ray and the normal in the mesh's space, where mirroring changes nothing. With
+// a constant count, the compiler makes vectors of this.
+static inline void pass_backs(int *restrict valid, const void *rays, const void *hits, size_t count,
+                              bool is_turned) {
+    const float *direction = (const float *)rays + RAY_COLUMN(dir_x) * count;
+    const float *normal = (const float *)hits + HIT_COLUMN(Ng_x) * count;
+    for (size_t lane = 0; lane < count; lane++) {
+        float along = direction[lane] * normal[lane] +
+                      direction[count + lane] * normal[count + lane] +
+                      direction[2 * count + lane] * normal[2 * count + lane];
+        valid[lane] &= (along > 0 ? 0 : -1) ^ -(int)is_turned;
     }
-    return along > 0;
 }
 
-static bool stops(const caster *self, const struct RTCFilterFunctionNArguments *offer,
-                  size_t lane) {
+static bool stops(const caster *self, const struct RTCFilterFunctionNArguments *offer, size_t lane,
+                  uint32_t item) {
     const ff_ray_rule *rule = self->rule;
-    uint32_t item = item_in(self->scene, offer->hit, offer->N, lane);
     unsigned traits = self->scene->traits.items[item];
-    if ((rule->casters_only && (traits & FF_RAY_ITEM_CASTS_NO_SHADOW)) ||
-        (!rule->back_faces && !(traits & FF_RAY_ITEM_TWO_SIDED) &&
-         meets_back(offer, lane) == !(traits & FF_RAY_ITEM_TURNED))) {
+    if (rule->casters_only && (traits & FF_RAY_ITEM_CASTS_NO_SHADOW)) {
         return false;
     }
     if (rule->resumes && (traits & SHEER) &&
@@ -76,11 +77,41 @@ static bool stops(const caster *self, const struct RTCFilterFunctionNArguments *
     return true;
 }
 
-static void filter(const struct RTCFilterFunctionNArguments *offer) {
-    for (unsigned lane = 0; lane < offer->N; lane++) {
-        if (offer->valid[lane] && !stops((const caster *)offer->context, offer, lane)) {
+static inline uint32_t offered_item(const struct RTCFilterFunctionNArguments *offer, size_t count) {
+    const caster *self = (const caster *)offer->context;
+    unsigned lanes = 0;
+    for (size_t lane = 0; lane < count; lane++) {
+        lanes |= (unsigned)offer->valid[lane] & 1U << lane;
+    }
+    return lanes ? item_in(self->scene, self->query.first_instance, offer->hit, count,
+                           (size_t)__builtin_ctz(lanes))
+                 : FF_NO_INDEX;
+}
+
+// All the hits of one call are on one geometry. Most need no more than the test of their side.
+static inline __attribute__((always_inline)) void
+filter_lanes(const struct RTCFilterFunctionNArguments *offer, size_t count) {
+    const caster *self = (const caster *)offer->context;
+    uint32_t item = offered_item(offer, count);
+    if (item == FF_NO_INDEX) {
+        return;
+    }
+    unsigned traits = self->scene->traits.items[item];
+    if (!self->rule->back_faces && !(traits & FF_RAY_ITEM_TWO_SIDED)) {
+        pass_backs(offer->valid, offer->ray, offer->hit, count, traits & FF_RAY_ITEM_TURNED);
+    }
+    for (size_t lane = 0; (traits & (SHEER | FF_RAY_ITEM_CUT)) && lane < count; lane++) {
+        if (offer->valid[lane] && !stops(self, offer, lane, item)) {
             offer->valid[lane] = 0;
         }
+    }
+}
+
+static void filter(const struct RTCFilterFunctionNArguments *offer) {
+    if (offer->N == PACKET) {
+        filter_lanes(offer, PACKET);
+    } else {
+        filter_lanes(offer, offer->N);
     }
 }
 
@@ -88,7 +119,7 @@ static void filter(const struct RTCFilterFunctionNArguments *offer) {
 static void start_query(caster *self) {
     bool plain = self->rule->back_faces &&
                  !(self->scene->all_traits & ~(FF_RAY_ITEM_TWO_SIDED | FF_RAY_ITEM_TURNED));
-    ff_embree_query_start(&self->query, plain ? NULL : filter, self->rule->coherent);
+    ff_embree_query_start(&self->query.embree, plain ? NULL : filter, self->rule->coherent);
 }
 
 static struct RTCRay ray_of(const ff_ray_span *span) {
@@ -108,12 +139,12 @@ static bool is_live(const ff_ray_scene *scene, const ff_ray_span *span) {
            fabsf(span->origin[1]) <= scene->reach && fabsf(span->origin[2]) <= scene->reach;
 }
 
-static ff_ray_hit hit_in(const ff_ray_scene *scene, const void *hits, size_t count, size_t lane,
-                         float t) {
+static inline ff_ray_hit hit_in(const ff_ray_scene *scene, const void *hits, size_t count,
+                                size_t lane, float t) {
     if (index_in(hits, HIT_COLUMN(geomID), count, lane) == RTC_INVALID_GEOMETRY_ID) {
         return (ff_ray_hit){FF_NO_INDEX};
     }
-    return (ff_ray_hit){item_in(scene, hits, count, lane), point_in(hits, count, lane), t};
+    return (ff_ray_hit){item_in(scene, 0, hits, count, lane), point_in(hits, count, lane), t};
 }
 
 static void fill_packet(const ff_ray_scene *scene, const ff_ray_span *rays, size_t first,
@@ -144,7 +175,7 @@ static void cast_packet(caster *self, const ff_ray_span *rays, ff_ray_hit *hits)
         packet.hit.geomID[lane] = RTC_INVALID_GEOMETRY_ID;
     }
     self->scene->embree.Intersect8(valid, self->scene->top,
-                                   FF_EMBREE_INTERSECT(&self->query, &packet));
+                                   FF_EMBREE_INTERSECT(&self->query.embree, &packet));
     for (unsigned lane = 0; lane < PACKET; lane++) {
         hits[lane] = hit_in(self->scene, &packet.hit, PACKET, lane, packet.ray.tfar[lane]);
     }
@@ -155,7 +186,7 @@ static void test_packet(caster *self, const ff_ray_span *rays, size_t first) {
     struct RTCRay8 packet;
     fill_packet(self->scene, rays, first, valid, &packet);
     self->scene->embree.Occluded8(valid, self->scene->top,
-                                  FF_EMBREE_OCCLUDED(&self->query, &packet));
+                                  FF_EMBREE_OCCLUDED(&self->query.embree, &packet));
     for (size_t lane = 0; lane < PACKET; lane++) {
         if (packet.tfar[lane] != rays[first + lane].far) {
             self->outcomes[first + lane] = FF_RAY_BLOCKED;
@@ -174,7 +205,7 @@ void ff_rays_cast(const ff_ray_scene *scene, const ff_ray_rule *rule, const ff_r
     for (; at < count; at++) {
         struct RTCRayHit both = {ray_of(&rays[at]), {.geomID = RTC_INVALID_GEOMETRY_ID}};
         if (is_live(scene, &rays[at])) {
-            scene->embree.Intersect1(scene->top, FF_EMBREE_INTERSECT(&self.query, &both));
+            scene->embree.Intersect1(scene->top, FF_EMBREE_INTERSECT(&self.query.embree, &both));
         }
         hits[at] = hit_in(scene, &both.hit, 1, 0, both.ray.tfar);
     }
@@ -197,7 +228,7 @@ void ff_rays_test(const ff_ray_scene *scene, const ff_ray_rule *rule, const ff_r
         struct RTCRay ray = ray_of(&rays[at]);
         ray.id = (unsigned)at;
         if (is_live(scene, &rays[at])) {
-            scene->embree.Occluded1(scene->top, FF_EMBREE_OCCLUDED(&self.query, &ray));
+            scene->embree.Occluded1(scene->top, FF_EMBREE_OCCLUDED(&self.query.embree, &ray));
         }
         outcomes[at] = ray.tfar != rays[at].far ? FF_RAY_BLOCKED : outcomes[at];
     }

@@ -18,6 +18,7 @@
     X(DetachGeometry)                                                                              \
     X(GetDeviceError)                                                                              \
     X(GetDeviceProperty)                                                                           \
+    X(GetSceneBounds)                                                                              \
     X(Intersect1)                                                                                  \
     X(Intersect8)                                                                                  \
     X(NewDevice)                                                                                   \
@@ -30,8 +31,13 @@
     X(ReleaseGeometry)                                                                             \
     X(ReleaseScene)                                                                                \
     X(SetDeviceMemoryMonitorFunction)                                                              \
+    X(SetGeometryBoundsFunction)                                                                   \
     X(SetGeometryInstancedScene)                                                                   \
+    X(SetGeometryIntersectFunction)                                                                \
+    X(SetGeometryOccludedFunction)                                                                 \
     X(SetGeometryTransform)                                                                        \
+    X(SetGeometryUserData)                                                                         \
+    X(SetGeometryUserPrimitiveCount)                                                               \
     X(SetNewGeometryBuffer)                                                                        \
     X(SetSceneFlags)                                                                               \
     X(SetSharedGeometryBuffer)

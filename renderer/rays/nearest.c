@@ -7,6 +7,7 @@ typedef struct {
     ff_vec3 place;
     double slack; // for Embree's floats
     ff_nearest_surface best;
+    uint32_t first_instance; // of the cell that is being searched
 } search;
 
 // How far along a segment its point nearest to the origin lies.
@@ -52,7 +53,9 @@ static float radius_of(const search *self) {
 static bool consider(struct RTCPointQueryFunctionArguments *offer) {
     search *self = offer->userPtr;
     ff_nearest_surface *best = &self->best;
-    uint32_t item = self->scene->first_items.items[offer->context->instID[0]] + offer->geomID;
+    uint32_t item =
+        self->scene->instances.first_items.items[self->first_instance + offer->context->instID[0]] +
+        offer->geomID;
     ff_vec3 corners[3];
     ff_triangle_corners(&self->scene->items[item], offer->primID, corners);
     for (int at = 0; at < 3; at++) {
@@ -73,6 +76,13 @@ static bool consider(struct RTCPointQueryFunctionArguments *offer) {
     return true;
 }
 
+static bool search_cell(struct RTCPointQueryFunctionArguments *offer) {
+    search *self = offer->userPtr;
+    RTCScene cell =
+        ff_ray_cell_scene(&self->scene->instances, offer->primID, &self->first_instance);
+    return self->scene->embree.PointQuery(cell, offer->query, offer->context, consider, self);
+}
+
 ff_nearest_surface ff_find_nearest(const ff_ray_scene *scene, ff_vec3 place, double reach) {
     ff_vec3 relative = ff_subtract(place, scene->origin);
     search self = {scene, place, 8 * FLT_EPSILON * ff_length(relative),
@@ -81,6 +91,7 @@ ff_nearest_surface ff_find_nearest(const ff_ray_scene *scene, ff_vec3 place, dou
                                   .radius = radius_of(&self)};
     struct RTCPointQueryContext context;
     rtcInitPointQueryContext(&context);
-    scene->embree.PointQuery(scene->top, &query, &context, consider, &self);
+    scene->embree.PointQuery(scene->top, &query, &context,
+                             scene->instances.is_divided ? search_cell : consider, &self);
     return self.best;
 }

@@ -94,8 +94,10 @@ static double hidden_stretch(const ff_affine *inverse) {
 
 static double largest_entry(const ff_affine *transform) {
     double largest = 0;
-    for (int at = 0; at < 9; at++) {
-        largest = FF_MAX(largest, fabs(transform->rows[at / 3][at % 3]));
+    for (int row = 0; row < 3; row++) {
+        const double *entries = transform->rows[row];
+        double in_row = FF_MAX(fabs(entries[0]), FF_MAX(fabs(entries[1]), fabs(entries[2])));
+        largest = FF_MAX(largest, in_row);
     }
     return largest;
 }
@@ -107,8 +109,8 @@ static bool place(ff_ray_scene *scene, const ff_item *item, float rows[3][4]) {
     for (int axis = 0; axis < 3; axis++) {
         transform.rows[axis][3] -= scene->origin.at[axis];
         farthest = FF_MAX(farthest, fabs(transform.rows[axis][3]));
-        farthest = FF_MAX(farthest, fmax(item->bounds.max.at[axis] - scene->origin.at[axis],
-                                         scene->origin.at[axis] - item->bounds.min.at[axis]));
+        farthest = FF_MAX(farthest, item->bounds.max.at[axis] - scene->origin.at[axis]);
+        farthest = FF_MAX(farthest, scene->origin.at[axis] - item->bounds.min.at[axis]);
     }
     thicken(&transform);
     ff_affine inverse;
@@ -126,44 +128,13 @@ static bool place(ff_ray_scene *scene, const ff_item *item, float rows[3][4]) {
     return true;
 }
 
-static void keep_instances(ff_ray_scene *scene, size_t count) {
-    while (scene->instances.count > count) {
-        scene->embree.DetachGeometry(scene->top, (unsigned)--scene->instances.count);
-    }
-}
-
 static void release_top(ff_ray_scene *scene) {
-    if (scene->top) {
+    if (scene->merged && scene->top) {
         scene->embree.ReleaseScene(scene->top);
     }
+    ff_ray_instances_free(&scene->instances);
     scene->top = NULL;
     scene->merged = false;
-    scene->instances.count = 0;
-}
-
-// Embree is told only of what differs.
-static bool set_instance(ff_ray_scene *scene, size_t index, ff_ray_instance wanted) {
-    const ff_embree *embree = &scene->embree;
-    if (index == scene->instances.count) {
-        if (!ff_array_reserve(&scene->instances, index + 1)) {
-            return false;
-        }
-        RTCGeometry added = embree->NewGeometry(embree->device, RTC_GEOMETRY_TYPE_INSTANCE);
-        embree->AttachGeometryByID(scene->top, added, (unsigned)index);
-        embree->ReleaseGeometry(added);
-        scene->instances.items[scene->instances.count++] = (ff_ray_instance){added};
-    }
-    ff_ray_instance *instance = &scene->instances.items[index];
-    wanted.geometry = instance->geometry;
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is asked
-    if (memcmp(instance, &wanted, sizeof wanted) != 0) {
-        *instance = wanted;
-        embree->SetGeometryInstancedScene(wanted.geometry, wanted.hierarchy);
-        embree->SetGeometryTransform(wanted.geometry, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR,
-                                     wanted.transform);
-        embree->CommitGeometry(wanted.geometry);
-    }
-    return true;
 }
 
 // Of the items from `first` on, those that share its hierarchy.
@@ -185,16 +156,17 @@ static bool list_meshes(ff_ray_scene *scene, const ff_stage *stage, size_t first
 }
 
 static bool set_instances(ff_ray_scene *scene, const ff_stage *stage, ff_error *error) {
-    scene->first_items.count = 0;
+    scene->wanted.count = 0;
     scene->all_traits = 0;
     for (size_t at = 0; at < stage->items.count;) {
         const ff_item *item = &stage->items.items[at];
-        ff_ray_instance instance = {0};
+        ff_ray_instance instance = {.first_item = (uint32_t)at};
         if (!has_triangles(item) || !place(scene, item, instance.transform)) {
             at++;
             continue;
         }
-        if (!list_meshes(scene, stage, at)) {
+        if (!list_meshes(scene, stage, at) ||
+            !ff_array_reserve(&scene->wanted, scene->wanted.count + 1)) {
             return ff_fail_memory(error);
         }
         instance.hierarchy = ff_hierarchies_obtain(&scene->hierarchies, &scene->embree,
@@ -202,19 +174,19 @@ static bool set_instances(ff_ray_scene *scene, const ff_stage *stage, ff_error *
         if (!instance.hierarchy) {
             return false;
         }
-        if (!set_instance(scene, scene->first_items.count, instance)) {
-            return ff_fail_memory(error);
-        }
-        scene->first_items.items[scene->first_items.count++] = (uint32_t)at;
+        ff_vec3_store(ff_subtract(ff_box_centre(&item->bounds), scene->origin), instance.centre);
+        scene->wanted.items[scene->wanted.count++] = instance;
         at += scene->meshes.count;
     }
-    keep_instances(scene, scene->first_items.count);
-    scene->embree.CommitScene(scene->top);
-    return ff_embree_check(&scene->embree, error);
+    scene->top =
+        ff_ray_instances_set(&scene->instances, &scene->embree,
+                             (ff_ray_instance_list){scene->wanted.items, scene->wanted.count});
+    return ff_embree_check(&scene->embree, error) && (scene->top || ff_fail_memory(error));
 }
 
 static bool merge_items(ff_ray_scene *scene, const ff_stage *stage, ff_error *error) {
     scene->merged = true;
+    scene->top = ff_embree_new_scene(&scene->embree, RTC_SCENE_FLAG_NONE);
     scene->all_traits = 0;
     for (size_t at = 0; at < stage->items.count; at++) {
         const ff_item *item = &stage->items.items[at];
@@ -250,10 +222,8 @@ bool ff_ray_scene_update(ff_ray_scene *scene, const ff_stage *stage, ff_vec3 foc
     if (merges || scene->merged) {
         release_top(scene);
     }
-    scene->top = scene->top ? scene->top : ff_embree_new_scene(&scene->embree, RTC_SCENE_FLAG_NONE);
-    bool has_room = scene->top && ff_ray_clouds_gather(&scene->clouds, stage) &&
-                    ff_array_reserve(&scene->traits, stage->items.count) &&
-                    ff_array_reserve(&scene->first_items, stage->items.count);
+    bool has_room = ff_ray_clouds_gather(&scene->clouds, stage) &&
+                    ff_array_reserve(&scene->traits, stage->items.count);
     bool updated = has_room ? (merges ? merge_items : set_instances)(scene, stage, error)
                             : ff_fail_memory(error);
     if (!updated) {
@@ -275,8 +245,7 @@ void ff_ray_scene_free(ff_ray_scene *scene) {
     ff_hierarchies_free(&scene->hierarchies, &scene->embree);
     ff_embree_close(&scene->embree);
     free(scene->clouds.list.items);
-    free(scene->instances.items);
-    free(scene->first_items.items);
+    free(scene->wanted.items);
     free(scene->traits.items);
     free((void *)scene->meshes.items);
     *scene = (ff_ray_scene){0};

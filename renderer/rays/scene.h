@@ -4,6 +4,7 @@
 
 #include "renderer/rays/clouds.h"
 #include "renderer/rays/hierarchies.h"
+#include "renderer/rays/instances.h"
 
 // What the filter of hits needs to know of an item.
 enum {
@@ -14,14 +15,6 @@ enum {
     FF_RAY_ITEM_GLASS = 1 << 4,
     FF_RAY_ITEM_TURNED = 1 << 5 // its triangles were merged through a mirror
 };
-
-// Consecutive items of one object that share a transform share a hierarchy, as a model's meshes
-// often lie through each other.
-typedef struct {
-    RTCGeometry geometry;
-    RTCScene hierarchy;
-    float transform[3][4];
-} ff_ray_instance;
 
 // Starts as {0}, which costs nothing. One thread changes it; between changes any may cast rays.
 typedef struct ff_ray_scene {
@@ -38,10 +31,12 @@ typedef struct ff_ray_scene {
     uint64_t revision;
     float reach;    // from the origin along each axis; a ray from farther meets nothing
     double stretch; // of the radius within which a nearest point is looked for
-    FF_ARRAY(ff_ray_instance) instances;
-    FF_ARRAY(uint32_t) first_items; // of each instance
-    FF_ARRAY(uint8_t) traits;       // of each item
-    unsigned all_traits;            // of any
+    ff_ray_instances instances;
+    // Consecutive items of one object that share a transform share a hierarchy, as a model's meshes
+    // often lie through each other.
+    FF_ARRAY(ff_ray_instance) wanted;
+    FF_ARRAY(uint8_t) traits; // of each item
+    unsigned all_traits;      // of any
     FF_ARRAY(const ff_mesh *) meshes;
 } ff_ray_scene;
 

@@ -45,11 +45,13 @@ static inline void find_place(const ff_mesh *mesh, const ff_sampling *sampling,
 }
 
 static inline size_t wrap(int32_t place, int32_t size, ff_wrap mode) {
-    if (mode == FF_WRAP_CLAMP || (place >= 0 && place < size)) {
+    if (mode == FF_WRAP_CLAMP) {
         return (size_t)FF_CLAMP(place, 0, size - 1);
     }
     int32_t period = mode == FF_WRAP_MIRROR ? 2 * size : size;
-    place = (place % period + period) % period;
+    bool is_power_of_two = (period & (period - 1)) == 0;
+    place = is_power_of_two ? place & (period - 1) : place % period;
+    place += place < 0 ? period : 0;
     return (size_t)(place < size ? place : period - 1 - place);
 }
 
@@ -152,21 +154,33 @@ ff_vec3 ff_albedo_at(const ff_item *item, ff_triangle_point point) {
     return albedo;
 }
 
-// The cofactors carry a normal through any scale. A mirror turns it over.
-static inline ff_vec3 normal_in_world(const ff_affine *to_world, ff_vec3 normal) {
+// Carries normals into the world through any scale, to the front also through a mirror: the
+// cofactors, with the determinant's sign. Lengths are not kept.
+typedef struct {
+    ff_vec3 columns[3];
+    double handedness;
+} normal_transform;
+
+static inline normal_transform normal_transform_of(const ff_affine *to_world) {
     ff_vec3 x = ff_affine_column(to_world, 0);
     ff_vec3 y = ff_affine_column(to_world, 1);
     ff_vec3 z = ff_affine_column(to_world, 2);
-    return ff_normalize(
-        ff_add(ff_scale(ff_cross(y, z), normal.x),
-               ff_add(ff_scale(ff_cross(z, x), normal.y), ff_scale(ff_cross(x, y), normal.z))));
+    return (normal_transform){{ff_cross(y, z), ff_cross(z, x), ff_cross(x, y)},
+                              ff_dot(x, ff_cross(y, z)) < 0 ? -1 : 1};
+}
+
+static inline ff_vec3 normal_in_world(const normal_transform *transform, ff_vec3 normal) {
+    const ff_vec3 *columns = transform->columns;
+    return ff_scale(ff_add(ff_scale(columns[0], normal.x),
+                           ff_add(ff_scale(columns[1], normal.y), ff_scale(columns[2], normal.z))),
+                    transform->handedness);
 }
 
 // The directions, in the world and on the front, of a map's u and of up the map.
 static void find_tangents(const ff_item *item, const ff_sampling *sampling, ff_triangle_point point,
-                          const ff_vec3 edges[2], ff_vec3 normal, ff_vec3 tangents[2]) {
+                          const ff_vec3 edges[2], ff_vec3 normal, double handedness,
+                          ff_vec3 tangents[2]) {
     const ff_mesh *mesh = item->mesh;
-    double handedness = ff_affine_determinant(&item->to_world) < 0 ? -1 : 1;
     ff_vec3 along;
     if (mesh->normals && mesh->tangents) {
         ff_rgba tangent = interpolate(mesh, mesh->tangents, 4, point);
@@ -202,18 +216,16 @@ ff_vec3 ff_normal_at(const ff_item *item, ff_triangle_point point, ff_vec3 direc
         edges[at] = ff_subtract(ff_vec3_of(&mesh->positions[3 * (size_t)vertices[at + 1]]),
                                 ff_vec3_of(&mesh->positions[3 * (size_t)vertices[0]]));
     }
-    double handedness = ff_affine_determinant(&item->to_world) < 0 ? -1 : 1;
-    ff_vec3 face =
-        ff_scale(normal_in_world(&item->to_world, ff_cross(edges[0], edges[1])), handedness);
-    ff_vec3 normal = face;
-    if (mesh->normals) {
-        normal = first_three(interpolate(mesh, mesh->normals, 3, point));
-        normal = ff_scale(normal_in_world(&item->to_world, normal), handedness);
-    }
+    const normal_transform to_world = normal_transform_of(&item->to_world);
+    ff_vec3 face = normal_in_world(&to_world, ff_cross(edges[0], edges[1]));
+    ff_vec3 normal = ff_normalize(
+        mesh->normals
+            ? normal_in_world(&to_world, first_three(interpolate(mesh, mesh->normals, 3, point)))
+            : face);
     const ff_texture_use *map = &item->material->maps[FF_MAP_NORMAL];
     if (map->texture) {
         ff_vec3 tangents[2];
-        find_tangents(item, &map->sampling, point, edges, normal, tangents);
+        find_tangents(item, &map->sampling, point, edges, normal, to_world.handedness, tangents);
         ff_rgba bend = 2 * read_map(mesh, map, point) - 1;
         ff_vec3 aside = ff_add(ff_scale(tangents[0], bend[0]), ff_scale(tangents[1], bend[1]));
         normal = ff_normalize(ff_add(ff_scale(aside, item->material->surface.normal_scale),

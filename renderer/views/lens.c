@@ -55,10 +55,25 @@ static bool double_sphere_project(const ff_lens *lens, ff_vec3 point, double pla
     return divisor > 0 && (1 - alpha) * ff_length(shifted) + alpha * shifted.z >= 0;
 }
 
+ff_lens_angle ff_lens_heading(const ff_lens *lens, double x) {
+    double angle = (x - lens->intrinsics.cx) / lens->intrinsics.fx;
+    return (ff_lens_angle){sin(angle), cos(angle)};
+}
+
+ff_lens_angle ff_lens_dip(const ff_lens *lens, double y) {
+    double angle = lens->type == FF_LENS_LIDAR ? dip_of_row(lens->elevations, y)
+                                               : (y - lens->intrinsics.cy) / lens->intrinsics.fy;
+    return (ff_lens_angle){sin(angle), cos(angle)};
+}
+
 bool ff_lens_ray(const ff_lens *lens, double x, double y, ff_ray *ray) {
+    if (ff_lens_is_spherical(lens)) {
+        *ray = (ff_ray){.direction =
+                            ff_spherical_direction(ff_lens_heading(lens, x), ff_lens_dip(lens, y))};
+        return true;
+    }
     x = (x - lens->intrinsics.cx) / lens->intrinsics.fx;
-    y = lens->type == FF_LENS_LIDAR ? dip_of_row(lens->elevations, y)
-                                    : (y - lens->intrinsics.cy) / lens->intrinsics.fy;
+    y = (y - lens->intrinsics.cy) / lens->intrinsics.fy;
     *ray = (ff_ray){.direction = FF_VEC3(x, y, 1)};
     switch (lens->type) {
     case FF_LENS_ORTHOGRAPHIC:
@@ -68,10 +83,6 @@ bool ff_lens_ray(const ff_lens *lens, double x, double y, ff_ray *ray) {
         return double_sphere_ray(lens, x, y, &ray->direction);
     case FF_LENS_OPENCV_FISHEYE:
         return ff_fisheye_ray(&lens->distortion, x, y, &ray->direction);
-    case FF_LENS_EQUIRECTANGULAR:
-    case FF_LENS_LIDAR:
-        ray->direction = FF_VEC3(sin(x) * cos(y), sin(y), cos(x) * cos(y));
-        return true;
     default:
         return !lens->distorted || ff_pinhole_ray(&lens->distortion, x, y, &ray->direction);
     }

@@ -32,6 +32,23 @@ static inline bool ff_lens_is_curved(const ff_lens *lens) {
     return lens->distorted || ff_lens_is_wide(lens);
 }
 
+// Whether its columns are headings and its rows are dips.
+static inline bool ff_lens_is_spherical(const ff_lens *lens) {
+    return lens->type == FF_LENS_EQUIRECTANGULAR || lens->type == FF_LENS_LIDAR;
+}
+
+typedef struct {
+    double sine, cosine;
+} ff_lens_angle;
+
+// Of a spherical lens. These let a picture's rays share their trigonometry.
+ff_lens_angle ff_lens_heading(const ff_lens *lens, double x);
+ff_lens_angle ff_lens_dip(const ff_lens *lens, double y);
+
+static inline ff_vec3 ff_spherical_direction(ff_lens_angle heading, ff_lens_angle dip) {
+    return FF_VEC3(heading.sine * dip.cosine, dip.sine, heading.cosine * dip.cosine);
+}
+
 // False if the pixel lies outside what the lens images.
 bool ff_lens_ray(const ff_lens *lens, double x, double y, ff_ray *ray);
 // False if the lens cannot image the point. The pixel may lie outside the picture.

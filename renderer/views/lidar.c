@@ -38,11 +38,10 @@ static void aim(const scanner *self, size_t index, ray_tile *tile) {
                   span.origin);
     tile->count = (size_t)(right - left) * (size_t)rows;
     for (int32_t row = 0; row < rows; row++) {
-        double elevation = ff_radians(sight->lens.elevations.items[top + row]);
-        double spread = cos(elevation);
-        ff_vec3 rise = ff_scale(ff_affine_column(&sight->to_world, 1), -sin(elevation));
+        ff_lens_angle dip = ff_lens_dip(&sight->lens, top + row);
+        ff_vec3 rise = ff_scale(ff_affine_column(&sight->to_world, 1), dip.sine);
         for (int32_t x = left, at = row; x < right; x++, at += rows) {
-            tile->directions[at] = ff_add(ff_scale(self->level[x], spread), rise);
+            tile->directions[at] = ff_add(ff_scale(self->level[x], dip.cosine), rise);
             tile->pixels[at] = ff_framebuffer_index(&self->exposure->framebuffer, x, top + row);
             tile->rays[at] = span;
             ff_vec3_store(tile->directions[at], tile->rays[at].direction);
@@ -66,7 +65,7 @@ static void scan_tile(void *context, size_t index, uint32_t thread) {
     (void)thread;
     scanner *self = context;
     const ff_framebuffer *framebuffer = &self->exposure->framebuffer;
-    ray_tile tile = {0};
+    ray_tile tile;
     ff_ray_hit hits[TILE_RAYS];
     aim(self, index, &tile);
     ff_ray_rule rule = {.least_alpha = self->exposure->effects->solid_alpha, .coherent = true};
@@ -81,13 +80,16 @@ static void scan_tile(void *context, size_t index, uint32_t thread) {
             }
         }
     }
+    const bool has_surfaces = ff_has_surface_layers(framebuffer);
     bool seen = false;
     for (size_t at = 0; at < tile.count; at++) {
         const ff_ray_hit *hit = &hits[at];
         bool met = hit->item != FF_NO_INDEX;
         size_t pixel = tile.pixels[at];
         seen |= met;
-        ff_write_surface(framebuffer, pixel, self->scene, hit->item, hit->point);
+        if (has_surfaces) {
+            ff_write_surface(framebuffer, pixel, self->scene, hit->item, hit->point);
+        }
         if (depths) {
             depths[pixel] = met ? distance_of(self, hit, tile.directions[at]) : 0;
         }
@@ -115,8 +117,8 @@ bool ff_scan(ff_workspace *workspace, const ff_exposure *exposure, ff_error *err
         return ff_fail_memory(error);
     }
     for (size_t x = 0; x < width; x++) {
-        double turn = ((double)x - sight->lens.intrinsics.cx) / sight->lens.intrinsics.fx;
-        level[x] = ff_affine_direction(&sight->to_world, FF_VEC3(sin(turn), 0, cos(turn)));
+        ff_lens_angle heading = ff_lens_heading(&sight->lens, (double)x);
+        level[x] = ff_affine_direction(&sight->to_world, FF_VEC3(heading.sine, 0, heading.cosine));
     }
     scanner self = {exposure, &workspace->rays, level, (width + TILE_WIDTH - 1) / TILE_WIDTH};
     size_t tiles_down = ((size_t)sight->viewport.height + TILE_HEIGHT - 1) / TILE_HEIGHT;

@@ -1,6 +1,7 @@
 #include "renderer/views/measures.h"
 
 #include <float.h>
+#include <stdlib.h>
 
 #include "renderer/views/legend.h"
 #include "renderer/views/noise.h"
@@ -53,6 +54,17 @@ static void write_flow(const ff_take *take, ff_follower *follower, int32_t x, in
     flow[1] = followed ? (float)(pixel[1] - y) : otherwise;
 }
 
+// Of each column of the viewport; NULL unless the lens is spherical and there is memory.
+static ff_lens_angle *list_headings(const ff_sight *sight) {
+    ff_rect area = sight->viewport;
+    ff_lens_angle *headings =
+        ff_lens_is_spherical(&sight->lens) ? calloc((size_t)area.width, sizeof *headings) : NULL;
+    for (int32_t x = 0; headings && x < area.width; x++) {
+        headings[x] = ff_lens_heading(&sight->lens, area.x + x);
+    }
+    return headings;
+}
+
 static void measure_rays(const ff_take *take, size_t sight_index, uint32_t outputs) {
     const ff_sight *sight = &take->sights[sight_index];
     ff_follower follower = {take->future, ff_live_scene_layout(take->scene), sight, sight_index};
@@ -66,12 +78,19 @@ static void measure_rays(const ff_take *take, size_t sight_index, uint32_t outpu
     bool needs_rays = positions || flow || !ff_lens_is_wide(&sight->lens);
     ff_rect area = sight->viewport;
     bool has_work = needs_rays || distances != depths;
+    ff_lens_angle *headings = needs_rays ? list_headings(sight) : NULL;
     for (int32_t y = area.y; has_work && y < area.y + area.height; y++) {
+        const ff_lens_angle dip = headings ? ff_lens_dip(&sight->lens, y) : (ff_lens_angle){0};
         for (int32_t x = area.x; x < area.x + area.width; x++) {
             size_t index = ff_framebuffer_index(&take->framebuffer, x, y);
             float depth = depths[index];
             ff_ray ray = {.direction = FF_VEC3(0, 0, 1)};
-            bool hit = depth > 0 && (!needs_rays || ff_lens_ray(&sight->lens, x, y, &ray));
+            bool hit = depth > 0;
+            if (hit && headings) {
+                ray.direction = ff_spherical_direction(headings[x - area.x], dip);
+            } else if (hit && needs_rays) {
+                hit = ff_lens_ray(&sight->lens, x, y, &ray);
+            }
             ff_vec3 point = ff_add(ray.origin, ff_scale(ray.direction, depth));
             if (flow) {
                 write_flow(take, &follower, x, y, point);
@@ -87,6 +106,7 @@ static void measure_rays(const ff_take *take, size_t sight_index, uint32_t outpu
             }
         }
     }
+    free(headings);
 }
 
 static void write_window_depths(const ff_take *take, const ff_sight *sight) {

@@ -2,6 +2,12 @@
 
 #include "renderer/paint/color.h"
 
+bool ff_has_surface_layers(const ff_framebuffer *framebuffer) {
+    void *const *layers = framebuffer->layers;
+    return layers[FF_LAYER_ITEM] || layers[FF_LAYER_ELEMENT] || layers[FF_LAYER_ALBEDO] ||
+           layers[FF_LAYER_COLOR];
+}
+
 void ff_write_surface(const ff_framebuffer *framebuffer, size_t pixel, const ff_ray_scene *scene,
                       uint32_t item, ff_triangle_point point) {
     void *const *layers = framebuffer->layers;

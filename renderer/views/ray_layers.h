@@ -5,6 +5,8 @@
 #include "renderer/rays/scene.h"
 #include "renderer/views/framebuffer.h"
 
+// Whether it has any of the layers that ff_write_surface writes.
+bool ff_has_surface_layers(const ff_framebuffer *framebuffer);
 // Writes the item, the element, the albedo, and that as the colour. `item` may be FF_NO_INDEX.
 void ff_write_surface(const ff_framebuffer *framebuffer, size_t pixel, const ff_ray_scene *scene,
                       uint32_t item, ff_triangle_point point);

@@ -4,7 +4,8 @@
 
 Both turn about the same places along the model's longest level axis, at a sixth of its height, in
 requests of 48 views with raw planes. A cost is the processor time of the daemon and its workers.
-Fails if a scan costs more than a depth view. Queries are shown in the same way, for 65,536 each.
+Fails if a scan costs more than a depth view. Queries are shown in the same way, for 65,536 each,
+and so are scans among 20,000 boxes that stand still, and of which one moves.
 """
 
 import argparse
@@ -17,7 +18,7 @@ import numpy as np
 
 from rig import fresh_daemon, memory_of, upload_model  # isort: skip
 
-VIEWS, QUERIES = 48, 65536
+VIEWS, QUERIES, BOXES = 48, 65536, 20000
 LIDAR = {"type": "lidar", "width": 1024, "elevations": np.linspace(22.5, -22.5, 64).tolist()}
 
 
@@ -56,6 +57,19 @@ def workloads(low, high):
     }
 
 
+def crowd_workloads(daemon):
+    places = np.random.default_rng(1).uniform([-200, 0.5, -200], [200, 0.5, 200], (BOXES, 3))
+    nodes = {f"n{i}": {"shape": "box", "position": at} for i, at in enumerate(places.tolist())}
+    daemon.request("PUT", "/v1/scenes/crowd", {"nodes": nodes}).ok()
+    camera = LIDAR | {"eye": [0, 1.8, 0], "target": [0, 1.8, -1]}
+    still = {"scene": "crowd", "camera": camera, "outputs": {"distance": "raw"}}
+    moves = [{"patch": {"nodes": {"n7": {"position": [3, 0.5, i / 10]}}}} for i in range(VIEWS)]
+    return {
+        "lidar among boxes": still | {"views": [{}] * VIEWS},
+        "the same while one moves": still | {"views": moves},
+    }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("model", type=Path)
@@ -70,11 +84,12 @@ def main():
             start = time.perf_counter()
             daemon.frames(requests[name] | {"scene": "s", "views": requests[name]["views"][:1]})
             print(f"First {name}: {time.perf_counter() - start:.2f} s, {memory_of(worker):.0f} MiB")
+        requests |= crowd_workloads(daemon)
         costs = {name: [] for name in requests}
         for _ in range(arguments.rounds):
             for name, request in requests.items():
                 before = processor_seconds([daemon.process.pid, worker])
-                count = len(daemon.frames(request | {"scene": "s"}))
+                count = len(daemon.frames({"scene": "s"} | request))
                 spent = processor_seconds([daemon.process.pid, worker]) - before
                 costs[name].append(1000 * spent / count)
     medians = {name: np.median(times) for name, times in costs.items()}

@@ -4,7 +4,7 @@
 #include "renderer/rays/scene.h"
 #include "tests/unit/stages.h"
 
-enum { MESHES = 4, CORNERS = 60, ITEMS = 24, RAYS = 400 };
+enum { MESHES = 4, CORNERS = 60, ITEMS = 24, CROWD = 3600, RAYS = 400 };
 
 typedef struct {
     uint64_t seed;
@@ -13,8 +13,8 @@ typedef struct {
     float positions[MESHES][3 * CORNERS];
     ff_mesh meshes[MESHES];
     ff_material materials[2];
-    ff_object objects[ITEMS];
-    ff_item items[ITEMS];
+    ff_object objects[CROWD];
+    ff_item items[CROWD];
     ff_stage stage;
     ff_ray_scene scene;
 } heap;
@@ -26,13 +26,17 @@ static void scatter_mesh(heap *self, size_t mesh) {
     self->meshes[mesh] = mesh_of(FF_TRIANGLES, self->positions[mesh], CORNERS, &self->arena);
 }
 
+static double reach_of(size_t count) {
+    return count > ITEMS ? 16 : 3;
+}
+
 // Stretched and mirrored items, of which some pairs share an object and its place.
 static void arrange(heap *self, size_t count) {
     static const ff_vec3 scales[] = {{{1, 1, 1}}, {{2, 0.5, 1}}, {{-1, 1, 1}}, {{1, 1, 1}}};
     self->stage.bounds = FF_EMPTY_BOX;
     for (size_t at = 0; at < count; at++) {
         bool paired = at > 0 && ff_random(&self->seed) % 3 == 0;
-        ff_affine pose = random_pose(&self->seed, 3, scales[at % FF_COUNT(scales)]);
+        ff_affine pose = random_pose(&self->seed, reach_of(count), scales[at % FF_COUNT(scales)]);
         for (int axis = 0; axis < 3; axis++) {
             pose.rows[axis][3] += self->centre.at[axis];
         }
@@ -85,18 +89,20 @@ static double first_hit(const heap *self, ff_vec3 from, ff_vec3 along, bool back
 }
 
 static void check_rays(heap *self, ff_ray_rule rule) {
+    const size_t items = self->stage.items.count;
+    const size_t count = items > ITEMS ? RAYS / 10 : RAYS;
     ff_ray_span rays[RAYS];
-    for (size_t at = 0; at < RAYS; at++) {
+    for (size_t at = 0; at < count; at++) {
         rays[at] = (ff_ray_span){.far = INFINITY};
-        ff_vec3 from = ff_add(self->centre, random_point(&self->seed, 3));
+        ff_vec3 from = ff_add(self->centre, random_point(&self->seed, reach_of(items)));
         ff_vec3_store(ff_subtract(from, self->scene.origin), rays[at].origin);
         ff_vec3_store(ff_normalize(random_point(&self->seed, 1)), rays[at].direction);
     }
     ff_ray_hit hits[RAYS];
     ff_ray_outcome outcomes[RAYS];
-    ff_rays_cast(&self->scene, &rule, rays, RAYS, hits);
-    ff_rays_test(&self->scene, &rule, rays, RAYS, outcomes);
-    for (size_t at = 0; at < RAYS; at++) {
+    ff_rays_cast(&self->scene, &rule, rays, count, hits);
+    ff_rays_test(&self->scene, &rule, rays, count, outcomes);
+    for (size_t at = 0; at < count; at++) {
         ff_vec3 from = ff_add(self->scene.origin, ff_vec3_of(rays[at].origin));
         ff_vec3 along = ff_vec3_of(rays[at].direction);
         double wanted = first_hit(self, from, along, rule.back_faces);
@@ -136,6 +142,40 @@ START_TEST(the_scene_follows_moves_and_changed_meshes) {
         arrange(&self, counts[round]);
         check_rays(&self, (ff_ray_rule){0});
     }
+    finish(&self);
+}
+END_TEST
+
+static void move_some(heap *self, size_t stride) {
+    for (size_t at = 0; at < CROWD; at += stride) {
+        ff_affine pose = self->items[at].to_world;
+        pose.rows[at % 3][3] = 2 * self->centre.at[at % 3] - pose.rows[at % 3][3];
+        place_item(&self->items[at], pose);
+        ff_box_add_box(&self->stage.bounds, &self->items[at].bounds);
+    }
+    self->stage = ff_stage_with(&self->stage, self->items, CROWD);
+    ff_error error;
+    ff_assert_ok(ff_ray_scene_update(&self->scene, &self->stage, self->centre, &error), error);
+}
+
+START_TEST(a_crowd_is_divided_and_follows_moves) {
+    heap self;
+    start(&self, _i);
+    arrange(&self, CROWD);
+    move_some(&self, _i % 2 ? 7 : 500);
+    ck_assert(self.scene.instances.is_divided && self.scene.instances.occupied.count > 1);
+    check_rays(&self, (ff_ray_rule){.coherent = _i & 2});
+    for (int round = 0; round < RAYS; round++) {
+        uint32_t item = (uint32_t)(ff_random(&self.seed) % CROWD);
+        ff_vec3 corners[3];
+        ff_triangle_corners(&self.items[item], 0, corners);
+        ff_nearest_surface found = ff_find_nearest(&self.scene, corners[0], INFINITY);
+        ff_assert_often(found.distance < 1e-6 && ff_affine_equals(&self.items[found.item].to_world,
+                                                                  &self.items[item].to_world),
+                        "item %u is missed", item);
+    }
+    arrange(&self, ITEMS);
+    check_rays(&self, (ff_ray_rule){0});
     finish(&self);
 }
 END_TEST
@@ -195,5 +235,6 @@ void ff_test_scene(TCase *tests) {
     tcase_add_loop_test(tests, rays_meet_the_first_face_that_they_may, 0, 8);
     tcase_add_loop_test(tests, the_scene_follows_moves_and_changed_meshes, 0, 2);
     tcase_add_loop_test(tests, no_point_of_a_triangle_is_nearer_than_the_nearest, 0, 2);
+    tcase_add_loop_test(tests, a_crowd_is_divided_and_follows_moves, 0, 4);
     tcase_add_test(tests, a_flattened_item_is_hit);
 }
