@@ -52,6 +52,16 @@ def test_colladas_unit_counts_and_its_up_axis_does_not(ff, axis):
     assert_allclose(asset["bounds"], [[0, 0, 0], [1, 2, 3]], atol=1e-6)
 
 
+def test_a_lamp_left_in_a_mesh_gets_no_warning(ff):
+    lamps = """<library_lights><light id="l"><technique_common><point><color>1 1 1</color>
+    <constant_attenuation>1</constant_attenuation></point></technique_common></light>
+    </library_lights><library_geometries>"""
+    lit = (COLLADA % "Z").replace("<library_geometries>", lamps)
+    lit = lit.replace("</node>", '</node><node id="lamp"><instance_light url="#l"/></node>')
+    assert ff.upload("a.dae", lit.encode())["warnings"]
+    assert upload(ff, robot(link("a", mesh("a.dae"))), {"r/urdf/a.dae": lit})["warnings"] == []
+
+
 @pytest.mark.parametrize(
     "material, color",
     [

@@ -20,6 +20,7 @@ typedef struct {
 
     ff_asset_kind kind;    // a model unless the reader says otherwise
     bool is_z_up;          // by its format's rules
+    bool drops_lights;     // of the file, so that they need no warning
     bool ignores_profiles; // of the images that are mapped from now on
     FF_ARRAY(ff_mesh) meshes;
     FF_ARRAY(ff_material) materials;

@@ -227,6 +227,7 @@ static void list_joints(tree *t) {
 
 bool ff_urdf_read(ff_import *import, ff_file_reader *read_mesh) {
     tree t = {{import, read_mesh}};
+    import->drops_lights = true;
     bool read = ff_urdf_outline_read(import, &t.robot.outline) && connect_links(&t) && parse(&t) &&
                 add_links(&t);
     if (read) {

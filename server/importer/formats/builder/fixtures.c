@@ -49,7 +49,7 @@ static double strength_of(ff_builder *builder, uint32_t node, const char *name,
     if (lamp->in_watts) {
         return 1 / (4 * M_PI);
     }
-    if (lamp->falloff[0] != 0 || lamp->falloff[1] != 0) {
+    if (!builder->import->drops_lights && (lamp->falloff[0] != 0 || lamp->falloff[1] != 0)) {
         ff_import_warn(builder->import,
                        "the light \"%s\" fades with the square of the distance, though the file "
                        "says otherwise; it is as bright as the file says at the model's origin",
