@@ -75,6 +75,14 @@ def test_objects_lie_on_the_table_or_each_other_and_never_overlap(shell):
             assert np.abs(box.mean(axis=0)[[0, 2]]).max() < 0.15 + 0.08
 
 
+def test_a_pile_fills_its_area_before_it_grows(shell):
+    """Nine cubes could stand side by side there, so twelve need no fourth layer."""
+    script = with_clutter(models="parts/cube.stl", count=12, area=[[0, 0], [0.24, 0.24]], views=1)
+    for pile in piles(shell, script):
+        heights = np.array([place(node, CORNERS * SIZES[2])[:, 1].min() for node in pile])
+        assert np.sum(heights < 0.002) >= 4 and heights.max() < 3 * 0.08
+
+
 def test_a_pile_depends_only_on_the_seed_and_its_number(shell):
     whole = piles(shell, SCRIPT)
     assert whole[0] == whole[1] != whole[2] == whole[3]

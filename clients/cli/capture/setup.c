@@ -143,6 +143,13 @@ static const char *choose_name(ff_plan *plan, size_t kind) {
                           kind == FF_OUTPUT_COLOR ? layout->color : layout->others);
 }
 
+static const char *default_outputs(const ff_plan *plan) {
+    const cJSON *camera = plan->script.camera;
+    return !plan->script.dataset && ff_json_member(camera, "elevations")
+               ? "{\"distance\":\"npy\"}"
+               : ff_dataset_of(plan)->outputs;
+}
+
 // Returns what to ask the daemon for.
 static const cJSON *choose_outputs(setup *s) {
     ff_plan *plan = s->plan;
@@ -150,7 +157,7 @@ static const cJSON *choose_outputs(setup *s) {
     const ff_script *script = &plan->script;
     const ff_dataset *dataset = ff_dataset_of(plan);
     bool takes_defaults = script->dataset || (!script->outputs && !script->animation.enabled);
-    const cJSON *outputs = ff_tree_literal(trees, takes_defaults ? dataset->outputs : "{}");
+    const cJSON *outputs = ff_tree_literal(trees, takes_defaults ? default_outputs(plan) : "{}");
     FF_JSON_EACH(own, script->outputs) {
         outputs = cJSON_IsNull(own) ? outputs : ff_tree_replace(trees, outputs, own->string, own);
     }

@@ -89,6 +89,22 @@ static const cJSON *combine(ff_trees *trees, const cJSON *earlier, const cJSON *
     return earlier;
 }
 
+// Else a camera that stands still would have the same noise in every frame.
+static const cJSON *seed_noise(ff_trees *trees, const ff_script *script, ff_chance chance,
+                               const cJSON *view) {
+    const cJSON *shared = ff_json_member(script->effects, "noise");
+    const cJSON *own = cJSON_GetObjectItemCaseSensitive(ff_json_member(view, "effects"), "noise");
+    bool takes_seed = own ? cJSON_IsObject(own) && !ff_json_member(own, "seed")
+                          : cJSON_IsTrue(shared) || cJSON_IsObject(shared);
+    if (!takes_seed) {
+        return view;
+    }
+    double given = ff_tree_get_number(shared, "/seed", 0);
+    chance = ff_chance_numbered(chance, (uint64_t)FF_CLAMP(given, 0, UINT32_MAX));
+    const cJSON *seed = ff_tree_number(trees, ff_draw_whole(&chance, (ff_span){0, INT32_MAX}));
+    return combine(trees, view, ff_tree_wrap(trees, "/effects/noise/seed", seed));
+}
+
 const cJSON *ff_make_view(ff_trees *trees, const ff_sequence *sequence,
                           const ff_frame_setup *setup) {
     size_t frame = setup->frame;
@@ -117,5 +133,6 @@ const cJSON *ff_make_view(ff_trees *trees, const ff_sequence *sequence,
             view = combine(trees, view, ff_tree_wrap(trees, parts[i].pointer, parts[i].patch));
         }
     }
+    view = seed_noise(trees, script, ff_chance_named(chance, "noise"), view);
     return view ? view : ff_tree_container(trees, false);
 }

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "clients/cli/capture/poses/cells.h"
+#include "clients/cli/capture/trajectory/joint_states.h"
 #include "protocol/base/map.h"
 #include "protocol/fields/complain.h"
 
@@ -30,6 +31,7 @@ typedef struct {
     char separator, decimal_mark;
     column *columns;
     size_t column_count;
+    const ff_joint_state_column *states; // if it is a table of ROS's messages
     ff_buffer values, times;
     double first_time, last_time; // as written
 } reading;
@@ -68,6 +70,17 @@ static double unit_of(const char *text) {
     return 0;
 }
 
+// Such as #N/A or #DIV/0!, which a spreadsheet writes where a formula has failed.
+static bool starts_with_error(const uint8_t *text, size_t size) {
+    size_t end = 1;
+    while (end < size && strchr("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0", text[end])) {
+        end++;
+    }
+    return (size >= strlen("#N/A") && !memcmp(text, "#N/A", strlen("#N/A"))) ||
+           (end > 1 && end < size && strchr("!?", text[end]) && size > end + 1 &&
+            strchr("\t;|,", text[end + 1]));
+}
+
 // The next line that is neither blank nor a comment; empty at the end.
 static ff_bytes next_line(reading *r) {
     while (r->rest.size) {
@@ -83,7 +96,8 @@ static ff_bytes next_line(reading *r) {
         while (start < line.size && strchr(separators, line.data[start])) {
             start++;
         }
-        if (start < line.size && line.data[start] != '#') {
+        if (start < line.size &&
+            (line.data[start] != '#' || starts_with_error(line.data + start, line.size - start))) {
             return line;
         }
         if (start < line.size) {
@@ -110,6 +124,14 @@ static size_t count_numbers(const ff_cells *cells) {
     size_t count = 0;
     for (size_t i = 0; i < cells->starts.count; i++) {
         count += ff_cell_number(ff_cell(cells, i), &(double){0}, &(char){0});
+    }
+    return count;
+}
+
+static size_t count_filled(const ff_cells *cells) {
+    size_t count = 0;
+    for (size_t i = 0; i < cells->starts.count; i++) {
+        count += *ff_cell(cells, i) != '\0';
     }
     return count;
 }
@@ -172,8 +194,9 @@ static bool name_columns(reading *r) {
     bool has_time = false;
     bool ok = r->columns || ff_fail_memory(r->error);
     for (size_t at = 0; ok && at < r->column_count; at++) {
-        char *name =
-            ff_arena_text(r->arena, given.items ? given.items[at] : ff_cell(&r->cells, at));
+        char *name = ff_arena_text(r->arena, given.items ? given.items[at]
+                                             : r->states ? r->states[at].name
+                                                         : ff_cell(&r->cells, at));
         column *each = &r->columns[at];
         *each = name ? read_column(r, name) : (column){"", JOINT};
         each->role = each->role == TIME && has_time ? IGNORED : each->role;
@@ -192,18 +215,60 @@ static bool name_columns(reading *r) {
     return ok;
 }
 
+// Whether `line` is text with fewer cells than `next`, which has neither numbers nor units.
+static bool is_title(reading *r, ff_bytes line, ff_bytes next) {
+    const char separator = split_anyhow(r, next);
+    const size_t filled = count_filled(&r->cells);
+    bool is_text = !count_numbers(&r->cells);
+    for (size_t at = 0; at < r->cells.starts.count; at++) {
+        is_text &= !unit_of(ff_cell(&r->cells, at));
+    }
+    ff_cells_split(&r->cells, line, separator);
+    return is_text && !count_numbers(&r->cells) && count_filled(&r->cells) < filled;
+}
+
+// Returns the first line that is no title.
+static ff_bytes skip_titles(reading *r, ff_bytes line) {
+    for (;;) {
+        const reading before = *r;
+        const ff_bytes next = next_line(r);
+        if (!next.size || !is_title(r, line, next)) {
+            r->rest = before.rest;
+            r->line = before.line;
+            r->comment = before.comment;
+            return line;
+        }
+        line = next;
+    }
+}
+
+// The joints' names may be in `row`, the first under the header in `cells`.
+static bool read_state_header(reading *r, ff_bytes row) {
+    if (r->desc->columns.items || !row.size || !ff_is_joint_state_header(&r->cells)) {
+        return true;
+    }
+    ff_cells first = {0};
+    ff_cells_split(&first, row, r->separator);
+    r->states = first.text.failed ? NULL : ff_read_joint_state_header(&r->cells, &first, r->arena);
+    ff_cells_free(&first);
+    return r->states || ff_fail_memory(r->error);
+}
+
 // Leaves `row` at the first line after the header, which may be the comment above the numbers.
 static bool read_header(reading *r, ff_bytes *row) {
     *row = next_line(r);
     if (!row->size) {
         return ff_fail(r->error, FF_ERR_INVALID_VALUE, "there are no rows");
     }
+    *row = skip_titles(r, *row);
     r->separator = split_anyhow(r, *row);
     size_t numbers = count_numbers(&r->cells);
     if (r->desc->columns.items ? 2 * numbers < r->cells.starts.count
                                : numbers < r->cells.starts.count) {
         *row = next_line(r);
-    } else if (r->comment.size) {
+        return read_state_header(r, *row) && name_columns(r);
+    }
+    if (r->comment.size) {
         split_anyhow(r, r->comment);
     } else if (!r->desc->columns.items) {
         return ff_fail(r->error, FF_ERR_MISSING_FIELD,
@@ -214,17 +279,21 @@ static bool read_header(reading *r, ff_bytes *row) {
     return name_columns(r);
 }
 
-// False, with nothing changed, unless the row gives the columns' units.
+// False, with nothing changed, unless the row gives units. A column may have a dash or nothing.
 static bool read_units(reading *r) {
+    bool has_unit = false;
     for (size_t at = 0; at < r->column_count; at++) {
-        if (r->columns[at].role != IGNORED && !unit_of(ff_cell(&r->cells, at))) {
+        const char *cell = ff_cell(&r->cells, at);
+        if (r->columns[at].role != IGNORED && !unit_of(cell) && *cell && strcmp(cell, "-") != 0) {
             return false;
         }
+        has_unit |= r->columns[at].role != IGNORED && unit_of(cell);
     }
     for (size_t at = 0; at < r->column_count; at++) {
-        r->columns[at].unit = unit_of(ff_cell(&r->cells, at));
+        double unit = unit_of(ff_cell(&r->cells, at));
+        r->columns[at].unit = has_unit && unit ? unit : r->columns[at].unit;
     }
-    return true;
+    return has_unit;
 }
 
 static bool read_number(reading *r, size_t at, double *number) {
@@ -256,6 +325,20 @@ static bool add_time(reading *r, double written, double unit) {
     return true;
 }
 
+// Several publishers of one topic each send joints of their own.
+static bool check_state_names(reading *r) {
+    for (size_t at = 0; r->states && at < r->column_count; at++) {
+        const char *first = r->states[at].value;
+        if (first && strcmp(first, ff_cell(&r->cells, at)) != 0) {
+            return ff_fail(r->error, FF_ERR_INVALID_VALUE,
+                           "line %zu: the message has \"%.60s\" where the first has \"%.60s\"; "
+                           "keep those of one publisher",
+                           r->line, ff_cell(&r->cells, at), first);
+        }
+    }
+    return true;
+}
+
 static bool read_row(reading *r) {
     size_t count = r->cells.starts.count;
     // Between blanks, a missing value would move all that follow it.
@@ -283,7 +366,7 @@ static bool read_rows(reading *r, ff_bytes row, size_t *count) {
     for (; row.size; row = next_line(r)) {
         ff_cells_split(&r->cells, row, r->separator);
         if (*count || !read_units(r)) {
-            if (!read_row(r)) {
+            if (!check_state_names(r) || !read_row(r)) {
                 return false;
             }
             ++*count;
