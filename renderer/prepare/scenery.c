@@ -2,7 +2,7 @@
 
 #include "renderer/prepare/materials.h"
 
-static ff_vec3 albedo_of(const ff_item *item) {
+ff_vec3 ff_rough_albedo(const ff_item *item) {
     float color[4];
     ff_item_color(item, color);
     const ff_surface *surface = &item->material->surface;
@@ -27,7 +27,7 @@ static ff_vec3 mean_albedo(const ff_stage *stage, const ff_item *floor) {
         if (item != floor && ff_item_casts_shadows(item)) {
             ff_vec3 sides = ff_subtract(item->bounds.max, item->bounds.min);
             double area = sides.x * sides.y + sides.y * sides.z + sides.z * sides.x;
-            sum = ff_add(sum, ff_scale(albedo_of(item), area));
+            sum = ff_add(sum, ff_scale(ff_rough_albedo(item), area));
             total += area;
         }
     }
@@ -45,7 +45,7 @@ ff_scenery ff_find_scenery(const ff_stage *stage, const ff_caster_bounds *caster
         ff_normalize(ff_cross(ff_affine_column(&floor->to_world, (casters->floor_axis + 1) % 3),
                               ff_affine_column(&floor->to_world, (casters->floor_axis + 2) % 3)));
     ff_vec3 to_things = ff_subtract(ff_box_centre(&casters->detail), ff_box_centre(&floor->bounds));
-    scenery.floor = albedo_of(floor);
+    scenery.floor = ff_rough_albedo(floor);
     scenery.floor_normal = ff_scale(normal, ff_dot(normal, to_things) < 0 ? -1 : 1);
     const ff_box *local = &floor->mesh->bounds;
     scenery.floor_point = ff_affine_point(

@@ -11,4 +11,6 @@ typedef struct {
     ff_vec3 floor_point;  // on that side
 } ff_scenery;
 
+// The mean base colour of an item.
+ff_vec3 ff_rough_albedo(const ff_item *item);
 ff_scenery ff_find_scenery(const ff_stage *stage, const ff_caster_bounds *casters);

@@ -22,6 +22,7 @@ static ff_view_record describe_view(const ff_shot *shot, const ff_frustum *whole
         .solid_alpha = shot->effects->solid_alpha,
         .ambient = ff_float3_at(stage->ambient),
         .environment_intensity = stage->environment.intensity,
+        .room_light = ff_float3_at(stage->environment.room_light),
         .daylight = 1 - stage->environment.enclosure,
         .panorama_rows =
             stage->environment.panorama ? (float)stage->environment.panorama->height : 0};

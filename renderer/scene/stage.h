@@ -48,7 +48,8 @@ typedef struct {
     const ff_texture *panorama; // NULL: an imported atlas, whose sharp level serves
     bool rgbp;                  // `atlas` holds RGBP bytes instead of half floats
     float intensity;
-    float enclosure; // from 0 to 1: how much less of its light bounces into view than in the open
+    float enclosure;      // from 0 in the open to 1 in a closed room
+    float room_light[3];  // what a white surface in view shows of it, bounced within a room
     ff_affine from_world; // turns a direction into the frame in which +Y is up and the image's
                           // centre is +X; holds `rotation` and the scene's `up`
 } ff_stage_environment;

@@ -4,7 +4,7 @@
 
 #include "renderer/views/exposure.h"
 
-// Sets the `enclosure` of the stage's environment, and turns that off if no light gets in. Rays
-// are cast only where the stage has something on most sides of the camera.
+// Sets the `enclosure` and the `room_light` of the stage's environment, and turns that off if no
+// light gets in. Rays are cast only where the stage has something on most sides of the camera.
 bool ff_find_enclosure(ff_workspace *workspace, const ff_sight *sight, ff_stage *stage,
                        ff_error *error);

@@ -82,15 +82,15 @@ real body_sky(IN(Openness) open) {
     return 1.0 - min(open.hidden * (1.0 - 0.5 * open.floor_share), 1.0);
 }
 
-// A room's light is spread evenly, and follows from its openings and not from what one surface sees.
-real within_room(real sky) {
-    const float SKY_OF_OPEN_ROOM = 0.2;
-    return mix(SKY_OF_OPEN_ROOM * VIEW.daylight, sky, VIEW.daylight * VIEW.daylight);
+// A room's bounced light follows from its openings and not from what one surface sees, so there
+// these estimates give way to VIEW.room_light.
+float outdoors() {
+    return VIEW.daylight * VIEW.daylight;
 }
 
 // What a mirror shows of the scene, which is mostly less enclosed than the mirror.
 vec3 mirrored_scenery(IN(Openness) open, vec3 albedo) {
-    return lit_body(open, scenery_albedo(open, albedo), within_room(sqrt(max(body_sky(open), 1e-3))));
+    return lit_body(open, scenery_albedo(open, albedo), sqrt(max(body_sky(open), 1e-3))) * outdoors();
 }
 
 // The irradiance. What is in the way is taken for half a large body and half a small wall, which
@@ -103,5 +103,5 @@ vec3 with_bounces(IN(Openness) open, vec3 albedo) {
     vec3 other = scenery_albedo(open, albedo);
     vec3 returned = albedo * (0.5 + 0.5 * open.hidden);
     vec3 wall = other * open.direct * (0.5 + returned) / max(1.0 - other * returned * open.hidden, 1e-3);
-    return open.direct + open.hidden * 0.5 * (wall + lit_body(open, other, within_room(body_sky(open))));
+    return open.direct + open.hidden * (0.5 * outdoors()) * (wall + lit_body(open, other, body_sky(open)));
 }

@@ -85,9 +85,10 @@ vec3 reflect_far_lobe(IN(Pbr) surface, vec3 mirrored, IN(Openness) open) {
     vec3 irradiance = far_irradiance(surface.normal);
     if (in_view(FF_OCCLUSION)) {
         vec3 albedo = surface.diffuse + surface.reflectance;
+        vec3 scenery = irradiance * mirrored_scenery(open, albedo) + VIEW.room_light;
         mirrored = mirrored * mix(vec3(open.mirror), open.direct, surface.roughness) +
-                   irradiance * mirrored_scenery(open, albedo) * mix(1.0 - open.mirror, open.hidden, surface.roughness);
-        irradiance *= with_bounces(open, albedo);
+                   scenery * mix(1.0 - open.mirror, open.hidden, surface.roughness);
+        irradiance = irradiance * with_bounces(open, albedo) + VIEW.room_light;
     }
     return surface.diffuse * irradiance + surface.reflectance * mirrored;
 }

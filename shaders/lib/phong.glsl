@@ -28,5 +28,5 @@ vec3 reflect_far_phong(IN(Phong) surface, IN(Openness) open) {
         radiance += surface.diffuse * (far_irradiance(surface.normal) - VIEW.ambient) +
                     surface.specular * mirrored * min(8.0 / (power + 4.0), 1.0);
     }
-    return radiance * with_bounces(open, surface.diffuse);
+    return radiance * with_bounces(open, surface.diffuse) + surface.diffuse * VIEW.room_light;
 }

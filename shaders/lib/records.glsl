@@ -29,8 +29,8 @@ struct ff_view_record {
     vec3 floor_color;
     float panorama_rows;
     vec4 floor_plane; // zero without a floor
-    vec3 unused;
-    float daylight;   // 1 minus the environment's enclosure
+    vec3 room_light;  // as in ff_stage_environment
+    float daylight;   // 1 minus its enclosure
     int sun_count;
     int lobe_rays;   // for each lobe that is shaded
     float first_ray; // a pixel's shadings take turns: this one has every `ray_step`th ray

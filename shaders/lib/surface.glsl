@@ -121,9 +121,9 @@ vec3 reflect_far_light(IN(Surface) surface, IN(Openness) open) {
     vec3 mirrored = in_material(FF_ANISOTROPY) ? stretched_far_light(surface) : mirrored_light(surface.base);
     vec3 radiance = reflect_far_lobe(surface.base, mirrored, open);
     if (in_material(FF_SHEEN)) {
+        vec3 arrives = with_bounces(open, surface.base.diffuse + surface.base.reflectance);
         radiance = radiance * through_sheen(surface) +
-                   surface.sheen * sheen_albedo(surface) * far_irradiance(surface.base.normal) *
-                       with_bounces(open, surface.base.diffuse + surface.base.reflectance);
+                   surface.sheen * sheen_albedo(surface) * (far_irradiance(surface.base.normal) * arrives + VIEW.room_light);
     }
     if (in_material(FF_CLEARCOAT)) {
         radiance = radiance * through_coat(surface) +

@@ -1,8 +1,9 @@
 """How much of the environment's light gets into a room at `best`."""
 
+import numpy as np
 import pytest
 from backends import ON_BOTH_BACKENDS
-from lighting_kit import best, bulb, grey_sky
+from lighting_kit import best, bulb, grey_sky, sky_directions
 from props import LAMBERT, lens
 
 pytestmark = ON_BOTH_BACKENDS
@@ -50,6 +51,26 @@ def test_a_rooms_light_follows_the_size_of_its_opening(ff, gap):
     opening = 4 * gap / 80
     expected = ALBEDO * opening / (1 - ALBEDO * (1 - opening))
     assert expected / 2 < light(ff, room(ff, gap)).mean() < expected * 2
+
+
+def test_a_slit_lets_in_its_share_of_the_light(ff):
+    """It is 5 cm wide beside the wall, and between black faces 5 cm deep, which pass √2 - 1."""
+    scene = room(ff, 0.1)
+    del scene["nodes"]["ball"]
+    opening = 4 * 0.05 / 80
+    least = ALBEDO**2 * opening * (2**0.5 - 1) / (1 - ALBEDO)
+    assert least / 2 < light(ff, scene).mean() < least * 2
+
+
+def test_a_sun_that_cannot_get_in_adds_nothing_to_a_room(ff):
+    """It is low behind the camera, where a high wall keeps it from the roof's opening."""
+    scene = room(ff, 0.5)
+    scene["nodes"]["z2"] = slab([0, 2, 2], [40, 6, 0.1])
+    dull = light(ff, scene).mean()
+    scene["environment"] = grey_sky(
+        ff, np.where(sky_directions() @ [0, 0.2, 0.98] > 0.995, 1000, 1)
+    )
+    assert light(ff, scene).mean() == pytest.approx(dull, rel=0.3)
 
 
 def test_a_room_is_no_brighter_from_under_its_opening(ff):
