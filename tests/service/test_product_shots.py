@@ -45,6 +45,19 @@ def test_automatic_exposure_passes_over_lamps_and_unlit_colour(ff):
     assert ff.draw({}, lens(), "color", exposure="auto").header["exposure"] == 1
 
 
+@pytest.mark.parametrize("quality", ["default", "traced"])
+def test_glass_alone_is_exposed_by_the_light_that_falls_on_it(ff, quality):
+    def exposure(**material):
+        scene = {"nodes": {"ball": {"shape": "sphere", "material": material}}}
+        request = {"scene": scene, "camera": {"width": 16, "height": 16}, "quality": quality}
+        request |= {"effects": {"exposure": "auto"}, "trace": {"samples": 1}}
+        return ff.frames(request)[0].header["exposure"]
+
+    assert exposure(roughness=0, transmission=1, thickness=1) == pytest.approx(
+        exposure(roughness=0), rel=0.02
+    )
+
+
 def test_automatic_exposure_counts_traced_bounces(ff):
     """Walls that reflect four fifths hold five times the light that a lamp gives them."""
     room = {
