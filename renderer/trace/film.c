@@ -29,16 +29,19 @@ float ff_film_typical_light(const ff_film *film) {
     for (int32_t top = 0; top < film->height; top += BLOCK) {
         for (int32_t left = 0; left < film->width; left += BLOCK) {
             double sum = 0;
-            int pixels = 0;
+            double covered = 0; // pixels
             for (int32_t y = top; y < FF_MIN(top + BLOCK, film->height); y++) {
-                for (int32_t x = left; x < FF_MIN(left + BLOCK, film->width); x++, pixels++) {
+                for (int32_t x = left; x < FF_MIN(left + BLOCK, film->width); x++) {
+                    covered += 1 - *ff_film_at(film, FF_FILM_OPEN, x, y);
                     for (int channel = 0; channel < 3; channel++) {
                         sum += *ff_film_at(film, FF_FILM_LIGHT + channel, x, y);
                     }
                 }
             }
-            logarithms += sum > 1e-8 ? log(sum / (3 * pixels)) : 0;
-            count += sum > 1e-8;
+            if (sum > 1e-8 && covered > 0) {
+                logarithms += log(sum / (3 * covered));
+                count++;
+            }
         }
     }
     return count ? (float)exp(logarithms / (double)count) : 1;

@@ -37,7 +37,7 @@ typedef struct {
 // `planes` has a bit for each. They start as zeros. False if there is no memory.
 bool ff_film_allocate(ff_film *film, int32_t width, int32_t height, uint32_t planes);
 void ff_film_free(ff_film *film);
-// The geometric mean of its light, over blocks that have any; else 1.
+// The geometric mean of its surfaces' light, over blocks that have any; else 1.
 float ff_film_typical_light(const ff_film *film);
 
 FF_INLINE float *ff_film_at(const ff_film *film, int plane, int32_t x, int32_t y) {

@@ -75,9 +75,12 @@ FF_INLINE void smooth_vector(const filter *self, bool guided, int channels, int3
                           (self->pixel_size[0] + self->pixel_size[1] * own.distance) +
                       1e-20F)
                : all(0);
+    // Where few paths find light, a black pixel without noise may only have had no luck.
+    const ints black = own.values[0] + own.values[1] + own.values[2] == 0;
+    const ints unsure = guided ? (own.noise > 0) | ((own.noise == 0) & black) : own.noise > 0;
     floats sums[COLORS + 1] = {all(0)};
     floats weights = all(0);
-    for (int down = -RADIUS; down <= RADIUS && bits_of(own.noise > 0); down++) {
+    for (int down = -RADIUS; down <= RADIUS && bits_of(unsure); down++) {
         const int32_t row = y + down * self->step;
         for (int across = -RADIUS; row >= 0 && row < film->height && across <= RADIUS; across++) {
             const int32_t column = x + across * self->step;
@@ -98,7 +101,7 @@ FF_INLINE void smooth_vector(const filter *self, bool guided, int channels, int3
             weights += weight;
         }
     }
-    const ints smoothed = (own.noise > 0) & (weights > 0);
+    const ints smoothed = unsure & (weights > 0);
     FF_UNROLL for (int at = 0; at < channels; at++) {
         store(ff_film_at(film, FF_FILM_SPARE + at, x, y),
               choose(smoothed, sums[at] / weights, own.values[at]));

@@ -124,11 +124,6 @@ struct Misses : Lights {
             add_to_sums(wave, slots_of(path, FF_SUM_OPEN), vec4(light, 0), chosen && direct);
             chosen = chosen && !direct;
         }
-        if (some(chosen && path.is(FF_PATH_UNGUIDED))) {
-            add_to_sums(wave, slots_of(path, FF_SUM_ALBEDO),
-                        vec4(path.guide_weight() * min(light, 1), 0),
-                        chosen && path.is(FF_PATH_UNGUIDED));
-        }
         if (some(chosen && aimed)) {
             light *= share_of(path.density, sky_density(path.ray.direction));
         }
@@ -136,12 +131,15 @@ struct Misses : Lights {
     }
 
     __attribute__((flatten)) void end_paths(const ff_keyed *chosen, uint32_t count) {
-        const Path path = read_paths(wave.paths, places_of(chosen, count), count);
+        Path path = read_paths(wave.paths, places_of(chosen, count), count);
         mask shadow = path.present && path.is(FF_PATH_SHADOW);
         if (some(shadow)) {
             add_to_sums(wave, path.slot, vec4(path.weight, 0), shadow && !path.is(FF_PATH_PROBE));
         }
         mask direct = path.present && path.is(FF_PATH_DIRECT);
+        // To the denoiser all that lies beyond glass or a mirror is white. Were it the sky's
+        // colour, the albedo would have the noise of which way each path took.
+        add_guides(wave, path, vec3(1), vec3(0), path.present && !shadow && !direct);
         mask open = tracing.shows_sky ? direct : path.present && path.is(FF_PATH_THROUGH);
         if (some(open)) {
             add_to_sums(wave, slots_of(path, FF_SUM_OPEN), vec4(0, 0, 0, 1), direct);

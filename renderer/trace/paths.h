@@ -39,11 +39,6 @@ struct Path {
         return counts & (ONE_BOUNCE - 1);
     }
 
-    // For the denoiser's albedo, which must not have the noise of wavelengths.
-    vec3 guide_weight() const {
-        return select(is(FF_PATH_DISPERSED), vec3((weight.x + weight.y + weight.z) / 3), weight);
-    }
-
     void set(int32_t flag, mask where) {
         flags |= where.lanes & flag;
     }
@@ -170,6 +165,20 @@ FF_INLINE void add_to_sums(ff_wave &wave, ints slots, const vec4 &value, mask ch
 
 FF_INLINE void add_light(ff_wave &wave, const Path &path, const vec3 &light, mask chosen) {
     add_to_sums(wave, slots_of(path, FF_SUM_LIGHT), vec4(path.weight * light, 0), chosen);
+}
+
+// Of the paths that have yet to add to the albedo and the normal.
+FF_INLINE void add_guides(ff_wave &wave, Path &path, const vec3 &albedo, const vec3 &normal,
+                          mask chosen) {
+    chosen = chosen && path.is(FF_PATH_UNGUIDED);
+    if (some(chosen)) {
+        const real grey = (path.weight.x + path.weight.y + path.weight.z) / 3;
+        // The albedo must not have the noise of wavelengths.
+        const vec3 weight = select(path.is(FF_PATH_DISPERSED), vec3(grey), path.weight);
+        add_to_sums(wave, slots_of(path, FF_SUM_ALBEDO), vec4(weight * albedo, 0), chosen);
+        add_to_sums(wave, slots_of(path, FF_SUM_NORMAL), vec4(normal * grey, grey), chosen);
+        path.clear(FF_PATH_UNGUIDED, chosen);
+    }
 }
 
 // Adds `light` to the slots if the ray is clear.

@@ -34,23 +34,12 @@ struct Bouncer : Scatterer {
                       emission() * through_coat(surface));
     }
 
-    void add_guides(Path &path, const vec3 &albedo, const vec3 &normal, mask chosen) {
-        chosen = chosen && path.is(FF_PATH_UNGUIDED);
-        if (some(chosen)) {
-            add_to_sums(wave, slots_of(path, FF_SUM_ALBEDO), vec4(path.guide_weight() * albedo, 0),
-                        chosen);
-            add_to_sums(wave, slots_of(path, FF_SUM_NORMAL),
-                        vec4(normal * (total(path.weight) / 3), 0), chosen);
-            path.clear(FF_PATH_UNGUIDED, chosen);
-        }
-    }
-
     void end_at_unlit(Hit &hit, const vec3 &color) {
         Path &path = hit.path;
         mask direct = path.is(FF_PATH_DIRECT);
         add_to_sums(wave, slots_of(path, FF_SUM_UNLIT), vec4(color, 1), path.present && direct);
         add_light(wave, path, color, path.present && !direct);
-        add_guides(path, min(color, 1), hit.face, path.present && !direct);
+        add_guides(wave, path, min(color, 1), hit.face, path.present && !direct);
     }
 
     // Hides the step in the light where a smooth mesh's faces turn from a small source (Chiang and
@@ -239,7 +228,7 @@ struct Bouncer : Scatterer {
                                 : select(lobes.facets[lobe].sharp, total(lobes.albedos[lobe]), 0);
             }
         }
-        add_guides(hit.path, albedo, lobes.surface.base.normal,
+        add_guides(wave, hit.path, albedo, lobes.surface.base.normal,
                    hit.path.present && mirrored <= mostly * total(albedo));
     }
 

@@ -172,8 +172,10 @@ static void write_pixel(const pixel *self) {
     write_noise(self, FF_FILM_LOST_NOISE, grey(ground) > 0,
                 lost_share(half_of(self, FF_SUM_GROUND, 0), half_of(self, FF_SUM_ARRIVED, 0)) -
                     lost_share(half_of(self, FF_SUM_GROUND, 1), half_of(self, FF_SUM_ARRIVED, 1)));
-    write_planes(self, FF_FILM_ALBEDO, 3, albedo);
+    // Past glass the paths' weights are partly chance, which this takes out of the albedo.
     const quad normal = mean_of(self, FF_SUM_NORMAL);
+    const float covered = FF_MAX(1 - open[3] - unlit[3], 0);
+    write_planes(self, FF_FILM_ALBEDO, 3, albedo * (covered / FF_MAX(normal[3], 1e-9F)));
     write_planes(self, FF_FILM_NORMAL, 3, normal / FF_MAX(sqrtf(grey(normal * normal)), 1e-9F));
     write_planes(self, FF_FILM_DISTANCE, 1, (quad){albedo[3] / FF_MAX(1 - open[3], least)});
 }

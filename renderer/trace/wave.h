@@ -27,7 +27,7 @@ enum {
     FF_SUM_GROUND,  // the light that would reach the ground
     FF_SUM_ARRIVED, // and that which does
     FF_SUM_ALBEDO,  // of the first surface that is no mirror or clear glass; and the camera's depth
-    FF_SUM_NORMAL,  // of that surface
+    FF_SUM_NORMAL,  // of that surface; and the weight of the paths in these two sums
     FF_SUMS
 };
 

@@ -79,6 +79,25 @@ def test_denoising_beats_three_times_the_samples(ff):
     assert denoised.mean() == pytest.approx(truth.mean(), rel=0.01)
 
 
+def test_denoising_leaves_no_black_patches_where_few_paths_find_light(ff):
+    """Only one in a hundred that leave the wall meets the unlit sign behind the camera."""
+    sign = panel(-8, 1.8, material=flat([1, 1, 1]) | {"double_sided": True})
+    scene = {"nodes": {"wall": panel(2, material=LAMBERT), "sign": sign}}
+    camera = lens(48, 48, fov_y=5)
+    assert (traced(ff, scene, camera, samples=2)["hdr"] == 0).mean() > 0.9
+    assert traced(ff, scene, camera, samples=2, denoise=True)["hdr"].min() > 0
+
+
+def test_denoising_smooths_the_sky_that_glass_mirrors(ff):
+    """Paths mirror the sky or pass by chance, and the pane is equally bright all over."""
+    scene = {"nodes": {"pane": panel(2, material=GLASS | {"ior": 2.5})}, "ambient": [0.5] * 3}
+    rough, smooth = (
+        traced(ff, scene, lens(32, 32, fov_y=1), samples=8, denoise=denoise)["hdr"]
+        for denoise in (False, True)
+    )
+    assert smooth.std() < rough.std() / 3
+
+
 def test_a_denoiser_that_is_named_must_load(tmp_path):
     with Daemon(tmp_path, env=os.environ | {"FARFRAME_DENOISER": "/absent.so"}) as daemon:
         reply = daemon.request("POST", "/v1/render", request({}, lens(), denoise=True))
