@@ -20,6 +20,7 @@ enum {
     MOST_IDLE_HANDLES = 32,
     MOST_TRIES = 8,
     TRYING_SECONDS = 8,
+    SMALL_BODY_BYTES = 1 << 20,
     PAUSE_SECONDS = 1
 };
 
@@ -172,6 +173,7 @@ static bool try_once(ff_bucket *bucket, CURL *curl, const ff_bucket_call *call,
         return ff_fail_errno(error, "cannot keep what the store sent");
     }
     struct curl_slist *headers = NULL;
+    transfer->status = 0;
     bool tried =
         sign(bucket, curl, call, &headers, error) && ff_transfer_run(curl, transfer, error);
     curl_off_t size = 0;
@@ -179,6 +181,13 @@ static bool try_once(ff_bucket *bucket, CURL *curl, const ff_bucket_call *call,
     object->size = call->content ? call->content->size : (uint64_t)size;
     copy_header(curl, "ETag", object->etag, sizeof object->etag);
     copy_header(curl, NOTE_HEADER, object->note, sizeof object->note);
+    char region[64];
+    copy_header(curl, "x-amz-bucket-region", region, sizeof region);
+    if (*region && strcmp(region, ff_aws_region()) != 0 &&
+        (transfer->status == 301 || transfer->status == 400)) {
+        snprintf(transfer->cause, sizeof transfer->cause,
+                 "the bucket is in %s, and AWS_REGION is %.63s", region, ff_aws_region());
+    }
     curl_easy_reset(curl);
     curl_slist_free_all(headers);
     return tried;
@@ -191,9 +200,30 @@ static bool is_passing(const ff_transfer *transfer) {
            strcmp(transfer->code, "RequestTimeout") == 0;
 }
 
+static bool has_changed_nothing(const ff_transfer *transfer) {
+    long status = transfer->status;
+    return (status >= 300 && status < 500) || status == 501 || status == 507;
+}
+
+// The others concern one object, which is no reason to pause the calls for all.
+static bool is_outage(const ff_transfer *transfer) {
+    return is_passing(transfer) && transfer->status != 409 && transfer->status != 500;
+}
+
+static ff_code code_of_refusal(const ff_transfer *transfer) {
+    if (transfer->status == 507 || strstr(transfer->code, "Quota")) {
+        return FF_ERR_DISK_FULL;
+    }
+    return transfer->status == 413 || strcmp(transfer->code, "EntityTooLarge") == 0
+               ? FF_ERR_TOO_LARGE
+               : FF_ERR_BUSY;
+}
+
+// A proxy that has lost its server may answer 404 too, but not with S3's code. HEAD gets no code.
 static bool judge(const ff_bucket *bucket, const ff_bucket_call *call, const ff_transfer *transfer,
                   ff_object *object, ff_error *error) {
-    bool absent = transfer->status == 404 && strcmp(transfer->code, "NoSuchBucket") != 0;
+    bool absent = transfer->status == 404 &&
+                  (*call->method == 'H' || strcmp(transfer->code, "NoSuchKey") == 0);
     if (transfer->status / 100 == 2) {
         object->outcome = FF_OBJECT_DONE;
     } else if (transfer->status == 304) {
@@ -203,11 +233,8 @@ static bool judge(const ff_bucket *bucket, const ff_bucket_call *call, const ff_
     } else if (absent && *call->method != 'P') {
         object->outcome = FF_OBJECT_ABSENT;
     } else {
-        return ff_fail(error,
-                       transfer->status == 507 || strstr(transfer->code, "Quota") ? FF_ERR_DISK_FULL
-                                                                                  : FF_ERR_BUSY,
-                       "the store %s %s: %s", bucket->url,
-                       is_passing(transfer) ? "cannot be reached" : "refuses", transfer->cause);
+        return ff_fail(error, code_of_refusal(transfer), "the store %s %s: %s", bucket->url,
+                       is_outage(transfer) ? "cannot be reached" : "refuses", transfer->cause);
     }
     return true;
 }
@@ -245,31 +272,43 @@ static void end_call(ff_bucket *bucket, CURL *curl, const ff_error *outage) {
     curl_easy_cleanup(curl);
 }
 
+// A kept connection can die without a word, so a small call soon tries another. There is always a
+// second try, however long the first took: it tells what became of a write.
 static bool send_to(ff_bucket *bucket, const ff_buffer *url, const ff_bucket_call *call,
                     ff_object *object, ff_error *error) {
     int tries = 0;
+    object->in_doubt = object->denied = false;
     CURL *curl = !url->failed || ff_fail_memory(error) ? begin_call(bucket, &tries, error) : NULL;
     if (!curl) {
         return false;
     }
-    ff_transfer transfer = {call->method,         (const char *)url->data, call->body,
-                            &bucket->interrupted, call->content,           call->file};
+    ff_transfer transfer = {call->method,
+                            (const char *)url->data,
+                            call->body,
+                            &bucket->interrupted,
+                            call->content,
+                            call->file,
+                            .impatient =
+                                tries > 1 && !call->file && call->body.size <= SMALL_BODY_BYTES};
     const double end = ff_monotonic_seconds() + TRYING_SECONDS;
     bool tried = true;
-    bool may_have_landed = false;
-    for (int try = 0;
-         (tried = try_once(bucket, curl, call, &transfer, object, error)) && is_passing(&transfer);
-         try++) {
-        may_have_landed |= transfer.sent;
-        if (try + 1 == tries || bucket->interrupted || ff_monotonic_seconds() > end) {
+    int turned_away = 0;
+    for (int try = 0;; try++) {
+        tried = try_once(bucket, curl, call, &transfer, object, error);
+        turned_away += has_changed_nothing(&transfer);
+        if (!tried || !is_passing(&transfer) || try + 1 == tries || bucket->interrupted ||
+            (try > 0 && ff_monotonic_seconds() > end)) {
             break;
         }
+        transfer.impatient = false;
         ff_back_off(try);
     }
     bool answered = tried && judge(bucket, call, &transfer, object, error);
     end_call(bucket, curl,
-             !answered && error->code == FF_ERR_BUSY && is_passing(&transfer) ? error : NULL);
-    if (!answered && may_have_landed &&
+             !answered && error->code == FF_ERR_BUSY && is_outage(&transfer) ? error : NULL);
+    object->in_doubt = transfer.sends > turned_away;
+    object->denied = transfer.status == 403;
+    if (!answered && object->in_doubt &&
         (call->if_match || (call->if_none_match && *call->method == 'P'))) {
         ff_error_set(error, error->code, FF_UNKNOWN_WRITE "%s", error->detail);
     }
@@ -301,24 +340,27 @@ bool ff_bucket_swap(ff_bucket *bucket, const char *key, const ff_object *before,
 
 typedef struct {
     size_t start; // of the name in a key
-    ff_buffer *name;
-    uint64_t size;
+    ff_buffer *cursor;
     ff_key_visitor *visit;
     void *context;
+    ff_buffer name;
+    uint64_t size;
     bool is_listing, truncated, failed;
 } page_reader;
 
 static void read_page(void *context, const char *element, const char *text) {
     page_reader *page = context;
     if (strcmp(element, "Key") == 0) {
-        ff_buffer_truncate(page->name, 0);
-        ff_buffer_append_text(page->name, text + FF_MIN(page->start, strlen(text)));
+        ff_buffer_truncate(&page->name, 0);
+        ff_buffer_append_text(&page->name, text + FF_MIN(page->start, strlen(text)));
     } else if (strcmp(element, "Size") == 0) {
         page->size = strtoull(text, NULL, 10);
-    } else if (strcmp(element, "Contents") == 0 && page->name->size > 0) {
-        page->failed |= !page->visit(page->context, (const char *)page->name->data, page->size);
+    } else if (strcmp(element, "Contents") == 0 && page->name.size > 0) {
+        page->failed |= !page->visit(page->context, (const char *)page->name.data, page->size);
     } else if (strcmp(element, "IsTruncated") == 0) {
         page->truncated = strcmp(text, "true") == 0;
+    } else if (strcmp(element, "NextContinuationToken") == 0) {
+        ff_buffer_append_text(page->cursor, text);
     }
     page->is_listing = strcmp(element, "ListBucketResult") == 0;
 }
@@ -333,24 +375,32 @@ static void append_parameter(ff_buffer *url, const char *name, const ff_bucket *
 }
 
 // The parameters are in the order of their names, as older libcurls need for the signature.
-bool ff_bucket_list(ff_bucket *bucket, const char *folder, ff_buffer *after, ff_key_visitor *visit,
-                    void *context, ff_error *error) {
+bool ff_bucket_list(ff_bucket *bucket, const char *folder, const char *after, ff_buffer *cursor,
+                    ff_key_visitor *visit, void *context, ff_error *error) {
     ff_buffer url = {0};
-    ff_buffer_printf(&url, "%s?list-type=2", (const char *)bucket->root.data);
-    append_parameter(&url, "prefix", bucket, folder, "");
-    if (after->size > 0) {
-        append_parameter(&url, "start-after", bucket, folder, (const char *)after->data);
+    ff_buffer_printf(&url, "%s?", (const char *)bucket->root.data);
+    if (cursor->size > 0) {
+        ff_buffer_append_text(&url, "continuation-token=");
+        ff_append_encoded(&url, (const char *)cursor->data, false);
+        ff_buffer_append_text(&url, "&");
     }
+    ff_buffer_append_text(&url, "list-type=2");
+    append_parameter(&url, "prefix", bucket, folder, "");
+    if (*after && cursor->size == 0) {
+        append_parameter(&url, "start-after", bucket, folder, after);
+    }
+    ff_buffer_truncate(cursor, 0);
     ff_buffer content = {0};
     ff_object object;
-    page_reader page = {bucket->prefix.size + strlen(folder) + 1, after, .visit = visit,
-                        .context = context};
+    page_reader page = {bucket->prefix.size + strlen(folder) + 1, cursor, visit, context};
     bool listed =
         send_to(bucket, &url, &(ff_bucket_call){"GET", .content = &content}, &object, error) &&
-        ((ff_xml_visit(ff_buffer_bytes(&content), read_page, &page) && page.is_listing) ||
+        ((ff_xml_visit(ff_buffer_bytes(&content), read_page, &page) && page.is_listing &&
+          (!page.truncated || cursor->size > 0)) ||
          ff_fail(error, FF_ERR_BUSY, "the store %s does not list its objects", bucket->url)) &&
-        ((!page.failed && !after->failed) || ff_fail_memory(error));
-    ff_buffer_truncate(after, page.truncated ? after->size : 0);
+        ((!page.failed && !page.name.failed && !cursor->failed) || ff_fail_memory(error));
+    ff_buffer_truncate(cursor, page.truncated ? cursor->size : 0);
+    ff_buffer_free(&page.name);
     ff_buffer_free(&content);
     ff_buffer_free(&url);
     return listed;

@@ -45,6 +45,9 @@ typedef struct {
     uint64_t size;
     char etag[FF_ETAG_SIZE];
     char note[FF_OBJECT_NOTE_SIZE];
+    // These two are set even if the call fails.
+    bool in_doubt; // after a failure or a conflict: one of the tries may have been applied
+    bool denied;   // the keys may not do this
 } ff_object;
 
 bool ff_bucket_send(ff_bucket *bucket, const ff_bucket_call *call, ff_object *object,
@@ -56,10 +59,10 @@ bool ff_bucket_swap(ff_bucket *bucket, const char *key, const ff_object *before,
 // Returns false if there is no memory.
 typedef bool ff_key_visitor(void *context, const char *name, uint64_t size);
 
-// Visits a page of the objects in a folder, in byte order, whose names come after `after`. That is
-// then the last name of the page, or empty if no page follows.
-bool ff_bucket_list(ff_bucket *bucket, const char *folder, ff_buffer *after, ff_key_visitor *visit,
-                    void *context, ff_error *error);
+// Visits a page of the objects in a folder, in byte order, whose names come after `after`. `cursor`
+// is empty for the first page and after the last. Any page may have no objects.
+bool ff_bucket_list(ff_bucket *bucket, const char *folder, const char *after, ff_buffer *cursor,
+                    ff_key_visitor *visit, void *context, ff_error *error);
 
 // Sleeps for a random time that doubles with each try, from 0.
 void ff_back_off(int try);

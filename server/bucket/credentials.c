@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "protocol/base/maths.h"
 #include "server/bucket/xml.h"
 #include "server/system/io.h"
 
@@ -62,9 +63,11 @@ static bool take_lent_keys(ff_credentials *credentials, ff_bytes reply) {
         return false;
     }
     time_t now = time(NULL);
+    pthread_mutex_lock(&credentials->mutex);
     credentials->keys = keys;
     credentials->end = timegm(&time_of_end);
     credentials->renewal = now + (credentials->end - now) / 2;
+    pthread_mutex_unlock(&credentials->mutex);
     return true;
 }
 
@@ -99,14 +102,15 @@ bool ff_credentials_get(ff_credentials *credentials, const atomic_bool *interrup
                copy_variable("AWS_SESSION_TOKEN", false, keys->session, sizeof keys->session,
                              error);
     }
+    // While one call renews keys that still hold, the others go on with them.
     pthread_mutex_lock(&credentials->mutex);
     time_t now = time(NULL);
-    bool usable = now < credentials->renewal && now < credentials->end;
-    if (!usable) {
-        credentials->renewal = now + RETRY_SECONDS;
-        usable =
-            borrow(credentials, token_path, role, interrupted, error) || now < credentials->end;
-    }
+    bool is_due = now >= FF_MIN(credentials->renewal, credentials->end);
+    credentials->renewal = is_due ? now + RETRY_SECONDS : credentials->renewal;
+    pthread_mutex_unlock(&credentials->mutex);
+    bool borrowed = is_due && borrow(credentials, token_path, role, interrupted, error);
+    pthread_mutex_lock(&credentials->mutex);
+    bool usable = !is_due || borrowed || time(NULL) < credentials->end;
     *keys = credentials->keys;
     pthread_mutex_unlock(&credentials->mutex);
     return usable;

@@ -11,6 +11,7 @@
 enum {
     CONNECT_SECONDS = 3,
     SILENT_SECONDS = 10,
+    IMPATIENT_SECONDS = 3,
     MOST_COMPLAINT_BYTES = 64 << 10,
     MOST_CONTENT_BYTES = 1 << 30
 };
@@ -18,6 +19,7 @@ enum {
 typedef struct {
     CURL *curl;
     ff_transfer *transfer;
+    double started_at;
     ff_buffer complaint;
     int failure; // an errno
 } receiver;
@@ -40,16 +42,28 @@ static size_t receive(char *data, size_t one, size_t size, void *context) {
     return self->failure ? 0 : size;
 }
 
-static int is_interrupted(void *flag, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
-                          curl_off_t sent) {
+static int is_given_up(void *context, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
+                       curl_off_t sent) {
     (void)to_get;
-    (void)got;
     (void)to_send;
     (void)sent;
-    return *(const atomic_bool *)flag;
+    const receiver *self = context;
+    return *self->transfer->interrupted ||
+           (self->transfer->impatient && got == 0 &&
+            ff_monotonic_seconds() > self->started_at + IMPATIENT_SECONDS);
 }
 
-static void set_options(CURL *curl, const ff_transfer *transfer, receiver *into) {
+// libcurl repeats a request by itself if a connection that it had kept turns out to be closed.
+static int count_send(void *sends, char *peer, char *own, int peer_port, int own_port) {
+    (void)peer;
+    (void)own;
+    (void)peer_port;
+    (void)own_port;
+    ++*(int *)sends;
+    return CURL_PREREQFUNC_OK;
+}
+
+static void set_options(CURL *curl, ff_transfer *transfer, receiver *into) {
     curl_easy_setopt(curl, CURLOPT_URL, transfer->url);
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "farframe/" FF_VERSION);
@@ -57,9 +71,11 @@ static void set_options(CURL *curl, const ff_transfer *transfer, receiver *into)
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)SILENT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, count_send);
+    curl_easy_setopt(curl, CURLOPT_PREREQDATA, &transfer->sends);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_interrupted);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer->interrupted);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_given_up);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, into);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, into);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, transfer->method);
@@ -76,12 +92,9 @@ static void set_options(CURL *curl, const ff_transfer *transfer, receiver *into)
 }
 
 bool ff_transfer_run(CURL *curl, ff_transfer *transfer, ff_error *error) {
-    receiver into = {curl, transfer};
+    receiver into = {curl, transfer, ff_monotonic_seconds()};
     set_options(curl, transfer, &into);
     CURLcode result = curl_easy_perform(curl);
-    long request_size = 0;
-    curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &request_size);
-    transfer->sent = request_size > 0;
     transfer->status = 0;
     *transfer->code = '\0';
     if (result == CURLE_OK) {

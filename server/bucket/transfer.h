@@ -13,9 +13,10 @@ typedef struct {
     // Where the body of a 2xx goes: it is appended to `content` or else to `file`, or dropped.
     ff_buffer *content;
     const int *file;
+    bool impatient; // gives up if the reply does not begin soon
 
     long status;                    // 0 if no whole reply came
-    bool sent;                      // the request may have reached the server
+    int sends;                      // grows each time that it may have reached the server
     char cause[FF_DETAIL_SIZE / 2]; // what went wrong, unless the status is 2xx
     char code[64];                  // of an error reply, such as NoSuchKey
 } ff_transfer;

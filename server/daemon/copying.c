@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "server/bucket/bucket.h"
 #include "server/daemon/options.h"
@@ -25,6 +26,12 @@ static bool open_store(const char *place, const char *scratch, bool must_exist, 
                          store, error);
 }
 
+static bool check_place(const char *place, ff_error *error) {
+    return ff_is_bucket_url(place) || !strstr(place, "://") ||
+           ff_fail(error, FF_ERR_INVALID_VALUE,
+                   "\"%.200s\" is neither a directory nor s3://BUCKET/PREFIX", place);
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
     (void)status;
     (void)kind;
@@ -34,6 +41,9 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 bool ff_run_copy(const char *from, const char *to, ff_error *error) {
     enum { OPEN_FOLDERS = 4 };
+    if (!check_place(from, error) || !check_place(to, error)) {
+        return false;
+    }
     char scratch[PATH_MAX];
     const char *temporary = ff_variable("TMPDIR");
     snprintf(scratch, sizeof scratch, "%s/farframe-copy-XXXXXX", temporary ? temporary : "/tmp");

@@ -8,11 +8,12 @@
 #include "server/system/io.h"
 
 #define UPLOADS_FOLDER "uploads"
+#define DELETING "deleting"
 
 enum { MOST_ROUNDS = 16 };
 
-// Three lines: the upload's token, the origin and the description. Anything after them means that a
-// deletion has begun.
+// Three lines: the upload's token, the origin and the description. A fourth says that a deletion
+// has begun, or has been called off.
 typedef struct {
     ff_store_path key, upload_key;
     ff_object object;
@@ -154,13 +155,19 @@ bool ff_bucket_add_asset(ff_store *store, const char *id, const char *folder, bo
     return there || *created;
 }
 
-// `token` is NULL to take the mark away.
-static bool mark(ff_store *store, record *own, const char *token, bool *overtaken,
-                 ff_error *error) {
-    ff_buffer_truncate(&own->content, own->ends[2]);
-    if (token) {
-        ff_buffer_printf(&own->content, "deleting %s", token);
+// An ETag is a digest of the content. Without a new token, an earlier one would come back, and with
+// it the condition of a write that is still under way.
+static bool set_mark(ff_store *store, record *own, bool marked, bool *overtaken, ff_error *error) {
+    const char *last_line = (const char *)own->content.data + own->ends[2];
+    if ((strncmp(last_line, DELETING, strlen(DELETING)) == 0) == marked) {
+        return true;
     }
+    ff_token token;
+    if (!ff_hex_random(token.text, FF_TOKEN_LENGTH, error)) {
+        return false;
+    }
+    ff_buffer_truncate(&own->content, own->ends[2]);
+    ff_buffer_printf(&own->content, "%s %s", marked ? DELETING : "kept", token.text);
     return ff_object_replace(store, own->key.text, &own->object, &own->content, overtaken, error);
 }
 
@@ -170,31 +177,29 @@ bool ff_bucket_keep_asset(ff_store *store, const char *id, ff_error *error) {
     bool overtaken = true;
     for (int round = 0; overtaken && round < MOST_ROUNDS; round++) {
         overtaken = false;
-        kept = read_record(store, id, &own, error) &&
-               (own.content.size == own.ends[2] || mark(store, &own, NULL, &overtaken, error));
+        kept =
+            read_record(store, id, &own, error) && set_mark(store, &own, false, &overtaken, error);
     }
     ff_buffer_free(&own.content);
     return kept;
 }
 
 // A scene's writer claims and then looks at the record; this marks the record and then looks at the
-// claims. So one of the two sees the other. A mark that is left behind does no harm.
+// claims. So one of the two sees the other. A mark that is left behind does no harm, and one
+// that is there already serves this deletion too.
 bool ff_bucket_delete_asset(ff_store *store, const char *id, ff_error *error) {
     record own = {0};
     bool deleted = false;
     bool overtaken = true;
     for (int round = 0; overtaken && round < MOST_ROUNDS; round++) {
-        ff_token token;
         overtaken = false;
         if (round > 0) {
             ff_back_off(round);
         }
-        deleted = ff_hex_random(token.text, FF_TOKEN_LENGTH, error) &&
-                  read_record(store, id, &own, error) &&
-                  mark(store, &own, token.text, &overtaken, error) &&
-                  ff_bucket_settle_claims(store, error) &&
-                  ff_scenes_check_unused(store, id, error) &&
-                  ff_object_replace(store, own.key.text, &own.object, NULL, &overtaken, error);
+        deleted =
+            read_record(store, id, &own, error) && set_mark(store, &own, true, &overtaken, error) &&
+            ff_bucket_settle_claims(store, error) && ff_scenes_check_unused(store, id, error) &&
+            ff_object_replace(store, own.key.text, &own.object, NULL, &overtaken, error);
     }
     if (deleted) {
         ff_object_discard(store, own.upload_key.text);

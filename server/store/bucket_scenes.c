@@ -50,7 +50,7 @@ bool ff_bucket_catch_up(ff_held_scene *held, ff_error *error) {
     }
     const ff_buffer *content = &held->content;
     if (content->size < FF_MAX(state->size, sizeof state->head) ||
-        memcmp(content->data, state->head, sizeof state->head) != 0) {
+        memcmp(content->data + state->head_at, state->head, sizeof state->head) != 0) {
         ff_scene_state_rewind(state);
     }
     if (!ff_scene_log_replay(
@@ -161,12 +161,12 @@ static bool add_if_claim(void *listing, const char *name, uint64_t size) {
 
 bool ff_bucket_settle_claims(ff_store *store, ff_error *error) {
     ff_listing claims = {0};
-    ff_buffer after = {0};
+    ff_buffer cursor = {0};
     bool settled;
     do {
         settled =
-            ff_bucket_list(store->bucket, CLAIMS_FOLDER, &after, add_if_claim, &claims, error);
-    } while (settled && after.size > 0);
+            ff_bucket_list(store->bucket, CLAIMS_FOLDER, "", &cursor, add_if_claim, &claims, error);
+    } while (settled && cursor.size > 0);
     for (size_t at = 0; settled && at < claims.names.count; at++) {
         settled = outdate(store, claims.names.items[at] + FF_TOKEN_LENGTH + 1, error);
         if (settled) {
@@ -174,7 +174,7 @@ bool ff_bucket_settle_claims(ff_store *store, ff_error *error) {
                               ff_path_format(CLAIMS_FOLDER "/%s", claims.names.items[at]).text);
         }
     }
-    ff_buffer_free(&after);
+    ff_buffer_free(&cursor);
     ff_listing_free(&claims);
     return settled;
 }

@@ -40,6 +40,16 @@ static bool copy_asset(const copying *self, const char *id, ff_error *error) {
     return copied;
 }
 
+// After FF_ERR_NOT_FOUND. An asset may have been deleted since the listing.
+static bool check_gone(const copying *self, const char *id, ff_error *error) {
+    return ff_asset_check(self->from, id, error)
+               ? ff_fail(
+                     error, FF_ERR_INTERNAL,
+                     "asset %s is damaged: a part of it is missing. Delete it, and upload it again",
+                     id)
+               : error->code == FF_ERR_NOT_FOUND;
+}
+
 static bool copy_assets(const copying *self, bool counts_present, ff_error *error) {
     ff_listing ids = {0};
     bool fine = self->from->storage->list_assets(self->from, FF_WHOLE_LISTING, &ids, error);
@@ -47,10 +57,10 @@ static bool copy_assets(const copying *self, bool counts_present, ff_error *erro
         const char *id = ids.names.items[at];
         bool present = ff_is_asset_id(id) && ff_asset_check(self->to, id, error);
         self->totals->present += present && counts_present;
-        // One may have been deleted since the listing.
         fine = !ff_is_asset_id(id) || present ||
                (error->code == FF_ERR_NOT_FOUND &&
-                (copy_asset(self, id, error) || error->code == FF_ERR_NOT_FOUND));
+                (copy_asset(self, id, error) ||
+                 (error->code == FF_ERR_NOT_FOUND && check_gone(self, id, error))));
     }
     ff_listing_free(&ids);
     return fine;

@@ -37,7 +37,8 @@ static bool fail_to(const char *verb, const char *name, ff_error *error) {
 static off_t unread_bytes(int file, const ff_scene_state *state) {
     char head[FF_RECORD_HEAD];
     struct stat status;
-    bool same = state->size > 0 && pread(file, head, sizeof head, 0) == sizeof head &&
+    bool same = state->size > 0 &&
+                pread(file, head, sizeof head, (off_t)state->head_at) == sizeof head &&
                 memcmp(head, state->head, sizeof head) == 0 && fstat(file, &status) == 0;
     return same ? status.st_size - (off_t)state->size : -1;
 }

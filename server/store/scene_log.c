@@ -46,10 +46,11 @@ void ff_scene_log_patch(ff_buffer *record, const ff_revision *revision, const cJ
 
 void ff_scene_state_advance(ff_scene_state *state, ff_bytes record, ff_scene *scene) {
     if (state->size == 0) {
-        memcpy(state->head, record.data, FF_RECORD_HEAD);
         state->snapshot_size = record.size;
         state->renumbers = !memchr(record.data, '\t', record.size);
     }
+    memcpy(state->head, record.data, FF_RECORD_HEAD);
+    state->head_at = state->size;
     state->size += record.size;
     memcpy(state->revision.text, record.data + REVISION_AT, FF_REVISION_LENGTH);
     ff_scene_release(&state->scene);

@@ -16,7 +16,10 @@ enum { FF_CHECKSUM_LENGTH = 16, FF_RECORD_HEAD = FF_CHECKSUM_LENGTH + FF_REVISIO
 typedef struct {
     ff_scene *scene; // a reference
     ff_revision revision;
-    char head[FF_RECORD_HEAD]; // the file's first bytes, which no other file has
+    // The start of the last record, and its place. A file that has it there has all before it too.
+    // The first record would not do, since a restored backup begins as the file that it replaced.
+    char head[FF_RECORD_HEAD];
+    size_t head_at;
     size_t snapshot_size;
     size_t size;             // of the records that were read
     double patch_seconds;    // that the patches took to apply

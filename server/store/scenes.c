@@ -79,13 +79,16 @@ bool ff_store_scene_is_at(ff_store *store, const char *name, const ff_revision *
     return same;
 }
 
-// Reading under the lock means that no reader sees a record whose flush may yet fail.
+// Reading under the lock means that no reader sees a record whose flush may yet fail. Those that
+// wait for the lock share any look at a bucket that began after they did.
 ff_scene *ff_store_get_scene(ff_store *store, const char *name, ff_revision *revision,
                              ff_error *error) {
+    const double start = ff_monotonic_seconds();
     ff_scene *scene = ff_store_peek_scene(store, name, revision);
     ff_held_scene held = {store, name, -1};
     if (!scene && check_may_exist(name, error) &&
         ff_lock_scene_to_read(&store->directory, name, &held.lock, error) &&
+        !(scene = recall(store, name, ff_monotonic_seconds() - start, revision)) &&
         catch_up(&held, error)) {
         scene = ff_scene_retain(held.state.scene);
         *revision = held.state.revision;
