@@ -12,10 +12,14 @@ typedef struct {
 
 enum { TYPE_TEXT, EXTENSION_TEXT, FIRST_WARNING };
 
+// A larger file is neither kept nor shared, since both would copy it.
+enum { MOST_BYTES = 32 << 20 };
+
 // Of the calls for one picture, the first looks for it and draws it while the others wait.
 typedef struct picture {
     ff_call *call;
     ff_render_key key;
+    bool is_drawing;
     struct picture *next, **last_link;
 } picture;
 
@@ -75,10 +79,23 @@ static bool keep(ff_call *call) {
 
 static void lead(picture *self);
 
-// The next of those that wait takes this one's place.
+// NULL when no more wait.
+static ff_call *take_waiting(picture *self) {
+    picture *first = self->next;
+    self->next = first ? first->next : NULL;
+    self->last_link = self->next ? self->last_link : &self->next;
+    return first ? first->call : NULL;
+}
+
+// If the drawing failed, those that wait fail with it: one after the other, each would take as long
+// again. If only this one's client has left, the next takes its place.
 static void hand_over(void *context) {
     picture *self = context;
+    const ff_error *error = &self->call->error;
     ff_map_remove(&self->call->api->pictures, FF_KEY(self->key.tag));
+    while (self->next && self->is_drawing && error->code != FF_OK) {
+        ff_call_fail(take_waiting(self), error);
+    }
     if (self->next) {
         self->next->last_link = self->last_link;
         lead(self->next);
@@ -87,10 +104,11 @@ static void hand_over(void *context) {
 
 // Those that wait get it too, whether or not the cache could keep it.
 static void share_picture(ff_call *call) {
-    picture *self = call->state;
-    while (self->next) {
-        ff_call *other = self->next->call;
-        self->next = self->next->next;
+    for (ff_call *other; (other = take_waiting(call->state));) {
+        if (!ff_require_room(call->api, call->reply.size, &other->error)) {
+            ff_call_fail(other, &other->error);
+            continue;
+        }
         ff_buffer_append(&other->reply, call->reply.data, call->reply.size);
         if (other->reply.failed) {
             ff_call_reply(other);
@@ -98,19 +116,29 @@ static void share_picture(ff_call *call) {
             send_picture(other);
         }
     }
-    self->last_link = &self->next;
     send_picture(call);
 }
 
 static void on_drawn(ff_call *call) {
-    ff_call_run(call, FF_LANE_QUICK, keep, share_picture);
+    picture *self = call->state;
+    self->is_drawing = false;
+    if (call->last_piece->size <= MOST_BYTES) {
+        ff_call_run(call, FF_LANE_QUICK, keep, share_picture);
+        return;
+    }
+    for (ff_call *other; (other = take_waiting(self));) {
+        ff_call_render(other);
+    }
+    ff_call_send_piece(call);
 }
 
 static void on_recalled(ff_call *call) {
-    if (call->reply.size > sizeof(trailer)) {
-        share_picture(call);
-    } else {
+    picture *self = call->state;
+    self->is_drawing = call->reply.size <= sizeof(trailer);
+    if (self->is_drawing) {
         ff_call_render_piece(call, on_drawn);
+    } else {
+        share_picture(call);
     }
 }
 
@@ -128,7 +156,7 @@ void ff_call_render_once(ff_call *call, const char *asset) {
         ff_call_render(call);
         return;
     }
-    *self = (picture){call, {call->tag, asset}, NULL, &self->next};
+    *self = (picture){call, {call->tag, asset}, .last_link = &self->next};
     call->state = self;
     picture *first = ff_map_get(&call->api->pictures, FF_KEY(call->tag));
     if (first) {

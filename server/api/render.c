@@ -119,7 +119,7 @@ void ff_call_render_piece(ff_call *call, ff_call_step *then) {
     }
 }
 
-static void send_whole(ff_call *call) {
+void ff_call_send_piece(ff_call *call) {
     ff_piece *piece = call->last_piece;
     call->last_piece = NULL;
     if (ff_piece_goes_in_parts(piece)) {
@@ -134,7 +134,7 @@ static void send_whole(ff_call *call) {
 }
 
 void ff_call_render(ff_call *call) {
-    ff_call_render_piece(call, send_whole);
+    ff_call_render_piece(call, ff_call_send_piece);
 }
 
 static bool plan_body(ff_call *call, ff_scope *scope) {

@@ -45,6 +45,7 @@ static void destroy_task(ff_task *task) {
     }
     leave_slice(task);
     ff_task_leave_video(task);
+    ff_task_unpin_packs(task);
     ff_reply_part_free(&task->part);
     free(task->report);
     free(task->view);
@@ -57,7 +58,6 @@ void ff_job_release(ff_job *job) {
         return;
     }
     ff_dispose_request(job->queue->desc.loop, &job->desc.request);
-    ff_job_unpin_packs(job);
     ff_videos_release(&job->desc.videos);
     ff_account_release(&job->desc.account);
     ff_reply_index_free(&job->index);
@@ -311,6 +311,7 @@ void ff_task_complete(ff_task *task) {
         return;
     }
     ff_task_leave_video(task);
+    ff_task_unpin_packs(task);
     task->state = FF_TASK_READY;
     task->ready_at = ff_monotonic_seconds();
     job->view_overhead = FF_MAX(job->view_overhead, TASK_BYTES + ff_reply_part_size(&task->part));

@@ -23,11 +23,44 @@ typedef struct {
     uv_work_t work;
     ff_job *job;
     uint32_t view;
+    struct ff_pack_pins *pins; // the view's, which may go meanwhile
     ff_recipes *recipes;
     size_t built;
     bool failed;
     ff_error error;
 } build;
+
+static void unpin(uv_work_t *work) {
+    struct ff_pack_pins *pins = (struct ff_pack_pins *)work;
+    ff_store_unpin(pins->store, &pins->descriptor);
+}
+
+static void on_unpinned(uv_work_t *work, int status) {
+    (void)status;
+    free(work);
+}
+
+static void release_pins(const ff_queue *queue, struct ff_pack_pins **pins) {
+    if (*pins) {
+        uv_queue_work(queue->desc.loop, &(*pins)->work, unpin, on_unpinned);
+        *pins = NULL;
+    }
+}
+
+void ff_task_unpin_packs(ff_task *task) {
+    release_pins(task->job->queue, &task->pins);
+}
+
+static void return_pins(build *self) {
+    ff_task *task;
+    TAILQ_FOREACH(task, &self->job->tasks, in_job) {
+        if (task->index == self->view && task->state <= FF_TASK_SENT) {
+            task->pins = self->pins;
+            return;
+        }
+    }
+    release_pins(self->job->queue, &self->pins);
+}
 
 static void build_packs(uv_work_t *work) {
     build *self = (build *)work;
@@ -35,7 +68,7 @@ static void build_packs(uv_work_t *work) {
     while (self->built < self->recipes->count && !self->job->ended && !self->failed) {
         self->failed =
             !ff_store_build_pack(store, &self->recipes->items[self->built], &self->job->cancelled,
-                                 &self->job->pins->descriptor, &self->error);
+                                 &self->pins->descriptor, &self->error);
         self->built += !self->failed;
     }
 }
@@ -45,6 +78,7 @@ static void on_packs_built(uv_work_t *work, int status) {
     (void)status;
     build *self = (build *)work;
     ff_queue *queue = self->job->queue;
+    return_pins(self);
     queue->builds_running--;
     queue->status.packs_built += self->built;
     if (self->failed) {
@@ -75,15 +109,16 @@ static bool start_build(ff_task *task, ff_bytes record, ff_error *error) {
         free(recipes);
         return false;
     }
-    if (!job->pins && (job->pins = malloc(sizeof *job->pins))) {
-        *job->pins = (struct ff_pack_pins){.store = job->queue->desc.store, .descriptor = -1};
+    if (!task->pins && (task->pins = malloc(sizeof *task->pins))) {
+        *task->pins = (struct ff_pack_pins){.store = job->queue->desc.store, .descriptor = -1};
     }
-    build *self = job->pins ? malloc(sizeof *self) : NULL;
+    build *self = task->pins ? malloc(sizeof *self) : NULL;
     if (!self) {
         free(recipes);
         return ff_fail_memory(error);
     }
-    *self = (build){.job = job, .view = task->index, .recipes = recipes};
+    *self = (build){.job = job, .view = task->index, .pins = task->pins, .recipes = recipes};
+    task->pins = NULL;
     job->references++;
     job->builds_packs = true;
     job->queue->builds_running++;
@@ -103,20 +138,4 @@ void ff_supply_packs(ff_task *task, const ff_slice *slice, ff_bytes recipes) {
         job->awaits_packs = true;
     }
     ff_task_requeue(task);
-}
-
-static void unpin(uv_work_t *work) {
-    struct ff_pack_pins *pins = (struct ff_pack_pins *)work;
-    ff_store_unpin(pins->store, &pins->descriptor);
-}
-
-static void on_unpinned(uv_work_t *work, int status) {
-    (void)status;
-    free(work);
-}
-
-void ff_job_unpin_packs(ff_job *job) {
-    if (job->pins) {
-        uv_queue_work(job->queue->desc.loop, &job->pins->work, unpin, on_unpinned);
-    }
 }

@@ -53,6 +53,7 @@ struct ff_task {
     bool was_sent;
     uint32_t strikes; // for workers that died while they drew it
     uint32_t pack_builds;
+    struct ff_pack_pins *pins; // of the packs that were built for it; or NULL
     double ready_at;
     ff_task *next_in_piece; // a batch's piece holds several views, and the first one has it
 };
@@ -86,7 +87,6 @@ struct ff_job {
     uint64_t view_overhead;    // bytes that a view takes beside its planes
     bool awaits_packs;
     bool builds_packs;
-    struct ff_pack_pins *pins; // of the packs that were built for it; or NULL
     double packs_built_at;
 };
 
@@ -263,8 +263,8 @@ void ff_video_hardware_try(ff_queue *queue);
 // missing_packs.c
 // Takes a task that a worker could not draw, and the recipes that it asked for.
 void ff_supply_packs(ff_task *task, const ff_slice *slice, ff_bytes recipes);
-// Once nothing refers to the job.
-void ff_job_unpin_packs(ff_job *job);
+// Once the task needs no worker any more.
+void ff_task_unpin_packs(ff_task *task);
 
 // unload.c
 // Appends what the worker must be told, for after a slice.

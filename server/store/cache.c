@@ -58,6 +58,10 @@ static bool is_made_by(const char *name, ff_recipe_kind kind) {
     return strcmp(name, expected) == 0;
 }
 
+static bool is_spare(const char *name) {
+    return !is_made_by(name, FF_RECIPE_ASSET) && !is_made_by(name, FF_RECIPE_PANORAMA);
+}
+
 // The temporary folder has the transient assets of every live daemon. A bucket is not asked.
 static bool is_orphan(const ff_store *store, const char *name) {
     const ff_directory *directory = &store->directory;
@@ -94,14 +98,12 @@ static void add_file(const ff_store *store, const char *name, cached_files *file
         *file = (cached_file){
             name,
             compare_times(status.st_atim, status.st_mtim) > 0 ? status.st_atim : status.st_mtim,
-            space_for(status.st_size),
-            !is_made_by(name, FF_RECIPE_ASSET) && !is_made_by(name, FF_RECIPE_PANORAMA),
-            ff_pack_is_pinned(&store->directory, name)};
+            space_for(status.st_size), is_spare(name), ff_pack_is_pinned(&store->directory, name)};
     }
 }
 
 // Removes files until `wanted` more bytes fit, as far as pins allow. Returns the bytes that stay.
-static uint64_t make_room(const ff_store *store, uint64_t wanted) {
+static uint64_t make_room(const ff_store *store, uint64_t wanted, bool for_spare) {
     ff_listing listing = {0};
     cached_files files = {0};
     ff_folder_list(&store->directory, FF_PACKS_FOLDER, &listing, &(ff_error){0});
@@ -121,7 +123,7 @@ static uint64_t make_room(const ff_store *store, uint64_t wanted) {
     const uint64_t room = full ? aim - FF_MIN(wanted, aim) : budget;
     const time_t now = time(NULL);
     uint64_t kept = 0;
-    uint64_t spare = 0;
+    uint64_t spare = for_spare ? wanted : 0;
     for (const cached_file *file = files.items; file && file < files.items + files.count; file++) {
         bool outlived = file->spare && (now - file->used.tv_sec > SPARE_SECONDS ||
                                         (full && spare + file->size > budget / SPARE_SHARE));
@@ -154,7 +156,7 @@ void ff_cache_trim(ff_store *store, bool even_if_it_fits) {
     int lock;
     if (ff_lock_cache(&store->directory, &lock, &(ff_error){0}) &&
         (even_if_it_fits || read_count(lock) > store->cache_bytes)) {
-        write_count(lock, make_room(store, 0));
+        write_count(lock, make_room(store, 0, false));
     }
     ff_close(&lock);
 }
@@ -168,7 +170,8 @@ static bool install(ff_store *store, int lock, const char *product, const char *
     }
     const uint64_t size = space_for(status.st_size);
     const bool pinned = ff_pack_is_pinned(directory, name);
-    const bool is_too_large = size > store->cache_bytes;
+    const bool spare = is_spare(name);
+    const bool is_too_large = size > store->cache_bytes / (spare && !pinned ? SPARE_SHARE : 1);
     if (is_too_large && !pinned) {
         return true;
     }
@@ -179,7 +182,7 @@ static bool install(ff_store *store, int lock, const char *product, const char *
     }
     // One that can never fit goes again when it is unpinned, so nothing makes way for it.
     if (is_due || held > store->cache_bytes - (is_too_large ? 0 : size)) {
-        held = make_room(store, is_too_large ? 0 : size);
+        held = make_room(store, is_too_large ? 0 : size, spare);
     }
     const bool kept = pinned || held + size <= store->cache_bytes;
     write_count(lock, held + (kept ? size : 0));

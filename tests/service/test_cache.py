@@ -1,6 +1,7 @@
 """Derived files keep to their budget, and a URL's picture is drawn once."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from urllib.parse import quote
 
@@ -61,6 +62,28 @@ def test_a_scene_that_is_larger_than_the_budget_renders_and_then_leaves(tmp_path
         assert sum(cached(ff).values()) <= 100 << 10
 
 
+def test_views_that_each_fit_keep_to_the_budget_however_many_a_request_has(tmp_path):
+    with start(tmp_path) as ff:
+        images = [plain_image(ff, level, 150) for level in range(24)]
+        views = [{"patch": {"nodes": {"wall": painted(image)}}} for image in images]
+        request = {"scene": {}, "camera": lens(), "outputs": {"color": "raw"}, "views": views}
+        request["effects"] = {"antialias": "none", "tone_map": "none"}
+        sizes = []
+        with ThreadPoolExecutor() as pool:
+            frames = pool.submit(ff.frames, request)
+            until(lambda: sizes.append(sum(cached(ff).values())) or frames.done())
+        assert [centre(frame["color"])[0] for frame in frames.result()] == list(range(24))
+        assert max(sizes) <= 1 << 20
+
+
+def test_one_large_picture_does_not_drive_the_packs_out(tmp_path):
+    with start(tmp_path) as ff:
+        model = upload(ff, square())["id"]
+        for height in (300, 345, 1000):
+            ff.request("GET", f"/v1/render?asset={model}&format=npy&width=740&height={height}").ok()
+            assert cached(ff, "*.asset.*")
+
+
 def test_a_flood_of_pictures_keeps_to_the_budget_and_spares_the_packs(tmp_path):
     with start(tmp_path) as ff:
         model, sky = upload(ff, square())["id"], plain_image(ff, 9, 16)
@@ -90,6 +113,29 @@ def test_equal_urls_in_flight_are_drawn_once(tmp_path, budget):
             until(lambda: 'status="499"' in ff.request("GET", "/metrics").body.decode())
         assert len({Reply(visitor.getresponse()).ok().body for visitor in visitors}) == 1
         assert metric(ff, "views_total") <= 2
+
+
+def visit_together(ff, request, count):
+    visitors = [HTTPConnection("127.0.0.1", ff.port, timeout=PATIENCE) for _ in range(count)]
+    for visitor in visitors:
+        visitor.request("GET", f"/v1/render?request={quote(json.dumps(request))}")
+    return visitors
+
+
+def test_equal_urls_in_flight_fail_together(tmp_path):
+    with start(tmp_path) as ff, workers_held([ff]) as hold:
+        hold()
+        visitors = visit_together(ff, {"scene": {}, "timeout": 1}, 4)
+        for visitor in visitors:
+            Reply(visitor.getresponse()).problem(504)
+
+
+def test_a_very_large_picture_is_not_kept(tmp_path):
+    request = {"scene": {}, "camera": lens(4096, 2049), "outputs": {"depth": "raw"}}
+    with start(tmp_path, "1G") as ff, ThreadPoolExecutor() as pool:
+        replies = pool.map(lambda one: Reply(one.getresponse()), visit_together(ff, request, 2))
+        assert [len(reply.ok().body) for reply in replies] == [4096 * 2049 * 4] * 2
+        assert not cached(ff)
 
 
 def test_a_cached_picture_has_its_headers_and_follows_its_content(tmp_path):
