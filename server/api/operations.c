@@ -2,8 +2,9 @@
 
 #include "server/store/assets.h"
 #include "server/system/budget.h"
+#include "server/system/io.h"
 
-enum { TINY_SCENE_BYTES = 8 << 10 };
+enum { TINY_SCENE_BYTES = 8 << 10, TRUSTED_SECONDS = 1 };
 
 bool ff_scope_may_block(ff_scope *scope, ff_error *error) {
     scope->needs_thread |= scope->on_loop;
@@ -47,7 +48,13 @@ static bool find_asset(void *context, const char *id, ff_arena *arena, ff_asset_
                        ff_error *error) {
     ff_scope *scope = context;
     return ff_scope_may_block(scope, error) &&
-           ff_store_find_asset(scope->api->store, id, arena, facts, error);
+           ((scope->assets_since > 0 &&
+             ff_store_recall_asset(scope->api->store, id, scope->assets_since, arena, facts)) ||
+            ff_store_find_asset(scope->api->store, id, arena, facts, error));
+}
+
+void ff_scope_trust_recent_assets(ff_scope *scope) {
+    scope->assets_since = ff_monotonic_seconds() - TRUSTED_SECONDS;
 }
 
 ff_sources ff_scope_sources(ff_scope *scope) {
@@ -73,6 +80,7 @@ bool ff_plan_update(ff_scope *scope, const cJSON *update, ff_plan *plan, ff_erro
     if (!ff_scope_may_use(scope, plan->request->scene, error)) {
         return false;
     }
+    ff_scope_trust_recent_assets(scope);
     ff_sources sources = ff_scope_sources(scope);
     ff_request *updated = ff_request_update(plan->request, update, &sources, error);
     if (updated) {

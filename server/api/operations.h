@@ -23,6 +23,7 @@ typedef struct {
     bool on_loop;            // whatever could block fails instead, to be done again on a thread
     bool needs_thread;       // it has failed for that reason
     ff_revision revision;    // of the scene that was found last
+    double assets_since;     // unless 0, an asset that was seen since then is not looked for again
 } ff_scope;
 
 // A request that is ready for the queue.
@@ -38,6 +39,8 @@ ff_scene *ff_scope_find_scene(ff_scope *scope, const char *name, ff_error *error
 // The same, but while a bucket is away the last one that was seen will do.
 ff_scene *ff_scope_find_scene_to_draw(ff_scope *scope, const char *name, ff_error *error);
 ff_sources ff_scope_sources(ff_scope *scope);
+// For changes that come many times a second, each of which would wait for a bucket.
+void ff_scope_trust_recent_assets(ff_scope *scope);
 // Fails if the scope may not block.
 bool ff_scope_may_block(ff_scope *scope, ff_error *error);
 // The same, unless the scene is tiny. A patch of a few bytes can name a node of many megabytes.

@@ -7,6 +7,7 @@
 #include "server/api/parameters.h"
 #include "server/api/picture_cache.h"
 #include "server/store/assets.h"
+#include "server/system/io.h"
 
 typedef struct {
     const char *asset, *scene, *request;
@@ -130,7 +131,7 @@ static bool tag_picture(ff_call *call, const cJSON *request) {
     return !failed || ff_fail_memory(&call->error);
 }
 
-static bool plan_merged(ff_call *call, const cJSON *base, const cJSON *patch) {
+static bool plan_merged(ff_call *call, ff_scope *scope, const cJSON *base, const cJSON *patch) {
     if (base && !cJSON_IsObject(base)) {
         return ff_fail(&call->error, FF_ERR_INVALID_VALUE, "`request` must be a JSON object");
     }
@@ -138,8 +139,7 @@ static bool plan_merged(ff_call *call, const cJSON *base, const cJSON *patch) {
     if (!request) {
         return ff_fail_memory(&call->error);
     }
-    return ff_plan_render(&(ff_scope){.api = call->api}, request, &call->plan, &call->error) &&
-           tag_picture(call, request);
+    return ff_plan_render(scope, request, &call->plan, &call->error) && tag_picture(call, request);
 }
 
 static bool plan(ff_call *call) {
@@ -151,6 +151,7 @@ static bool plan(ff_call *call) {
     if (query->variant && !query->asset) {
         return ff_fail(&call->error, FF_ERR_MISSING_FIELD, "`variant` needs `asset`");
     }
+    ff_scope scope = {api, .assets_since = ff_monotonic_seconds()};
     ff_asset_facts facts = {0};
     // What the URL itself names is a 404 if it is absent.
     if (query->asset &&
@@ -168,7 +169,7 @@ static bool plan(ff_call *call) {
                          facts.is_z_up && !ff_json_member(ff_json_member(base, "scene"), "up"),
                          &call->error)
             : NULL;
-    bool planned = patch && plan_merged(call, base, patch);
+    bool planned = patch && plan_merged(call, &scope, base, patch);
     cJSON_Delete(patch);
     cJSON_Delete(base);
     return planned;

@@ -89,6 +89,7 @@ static bool change_own(ff_rpc *rpc, const cJSON *json, ff_scene_receipt *receipt
     if (before && !ff_scope_may_use(&rpc->scope, before, &rpc->error)) {
         return false;
     }
+    ff_scope_trust_recent_assets(&rpc->scope);
     ff_sources sources = ff_scope_sources(&rpc->scope);
     ff_scene *scene = before ? ff_scene_patch(before, json, &sources, &rpc->error)
                              : ff_scene_parse(json, &sources, &rpc->error);

@@ -6,6 +6,7 @@
 
 #include "server/store/internal.h"
 #include "server/system/hex.h"
+#include "server/system/io.h"
 
 enum { PAGE_BYTES = 16 << 20 };
 
@@ -89,13 +90,22 @@ bool ff_asset_read_facts(ff_store *store, const char *id, ff_arena *arena, ff_as
 bool ff_store_find_asset(void *context, const char *id, ff_arena *arena, ff_asset_facts *facts,
                          ff_error *error) {
     ff_store *store = context;
+    const double start = ff_monotonic_seconds();
     if (ff_asset_check(store, id, error)) {
-        return ff_asset_read_facts(store, id, arena, facts, error);
+        bool known = ff_asset_read_facts(store, id, arena, facts, error);
+        ff_facts_note_seen(&store->facts, id, start);
+        return known;
     }
     if (error->code == FF_ERR_NOT_FOUND) {
         ff_facts_forget(&store->facts, id);
     }
     return error->code == FF_ERR_BUSY &&
+           ff_facts_recall(&store->facts, id, arena, facts, &(ff_error){0});
+}
+
+bool ff_store_recall_asset(ff_store *store, const char *id, double since, ff_arena *arena,
+                           ff_asset_facts *facts) {
+    return store->bucket && ff_facts_seen_at(&store->facts, id) >= since &&
            ff_facts_recall(&store->facts, id, arena, facts, &(ff_error){0});
 }
 

@@ -51,3 +51,6 @@ bool ff_store_delete_asset(ff_store *store, const char *id, ff_error *error);
 // one look at the store and a copy of the names, and it goes on working while a bucket is away.
 bool ff_store_find_asset(void *store, const char *id, ff_arena *arena, ff_asset_facts *facts,
                          ff_error *error);
+// Saves that look, if the store is a bucket and one since that monotonic time has found the asset.
+bool ff_store_recall_asset(ff_store *store, const char *id, double since, ff_arena *arena,
+                           ff_asset_facts *facts);

@@ -69,7 +69,11 @@ bool ff_bucket_begin_write(ff_held_scene *held, ff_error *error) {
     return held->fetched;
 }
 
+// The write lands only on the scene that was read, so what that uses is safe without a claim.
 bool ff_bucket_claim_asset(ff_held_scene *held, const char *id, ff_error *error) {
+    if (held->state.scene && ff_scene_uses_asset(held->state.scene, id)) {
+        return true;
+    }
     if (!*held->claim.text) {
         ff_token token;
         if (!ff_hex_random(token.text, FF_TOKEN_LENGTH, error)) {

@@ -18,6 +18,7 @@ typedef struct {
     bool is_z_up;
     size_t counts[LIST_COUNT];
     size_t id_count;
+    double seen_at;
     size_t size;
     char content[]; // the ids, then the names of all lists, each with its NUL
 } packed_facts;
@@ -137,6 +138,23 @@ bool ff_facts_learn(ff_facts_cache *cache, const char *id, ff_bytes description,
     bool unpacked = unpack(packed, arena, facts, error);
     keep(cache, id, packed);
     return unpacked;
+}
+
+void ff_facts_note_seen(ff_facts_cache *cache, const char *id, double time) {
+    pthread_mutex_lock(&cache->mutex);
+    packed_facts *packed = ff_map_get(&cache->by_id, FF_KEY(id));
+    if (packed && time > packed->seen_at) {
+        packed->seen_at = time;
+    }
+    pthread_mutex_unlock(&cache->mutex);
+}
+
+double ff_facts_seen_at(ff_facts_cache *cache, const char *id) {
+    pthread_mutex_lock(&cache->mutex);
+    const packed_facts *packed = ff_map_get(&cache->by_id, FF_KEY(id));
+    double time = packed ? packed->seen_at : 0;
+    pthread_mutex_unlock(&cache->mutex);
+    return time;
 }
 
 void ff_facts_forget(ff_facts_cache *cache, const char *id) {

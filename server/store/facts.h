@@ -22,5 +22,8 @@ bool ff_facts_recall(ff_facts_cache *cache, const char *id, ff_arena *arena, ff_
 // Reads the facts into `arena`, and keeps a copy if it can.
 bool ff_facts_learn(ff_facts_cache *cache, const char *id, ff_bytes description, ff_arena *arena,
                     ff_asset_facts *facts, ff_error *error);
+// When the asset was last known to exist, in monotonic seconds; 0 if the cache does not say.
+void ff_facts_note_seen(ff_facts_cache *cache, const char *id, double time);
+double ff_facts_seen_at(ff_facts_cache *cache, const char *id);
 void ff_facts_forget(ff_facts_cache *cache, const char *id);
 void ff_facts_cache_free(ff_facts_cache *cache);

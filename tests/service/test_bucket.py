@@ -16,6 +16,7 @@ from gltf_kit import square, upload
 from harness import BIN, PATIENCE, ROOT, Daemon, assert_busy
 from props import centre, lens, panel
 from puppet import metric, until, worker_pids
+from sockets import Socket
 
 SCENE = "/v1/scenes/s"
 
@@ -193,6 +194,34 @@ def test_renders_that_come_together_share_a_look_at_their_scene(gateway, pair):
         arrived.set()
         assert [one.result() for one in [first, *later]] == pytest.approx([2] + [3] * 5)
     assert len(looks) == 2
+
+
+def test_the_bucket_is_asked_no_more_than_it_must_be(gateway, pair):
+    near, other = pair
+    model = upload(near, square())["id"]
+    near.request("PUT", SCENE, showing(model)).ok()
+    asked = []
+    gateway.rule = lambda request: asked.append(request.command) or request.pass_on()
+
+    def moved(x):
+        return {"nodes": {"model": {"position": [x, 0, 0]}}}
+
+    near.request("PATCH", SCENE, moved(1)).ok()
+    near.request("GET", f"/v1/render?asset={model}&width=8&height=8").ok()
+    assert asked == ["GET", "PUT", "HEAD"]
+    near.request("DELETE", SCENE).ok()
+
+    with Socket(near) as client:
+        client.call("scene.put", name="own", scene=showing(model), ephemeral=True)
+        asked.clear()
+        start = time.monotonic()
+        for x in range(20):
+            client.call("scene.patch", name="own", patch=moved(x))
+        assert len(asked) <= 1 + time.monotonic() - start
+        other.request("DELETE", f"/v1/assets/{model}").ok()
+        until(
+            lambda: "error" in client.ask("scene.patch", name="own", patch=moved(time.time() % 1))
+        )
 
 
 def test_an_upload_whose_reply_is_lost_is_still_its_own(bucket, gateway, pair):
