@@ -435,14 +435,16 @@ def test_a_web_identity_borrows_keys_and_renews_them(bucket, gateway):
 
 
 def test_calls_go_on_while_sts_is_slow_to_renew_the_keys(bucket, gateway):
-    asked, served = [], threading.Event()
+    asked, served, started = [], threading.Event(), threading.Event()
 
     def lend(request):
         if request.command != "POST":
             return request.pass_on()
+        if not started.is_set():
+            return lent_keys(lifetime=0)
         asked.append(request)
         assert len(asked) == 1 or served.wait(PATIENCE)
-        return lent_keys(lifetime=4)
+        return lent_keys(lifetime=6)
 
     gateway.rule = lend
     (bucket.folder / "identity").write_text("token")
@@ -451,6 +453,7 @@ def test_calls_go_on_while_sts_is_slow_to_renew_the_keys(bucket, gateway):
         bucket.daemon(gateway, AWS_ACCESS_KEY_ID="", **identity) as ff,
         ThreadPoolExecutor() as pool,
     ):
+        started.set()
         renewal = pool.submit(until, lambda: ff.request("GET", SCENE).problem(404) and asked[1:])
         until(lambda: asked[1:])
         ff.request("GET", "/v1/scenes").ok()
