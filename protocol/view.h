@@ -22,7 +22,7 @@ typedef enum {
     FF_POSE_WORLD_TO_CAMERA,
     FF_POSE_NODE
 } ff_pose_form;
-typedef enum { FF_AXES_OPENCV, FF_AXES_OPENGL } ff_axes;
+typedef enum { FF_AXES_OPENCV, FF_AXES_OPENGL, FF_AXES_ROS } ff_axes;
 
 // OpenCV's k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4, tau x and tau y; or its fisheye's k1 to
 // k4.

@@ -93,7 +93,7 @@ static const char *const lenses[] = {"perspective",     "orthographic",   "fishe
                                      "equirectangular", "opencv_fisheye", "lidar"};
 static const uint32_t lens_forms[] = {PERSPECTIVE,     ORTHOGRAPHIC,   FISHEYE,
                                       EQUIRECTANGULAR, OPENCV_FISHEYE, LIDAR};
-static const char *const axes[] = {"opencv", "opengl"};
+static const char *const axes[] = {"opencv", "opengl", "ros"};
 
 static const ff_field fields[] = {
     {"width", FF_AT(ff_camera, width), &side_type, "Pixels"},
@@ -152,7 +152,8 @@ static const ff_field fields[] = {
      "A camera in that node's model, or with axes any part, such as a robot's link",
      .forms = POSED(NODE)},
     {"axes", FF_FLAGGED(ff_camera, axes, axes_given), FF_ENUM(axes),
-     "opencv: y down, z forward. opengl: y up, -z forward", .no_default = true},
+     "opencv: y down, z forward. opengl: y up, -z forward. ros: z up, x forward",
+     .no_default = true},
 
     {"viewport", FF_AT(ff_camera, viewport),
      FF_ARRAY_OF(4, FF_INTEGER(FF_RANGE(0, INT32_MAX)), .finish = check_rectangle),
@@ -228,10 +229,11 @@ static bool check_pose(ff_reader *reader, const cJSON *json, const ff_camera *ca
                            "\"eye\" and \"target\" are the same point"));
     case FF_POSE_CAMERA_TO_WORLD:
     case FF_POSE_WORLD_TO_CAMERA:
-        return need(reader, json, "axes", "with a matrix: \"opencv\" or \"opengl\"");
+        return need(reader, json, "axes", "with a matrix: \"opencv\", \"opengl\" or \"ros\"");
     case FF_POSE_NODE:
         return need(reader, json, "node", "with \"part\"") &&
-               (camera->part || need(reader, json, "axes", "on a node: \"opencv\" or \"opengl\""));
+               (camera->part ||
+                need(reader, json, "axes", "on a node: \"opencv\", \"opengl\" or \"ros\""));
     default:
         return true;
     }

@@ -87,8 +87,8 @@ static bool check_mount(packer *pack, ff_camera *camera, const ff_scene *scene) 
     camera->lens_given |= !is_camera;
     return is_camera || camera->axes_given ||
            ff_fail_at(reader, "axes", FF_ERR_MISSING_FIELD,
-                      "the part \"%.120s\" is not a camera, so \"axes\" is required: \"opencv\" or "
-                      "\"opengl\"",
+                      "the part \"%.120s\" is not a camera, so \"axes\" is required: \"ros\" for a "
+                      "link with x forward, \"opencv\" for an optical frame, or \"opengl\"",
                       camera->part);
 }
 

@@ -128,6 +128,9 @@ bool ff_camera_pose_find(const ff_camera *camera, const ff_live_scene *scene, ff
                     ff_affine_invert(&camera->matrix, &pose->to_world);
     if (pose->model_camera || camera->axes == FF_AXES_OPENGL) {
         pose->to_world = ff_swap_camera_axes(&pose->to_world);
+    } else if (camera->axes == FF_AXES_ROS) {
+        static const ff_affine opencv_to_ros = {{{0, 0, 1, 0}, {-1, 0, 0, 0}, {0, -1, 0, 0}}};
+        pose->to_world = ff_affine_multiply(&pose->to_world, &opencv_to_ros);
     }
     return (inverted && ff_make_rigid(&pose->to_world, &pose->to_world)) ||
            ff_fail(error, FF_ERR_INVALID_VALUE,

@@ -110,6 +110,15 @@ def test_a_camera_rides_on_a_link(ff, arm, axes, sign):
     assert_allclose(frame.header["camera_to_world"][:3], expected, atol=1e-9)
 
 
+def test_a_lidar_on_a_link_with_ros_axes_sweeps_the_level(ff, arm):
+    """From the base, the hand is 1 m ahead, and the finger 0.5 m to the left of it."""
+    lidar = {"type": "lidar", "width": 3, "sweep": 3 * np.degrees(np.arctan(0.5))}
+    lidar |= {"elevations": [0], "node": "arm", "part": "arm", "axes": "ros"}
+    frame = ff.draw({"nodes": {"arm": posed(arm, turn=QUARTER)}}, lidar, "distance", "id")
+    assert frame["id"].tolist() == [[2, 1, 0]]
+    assert_allclose(frame["distance"], [[0.9 * 1.25**0.5, 0.9, 0]], atol=1e-5)
+
+
 def test_mistakes_are_told_with_their_place(ff, arm):
     problem = refusal(ff, {"arm": posed(arm, slid=1)})
     assert problem["pointer"] == "/scene/nodes/arm/joints/slid" and '"slide"' in problem["detail"]

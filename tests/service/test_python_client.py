@@ -52,6 +52,12 @@ def test_planes_are_writable_views_of_one_buffer(client):
     assert (pickle.loads(pickle.dumps(frame))["id"] == 7).all()
 
 
+def test_a_lidar_gives_distances_by_default(client):
+    camera = {"type": "lidar", "width": 1, "elevations": np.zeros(2)}
+    frame = client.render(WALL, camera=camera | {"eye": [0, 0, 0], "target": [0, 0, -1]})
+    assert list(frame) == ["distance"] and frame["distance"].tolist() == [[2], [2]]
+
+
 def test_encoded_planes_are_files(client, tmp_path):
     frame = client.render(WALL, camera=lens(), outputs={"color": "png", "depth": "npy"})
     frame.save("color", tmp_path / "color.png")

@@ -117,7 +117,7 @@ START_TEST(a_wrong_camera_is_refused) {
         {"'eye':[1,2,3],'target':[1,2,3]", FF_ERR_INVALID_VALUE, "/target", "same point"},
         {"'eye':[1,2,3],'orbit':{}", FF_ERR_INVALID_VALUE, "/orbit", "alternatives"},
         {"'orbit':{'distance':0}", FF_ERR_INVALID_VALUE, "/orbit/distance", "above 0"},
-        {"'camera_to_world':" IDENTITY, FF_ERR_MISSING_FIELD, "/axes", "'opencv' or 'opengl'"},
+        {"'camera_to_world':" IDENTITY, FF_ERR_MISSING_FIELD, "/axes", "'opencv', 'opengl' or"},
         {"'world_to_camera':[[1,0,0,0],[1,0,0,0],[0,0,1,0],[0,0,0,1]]", FF_ERR_INVALID_VALUE,
          "/world_to_camera", "singular"},
         {"'camera_to_world':[[1,0,0,0],[0,-1,0,0],[0,0,1,0],[0,0,0,1]]", FF_ERR_INVALID_VALUE,

@@ -178,8 +178,7 @@ static cJSON *at_matrix(ff_trees *trees, const ff_pose_file *file, ff_affine mat
     cJSON *camera = ff_tree_container(trees, false);
     ff_tree_add(trees, camera, file->is_inverse.value ? "world_to_camera" : "camera_to_world",
                 ff_tree_matrix(trees, &matrix));
-    ff_tree_add(trees, camera, "axes",
-                ff_tree_text(trees, file->axes.value == FF_AXES_OPENGL ? "opengl" : "opencv"));
+    ff_tree_add(trees, camera, "axes", ff_tree_text(trees, ff_axes_names[file->axes.value]));
     return camera;
 }
 

@@ -125,14 +125,14 @@ static const ff_type path_type = {FF_STRUCT(ff_camera_path, path_fields), .name 
                                   .finish = finish_path};
 
 static const char *const pose_formats[] = {"csv", "tum", "nerf", "colmap"};
-static const char *const axes[] = {"opencv", "opengl"};
+const char *const ff_axes_names[] = {"opencv", "opengl", "ros"};
 static const char *const directions[] = {"camera_to_world", "world_to_camera"};
 static const ff_field pose_file_fields[] = {
     {"file", FF_AT(ff_pose_file, file), &ff_text_type,
      "A file, a COLMAP model, or a folder of matrices", .required = true},
     {"format", FF_MAYBE(ff_pose_file, format), FF_ENUM(pose_formats),
      "By default nerf for .json, colmap for its files, csv for .csv and .tsv, and else tum"},
-    {"axes", FF_MAYBE(ff_pose_file, axes), FF_ENUM(axes),
+    {"axes", FF_MAYBE(ff_pose_file, axes), FF_ENUM(ff_axes_names),
      "Of quaternions and matrices; by default opengl for nerf and else opencv"},
     {"transform", FF_MAYBE(ff_pose_file, is_inverse), FF_ENUM(directions),
      "What they describe; by default world_to_camera for colmap and else camera_to_world"},

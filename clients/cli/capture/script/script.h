@@ -67,6 +67,8 @@ typedef struct {
     uint32_t every;
 } ff_pose_file;
 
+extern const char *const ff_axes_names[FF_AXES_ROS + 1];
+
 typedef struct {
     uint32_t frames;
     ff_span azimuth, elevation, roll, zoom;

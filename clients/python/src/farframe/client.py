@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from .assets import Asset, asset_id
 from .batch import Batch, Stack
 from .bundle import open_bundle
-from .documents import Document, Outputs, Scene, encode, make_request
+from .documents import Document, Outputs, Scene, encode, make_request, start_request
 from .frame import MEDIA_TYPE, Frame, read_frame
 from .memory import most_bytes
 from .problem import Problem, warn
@@ -83,7 +83,7 @@ class Client:
         """The daemon's version, limits and workers."""
         return dict(self._transport.send("GET", "/v1/info").json())
 
-    def render(self, scene: Scene, *, outputs: Outputs = "color", **fields: Any) -> Frame:
+    def render(self, scene: Scene, *, outputs: Outputs | None = None, **fields: Any) -> Frame:
         """One view. `fields` are the request's other fields, such as `camera` and `effects`."""
         if "views" in fields:
             raise TypeError("render() gives one frame: for views, iterate over frames()")
@@ -95,11 +95,11 @@ class Client:
         scene: Scene,
         *,
         views: Iterable[Document] | None = None,
-        outputs: Outputs = "color",
+        outputs: Outputs | None = None,
         **fields: Any,
     ) -> Generator[Frame, None, None]:
         """Yields each view's frame as it arrives. Leaving the loop cancels the rest."""
-        request = make_request({"scene": scene, "outputs": outputs, **fields})
+        request = start_request(scene, outputs, fields)
         if views is not None:
             request |= make_request({"views": views})
         headers = _JSON | {"Accept": MEDIA_TYPE}
@@ -152,14 +152,14 @@ class Client:
         nodes: Iterable[str] = (),
         joints: Mapping[str, Iterable[str]] | None = None,
         views: Iterable[Document] | None = None,
-        outputs: Outputs = "color",
+        outputs: Outputs | None = None,
         **fields: Any,
     ) -> Batch[Any]:
         """Environments that differ in the poses of `nodes`, and in the `joints` of robots.
 
         Each is drawn through `camera`, or through all of `views`.
         """
-        request = make_request({"scene": scene, "outputs": outputs, "views": views, **fields})
+        request = start_request(scene, outputs, {"views": views, **fields})
         return Batch(self._transport, request, nodes, joints or {})
 
     def cast(
@@ -185,7 +185,7 @@ class Client:
         """The surface nearest to each point of a (..., 3) array. A small `far` saves time."""
         return ask(partial(self.render, scene, **fields), {"points": points}, {"far": far})
 
-    def stream(self, scene: Scene, *, outputs: Outputs = "color", **fields: Any) -> Stream:
+    def stream(self, scene: Scene, *, outputs: Outputs | None = None, **fields: Any) -> Stream:
         """Starts a live stream on a socket of its own."""
         socket = self.socket()
         try:

@@ -39,3 +39,12 @@ def make_request(fields: Document) -> dict[str, Any]:
             make_request(view) if isinstance(view, Mapping) else view for view in request["views"]
         ]
     return request
+
+
+def start_request(scene: Scene, outputs: Outputs | None, fields: Document) -> dict[str, Any]:
+    """Without `outputs`, a lidar or a query gives distances, and any other camera colour."""
+    if outputs is None:
+        camera = fields.get("camera")
+        is_lidar = isinstance(camera, Mapping) and camera.get("elevations") is not None
+        outputs = "distance" if is_lidar or fields.get("query") is not None else "color"
+    return make_request({"scene": scene, "outputs": outputs, **fields})

@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from .documents import Document, Outputs, Scene, make_request
+from .documents import Document, Outputs, Scene, make_request, start_request
 from .frame import Frame
 from .problem import Problem
 from .rpc import Socket
@@ -19,9 +19,9 @@ class Stream:
     """
 
     def __init__(
-        self, socket: Socket, scene: Scene, *, outputs: Outputs = "color", **fields: Any
+        self, socket: Socket, scene: Scene, *, outputs: Outputs | None = None, **fields: Any
     ) -> None:
-        request = make_request({"scene": scene, "outputs": outputs, **fields})
+        request = start_request(scene, outputs, fields)
         self._socket = socket
         self._number: int = socket.call("stream.start", **request)["stream"]
         self._outputs = set(request["outputs"])  # all that have ever been asked for
