@@ -65,6 +65,14 @@ def test_colours_come_back_and_what_is_clear_is_white(ff, tmp_path):
     np.testing.assert_allclose(played(frames, tmp_path)[:, 30, 40, :3], wanted, atol=3)
 
 
+def test_a_plain_background_keeps_its_colour_at_a_low_quality(ff, tmp_path):
+    outputs = {"color": {"format": "h264", "quality": 74}}
+    with Socket(ff) as socket:
+        frames = [start(socket, outputs=outputs, effects={"background": "#808890"})]
+        frames.append(step(socket, **around(2)[1]))
+    np.testing.assert_allclose(played(frames, tmp_path)[:, 0, 0, :3], [[128, 136, 144]] * 2, atol=2)
+
+
 def test_key_frames_come_at_the_start_on_a_resize_and_on_request(ff, tmp_path):
     with Socket(ff) as socket:
         frames = [start(socket, outputs={"color": {"format": "h264", "bitrate": 200_000}})]

@@ -6,12 +6,16 @@
 
 enum { FINEST_STEP = 12, MOST_FPS = 60, MILLISECONDS = 1000 };
 
+// What stays still, such as a plain background, keeps its key frame's error. So that is finer.
+enum { KEY_STEP_OFFSET = 6 };
+
 typedef struct {
     ff_coder coder;
     ISVCEncoder *encoder;
     double fps;        // as near to the real one as the library allows
     double rate_scale; // makes up for the difference
     uint64_t frames;
+    int step, step_in_force; // both 0 with a bit rate
 } openh264;
 
 static int scale_bitrate(const openh264 *self, uint32_t bitrate) {
@@ -23,6 +27,19 @@ static bool check(int status, const char *action, ff_error *error) {
            (status == cmMallocMemeError
                 ? ff_fail_memory(error)
                 : ff_fail(error, FF_ERR_INTERNAL, "OpenH264 cannot %s: error %d", action, status));
+}
+
+static bool choose_step(openh264 *self, bool key, ff_error *error) {
+    int step = key ? FF_MAX(self->step - KEY_STEP_OFFSET, FINEST_STEP) : self->step;
+    if (!self->step || step == self->step_in_force) {
+        return true;
+    }
+    ISVCEncoder *encoder = self->encoder;
+    SEncParamExt settings = {0};
+    (*encoder)->GetOption(encoder, ENCODER_OPTION_SVC_ENCODE_PARAM_EXT, &settings);
+    settings.sSpatialLayers[0].iDLayerQp = self->step_in_force = step;
+    return check((*encoder)->SetOption(encoder, ENCODER_OPTION_SVC_ENCODE_PARAM_EXT, &settings),
+                 "change the quality", error);
 }
 
 static bool encode(ff_coder *coder, const ff_yuv *yuv, bool key, ff_buffer *out, ff_error *error) {
@@ -37,7 +54,8 @@ static bool encode(ff_coder *coder, const ff_yuv *yuv, bool key, ff_buffer *out,
                               .uiTimeStamp =
                                   llround((double)++self->frames * MILLISECONDS / self->fps)};
     SFrameBSInfo frame = {0};
-    if ((key && !check((*encoder)->ForceIntraFrame(encoder, true), "make a key frame", error)) ||
+    if (!choose_step(self, key, error) ||
+        (key && !check((*encoder)->ForceIntraFrame(encoder, true), "make a key frame", error)) ||
         !check((*encoder)->EncodeFrame(encoder, &picture, &frame), "encode a frame", error)) {
         return false;
     }
@@ -116,6 +134,7 @@ ff_coder *ff_openh264_open(const ff_coder_desc *desc, ff_error *error) {
     self->coder = (ff_coder){encode, set_bitrate, close_coder};
     self->fps = FF_CLAMP(desc->encoding.fps, 1, MOST_FPS);
     self->rate_scale = self->fps / desc->encoding.fps;
+    self->step = desc->encoding.bitrate ? 0 : (int)ff_h264_step(desc->encoding.quality);
     if (!start(self, desc, error)) {
         close_coder(&self->coder);
         return NULL;
