@@ -152,6 +152,8 @@ def test_python_keeps_the_old_file_when_a_video_fails(client, tmp_path):
         client.video(BOX, tmp_path / "a.mp4", camera=SIZE, views=[{}, {"camera": {"width": 8}}])
     with pytest.raises(ValueError, match="mp4"):
         client.video(BOX, tmp_path / "a.gif")
+    with pytest.raises(OSError, match="none/a.mp4"):
+        client.video(BOX, tmp_path / "none/a.mp4")
     assert list(tmp_path.iterdir()) == [tmp_path / "a.mp4"] and len(decode(tmp_path / "a.mp4")) == 3
 
 

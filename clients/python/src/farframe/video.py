@@ -62,6 +62,8 @@ def write_video(transport: Transport, path: Path, options: Document, fields: Doc
         raise TypeError("video() writes only colour: for other outputs, iterate over frames()")
     if len({view.get("name") for view in views}) > 1:
         raise TypeError("views of several names make several videos: iterate over frames()")
+    if path.is_dir() or not path.parent.is_dir():
+        raise OSError(f"cannot write {path}: it is a folder, or its folder is missing")
     headers = {"Content-Type": "application/json", "Accept": MEDIA_TYPE}
     draft = path.with_name(f".farframe-{secrets.token_hex(8)}.part")
     try:
