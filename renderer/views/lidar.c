@@ -65,7 +65,7 @@ static void scan_tile(void *context, size_t index, uint32_t thread) {
     (void)thread;
     scanner *self = context;
     const ff_framebuffer *framebuffer = &self->exposure->framebuffer;
-    ray_tile tile;
+    ray_tile tile = {0};
     ff_ray_hit hits[TILE_RAYS];
     aim(self, index, &tile);
     ff_ray_rule rule = {.least_alpha = self->exposure->effects->solid_alpha, .coherent = true};
