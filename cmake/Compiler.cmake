@@ -28,6 +28,9 @@ add_link_options(-Wl,--as-needed -Wl,-z,relro)
 if(FARFRAME_SANITIZE)
   add_compile_options("-fsanitize=${FARFRAME_SANITIZE}" -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -O1)
+  # Tracking the scopes of the shading's temporaries makes it four times slower to compile.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize-address-use-after-scope>")
+  add_compile_definitions(FF_SANITIZED)
   add_link_options("-fsanitize=${FARFRAME_SANITIZE}")
 endif()
 if(FARFRAME_FUZZ)

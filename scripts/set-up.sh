@@ -3,6 +3,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+export LSAN_OPTIONS="suppressions=$PWD/tests/leaks.supp print_suppressions=0"
+
 # install_packages LIST...: installs the Debian packages in these files that are missing.
 install_packages() {
     local package missing=() as_root=()

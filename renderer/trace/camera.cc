@@ -60,7 +60,7 @@ struct Camera : WaveShading {
         path.spread = in_view(FF_ORTHOGRAPHIC) ? 0 : size / stretch;
     }
 
-    __attribute__((flatten)) void start(uint32_t first, uint32_t count) {
+    FF_FLATTEN void start(uint32_t first, uint32_t count) {
         Path path = {};
         path.weight = vec3(1);
         path.density = FF_SHARP;

@@ -44,7 +44,7 @@ struct Developer : Shading {
         lit.w -= select(opaque, 0, clamp(lit.w - unlit.w - shining, 0, glass - pane.w));
     }
 
-    __attribute__((flatten)) void develop(float *values, size_t stride) {
+    FF_FLATTEN void develop(float *values, size_t stride) {
         const real open = number(FF_FILM_OPEN);
         const real dark = ground_darkness();
         vec4 lit(color(FF_FILM_LIGHT) + color(FF_FILM_SKY) * (1 - dark),

@@ -207,7 +207,7 @@ struct HitReader : WaveShading {
         write4(wave.group.tangents[tangent], vec4(vec3(along), along.w * mirror) * side);
     }
 
-    __attribute__((flatten)) void read(const ff_keyed *chosen, uint32_t count, Hit &hit) {
+    FF_FLATTEN void read(const ff_keyed *chosen, uint32_t count, Hit &hit) {
         const lane_array places = places_of(chosen, count);
         Path &path = hit.path = read_paths(wave.paths, places, count);
         find_triangles(places, hit);

@@ -45,7 +45,7 @@ struct Misses : Lights {
                  vec3(lamp.color) / (depth * (2 - depth)), 1 / (2 * PI * depth));
     }
 
-    __attribute__((flatten)) void cross_lamps(const ff_keyed *chosen, uint32_t count) {
+    FF_FLATTEN void cross_lamps(const ff_keyed *chosen, uint32_t count) {
         const lane_array places = places_of(chosen, count);
         const Path path = read_paths(wave.paths, places, count);
         real end;
@@ -130,7 +130,7 @@ struct Misses : Lights {
         add_light(wave, path, light, chosen);
     }
 
-    __attribute__((flatten)) void end_paths(const ff_keyed *chosen, uint32_t count) {
+    FF_FLATTEN void end_paths(const ff_keyed *chosen, uint32_t count) {
         Path path = read_paths(wave.paths, places_of(chosen, count), count);
         mask shadow = path.present && path.is(FF_PATH_SHADOW);
         if (some(shadow)) {

@@ -232,7 +232,7 @@ struct Bouncer : Scatterer {
                    hit.path.present && mirrored <= mostly * total(albedo));
     }
 
-    __attribute__((flatten)) void scatter(Hit &hit) {
+    FF_FLATTEN void scatter(Hit &hit) {
         Path &path = hit.path;
         const vec4 color = base_color(read4(group->plain));
         pass_by(hit, color);
@@ -283,7 +283,7 @@ struct Bouncer : Scatterer {
                       passed);
     }
 
-    __attribute__((flatten)) void dim(Hit &hit) {
+    FF_FLATTEN void dim(Hit &hit) {
         Path &path = hit.path;
         const vec4 color = base_color(read4(group->plain));
         const real alpha = clamp(color.w, 0, 1);

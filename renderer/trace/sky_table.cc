@@ -17,7 +17,7 @@ struct SkyReader : Shading {
     using Shading::Shading;
 
     // Each cell's brightness.
-    __attribute__((flatten)) void read_cells(int32_t rows, float *cells) {
+    FF_FLATTEN void read_cells(int32_t rows, float *cells) {
         for (int32_t y = 0; y < rows; y++) {
             for (int32_t x = 0; x < 2 * rows; x += FF_LANES) {
                 vec2 uv = centres_from(x, y) / vec2((float)(2 * rows), (float)rows);

@@ -17,6 +17,12 @@
 #endif
 
 #define FF_INLINE static inline __attribute__((always_inline))
+// Inlines all that a function calls. With a sanitizer's checks, that takes minutes to compile.
+#ifdef FF_SANITIZED
+#define FF_FLATTEN
+#else
+#define FF_FLATTEN __attribute__((flatten))
+#endif
 #define FF_UNROLL _Pragma("GCC unroll 16")
 
 typedef float floats __attribute__((vector_size(4 * FF_LANES)));

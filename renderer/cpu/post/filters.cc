@@ -132,7 +132,7 @@ template <int CHANNELS> struct Filter : ViewHost<UINT32_MAX>, Neighbours<CHANNEL
 
 using namespace ff_shading;
 
-#define ENTRY __attribute__((flatten)) void
+#define ENTRY FF_FLATTEN void
 
 ENTRY ff_find_creases(const ff_lighting *lighting, ff_area area, const ff_planes *relief,
                       const ff_planes *open) {

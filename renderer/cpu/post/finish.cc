@@ -192,8 +192,8 @@ template <uint32_t POSSIBLE = UINT32_MAX> struct Finisher : ViewHost<POSSIBLE> {
 
 // The usual case, in short loops of which the processor overlaps several turns: one sample of lit
 // colour, over a plain background.
-__attribute__((flatten, noinline)) void finish_plainly(const ff_finish *finish, ff_canvas canvas,
-                                                       ff_area area) {
+FF_FLATTEN __attribute__((noinline)) void finish_plainly(const ff_finish *finish, ff_canvas canvas,
+                                                         ff_area area) {
     Finisher<~(FF_GLOW | FF_INK)> self(finish, area);
     const ints bare = self.bare_bytes();
     const int32_t count = (area.right - area.left + FF_LANES - 1) / FF_LANES;
@@ -222,8 +222,7 @@ __attribute__((flatten, noinline)) void finish_plainly(const ff_finish *finish, 
 
 using namespace ff_shading;
 
-__attribute__((flatten)) bool ff_add_canvas(const ff_finish *finish, const ff_canvas *canvas,
-                                            ff_area area) {
+FF_FLATTEN bool ff_add_canvas(const ff_finish *finish, const ff_canvas *canvas, ff_area area) {
     if (canvas->samples == 1 && !canvas->unlit && finish->color.pixels && !finish->hdr.pixels &&
         !finish->background && !(finish->lighting->features & (FF_GLOW | FF_INK))) {
         finish_plainly(finish, *canvas, area);
@@ -255,7 +254,7 @@ __attribute__((flatten)) bool ff_add_canvas(const ff_finish *finish, const ff_ca
     return bright;
 }
 
-__attribute__((flatten)) void ff_finish_glowing(const ff_finish *finish, ff_area area) {
+FF_FLATTEN void ff_finish_glowing(const ff_finish *finish, ff_area area) {
     Finisher<> self(finish, area);
     const ints bare = self.bare_bytes();
     self.for_each([&] {
@@ -275,9 +274,8 @@ __attribute__((flatten)) void ff_finish_glowing(const ff_finish *finish, ff_area
     });
 }
 
-__attribute__((flatten)) void ff_lay_splats(const ff_finish *finish, const float *splats,
-                                            bool under, ff_area area, uint32_t sample,
-                                            const ff_canvas *canvas) {
+FF_FLATTEN void ff_lay_splats(const ff_finish *finish, const float *splats, bool under,
+                              ff_area area, uint32_t sample, const ff_canvas *canvas) {
     Finisher<> self(finish, area);
     const ff_canvas source = {(float *)splats, FF_TILE_PIXELS};
     self.for_each([&] {
@@ -299,8 +297,8 @@ __attribute__((flatten)) void ff_lay_splats(const ff_finish *finish, const float
     });
 }
 
-__attribute__((flatten)) void ff_write_backdrop(const ff_finish *finish, const ff_canvas *canvas,
-                                                ff_area area, const ff_destination *to) {
+FF_FLATTEN void ff_write_backdrop(const ff_finish *finish, const ff_canvas *canvas, ff_area area,
+                                  const ff_destination *to) {
     Finisher<> self(finish, area);
     self.for_each([&] {
         Colors colors = self.mean_of(*canvas, false);
@@ -310,8 +308,8 @@ __attribute__((flatten)) void ff_write_backdrop(const ff_finish *finish, const f
     });
 }
 
-__attribute__((flatten)) void ff_halve_backdrop(const ff_sampler *finer, int32_t width,
-                                                int32_t height, ff_area area, void *texels) {
+FF_FLATTEN void ff_halve_backdrop(const ff_sampler *finer, int32_t width, int32_t height,
+                                  ff_area area, void *texels) {
     const ff_destination to = {texels, (size_t)width};
     for (int32_t y = area.top; y < area.bottom; y++) {
         for (int32_t x = area.left; x < area.right; x += FF_LANES) {
@@ -322,8 +320,8 @@ __attribute__((flatten)) void ff_halve_backdrop(const ff_sampler *finer, int32_t
 }
 
 // The pixels on edges are gathered into whole vectors first.
-__attribute__((flatten)) void ff_smooth_edges(const ff_planes *rough, const ff_planes *values,
-                                              ff_area area, const ff_destination *to) {
+FF_FLATTEN void ff_smooth_edges(const ff_planes *rough, const ff_planes *values, ff_area area,
+                                const ff_destination *to) {
     enum { COLUMN, ROW, HERE, AROUND, FACTS = AROUND + 4 };
     Smoother self = {rough, values};
     float edges[FACTS][2 * FF_LANES] = {};

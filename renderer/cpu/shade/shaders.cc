@@ -8,8 +8,8 @@ namespace ff_shading {
 namespace {
 
 template <uint32_t IN_VIEW, uint32_t IN_MATERIAL, bool COLOR>
-__attribute__((flatten, noinline)) void shade_each(const ff_local_lighting &local,
-                                                   ff_pixel_group &group) {
+FF_FLATTEN __attribute__((noinline)) void shade_each(const ff_local_lighting &local,
+                                                     ff_pixel_group &group) {
     Shader<IN_VIEW, IN_MATERIAL> shader(local, group.material, group.features);
     shader.group = &group;
     shader.maps = group.maps;
@@ -82,8 +82,8 @@ void ff_shade_group(const ff_local_lighting *local, ff_pixel_group *group) {
     }
 }
 
-__attribute__((flatten)) void ff_add_ground_relief(const ff_lighting *lighting, ff_area area,
-                                                   const ff_planes *relief) {
+FF_FLATTEN void ff_add_ground_relief(const ff_lighting *lighting, ff_area area,
+                                     const ff_planes *relief) {
     const ff_local_lighting local = {lighting};
     GroundShader shader(local, &MATTE, FF_PHONG);
     for (int32_t y = area.top; y < area.bottom; y++) {
@@ -95,9 +95,9 @@ __attribute__((flatten)) void ff_add_ground_relief(const ff_lighting *lighting, 
     }
 }
 
-__attribute__((flatten)) void ff_shade_behind(ff_local_lighting *local, uint32_t *lamps,
-                                              ff_area area, ff_float2 offset, bool sky,
-                                              const ff_planes *wanted, const ff_planes *light) {
+FF_FLATTEN void ff_shade_behind(ff_local_lighting *local, uint32_t *lamps, ff_area area,
+                                ff_float2 offset, bool sky, const ff_planes *wanted,
+                                const ff_planes *light) {
     GroundShader shader(*local, &MATTE, FF_PHONG);
     if (shader.in_view(FF_GROUND) && shader.in_view(FF_LAMPS)) {
         find_ground_lamps(shader, area, offset, *local, lamps);

@@ -118,8 +118,8 @@ template <bool COLORED, bool LIMITED> struct Blender {
 
 using namespace ff_shading;
 
-__attribute__((flatten)) void ff_blend_splats(const ff_flat_splats *flat, const uint32_t *sorted,
-                                              size_t count, ff_splat_square *square) {
+FF_FLATTEN void ff_blend_splats(const ff_flat_splats *flat, const uint32_t *sorted, size_t count,
+                                ff_splat_square *square) {
     if (square->limited) {
         Blender<true, true>{*square}.blend(flat->splats, sorted, count);
     } else if (flat->colored) {

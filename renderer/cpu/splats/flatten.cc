@@ -67,9 +67,8 @@ FF_INLINE int32_t corner_around(const vec2 &corners, float sign) {
 
 using namespace ff_shading;
 
-__attribute__((flatten)) void ff_flatten_cluster(const ff_lighting *lighting,
-                                                 const ff_seen_cloud *seen, uint32_t start,
-                                                 size_t cluster, const ff_flat_splats *flat) {
+FF_FLATTEN void ff_flatten_cluster(const ff_lighting *lighting, const ff_seen_cloud *seen,
+                                   uint32_t start, size_t cluster, const ff_flat_splats *flat) {
     const float nowhere = 0x7FFF << FF_CELL_BITS;
     const ff_seen_cloud cloud = *seen;
     Flattener self(*lighting, cloud);
