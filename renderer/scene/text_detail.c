@@ -1,5 +1,6 @@
 #include "renderer/scene/text_detail.h"
 
+// With fewer, letters are softer than those of a finer texture.
 enum { TEXELS_A_PIXEL = 2 };
 
 // A flat picture magnifies what lies towards its edges. What would gain more lies outside it.
