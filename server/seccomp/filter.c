@@ -56,6 +56,7 @@ bool ff_allow_only_calls(const ff_call_rule *rules, size_t count, ff_error *erro
         {SCMP_SYS(getpid)},
         {SCMP_SYS(gettid)},
         {SCMP_SYS(getrandom)},
+        {SCMP_SYS(sysinfo)}, // qsort chooses its method by the memory
         // Where the kernel's clock source needs it, the vDSO makes real calls.
         {SCMP_SYS(clock_gettime)},
         {SCMP_SYS(clock_getres)},

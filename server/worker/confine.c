@@ -32,7 +32,6 @@ static bool confine_cpu(ff_error *error) {
         {SCMP_SYS(readlink)},
         {SCMP_SYS(readlinkat)},
         {SCMP_SYS(getcwd)},
-        {SCMP_SYS(sysinfo)},
         {SCMP_SYS(uname)},
         {SCMP_SYS(prlimit64), {SCMP_A0(SCMP_CMP_EQ, 0), SCMP_A2(SCMP_CMP_EQ, 0)}},
         {SCMP_SYS(sched_setaffinity), {SCMP_A0(SCMP_CMP_EQ, 0)}},
