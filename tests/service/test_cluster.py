@@ -1,4 +1,4 @@
-"""Three daemons with one store behind a real HAProxy, configured by deploy/haproxy."""
+"""Daemons with one store behind a real HAProxy, configured by deploy/haproxy."""
 
 import contextlib
 import json
@@ -23,17 +23,18 @@ TOKEN = "cluster-token"
 CORNERS = [[0, 0, 0], [2, 0, 0], [0, 1, 0], [0, 0, 3]]
 WEDGE = ascii_stl([[CORNERS[int(i)] for i in side] for side in ("021", "013", "032", "123")])
 WALL = {"nodes": {"wall": panel(3)}}
+CAPTURED = 600  # more than one request's worth, so that the last node has some left
 
 
 class Cluster(Service):
     """Its own requests go to the proxy's plain port."""
 
-    def __init__(self, folder, stack, bucket=None):
+    def __init__(self, folder, stack, bucket=None, size=3):
         self.folder, self.certificate = folder, make_certificate(folder)
         flags = ["--workers=1", "--log-level=warning", f"--drain-timeout={PATIENCE}"]
         variables = bucket.variables() | {"FARFRAME_STORE": bucket.url} if bucket else os.environ
         place = {"token": TOKEN, "env": variables | {"FARFRAME_TOKEN": TOKEN}}
-        folders = [folder / (f"cache{at}" if bucket else "store") for at in range(3)]
+        folders = [folder / (f"cache{at}" if bucket else "store") for at in range(size)]
         self.nodes = [stack.enter_context(Daemon(own, *flags, **place)) for own in folders]
         with socket.create_server(("127.0.0.1", 0)) as plain:
             with socket.create_server(("127.0.0.1", 0)) as secure:
@@ -167,12 +168,13 @@ def test_long_urls_pass_and_the_log_has_the_id_but_no_query(cluster):
     assert " GET /healthz 200 " in line and "signature" not in line
 
 
-def test_a_capture_outlives_a_killed_node_and_a_drained_one(doomed_cluster):
-    cluster, folder = doomed_cluster, doomed_cluster.folder
-    count = 600  # more than one request's worth, so that the last node has some left
+@contextlib.contextmanager
+def capture_under_way(cluster):
+    """Meanwhile no worker draws. Afterwards it must end as a capture on the last node alone."""
+    folder = cluster.folder
     script = {
         "model": "wedge.stl",
-        "turntable": {"frames": count},
+        "turntable": {"frames": CAPTURED},
         "camera": {"width": 96, "height": 72},
         "outputs": {"color": "png", "depth": "npy"},
     }
@@ -184,25 +186,39 @@ def test_a_capture_outlives_a_killed_node_and_a_drained_one(doomed_cluster):
         capture = cluster.command("capture", "script.json", "-o", "together")
         until(lambda: any(folder.glob("together/*.png")) or capture.poll() is not None)
         hold()
-        killed = busy_node(nodes)
-        killed.kill()
-        nodes.remove(killed)
-
-        drained = busy_node(nodes)
-        drained.process.terminate()
-        until(lambda: drained.request("GET", "/readyz").status == 503)
-        nodes.remove(drained)
+        yield nodes
 
     assert "lost the connection" in finish(capture)
-    assert drained.process.wait(PATIENCE) == 0
     (last,) = nodes
-    assert 0 < metric(last, "views_total") < count / 2, "the drained node finishes what it took"
-
+    last.views_together = metric(last, "views_total")
     finish(start_command(folder, last.url, "capture", "script.json", "-o", "alone"))
     together, alone = visible_files(folder / "together"), visible_files(folder / "alone")
-    assert len({together[name] for name in together if name.endswith(".npy")}) == count
+    assert len({together[name] for name in together if name.endswith(".npy")}) == CAPTURED
     assert together.keys() == alone.keys()
     assert [name for name in alone if together[name] != alone[name]] == []
+
+
+def take_busy_node(nodes):
+    node = busy_node(nodes)
+    nodes.remove(node)
+    return node
+
+
+def test_two_nodes_on_a_bucket_finish_a_capture_while_one_is_killed(tmp_path, bucket):
+    with contextlib.ExitStack() as stack:
+        with capture_under_way(Cluster(tmp_path, stack, bucket, size=2)) as nodes:
+            take_busy_node(nodes).kill()
+        assert nodes[0].views_together > 0
+
+
+def test_a_capture_outlives_a_killed_node_and_a_drained_one(doomed_cluster):
+    with capture_under_way(doomed_cluster) as nodes:
+        take_busy_node(nodes).kill()
+        drained = take_busy_node(nodes)
+        drained.process.terminate()
+        until(lambda: drained.request("GET", "/readyz").status == 503)
+    assert drained.process.wait(PATIENCE) == 0
+    assert 0 < nodes[0].views_together < CAPTURED / 2, "the drained node finishes what it took"
 
 
 def test_requests_pass_over_lost_nodes_without_the_client_s_help(doomed_cluster):
