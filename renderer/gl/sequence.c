@@ -142,7 +142,7 @@ static ff_gl_extras draw_samples(const ff_gl_viewport *viewport, const ff_gl_sho
         bool linear = bloom || ff_gl_route_wants(route, FF_LAYER_HDR);
         means = ff_gl_start_means(viewport, color, route->samples, linear, picture && !bloom);
     }
-    for (uint32_t sample = 0; sample < route->samples && !viewport->gl->failed; sample++) {
+    for (uint32_t sample = 0; sample < route->samples && ff_gl_goes_on(viewport->gl); sample++) {
         if (several) {
             move_within_pixel(viewport, shots, sample, inputs);
         }
@@ -152,9 +152,7 @@ static ff_gl_extras draw_samples(const ff_gl_viewport *viewport, const ff_gl_sho
                            extras.ink);
         }
         if (several) {
-            ff_gl *gl = viewport->gl;
-            ff_gl_accumulate(gl, color, sample, &means);
-            gl->failed = gl->failed || !ff_backend_check_wanted(gl->backend, &gl->error);
+            ff_gl_accumulate(viewport->gl, color, sample, &means);
         }
     }
     color->lit = means.lit;

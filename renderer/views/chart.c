@@ -108,7 +108,8 @@ static void fit_faces(ff_chart *chart, const survey surveys[FF_CUBE_FACES]) {
     chart->magnification = steps ? fmin(sum / (double)steps, sqrt(MOST_MAGNIFIED_AREA)) : 1;
 }
 
-bool ff_chart_draw_up(ff_chart *chart, const ff_lens *lens, ff_rect area) {
+bool ff_chart_draw_up(ff_chart *chart, const ff_lens *lens, ff_rect area,
+                      const ff_backend *backend) {
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bytes are what is meant
     if (!memcmp(&chart->lens, lens, sizeof *lens) && !memcmp(&chart->area, &area, sizeof area)) {
         return true;
@@ -121,11 +122,13 @@ bool ff_chart_draw_up(ff_chart *chart, const ff_lens *lens, ff_rect area) {
         surveys[face] = (survey){FF_EMPTY_BOX};
     }
     for (int32_t y = 0; y < area.height; y++) {
-        for (int32_t x = 0; x < area.width; x++) {
-            if (!add_tap(chart, x, y, surveys)) {
-                ff_chart_free(chart);
-                return false;
-            }
+        bool fine = !ff_backend_is_abandoned(backend);
+        for (int32_t x = 0; fine && x < area.width; x++) {
+            fine = add_tap(chart, x, y, surveys);
+        }
+        if (!fine) {
+            ff_chart_free(chart);
+            return false;
         }
     }
     fit_faces(chart, surveys);

@@ -2,7 +2,7 @@
 // cube around the camera that it passes through, and the pinhole picture that each face needs.
 #pragma once
 
-#include "renderer/scene/stage.h"
+#include "renderer/backend.h"
 #include "renderer/views/lens.h"
 
 enum { FF_CUBE_FACES = 6, FF_LARGEST_CHART_SIDE = 2048 };
@@ -27,6 +27,8 @@ typedef struct {
     double magnification; // the faces' pixels to one of the picture's, on average
 } ff_chart;
 
-// Does nothing if it is already this chart. False if there is no memory.
-bool ff_chart_draw_up(ff_chart *chart, const ff_lens *lens, ff_rect area);
+// Does nothing if it is already this chart. False if there is no memory, or once the back end's
+// view is abandoned.
+bool ff_chart_draw_up(ff_chart *chart, const ff_lens *lens, ff_rect area,
+                      const ff_backend *backend);
 void ff_chart_free(ff_chart *chart);

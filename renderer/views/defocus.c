@@ -45,6 +45,10 @@ typedef struct {
     const ff_backend *backend;
 } defocuser;
 
+static bool is_wanted(const defocuser *self) {
+    return !ff_backend_is_abandoned(self->backend);
+}
+
 static blur blur_at(const ff_sight *sight, bool sky, float depth) {
     const ff_lens *lens = &sight->lens;
     bool parallel = lens->type == FF_LENS_ORTHOGRAPHIC;
@@ -220,7 +224,7 @@ static void note_nearer(const defocuser *self, uint8_t slice) {
 }
 
 static void spread_slice(defocuser *self, uint8_t slice) {
-    for (int32_t y = self->area.y; y < self->area.y + self->area.height; y++) {
+    for (int32_t y = self->area.y; y < self->area.y + self->area.height && is_wanted(self); y++) {
         for (int32_t x = self->area.x; x < self->area.x + self->area.width; x++) {
             if (*slice_at(self, x, y) == slice) {
                 spread(self, x, y);
@@ -246,7 +250,7 @@ static void add_slice_to_sums(const defocuser *self, uint8_t slice) {
 }
 
 static void finish_slice(defocuser *self, uint8_t slice) {
-    for (int32_t y = self->tile.y; y < self->tile.y + self->tile.height; y++) {
+    for (int32_t y = self->tile.y; y < self->tile.y + self->tile.height && is_wanted(self); y++) {
         for (int32_t x = self->tile.x; x < self->tile.x + self->tile.width; x++) {
             if (*slice_at(self, x, y) != slice) {
                 continue;
@@ -299,7 +303,7 @@ static bool defocus_layers(defocuser *self, ff_rect whole, int32_t margin, ff_bu
     }
     ff_framebuffer_copy(&self->source, &self->target, (uint32_t)whole.width,
                         (uint32_t)whole.height);
-    while (!ff_backend_is_abandoned(self->backend) && ff_next_tile(whole, TILE_SIDE, &self->tile)) {
+    while (is_wanted(self) && ff_next_tile(whole, TILE_SIDE, &self->tile)) {
         ff_rect tile = self->tile;
         int32_t left = FF_MAX(tile.x - margin, 0);
         int32_t top = FF_MAX(tile.y - margin, 0);

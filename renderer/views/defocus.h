@@ -6,7 +6,6 @@
 #include "renderer/views/sight.h"
 
 // Blurs the colour and the HDR within the sight's viewport. The framebuffer has depth. False if
-// there is no memory.
-// It stops early once the back end's view is abandoned.
+// there is no memory. It stops early once the back end's view is abandoned.
 bool ff_defocus(const ff_sight *sight, const ff_effects *effects, const ff_framebuffer *framebuffer,
                 const ff_backend *backend);

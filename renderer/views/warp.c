@@ -107,7 +107,7 @@ static bool gather_tile(warper *self, ff_rect tile, ff_arena *arena, ff_error *e
     const ff_exposure *exposure = self->exposure;
     ff_chart *chart = &self->workspace->chart;
     ff_stage stage = *exposure->stage;
-    if (!ff_chart_draw_up(chart, &exposure->sight->lens, tile) ||
+    if (!ff_chart_draw_up(chart, &exposure->sight->lens, tile, self->workspace->tiler.backend) ||
         !magnify_strokes(&stage, (float)chart->magnification, arena)) {
         return ff_fail_memory(error);
     }

@@ -95,7 +95,7 @@ static bool are_alike(const request *a, const request *b) {
 void ff_gl_draw_maps(ff_gl_casters *casters, GLuint tallies) {
     request *maps = casters->requests.items;
     size_t left = casters->requests.count;
-    while (left > 0 && !casters->gl->failed) {
+    while (left > 0 && ff_gl_goes_on(casters->gl)) {
         uint32_t side = maps->projection.frustum.width;
         uint32_t most = FF_CLAMP(MOST_TEXELS / (side * side), 1,
                                  ff_gl_scene_most_shots(casters->list.scene, casters->gl));

@@ -1,5 +1,7 @@
 #include "renderer/gl/resources/context.h"
 
+#include "renderer/backend.h"
+
 #include "renderer/gl/resources/bindings.h"
 
 static void GLAPIENTRY hear_driver(GLenum source, GLenum type, GLuint id, GLenum severity,
@@ -149,4 +151,9 @@ void ff_gl_add_screen_to_mean(const ff_gl *gl, uint32_t index, uint32_t count) {
     }
     ff_gl_draw_screen(gl);
     glDisable(GL_BLEND);
+}
+
+bool ff_gl_goes_on(ff_gl *gl) {
+    gl->failed = gl->failed || !ff_backend_check_wanted(gl->backend, &gl->error);
+    return !gl->failed;
 }

@@ -91,3 +91,6 @@ void ff_gl_unbind_storage(const ff_gl *gl);
 void ff_gl_draw_screen(const ff_gl *gl);
 // The same for one of `count` samples, into their mean. Uniform 0 is set to its share.
 void ff_gl_add_screen_to_mean(const ff_gl *gl, uint32_t index, uint32_t count);
+
+// False after a failure, and an abandoned view becomes one.
+bool ff_gl_goes_on(ff_gl *gl);

@@ -47,7 +47,8 @@ START_TEST(a_chart_has_each_imaged_pixel_once_and_inside_its_face) {
     ff_chart chart = {0};
     for (int round = 0; round < 30; round++) {
         ff_lens lens = random_lens(round % 3 ? round % 3 + 1 : FF_LENS_PERSPECTIVE, &seed);
-        ck_assert(ff_chart_draw_up(&chart, &lens, (ff_rect){0, 0, WIDTH, HEIGHT}));
+        ck_assert(
+            ff_chart_draw_up(&chart, &lens, (ff_rect){0, 0, WIDTH, HEIGHT}, &(ff_backend){0}));
         int uses[HEIGHT][WIDTH] = {0};
         bool inside = true;
         for (const ff_face *face = chart.faces; face < chart.faces + FF_CUBE_FACES; face++) {
