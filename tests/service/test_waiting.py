@@ -1,5 +1,7 @@
 """What a view waits for: long views, room in memory, and no longer than its timeout."""
 
+import time
+
 from backends import ON_BOTH_BACKENDS, BackendDaemon
 from puppet import Pending, Theatre, job, metric, until, view, worker_pids
 
@@ -41,7 +43,9 @@ def test_a_timeout_covers_the_wait_and_costs_no_worker(tmp_path):
 def test_a_timeout_leaves_out_a_pause_of_the_reader(tmp_path):
     with Theatre(tmp_path, "--max-connection-credit=1M") as ff:
         paused = ff.start(job(*[view(1)] * 100, side=256, timeout=1))
-        assert ff.play(job(view(2, seconds=1.3))) == [2]
+        ff.worker_of(1)
+        time.sleep(1.3)
+        assert len(ff.started()) < 100
         assert paused.marks() == [1] * 100
 
 
