@@ -89,6 +89,9 @@ static void write_plane(ff_json_writer *json, const ff_encoded_plane *plane,
     if (narrowed && layout.type == FF_FLOAT32) {
         ff_json_number(json, "scale", encoding->scale);
     }
+    if (plane->range.farthest > 0) {
+        ff_json_numbers(json, "range", (double[]){plane->range.nearest, plane->range.farthest}, 2);
+    }
     if (view->camera_frame & FF_BIT(plane->output)) {
         ff_json_string(json, "frame", "camera");
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/codec/encode/encode.h"
+#include "protocol/codec/encode/preview.h"
 #include "server/reply/reply.h"
 
 enum { FF_ENTRY_NAME_SIZE = 48 };
@@ -14,6 +15,7 @@ typedef struct {
     uint64_t offset;               // in a frame's payload, or in the lent memory
     char file[FF_ENTRY_NAME_SIZE]; // in a zip; else empty
     char warning[FF_ENCODE_WARNING_SIZE];
+    ff_depth_range range; // of a preview
 } ff_encoded_plane;
 
 typedef struct {

@@ -102,6 +102,9 @@ static bool encode_plane(const ff_finished_view *view, const ff_encoding *encodi
         !ff_encode_output(&job, memory, plane->warning, error)) {
         return false;
     }
+    if (encoding->format == FF_FORMAT_PREVIEW) {
+        plane->range = ff_preview_range(job.output, samples, (size_t)job.width * job.height);
+    }
     plane->content = ff_buffer_bytes(memory);
     return true;
 }

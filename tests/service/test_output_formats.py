@@ -98,6 +98,14 @@ def test_a_preview_tells_surfaces_from_nothing(ff, output):
     assert output in ("normal", "primitive") or (picture[NEAR] != picture[FAR]).any()
 
 
+def test_a_preview_of_depth_tells_its_range(ff):
+    def plane(output, scene=SCENE):
+        return ff.frames(request(output, "preview", scene))[0].header["planes"][0]
+
+    assert plane("depth")["range"] == pytest.approx([2.0004, 70])
+    assert "range" not in plane("depth", {}) and "range" not in plane("normal")
+
+
 def test_ply_is_a_coloured_cloud_of_the_pixels_that_were_hit(ff, raw):
     content = encoded(ff, "position", "ply")
     cloud = np.frombuffer(content.split(b"end_header\n")[1], [("xyz", "<f4", 3), ("rgb", "u1", 3)])

@@ -34,21 +34,30 @@ static float remoteness(float sample, bool window) {
     return value > 0 && value <= FLT_MAX ? value : 0;
 }
 
-// The scale is logarithmic, so that a distant horizon leaves contrast for what is near.
-static void paint_depths(const float *samples, size_t count, bool window, uint8_t *rgb) {
-    float nearest = FLT_MAX;
-    float farthest = 0;
+static ff_depth_range range_of(const float *samples, size_t count, bool window) {
+    ff_depth_range range = {FLT_MAX, 0};
     for (size_t i = 0; i < count; i++) {
         float value = remoteness(samples[i], window);
-        nearest = value > 0 ? FF_MIN(nearest, value) : nearest;
-        farthest = FF_MAX(farthest, value);
+        range.nearest = value > 0 ? FF_MIN(range.nearest, value) : range.nearest;
+        range.farthest = FF_MAX(range.farthest, value);
     }
+    return range;
+}
+
+ff_depth_range ff_preview_range(ff_output output, const void *samples, size_t pixel_count) {
+    bool is_metric = output == FF_OUTPUT_DEPTH || output == FF_OUTPUT_DISTANCE;
+    return range_of(samples, is_metric ? pixel_count : 0, false);
+}
+
+// The scale is logarithmic, so that a distant horizon leaves contrast for what is near.
+static void paint_depths(const float *samples, size_t count, bool window, uint8_t *rgb) {
+    const ff_depth_range range = range_of(samples, count, window);
     const float least_span = 1e-3F; // keeps rounding on a flat wall from filling the ramp
-    float scale = 1 / FF_MAX(logf(farthest / nearest), least_span);
+    float scale = 1 / FF_MAX(logf(range.farthest / range.nearest), least_span);
     for (size_t i = 0; i < count; i++) {
         float value = remoteness(samples[i], window);
         if (value > 0) {
-            paint_ramp(logf(value / nearest) * scale, rgb + 3 * i);
+            paint_ramp(logf(value / range.nearest) * scale, rgb + 3 * i);
         }
     }
 }
