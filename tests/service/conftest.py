@@ -1,7 +1,12 @@
+import contextlib
+import re
+
 import pytest
 from backends import BackendDaemon
+from browsers import Chromium, Firefox
 from bucket_kit import Bucket, minio_server
 from puppet import metric
+from viewer_kit import address_of, tiles
 
 
 def shared_daemon(tmp_path_factory, backend):
@@ -41,3 +46,41 @@ def minio(tmp_path_factory):
 @pytest.fixture
 def bucket(minio, tmp_path):
     return Bucket(minio, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    with contextlib.closing(Chromium(tmp_path_factory.mktemp("chromium"))) as browser:
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    with contextlib.closing(Firefox(tmp_path_factory.mktemp("firefox"))) as browser:
+        yield browser
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def browser(request):
+    """No script of the page may fail, and its policy may block nothing."""
+    browser = request.getfixturevalue(request.param)
+    yield browser
+    complaints = browser.complaints()
+    browser.visit("about:blank")
+    assert [each for each in complaints if not re.search("Failed to load|WebSocket", each)] == []
+
+
+@pytest.fixture
+def page(ff, browser):
+    """The viewer, with the tiles."""
+    return browser.open(address_of(ff, "tiles.glb", tiles()))
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+        return tmp_path / name
+
+    return write

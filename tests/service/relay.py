@@ -1,4 +1,4 @@
-"""A loopback proxy for clients' tests: it speaks TLS, plays a busy daemon, and cuts replies."""
+"""A loopback proxy for clients' tests: it speaks TLS, plays a busy daemon or a bad network."""
 
 import asyncio
 import contextlib
@@ -37,6 +37,9 @@ class Relay:
         self.refusals = 0  # how many more requests other than GETs get a 503
         self.in_place_of_receipts = None  # sent in place of a write's reply, before a hang-up
         self.allowance = float("inf")  # how many more bytes of replies pass
+        self.bits_a_second = float("inf")  # of replies
+        self.connections = 0
+        self.lost = 0  # this many of the first connections carry nothing more, and stay open
         self._port, self._tls, self._has_write = daemon.port, None, False
         if certificate:
             self._tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
@@ -62,11 +65,12 @@ class Relay:
             await self._done.wait()
 
     async def _join(self, from_client, to_client):
+        self.connections = number = self.connections + 1
         from_daemon, to_daemon = await asyncio.open_connection("127.0.0.1", self._port)
         with contextlib.suppress(OSError, asyncio.CancelledError):
             await asyncio.gather(
                 self._pass_up(from_client, to_daemon, to_client),
-                self._pass_down(from_daemon, to_client),
+                self._pass_down(from_daemon, to_client, number),
             )
         to_client.close()
         to_daemon.close()
@@ -83,13 +87,16 @@ class Relay:
                 to_daemon.write(data)
         to_daemon.close()
 
-    async def _pass_down(self, from_daemon, to_client):
+    async def _pass_down(self, from_daemon, to_client, number):
         while self.allowance and (data := await from_daemon.read(min(1 << 16, self.allowance))):
+            if number <= self.lost:
+                await self._done.wait()
             if self._has_write and self.in_place_of_receipts is not None:
                 self._has_write = False
                 to_client.write(self.in_place_of_receipts)
                 break
             self.allowance -= len(data)
+            await asyncio.sleep(8 * len(data) / self.bits_a_second)
             to_client.write(data)
             await to_client.drain()
         to_client.close()

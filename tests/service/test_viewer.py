@@ -1,56 +1,37 @@
-"""The viewer and its JavaScript client, in Chromium."""
+"""The viewer's picture and controls, in Chromium and in Firefox."""
 
-import os
 import re
 import subprocess
 
 import numpy as np
 import pytest
-from browser import Browser
-from commandline import Shell
-from gltf_kit import QUARTERS, SQUARE, Model, textured_square
-from harness import Daemon
-from props import decode_image, encode_image, extent, lens, panel
-from selenium.webdriver import Keys
+import splat_kit
+from gltf_kit import Model
+from props import decode_image
+from puppet import until
+from urdf_kit import ARM
+from viewer_kit import (
+    IN_CHROMIUM,
+    MARKUP,
+    PURPLE_SKY,
+    address_of,
+    centre_and_height,
+    red,
+    tiles,
+    value,
+)
+from visitor import ENTER, SHIFT, UP
 
-MARKUP = "<img src=x>'\"$(false)"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    browser = Browser()
-    yield browser
-    browser.driver.quit()
-
-
-def tiles():
-    """A red square whose name looks like markup, and a smaller one to its right."""
-    model = Model()
-    paint = model.add("materials", pbrMetallicRoughness={"baseColorFactor": [0.6, 0.02, 0.02, 1]})
-    model.document["materials"][paint]["pbrMetallicRoughness"]["metallicFactor"] = 0
-    model.node(model.primitive(material=paint), name=MARKUP)
-    model.node(model.primitive(SQUARE * [0.2, 1, 1] + [1.5, 0, 0], material=paint), name="side")
-    return model.glb()
+# The camera looks at the centre of the tiles' bounds, from where their sphere fits a 32° lens.
+TILES_DISTANCE = 1.05 * np.hypot(2.76, 2.1) / 2 / np.sin(np.radians(16))
 
 
-@pytest.fixture
-def page(ff, browser):
-    """Shows the tiles, and must end without an error in its console."""
-    yield browser.open(f"{ff.url}/#asset={ff.upload('tiles.glb', tiles())['id']}")
-    assert browser.complaints() == []
-
-
-def red(picture):
-    return picture[..., 0] - picture[..., 1] > 40
-
-
-def centre_and_height(picture):
-    x, y, width, height = extent(red(picture))
-    return np.array([x + width / 2, y + height / 2]), height
+def numbers(text):
+    return [float(number) for number in re.findall(r"-?[\d.]+", text)]
 
 
 def test_the_first_page_shows_a_sculpture_from_the_daemon_alone(ff, browser):
-    picture = browser.open(ff.url).picture(["final"])
+    picture = browser.open(ff.url).picture()
     assert np.mean(np.ptp(picture, axis=2) > 40) > 0.05
     assert "Drop a model" in browser.text("#welcome") and browser.text("#status") == "Live"
     assert browser.text("#size") == f"{picture.shape[1]}×{picture.shape[0]}"
@@ -63,66 +44,85 @@ def test_the_first_page_shows_a_sculpture_from_the_daemon_alone(ff, browser):
 def test_the_mouse_orbits_pans_and_zooms(page):
     first = page.picture()
     centre, height = centre_and_height(first)
-    page.script(
-        "window.seen = [];"
-        "new MutationObserver(() => seen.push(document.getElementById('meter').innerText))"
-        "  .observe(document.getElementById('rate'), {childList: true});"
-    )
-    page.at().click_and_hold().move_by_offset(-40, 0).release().perform()
+    page.record("#meter")
+    page.drag(-35, 0)
     assert red(page.picture()).sum() < 0.75 * red(first).sum()
-    assert re.search(
-        r"[1-9]\d* fps\s+\d+ ms\s+[1-9][\d.]* [kM]B/s", page.script("return `${seen}`")
-    )
-
-    page.find("#reframe").click()
-    assert np.mean(red(page.picture()) != red(first)) < 0.005
-    page.at().key_down(Keys.SHIFT).click_and_hold().move_by_offset(50, 20).release().key_up(
-        Keys.SHIFT
-    ).perform()
+    assert re.search(r"[1-9]\d* fps\s+\d+ ms\s+[1-9][\d.]* [kM]B/s", "".join(page.recorded()))
+    page.click("#reframe")
+    page.drag(50, 20, holding=SHIFT)
     assert centre_and_height(page.picture())[0] - centre == pytest.approx([50, 20], abs=5)
-
-    wheel = {"type": "mouseWheel", "x": 300, "y": 200, "deltaX": 0, "deltaY": 400}
-    page.devtools("Input.dispatchMouseEvent", wheel)
-    page.until(lambda: centre_and_height(page.picture())[1] < 0.7 * height)
+    page.scroll(400)
+    until(lambda: centre_and_height(page.picture())[1] < 0.7 * height)
 
 
 def test_fingers_orbit_and_pinch(page):
-    first = page.picture()
-    centre, height = centre_and_height(first)
-    page.touch([(-80, 0), (80, 0)], [(-10, 0), (70, 0)])
-    page.until(lambda: centre_and_height(page.picture())[1] < 0.6 * height)
+    centre, height = centre_and_height(page.picture())
+    page.touch([(-80, 0), (-10, 0)], [(80, 0), (70, 0)])
+    until(lambda: centre_and_height(page.picture())[1] < 0.6 * height)
     pinched = page.picture()
     assert centre_and_height(pinched)[0] - centre == pytest.approx([30, 0], abs=10)
-    page.touch([(0, 0)], [(-20, 0)], [(-45, 0)])
-    page.until(lambda: red(page.picture()).sum() < 0.75 * red(pinched).sum())
+    page.touch([(0, 0), (-20, 0), (-40, 0)])
+    until(lambda: red(page.picture()).sum() < 0.75 * red(pinched).sum())
 
 
-def test_a_click_names_the_part_as_text_and_gives_its_distance(page):
-    page.picture()
-    page.at().click().perform()
-    assert page.until(lambda: page.text("#pick h2")) == MARKUP
-    # The camera looks at the centre of the bounds, from where their sphere fits a 32° lens.
-    radius = np.hypot(2.76, 2.1) / 2
-    distance = float(re.search(r"([\d.]+) m", page.text("#pick dl"))[1])
-    assert distance == pytest.approx(1.05 * radius / np.sin(np.radians(16)), abs=0.02)
-    assert page.script("return document.images.length") == 1
-    page.at(-200, 0).click().perform()
-    page.until(lambda: page.text("#pick h2") == "")
-
-
-def test_depth_normals_and_ids(page):
+def test_the_pointer_reads_the_output_on_screen(page):
     shape = red(page.picture())
+    page.click()
+    assert page.read("#pick h2") == MARKUP and page.script("return document.images.length") == 1
+    assert numbers(page.text("#pick dl"))[:2] == pytest.approx([TILES_DISTANCE] * 2, abs=0.02)
+    page.click(x=-200)
+    page.until("!text('#pick')")
+
     pictures = {}
-    for output in ("depth", "normal", "id"):
-        page.find(f"[value={output}]").click()
+    for output in ("normal", "id", "depth"):
+        page.click(f"[value={output}]")
         pictures[output] = page.picture()
         assert np.mean(pictures[output].any(axis=2) != shape) < 0.02
+        page.hover(-40, -30)
+        pictures[output, "value"] = numbers(page.read("#hover", output.title()))
     hit = pictures["id"].any(axis=2)
     assert np.abs(pictures["normal"][hit] - [128, 128, 255]).max() <= 1
     assert len(np.unique(pictures["id"][hit], axis=0)) == 2
-    assert len(np.unique(pictures["depth"][hit], axis=0)) > 50
+    assert pictures["normal", "value"] == [0, 0, 1] and pictures["id", "value"] == [1]
+
+    # The tiles' normal and the pixel's ray, to the right, upwards and along the optical axis.
+    (sin_a, sin_e), (cos_a, cos_e) = np.sin(np.radians([30, 16])), np.cos(np.radians([30, 16]))
+    normal = np.array([-sin_a, -sin_e * cos_a, -cos_e * cos_a])
+    focal = len(shape) / 2 / np.tan(np.radians(16))
+    ray = np.array([-40 / focal, 30 / focal, 1])
+    depth = TILES_DISTANCE * normal[2] / (normal @ ray)
+    assert pictures["depth", "value"] == pytest.approx([depth], abs=0.025)
+    page.click(x=-40, y=-30)
+    assert numbers(page.read("#pick .shown")) == pictures["depth", "value"]
+    reach = 1.38 * sin_a * cos_e + 1.05 * sin_e
+    nearest, _, farthest = numbers(page.text("#depth-scale"))
+    assert [nearest, farthest] == pytest.approx(
+        TILES_DISTANCE + np.array([-reach, reach]), abs=0.03
+    )
 
 
+@pytest.mark.parametrize("width", [320, 390])
+def test_a_phone_has_all_on_screen_and_within_a_fingers_reach(ff, browser, width):
+    browser.open(ff.url, width, 480).picture()
+    browser.touch([(0, -10)])
+    assert browser.read("#pick h2") == "ball"
+    assert "finger" in browser.text("#welcome") and "click" not in browser.text("#welcome")
+    survey = """
+      const boxes = (selector) => findAll(selector)
+        .filter((each) => each.checkVisibility())
+        .map((each) => ({html: each.outerHTML, ...each.getBoundingClientRect().toJSON()}));
+      return [
+        ...boxes("body *").filter(({left, right}) => left < 0 || right > arguments[0]),
+        ...boxes("main *").filter(({top, bottom}) => top < 0 || bottom > innerHeight),
+        ...boxes("button, label, summary").filter(({height}) => height < 44),
+      ];
+    """
+    assert browser.script(survey, width) == []
+    browser.click("#settings")
+    assert "Add a light" in browser.text("#panel") and browser.script(survey, width) == []
+
+
+@IN_CHROMIUM
 def test_lights_and_effects_change_the_picture(page):
     first = page.picture()
     shape = red(first)
@@ -135,67 +135,70 @@ def test_lights_and_effects_change_the_picture(page):
     assert 30 < sunlit < first[shape][:, 0].mean() - 20
     page.set("exposureStops", 1.5)
     assert brightness() > sunlit + 20
-    page.find("fieldset button").click()
+    page.click("[name=remove-light]")
     assert brightness() < 20
-    page.find("details > button").click()
+    page.click("[name=add-light]")
     page.set("type", "spot")
     page.set("azimuth", 0)
     assert brightness() > sunlit
     page.set("background", "#0040ff")
     page.set("toneMap", "aces")
-    for switch in page.script("return [...document.querySelectorAll('details:last-child input')]"):
-        if switch.get_attribute("type") == "checkbox":
-            page.script("arguments[0].click()", switch)
+    page.script("for (const each of findAll('#effects [type=checkbox]')) each.click()")
     assert page.picture()[0, 0] == pytest.approx([0, 0x40, 0xFF], abs=4)
+
+
+def test_adding_a_light_keeps_the_folds_and_the_focus(page):
+    page.picture()
+    page.click("#environment summary")
+    page.type("[name=add-light]", ENTER * 2)
+    state = "[findAll('fieldset').length, find('#environment').open, document.activeElement.name]"
+    assert page.script(f"return {state}") == [3, False, "add-light"]
+
+
+def test_the_address_brings_back_the_same_picture(ff, browser):
+    sky = ff.upload("sky.hdr", PURPLE_SKY)["id"]
+    browser.open(f"{address_of(ff, 'tiles.glb', tiles())}&environment={sky}")
+    assert browser.picture()[0, 0] == pytest.approx([188, 0, 188], abs=12)
+    browser.drag(20, 10)
+    browser.drag(30, 0, holding=SHIFT)
+    browser.click("[name=shown]")
+    browser.click("[name=add-light]")
+    for name, setting in {"source": "studio", "type": "point", "background": "#004000"}.items():
+        browser.set(name, setting)
+    picture, address = browser.picture(["final"]), browser.address("#004000")
+    assert picture[0, 0] == pytest.approx([0, 0x40, 0], abs=4)
+    np.testing.assert_array_equal(browser.open(address).picture(["final"]), picture)
+    assert value(browser, "type") == "point" and browser.text("#notices") == ""
+
+    damage = {
+        "settings={": "cut short",
+        'settings={"model":{}}': 'no setting "model"',
+        'settings={"up":"x"}': '"up" cannot be "x"',
+        'settings={"lights":[{"strength":1e9}]}': '"strength" cannot be',
+        'settings={"animation":"7"}': "animation is unknown",
+        "camera=1,2,x": "camera is not 6 numbers",
+    }
+    for part, complaint in damage.items():
+        browser.script("location.hash = arguments[0]", part)
+        browser.read(".notice.error", complaint)
+    browser.script("location.href = arguments[0]", address)
+    browser.until("!text('#notices')")
+    assert np.abs(browser.picture() - picture).mean() < 2
 
 
 def test_the_curl_command_and_the_saved_file_give_the_picture_shown(page, tmp_path):
     shown = page.picture(["final"])
-    (tmp_path / "saved").mkdir()
-    downloads = {"behavior": "allow", "downloadPath": str(tmp_path / "saved")}
-    page.devtools("Browser.setDownloadBehavior", downloads)
-    page.find("#save").click()
-    page.find("#copy").click()
-    command = page.find("#command").get_property("value")
+    page.click("#save")
+    saved = page.download("farframe.png")
+    page.click("#copy")
+    command = page.script("return find('#command').value")
     subprocess.run(["sh", "-c", command], cwd=tmp_path, check=True, capture_output=True)
-    fetched = (tmp_path / "farframe.png").read_bytes()
-    assert np.abs(decode_image(fetched)[..., :3] - shown).mean() < 1
-    page.until((tmp_path / "saved/farframe.png").exists)
-    assert (tmp_path / "saved/farframe.png").read_bytes() == fetched
+    assert (tmp_path / "farframe.png").read_bytes() == saved
+    assert np.abs(decode_image(saved)[..., :3] - shown).mean() < 1
 
 
-def test_a_dropped_folder_and_a_panorama_are_shown(ff, browser, tmp_path):
-    model = textured_square("maps/quatre%20carrés.png")
-    (tmp_path / "model/maps").mkdir(parents=True)
-    (tmp_path / "model/maps/quatre carrés.png").write_bytes(encode_image(QUARTERS))
-    (tmp_path / "model/shape.bin").write_bytes(model.binary)
-    (tmp_path / f"model/{MARKUP}.gltf").write_bytes(model.gltf("shape.bin"))
-    header = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n"
-    (tmp_path / "sky.HDR").write_bytes(header + bytes([128, 0, 128, 128]) * 8)
-
-    browser.open(ff.url).until(lambda: browser.text("#status") == "Live")
-    browser.script(
-        "window.seen = [];"
-        "const text = document.getElementById('progress-text');"
-        "new MutationObserver(() => seen.push(text.innerText)).observe(text, {childList: true});"
-    )
-    browser.drop(tmp_path / "model", tmp_path / "sky.HDR")
-    browser.until(lambda: "environment=" in browser.driver.current_url)
-    picture = browser.picture()
-    for colour in sum(QUARTERS, []):
-        assert np.mean(np.abs(picture - colour).max(axis=2) < 12) > 0.01
-    assert picture[0, 0] == pytest.approx([188, 0, 188], abs=12)
-    assert browser.text("#model-name") == f"{MARKUP}.gltf"
-    assert Shell(tmp_path, ff).run("upload", "model").out.strip() in browser.driver.current_url
-    assert {f"Uploading {MARKUP}.gltf", "Importing sky.HDR"} <= set(browser.script("return seen"))
-    assert browser.text("#notices") == browser.text("#progress") == browser.text("#welcome") == ""
-
-    browser.driver.refresh()
-    assert np.abs(browser.picture() - picture).mean() < 2
-    assert browser.complaints() == []
-
-
-def test_a_models_variants_animation_and_up_axis_can_be_chosen(ff, browser):
+def sliding_square():
+    """Blue, or red in its variant. It slides 2 m to the right in 2 s."""
     model = Model(extensions={"KHR_materials_variants": {"variants": [{"name": MARKUP}]}})
     variant = {"mappings": [{"material": model.unlit([1, 0, 0, 1]), "variants": [0]}]}
     fields = {
@@ -205,169 +208,88 @@ def test_a_models_variants_animation_and_up_axis_can_be_chosen(ff, browser):
     target = {"node": model.node(model.primitive(**fields)), "path": "translation"}
     keys = {"input": model.accessor([0, 2]), "output": model.accessor([[0, 0, 0], [2, 0, 0]])}
     model.add("animations", samplers=[keys], channels=[{"sampler": 0, "target": target}])
+    return model.glb()
 
-    browser.open(f"{ff.url}/#asset={ff.upload('slide.glb', model.glb())['id']}")
+
+def test_a_variant_is_chosen_and_an_animation_plays_and_pauses(ff, browser):
+    browser.open(address_of(ff, "slide.glb", sliding_square()))
     assert not red(browser.picture()).any()
     browser.set("variant", MARKUP)
-    centre, height = centre_and_height(browser.picture())
+    still = browser.picture()
+    centre, height = centre_and_height(still)
+
+    def has_moved(picture):
+        return centre_and_height(picture)[0][0] / picture.shape[1] > 0.55
+
+    assert not has_moved(still)
     browser.set("animation", 0)
+    assert browser.text("[name=play]") == "Pause"
+    until(lambda: has_moved(browser.glimpse()))
+    browser.click("[name=play]")
+    time = value(browser, "time")
+    browser.picture()
+    assert value(browser, "time") == time
+    browser.click("[name=play]")
+    browser.until("find('[name=time]').value !== arguments[0]", time)
     browser.set("time", 1)
     assert centre_and_height(browser.picture())[0][0] > centre[0] + 0.3 * height
-    browser.set("up", "z")  # the square now lies flat
-    flat_height = centre_and_height(browser.picture())[1]
-    assert flat_height < 0.6 * height
-    browser.find("#picture").send_keys(Keys.DOWN * 8)
-    assert centre_and_height(browser.picture())[1] > 2 * flat_height
+    assert browser.text("[name=play]") == "Play"
 
 
-def test_warnings_of_the_model_and_of_the_picture_are_shown_once(ff, browser):
-    asset = ff.upload("bare.glb", textured_square(f"{MARKUP}.png").glb())["id"]
-    browser.open(f"{ff.url}/#asset={asset}").picture()
-    assert browser.text("#notices").count(f"{MARKUP}.png is missing") == 1
-    browser.find("#picture").send_keys(Keys.SHIFT + Keys.UP * 60)
-    browser.until(lambda: "nothing shows" in browser.text("#notices"))
-
-
-def test_the_page_that_view_opens_leads_to_the_model_with_the_token(browser, tmp_path):
-    shell = Shell(tmp_path)
-    (tmp_path / "a b#c").mkdir()
-    shell.write("browser", '#!/bin/sh\necho "$1" > opening && mv opening opened\n')
-    (tmp_path / "browser").chmod(0o755)
-    shell.variables |= {"BROWSER": "./browser", "TMPDIR": "a b#c"}
-    with shell.start("view", shell.write(f"{MARKUP}&.glb", tiles())) as viewer:
-        try:
-            browser.until((tmp_path / "opened").exists)
-            browser.open((tmp_path / "opened").read_text().strip())
-            browser.until(lambda: browser.text("#model-name") == f"{MARKUP}&.glb")
-            assert red(browser.picture()).any()
-        finally:
-            browser.open("about:blank")
-            viewer.terminate()
-
-
-def test_a_bad_file_is_named_and_the_picture_stays(page, tmp_path):
-    first = page.picture()
-    (tmp_path / "cut.glb").write_bytes(tiles()[:40])
-    page.find("#chooser").send_keys(str(tmp_path / "cut.glb"))
-    assert page.until(lambda: page.text(".notice.error p")).startswith("cut.glb: ")
-    page.find(".notice button").click()
-    assert np.abs(page.picture() - first).mean() < 2
-    assert ["422" in complaint for complaint in page.complaints()] == [True]
-
-
-def test_it_asks_for_tokens_and_outlasts_a_restart(browser, tmp_path):
-    def answer(reason, attempt):
-        browser.until(lambda: reason in browser.text("#token-reason"))
-        browser.find("#token").send_keys(attempt + "\n")
-
-    token, store = "a+b/c=", tmp_path / "store"
-    options = {"env": os.environ | {"FARFRAME_TOKEN": token, "FARFRAME_READ_TOKEN": "reader"}}
-    (tmp_path / "tiles.glb").write_bytes(tiles())
-    with Daemon(store, "--workers=1", **options) as daemon:
-        browser.open(daemon.url)
-        answer("needs its token", "wrong")
-        answer("refused", "reader")
-        browser.until(lambda: browser.text("#status") == "Live")
-        browser.drop(tmp_path / "tiles.glb")
-        answer("To upload", token)
-        browser.until(lambda: browser.text("#model-name") == "tiles.glb")
-        address = browser.driver.current_url
-
-        browser.script("sessionStorage.clear()")
-        first = browser.open(f"{address}&token={token}").picture()
-        assert red(first).any() and "token" not in browser.driver.current_url
-        browser.find("#copy").click()
-        command = browser.find("#command").get_property("value")
-        assert "$FARFRAME_TOKEN" in command and token not in command
-        subprocess.run(["sh", "-c", command], cwd=tmp_path, check=True, **options)
-        browser.find("#curl-close").click()
-
-    browser.until(lambda: browser.text("#status") == "Reconnecting…")
-    browser.set("background", "#000000")
-    with Daemon(store, "--workers=1", f"--listen=127.0.0.1:{daemon.port}", **options):
-        after = browser.picture()
-        assert after[0, 0].max() < 4 and np.mean(red(after) != red(first)) < 0.01
-        assert browser.text("#status") == "Live"
-
-
-def test_drafts_follow_the_daemons_speed_and_rest_brings_the_full_size(page):
-    slow, fast, at_rest = page.run_module(
-        """
-        const { Pacer } = await import("/viewer/pacer.js");
-        let asked, onask = () => {};
-        const pacer = new Pacer((finish, tag) => {
-          onask(asked = {finish, tag, scale: pacer.scale(4e6)});
-        });
-        const deliver = (fullMs) => pacer.arrived({
-          tag: asked.tag, width: 2000 * asked.scale, height: 2000 * asked.scale,
-          stats: {render_ms: fullMs * asked.scale ** 2, encode_ms: 0},
-        });
-        const drag = (fullMs) => {
-          for (let step = 0; step < 30; step++) pacer.restart(), deliver(fullMs);
-          return asked.scale;
-        };
-        const [fast, slow, atRest] = [drag(5), drag(560), []];
-        while (asked.finish !== "final") {
-          await new Promise((resolve) => (onask = resolve));
-          atRest.push([asked.finish, asked.scale, pacer.refining]);
-          deliver(560);
-        }
-        return [slow, fast, atRest];
-        """
+def test_a_robots_joints_have_sliders(ff, browser):
+    browser.open(f"{address_of(ff, 'arm.urdf', ARM.encode())}&camera=0,89,20,0,0,0").picture()
+    sliders = browser.script(
+        "return findAll('#joints label')"
+        "  .map((row) => [row.firstChild.innerText, +row.control.min, +row.control.max])"
     )
-    assert (slow, fast) == (0.25, 1)
-    assert at_rest == [["sharp", 1, True], ["final", 1, True]]
+    assert sliders == [["turn", -180, 180], ["slide", -2000, 3000]]
+    browser.set("0", 90)
+    browser.set("1", 500)
+    focal = len(browser.picture()) / 2 / np.tan(np.radians(16))
+    browser.click(y=-round(focal * 1.5 / 20))
+    assert browser.read("#pick h2") == "hand"
+    assert numbers(browser.text("#pick dl"))[2:5] == pytest.approx([0, 1.5, 0.1], abs=0.06)
+    browser.click("[name=reset-joints]")
+    assert value(browser, "0") == "0"
 
 
-REQUEST = {"scene": {"nodes": {"wall": panel(2)}}, "camera": lens(), "outputs": {"depth": "raw"}}
-
-
-def test_the_module_reads_frames_and_problems(page):
-    views = [{"camera": {"eye": [0, 0, z], "width": 301}} for z in range(9)]
-    depths, problem = page.run_module(
-        """
-        const client = new farframe.Client(location.origin);
-        const depths = [];
-        for await (const frame of client.frames(arguments[0])) {
-          depths.push(frame.array("depth").at(-301));
-        }
-        const socket = await client.socket();
-        const error = await socket.call("render", {scene: {}, camera: {fov_y: 0}}).catch((e) => e);
-        return [depths, [error instanceof farframe.Problem, error.status, error.pointer]];
-        """,
-        REQUEST | {"views": views},
+def test_splats_are_counted_and_stand_upright(ff, browser):
+    sky, ground = (
+        splat_kit.one([0, y, 0], 0.3, rgb) for y, rgb in [(-1, (0, 0, 1)), (1, (1, 0, 0))]
     )
-    assert depths == pytest.approx(range(2, 11))
-    assert problem == [True, 422, "/camera/fov_y"]
+    picture = browser.open(address_of(ff, "scan.ply", splat_kit.as_ply(sky + ground))).picture()
+    assert re.search(r"Splats\s+2", browser.text("#model"))
+    assert centre_and_height(picture)[0][1] > len(picture) / 2
+    browser.click("[name=flipped]")
+    assert centre_and_height(browser.picture())[0][1] < len(picture) / 2
 
 
-def test_a_live_view_shows_each_request_whatever_came_before(page):
-    moved = REQUEST | {"patch": {"nodes": {"wall": {"position": [0, 0, -5]}}}}
-    labelled = REQUEST | {"patch": {"nodes": {"wall": {"id": 3}}}}
-    refused = REQUEST | {"camera": lens(width=0), "scene": {"nodes": {"wall": panel(7)}}}
-    replaced = REQUEST | {"scene": {"nodes": {"constructor": panel(7)}}}
-    outcomes = page.run_module(
-        """
-        let settle, tag = 0;
-        const view = new farframe.LiveView(new farframe.Client(location.origin), {
-          onframe(frame) {
-            if (frame.header.tag === tag) settle(Math.round(frame.array("depth")[0]));
-          },
-          onerror: (error) => settle(error.pointer),
-        });
-        const outcomes = [];
-        for (const request of arguments[0]) {
-          view.show({...request, tag: ++tag});
-          outcomes.push(await new Promise((resolve) => (settle = resolve)));
-        }
-        const [refused, good] = arguments[0].slice(-3);
-        view.show({...refused, tag: ++tag});
-        await null; // the next one is sent before this one's refusal can arrive
-        view.show({...good, camera: {...refused.camera, width: 5}, tag: ++tag});
-        while (outcomes.length < 10) outcomes.push(await new Promise((each) => (settle = each)));
-        view.close();
-        return outcomes;
-        """,
-        [REQUEST, moved, labelled, moved, REQUEST, refused, replaced, REQUEST],
-    )
-    assert outcomes == [2, 5, 2, 5, 2, "/camera/width", 7, 2, "/camera/width", 7]
+def test_a_traced_picture_is_refined_at_rest(ff, browser):
+    page = browser.open(address_of(ff, "tiles.glb", tiles()), height=130)
+    rasterised = page.picture()
+    page.record("#samples")
+    page.set("quality", "traced")
+    assert np.mean(red(page.picture(["final"])) != red(rasterised)) < 0.01
+    assert page.recorded()[-3:] == ["Tracing… 4 samples", "Tracing… 16 samples", "64 samples"]
+
+
+def test_the_turntable_is_one_turn_from_the_picture_shown(ff, browser, write):
+    page = browser.open(address_of(ff, "tiles.glb", tiles()), 620, 160)
+    shown = page.picture()
+    page.click("#turntable")
+    film = write("film.mp4", page.download("farframe.mp4"))
+    command = ["ffmpeg", "-v", "error", "-i", film, "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    height, width, _ = shown.shape
+    frames = np.frombuffer(subprocess.check_output(command), "u1").astype(np.int16)
+    frames = frames.reshape(120, -1, width, 3)[:, :height]
+    assert np.abs(frames[0] - shown).mean() < 2
+    # The tiles have no back, and the camera starts 30° round from their front.
+    assert [red(frames[at]).any() for at in (15, 25, 75, 85)] == [True, False, False, True]
+
+
+def test_a_warning_about_the_picture_goes_with_its_cause(page):
+    page.picture()
+    page.type("#picture", UP * 45, holding=SHIFT)
+    page.read("#notices", "nothing shows")
+    page.click("#reframe")
+    page.until("!text('#notices')")

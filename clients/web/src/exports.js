@@ -1,10 +1,13 @@
-// Taking the picture away, as a command or as a file.
+// Taking the picture away, as a command, a file or a film.
+import { clearNotice, describe, showNotice } from "./notices.js";
 import { find, make } from "./page.js";
+import { withProgress } from "./progress.js";
 
 /** @typedef {import("./farframe.js").Client} Client */
 /** @typedef {import("./farframe.js").Json} Json */
 
 const FILE_NAME = "farframe.png";
+const FILM_NAME = "farframe.mp4";
 const DOWNLOAD_MS = 60e3; // for which a download's address stays good
 
 /**
@@ -47,11 +50,46 @@ export async function copyAsCurl(client, request) {
 }
 
 /**
+ * @param {string} name
+ * @param {(progress: import("./progress.js").Progress) => Promise<Blob>} render
+ */
+async function save(name, render) {
+  clearNotice("saving");
+  try {
+    const file = await withProgress(render);
+    if (!file) return;
+    const href = URL.createObjectURL(file);
+    make("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+  } catch (error) {
+    showNotice("saving", "error", [`${name} was not saved: ${describe(error)}`]);
+  }
+}
+
+/**
  * @param {Client} client
  * @param {Json} request
  */
-export async function savePicture(client, request) {
-  const href = URL.createObjectURL(await client.render(request));
-  make("a", { href, download: FILE_NAME }).click();
-  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+export function savePicture(client, request) {
+  return save(FILE_NAME, ({ show, signal }) => {
+    show("Rendering the picture");
+    return client.render(request, { signal });
+  });
+}
+
+/**
+ * Each view gives a frame, and the last one has the film.
+ * @param {Client} client
+ * @param {Json} request
+ */
+export function saveTurntable(client, request) {
+  return save(FILM_NAME, async ({ show, signal }) => {
+    show("Rendering the turntable", 0);
+    for await (const frame of client.frames(request, { signal })) {
+      const share = (frame.header.view + 1) / request.views.length;
+      if (share === 1) return frame.blob("color");
+      show("Rendering the turntable", share);
+    }
+    throw new Error("the reply ended early");
+  });
 }

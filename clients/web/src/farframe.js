@@ -4,10 +4,13 @@
 /**
  * @typedef {object} Asset
  * @property {string} id
+ * @property {string} name
  * @property {"model" | "image" | "environment" | "font"} kind
  * @property {number[][] | null} bounds
  * @property {number} triangles
+ * @property {number} [splats]
  * @property {string[]} parts
+ * @property {{name: string, type: string, limits: number[] | null, mimic?: Json}[]} [joints]
  * @property {"z"} [up]
  * @property {{name: string, duration: number}[]} animations
  * @property {string[]} variants
@@ -22,7 +25,20 @@ const SAMPLE_TYPES = {
   "<u4": Uint32Array,
   "<f4": Float32Array,
 };
+/** @type {Record<string, string>} */
+const MEDIA_TYPES = {
+  png: "image/png",
+  preview: "image/png",
+  jpeg: "image/jpeg",
+  webp: "image/webp",
+  mp4: "video/mp4",
+  webm: "video/webm",
+};
 const BUSY = 503;
+const CONNECT_MS = 10e3;
+const PROBE_MS = 1500; // between a live view's calls to see that the daemon is there
+const SILENCE_MS = 4000; // after which it says that the daemon is not
+const FIRST_PATIENCE_MS = 5000; // after that, until it gives the socket up
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4000;
 
@@ -37,6 +53,26 @@ export class Problem extends Error {
     this.pointer = pointer;
   }
 }
+
+/** No reply came, or it was cut off. It is a TypeError, as fetch()'s own errors are. */
+export class Unreachable extends TypeError {
+  /** @param {unknown} [cause] */
+  constructor(cause) {
+    super("the daemon cannot be reached", { cause });
+    this.name = "Unreachable";
+  }
+}
+
+/**
+ * @param {unknown} error of fetch(), or of reading its reply
+ * @returns {never}
+ */
+function failToReach(error) {
+  throw error instanceof TypeError ? new Unreachable(error) : error;
+}
+
+/** @param {number} milliseconds */
+const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /**
  * @param {number} status
@@ -71,10 +107,16 @@ export class Frame {
    * @param {string} name
    */
   blob(name) {
-    const { offset, length, format } = this.#plane(name);
-    const image = format === "preview" ? "png" : format;
-    const type = ["png", "jpeg", "webp"].includes(image) ? `image/${image}` : "";
-    return new Blob([this.payload.subarray(offset, offset + length)], { type });
+    return new Blob([this.bytes(name)], { type: MEDIA_TYPES[this.#plane(name).format] });
+  }
+
+  /**
+   * The same without a copy.
+   * @param {string} name
+   */
+  bytes(name) {
+    const { offset, length } = this.#plane(name);
+    return this.payload.subarray(offset, offset + length);
   }
 
   /**
@@ -109,7 +151,7 @@ async function* readFrames(reader) {
     let filled = 0;
     while (filled < target.length) {
       if (rest.length === 0) {
-        const { done, value } = await reader.read();
+        const { done, value } = await reader.read().catch(failToReach);
         if (done) break;
         rest = value;
       }
@@ -162,7 +204,7 @@ export class Client {
       body: body && JSON.stringify(body),
       headers: { ...this.#credentials, ...headers },
       signal,
-    });
+    }).catch(failToReach);
     if (response.ok) return response;
     throw problemOf(response.status, response.headers.get("Content-Type"), await response.text());
   }
@@ -177,17 +219,24 @@ export class Client {
 
   /**
    * @param {Blob} file
-   * @param {{name?: string, entry?: string, onprogress?: (share: number) => void}} [options]
+   * @param {object} [options]
+   * @param {string} [options.name]
+   * @param {string} [options.entry]
+   * @param {(share: number) => void} [options.onprogress]
+   * @param {AbortSignal} [options.signal]
    * @returns {Promise<Asset>}
    */
-  upload(file, { name = file instanceof File ? file.name : "", entry, onprogress } = {}) {
+  upload(file, { name = file instanceof File ? file.name : "", entry, onprogress, signal } = {}) {
     const query = new URLSearchParams({ ...(name && { name }), ...(entry && { entry }) });
     return new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
       const request = new XMLHttpRequest(); // fetch() tells nothing of an upload's progress
       request.open("POST", `${this.url}/v1/assets?${query}`);
       for (const header of Object.entries(this.#credentials)) request.setRequestHeader(...header);
       request.upload.onprogress = ({ loaded, total }) => onprogress?.(total ? loaded / total : 1);
-      request.onerror = () => reject(new Error("the upload was cut off"));
+      request.onerror = () => reject(new Unreachable());
+      request.onabort = () => reject(signal?.reason);
+      signal?.addEventListener("abort", () => request.abort());
       request.onload = () => {
         const { status, responseText } = request;
         if (status === 200 || status === 201) resolve(JSON.parse(responseText));
@@ -203,7 +252,7 @@ export class Client {
    * @param {{signal?: AbortSignal}} [options]
    */
   async render(request, options) {
-    return (await this.call("POST", "/v1/render", request, options)).blob();
+    return (await this.call("POST", "/v1/render", request, options)).blob().catch(failToReach);
   }
 
   /**
@@ -221,19 +270,22 @@ export class Client {
         yield frame;
       }
     } finally {
-      await reader.cancel();
+      await reader.cancel().catch(() => {}); // a failed reply repeats its error here
     }
   }
 
   /** Opens a WebSocket. Rejects with a 401 if the token is wrong or missing. */
   async socket() {
     const socket = new Socket(`${this.url.replace(/^http/, "ws")}/v1/stream`);
+    const deadline = setTimeout(() => socket.close(), CONNECT_MS);
     try {
       await socket.opened;
       await socket.call("auth", { token: this.token });
     } catch (error) {
       socket.close();
       throw error;
+    } finally {
+      clearTimeout(deadline);
     }
     return socket;
   }
@@ -245,6 +297,7 @@ export class Socket {
   onframe = () => {};
   #socket;
   #lastId = 0;
+  #end = () => {};
   /** @type {Map<number, {resolve: (result: any) => void, reject: (error: Error) => void}>} */
   #calls = new Map();
 
@@ -260,9 +313,26 @@ export class Socket {
       socket.onopen = resolve;
       socket.onerror = () => reject(new Error(`cannot connect to ${url}`));
     });
-    this.closed = new Promise((resolve) => socket.addEventListener("close", resolve));
+    this.closed = new Promise((resolve) => (this.#end = () => resolve(undefined)));
+    socket.onclose = this.#end;
     this.closed.then(() => {
       for (const call of this.#calls.values()) call.reject(new Error("the socket closed"));
+    });
+  }
+
+  get isOpen() {
+    return this.#socket.readyState === WebSocket.OPEN;
+  }
+
+  /**
+   * Whether any message comes within this time.
+   * @param {number} milliseconds
+   * @returns {Promise<boolean>}
+   */
+  hears(milliseconds) {
+    return new Promise((resolve) => {
+      this.#socket.addEventListener("message", () => resolve(true), { once: true });
+      setTimeout(() => resolve(false), milliseconds);
     });
   }
 
@@ -273,7 +343,7 @@ export class Socket {
    */
   call(method, params) {
     return new Promise((resolve, reject) => {
-      if (this.#socket.readyState !== WebSocket.OPEN) throw new Error("the socket is not open");
+      if (!this.isOpen) throw new Error("the socket is not open");
       const id = ++this.#lastId;
       this.#socket.send(JSON.stringify({ jsonrpc: "2.0", id, method, params }));
       this.#calls.set(id, { resolve, reject });
@@ -286,12 +356,14 @@ export class Socket {
    * @param {Json} params
    */
   notify(method, params) {
-    if (this.#socket.readyState !== WebSocket.OPEN) return;
+    if (!this.isOpen) return;
     this.#socket.send(JSON.stringify({ jsonrpc: "2.0", method, params }));
   }
 
+  /** Does not wait for the daemon's consent, which a dead link never brings. */
   close() {
     this.#socket.close();
+    this.#end();
   }
 
   /** @param {Json} message */
@@ -327,6 +399,7 @@ export function mergePatch(from, to) {
  * @typedef {object} LiveHandlers
  * @property {(frame: Frame) => void | Promise<void>} onframe more come as its promises settle
  * @property {(error: Error) => void} [onerror]
+ * @property {() => void} [onbusy] the daemon has no room: it may show() a cheaper request
  * @property {(state: "live" | "reconnecting" | "unauthorized") => void} [onstate]
  */
 
@@ -344,6 +417,7 @@ export class LiveView {
   #latest = null;
   #wake = () => {};
   #closed = false;
+  #patienceMs = FIRST_PATIENCE_MS;
   /** @type {Promise<void>} */
   #showing = Promise.resolve();
 
@@ -353,7 +427,7 @@ export class LiveView {
    */
   constructor(client, handlers) {
     this.#client = client;
-    this.#handlers = { onerror: console.error, onstate() {}, ...handlers };
+    this.#handlers = { onerror: console.error, onbusy() {}, onstate() {}, ...handlers };
     void this.#stayConnected();
   }
 
@@ -431,11 +505,33 @@ export class LiveView {
     this.#socket = socket;
     socket.onframe = (frame) => {
       if (!frame.header.error) this.#latest = frame.header;
+      this.#patienceMs = FIRST_PATIENCE_MS;
       this.#showing = this.#showing.then(() => this.#present(socket, frame));
     };
     this.#handlers.onstate("live");
     this.#send();
+    void this.#watch(socket, this.#client.token);
     await socket.closed;
+  }
+
+  /**
+   * A page sees neither the daemon's pings nor a message's progress, so it asks. The silence may be
+   * a large frame on a slow link: each socket that is given up makes the next wait longer.
+   * @param {Socket} socket
+   * @param {string} token
+   */
+  async #watch(socket, token) {
+    for (await sleep(PROBE_MS); socket.isOpen; await sleep(PROBE_MS)) {
+      socket.call("auth", { token }).catch(() => {});
+      if ((await socket.hears(SILENCE_MS)) || !socket.isOpen) continue;
+      this.#handlers.onstate("reconnecting");
+      if (await socket.hears(this.#patienceMs)) {
+        this.#handlers.onstate("live");
+      } else if (socket.isOpen) {
+        this.#patienceMs *= 2;
+        socket.close();
+      }
+    }
   }
 
   /** Does not wait for earlier answers, so that a long round trip costs no frames. */
@@ -446,11 +542,12 @@ export class LiveView {
     const call = sent ? sendChanges(socket, sent, request) : socket.call("stream.start", request);
     call.catch((error) => {
       if (stream !== this.#stream || !(error instanceof Problem)) return;
-      if (error.status === BUSY) return socket.close();
       // Later updates have built on the refused one, so the stream has to start afresh.
       this.interrupt();
-      this.#handlers.onerror(error);
+      if (error.status === BUSY) this.#handlers.onbusy();
+      else this.#handlers.onerror(error);
       if (request !== this.#wanted) this.#send();
+      else if (error.status === BUSY) socket.close();
     });
   }
 

@@ -6,7 +6,8 @@
  * @property {(x: number, y: number) => void} turn
  * @property {(x: number, y: number) => void} pan
  * @property {(factor: number) => void} zoom
- * @property {(x: number, y: number) => void} tap
+ * @property {(place: Point) => void} tap
+ * @property {(place: Point | null) => void} hover null when no pointer rests on the element
  */
 /** @typedef {{x: number, y: number}} Point */
 
@@ -26,6 +27,15 @@ const ZOOM_KEYS = { "+": KEY_ZOOM, "=": KEY_ZOOM, "-": 1 / KEY_ZOOM };
  * @param {Point} b
  */
 const gap = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+
+/**
+ * @param {HTMLElement} element
+ * @param {Point} point in the window
+ */
+function placeIn(element, { x, y }) {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  return { x: (x - left) / width, y: (y - top) / height };
+}
 
 /**
  * @param {HTMLElement} element
@@ -67,10 +77,7 @@ function followPointers(element, gestures) {
     }
   });
   element.addEventListener("pointerup", (event) => {
-    const { left, top, width, height } = element.getBoundingClientRect();
-    if (tap && pointers.has(event.pointerId)) {
-      gestures.tap((tap.x - left) / width, (tap.y - top) / height);
-    }
+    if (tap && pointers.has(event.pointerId)) gestures.tap(placeIn(element, tap));
     pointers.delete(event.pointerId);
   });
   element.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
@@ -83,6 +90,12 @@ function followPointers(element, gestures) {
  */
 export function followGestures(element, gestures) {
   followPointers(element, gestures);
+  element.addEventListener("pointermove", ({ buttons, clientX: x, clientY: y }) =>
+    gestures.hover(buttons ? null : placeIn(element, { x, y })),
+  );
+  for (const type of ["pointerdown", "pointerleave"]) {
+    element.addEventListener(type, () => gestures.hover(null));
+  }
   element.addEventListener("wheel", (event) => {
     event.preventDefault();
     const pixels = event.deltaY * WHEEL_PIXELS[event.deltaMode];

@@ -1,36 +1,64 @@
 // The viewer: ties the daemon, the settings, the picture and the page's controls together.
-import { askForToken, changeFragment, readFragment, recallToken } from "./address.js";
-import { copyAsCurl, savePicture } from "./exports.js";
+import { readFragment, readPose, readSettings, takeToken, writeAddress } from "./address.js";
+import { copyAsCurl, savePicture, saveTurntable } from "./exports.js";
 import { Client, Problem } from "./farframe.js";
-import { acceptFiles, mainFile, sortIntoUploads, upload } from "./files.js";
-import { find, notify } from "./page.js";
+import { acceptFiles } from "./files.js";
+import { clearNotice, describe, isUnreachable, showNotice, showWarnings } from "./notices.js";
+import { Opener, checkAsset } from "./opener.js";
+import { find } from "./page.js";
 import { Panel } from "./panel.js";
-import { defaultSettings } from "./settings.js";
+import { Player } from "./player.js";
+import { settingsFor, useModel, usePanorama } from "./settings.js";
 import { Stage } from "./stage.js";
+import { REFUSED, askForToken, keepToken, recallToken } from "./token.js";
+
+/** @typedef {import("./farframe.js").Asset} Asset */
 
 const STATE_NAMES = { live: "Live", reconnecting: "Reconnecting…", unauthorized: "Needs a token" };
 const SHORT_ID = 12;
+const ADDRESS_DELAY_MS = 200; // browsers refuse an address that changes with every frame
 
+keepToken(takeToken() ?? recallToken());
 const client = new Client(new URL(".", location.href), { token: recallToken() });
-const settings = defaultSettings();
-const stage = new Stage(client, settings, showState);
-const panel = new Panel(settings, {
-  changed: () => stage.refresh(),
-  turned: () => stage.reframe(),
+const settings = settingsFor(null, null);
+const stage = new Stage(client, settings, { onstate: showState, onmove: showChange });
+const panel = new Panel(settings, { changed: showChange, turned: reframe });
+const opener = new Opener(client, settings, { opened: adopt, completed: complete });
+const player = new Player(settings, () => {
+  panel.followTime();
+  stage.advance();
 });
+let addressTimer = 0;
+let addressIsDue = true; // its assets are still to be fetched, so it must not be overwritten
 
-/** @param {string} token */
-function useToken(token) {
-  client.token = token;
-  stage.reconnect();
+/** Draws a change of the settings or of the camera, and keeps it in the address. */
+function showChange() {
+  stage.refresh();
+  player.follow();
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(() => {
+    if (!addressIsDue) writeAddress(settings, stage.pose);
+  }, ADDRESS_DELAY_MS);
 }
 
-function askToSignIn() {
-  const reason = client.token ? "The daemon refused that token." : "This daemon needs its token.";
-  askForToken(reason, (token) => {
-    useToken(token);
-    void openAddress();
-  });
+function reframe() {
+  stage.reframe();
+  showChange();
+}
+
+/** Brings the page's controls into line with settings that they did not change. */
+function showSettings() {
+  const { model, output } = settings;
+  document.title = model ? `${model.name} · farframe` : "farframe";
+  find("welcome").hidden = model !== null;
+  for (const input of find("outputs").querySelectorAll("input"))
+    input.checked = input.value === output;
+  panel.refresh();
+}
+
+async function signIn() {
+  const reason = client.token ? REFUSED : "This daemon needs its token.";
+  if (await askForToken(client, reason)) stage.reconnect();
 }
 
 /** @param {keyof typeof STATE_NAMES} state */
@@ -39,92 +67,112 @@ function showState(state) {
   status.dataset.state = state;
   status.textContent = STATE_NAMES[state];
   status.disabled = state !== "unauthorized";
-  if (state === "unauthorized") askToSignIn();
+  if (state === "unauthorized") void signIn();
+  if (state !== "live") return;
+  clearNotice("saving");
+  if (addressIsDue) void openAddress();
 }
 
-/** @param {import("./settings.js").NamedAsset} asset */
+/** @param {Asset} asset one that the user has opened */
 function adopt(asset) {
-  if (asset.kind === "font") throw new Error("a font is neither a model nor a panorama");
-  for (const warning of asset.warnings) notify(warning, "warning");
-  if (asset.kind === "model") {
-    if (asset.up !== settings.model?.up) settings.up = asset.up ?? "y";
-    Object.assign(settings, { model: asset, animation: "", time: 0, variant: "" });
-    changeFragment({ asset: asset.id, name: asset.name });
-    document.title = `${asset.name} · farframe`;
-    find("welcome").hidden = true;
-    stage.reframe();
-  } else {
-    settings.panorama = asset;
-    Object.assign(settings.environment, { source: "panorama", intensity: 1, shown: true });
-    changeFragment({ environment: asset.id });
-    stage.refresh();
-  }
-  panel.refresh();
+  const isModel = asset.kind === "model";
+  (isModel ? useModel : usePanorama)(settings, asset);
+  if (isModel) stage.reframe();
+  addressIsDue = false;
+  clearNotice("address");
+  showWarnings(isModel ? "model" : "panorama", asset.warnings);
+  showSettings();
+  showChange();
 }
 
+/** @param {Asset} model */
+function complete(model) {
+  settings.model = model;
+  showWarnings("model", model.warnings);
+  showSettings();
+  showChange();
+}
+
+/**
+ * @param {URLSearchParams} fragment
+ * @param {"asset" | "environment"} key
+ */
+async function fetchAsset(fragment, key) {
+  const id = fragment.get(key);
+  if (!id) return null;
+  const asset = await client.asset(id);
+  checkAsset(asset);
+  const name = (key === "asset" && fragment.get("name")) || asset.name || id.slice(0, SHORT_ID);
+  return { ...asset, name };
+}
+
+/** @param {unknown[]} errors */
+function complainOfAddress(errors) {
+  const lines = errors.map((error) => `Part of the address was left out: ${describe(error)}`);
+  showNotice("address", "error", lines);
+}
+
+/** Shows as much of the address as is sound. If the daemon is away, the next connection tries again. */
 async function openAddress() {
-  const fragment = readFragment();
-  const held = { asset: settings.model, environment: settings.panorama };
-  const opening = Object.entries(held).map(async ([key, asset]) => {
-    const id = fragment.get(key);
-    if (!id || id === asset?.id) return null;
-    const name = (key === "asset" && fragment.get("name")) || id.slice(0, SHORT_ID);
-    return { ...(await client.asset(id)), name };
-  });
-  for (const outcome of await Promise.allSettled(opening)) {
-    try {
-      if (outcome.status === "rejected") throw outcome.reason;
-      if (outcome.value) adopt(outcome.value);
-    } catch (error) {
-      // The stream asks for a missing token, and this is tried again.
-      if (!(error instanceof Problem && error.status === 401)) report(error);
+  const [hash, fragment] = [location.hash, readFragment()];
+  /** @type {unknown[]} */
+  const errors = [];
+  const assets = await Promise.all(
+    /** @type {const} */ (["asset", "environment"]).map((key) =>
+      fetchAsset(fragment, key).catch((error) => void errors.push(error)),
+    ),
+  );
+  const mustWait = errors.some(
+    (error) => isUnreachable(error) || (error instanceof Problem && error.status === 401),
+  );
+  if (!addressIsDue || hash !== location.hash || mustWait) return;
+  addressIsDue = false;
+  const model = assets.find((asset) => asset?.kind === "model") ?? null;
+  const panorama = assets.find((asset) => asset && asset.kind !== "model") ?? null;
+  Object.assign(settings, settingsFor(model, panorama));
+  stage.reframe();
+  try {
+    if (model || !fragment.get("asset")) {
+      Object.assign(settings, readSettings(fragment, settings));
+      stage.reframe(readPose(fragment));
     }
+  } catch (error) {
+    errors.push(error);
   }
+  complainOfAddress(errors);
+  showWarnings("model", model?.warnings);
+  showWarnings("panorama", panorama?.warnings);
+  showSettings();
+  stage.refresh();
+  player.follow();
 }
 
-/** @param {import("./files.js").Member[]} members */
-async function openFiles(members) {
-  for (const group of sortIntoUploads(members)) {
-    try {
-      adopt(await upload(client, group));
-    } catch (error) {
-      if (error instanceof Problem && [401, 403].includes(error.status)) {
-        return askForToken(`To upload, give another token: ${error.message}`, (token) => {
-          useToken(token);
-          void openFiles(members);
-        });
-      }
-      report(error, `${mainFile(group).name}: `);
-    }
-  }
-}
-
-/** @param {unknown} error */
-function report(error, subject = "") {
-  notify(subject + (error instanceof Error ? error.message : error), "error");
-}
-
-let uploads = Promise.resolve(); // one after another, so that the last one dropped stays
-acceptFiles(
-  (members) =>
-    (uploads = uploads
-      .then(() => members)
-      .then(openFiles)
-      .catch(report)),
-);
+acceptFiles((members) => opener.open(members));
 addEventListener("hashchange", () => {
-  const token = recallToken();
-  if (token !== client.token) useToken(token);
-  void openAddress();
+  const token = takeToken();
+  if (token !== undefined && token !== client.token) {
+    keepToken((client.token = token));
+    stage.reconnect();
+  }
+  addressIsDue = token === undefined || location.hash !== "";
+  if (addressIsDue) void openAddress();
+  else showChange();
 });
+// A browser may keep a page that was left, frozen, with its socket open and its stream in use.
+addEventListener("pagehide", () => stage.reconnect());
+addEventListener("pointerdown", ({ pointerType }) =>
+  document.body.classList.toggle("touched", pointerType === "touch"),
+);
+document.body.classList.toggle("touched", matchMedia("(pointer: coarse)").matches);
 find("outputs").addEventListener("input", ({ target }) => {
   settings.output = /** @type {HTMLInputElement} */ (target).value;
-  stage.refresh();
+  showChange();
 });
-find("status").onclick = askToSignIn;
-find("reframe").onclick = () => stage.reframe();
-find("copy").onclick = () => copyAsCurl(client, stage.request);
-find("save").onclick = () => savePicture(client, stage.request).catch(report);
+find("status").onclick = signIn;
+find("reframe").onclick = reframe;
+find("copy").onclick = () => copyAsCurl(client, stage.picture);
+find("save").onclick = () => savePicture(client, stage.picture);
+find("turntable").onclick = () => saveTurntable(client, stage.turntable);
 find("settings").onclick = () => document.body.classList.toggle("panel-toggled");
 find("curl-close").onclick = () => find("curl-dialog", HTMLDialogElement).close();
 await openAddress();

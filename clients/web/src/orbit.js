@@ -9,7 +9,7 @@ const STEEPEST = 89;
 const [NEAREST, FARTHEST] = [0.001, 200]; // in radii
 
 /** @param {number} degrees */
-const radians = (degrees) => (degrees * Math.PI) / 180;
+export const radians = (degrees) => (degrees * Math.PI) / 180;
 
 /**
  * @param {number} value
@@ -65,6 +65,17 @@ export class Orbit {
     this.radius = radius;
     this.target = centre;
     this.distance = (MARGIN * radius) / Math.sin(radians(FIELD_OF_VIEW / 2));
+  }
+
+  /** The azimuth, the elevation, the distance and the target's coordinates. */
+  get pose() {
+    return [this.azimuth, this.elevation, this.distance, ...this.target];
+  }
+
+  set pose([azimuth, elevation, distance, ...target]) {
+    Object.assign(this, { azimuth, elevation, distance, target });
+    this.turn(0, 0); // these two keep it within its limits
+    this.zoom(1);
   }
 
   /**

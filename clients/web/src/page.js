@@ -1,8 +1,5 @@
 // Finding and making elements. Strings always become text, never markup.
 
-const NOTICE_MS = 9000;
-const MOST_NOTICES = 4;
-
 /**
  * @template {typeof HTMLElement} [Kind=typeof HTMLElement]
  * @param {string} id
@@ -29,22 +26,12 @@ export function make(tag, properties, ...children) {
 }
 
 /**
- * An error stays until it is dismissed.
- * @param {string} text
- * @param {"warning" | "error"} kind
+ * Opens a dialog. Resolves to the value that it is closed with, which is empty if it is dismissed.
+ * @param {HTMLDialogElement} dialog
+ * @returns {Promise<string>}
  */
-export function notify(text, kind) {
-  const notices = find("notices");
-  const shown = [...notices.querySelectorAll("p")];
-  if (shown.some((paragraph) => paragraph.textContent === text)) return;
-  const dismiss = () => notice.remove();
-  const button = make(
-    "button",
-    { className: "plain", ariaLabel: "Dismiss", onclick: dismiss },
-    "×",
-  );
-  const notice = make("div", { className: `card notice ${kind}` }, make("p", {}, text), button);
-  if (shown.length === MOST_NOTICES) notices.firstElementChild?.remove();
-  notices.append(notice);
-  if (kind === "warning") setTimeout(dismiss, NOTICE_MS);
+export function ask(dialog) {
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue)));
 }

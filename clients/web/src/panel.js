@@ -1,27 +1,14 @@
-// The side panel: controls that write straight into the settings.
+// The side panel: the settings' controls, in sections.
+import { button, choice, row, slider, swatch, toggle, track } from "./controls.js";
+import { showWarnings } from "./notices.js";
 import { find, make } from "./page.js";
-import { defaultLight } from "./settings.js";
+import { MOST_LIGHTS, defaultLight, durationOf, jointsOf, restingJoints } from "./settings.js";
 
+/** @typedef {import("./farframe.js").Asset} Asset */
 /** @typedef {import("./settings.js").Settings} Settings */
-/** @typedef {Record<string, any>} Owner an object with settings in it */
-/** @typedef {[value: string, label: string][]} Options */
 
-const MOST_LIGHTS = 8;
 const NEXT_LIGHT_DEGREES = 110;
-const TURN = { min: -180, max: 180, step: 1, unit: "°" };
-/** @type {Options} */
-const LIGHT_TYPES = [
-  ["directional", "Sun"],
-  ["point", "Point"],
-  ["spot", "Spot"],
-];
-/** @type {Options} */
-const TONE_MAPS = [
-  ["neutral", "Neutral"],
-  ["aces", "ACES"],
-  ["exponential", "Exponential"],
-  ["none", "None"],
-];
+const TURNING_SETTINGS = ["up", "flipped"];
 const SWITCHES = {
   ground_shadow: "Ground shadow",
   ambient_occlusion: "Ambient occlusion",
@@ -32,166 +19,163 @@ const SWITCHES = {
 
 /**
  * @param {string} label
- * @param {...Node} controls
+ * @param {number} [count]
  */
-const row = (label, ...controls) =>
-  make("label", { className: "row" }, make("span", {}, label), ...controls);
-
-/**
- * @param {string} title
- * @param {...Node} rows
- */
-const section = (title, ...rows) =>
-  make("details", { open: true }, make("summary", {}, title), ...rows);
-
-/**
- * @param {string} label
- * @param {Owner} owner
- * @param {string} name
- * @param {{min: number, max: number, step: number, unit?: string}} range
- */
-function slider(label, owner, name, { min, max, step, unit = "" }) {
-  const shown = () => `${Number(owner[name].toFixed(2))}${unit}`;
-  const output = make("output", {}, shown());
-  const input = make("input", {
-    type: "range",
-    name,
-    min: `${min}`,
-    max: `${max}`,
-    step: `${step}`,
-  });
-  input.value = owner[name];
-  input.oninput = () => {
-    owner[name] = input.valueAsNumber;
-    output.value = shown();
-  };
-  return row(label, input, output);
-}
-
-/**
- * @param {string} label
- * @param {Owner} owner
- * @param {string} name
- */
-function toggle(label, owner, name) {
-  const input = make("input", { type: "checkbox", name, checked: owner[name] });
-  input.oninput = () => (owner[name] = input.checked);
-  return row(label, input);
-}
-
-/**
- * @param {string} label
- * @param {Owner} owner
- * @param {string} name
- */
-function swatch(label, owner, name) {
-  const input = make("input", { type: "color", name, value: owner[name] });
-  input.oninput = () => (owner[name] = input.value);
-  return row(label, input);
-}
-
-/**
- * @param {string} label
- * @param {Owner} owner
- * @param {string} name
- * @param {Options} options
- * @param {() => void} [then]
- */
-function choice(label, owner, name, options, then) {
-  const select = make(
-    "select",
-    { name },
-    ...options.map(([value, text]) => make("option", { value }, text)),
-  );
-  select.value = owner[name];
-  select.oninput = () => {
-    owner[name] = select.value;
-    then?.();
-  };
-  return row(label, select);
-}
+const countRow = (label, count) =>
+  count ? [row(label, make("output", {}, count.toLocaleString("en")))] : [];
 
 export class Panel {
+  #element = find("panel");
   #settings;
   #handlers;
+  /** @type {Map<string, HTMLDetailsElement>} they outlast their controls, and so stay folded */
+  #sections = new Map();
+  /** Shows the animation's time, and whether it is playing. */
+  followTime = () => {};
 
   /**
    * @param {Settings} settings
-   * @param {{changed: () => void, turned: () => void}} handlers `turned` is for a new up axis
+   * @param {{changed: () => void, turned: () => void}} handlers `turned` is for a new way up
    */
   constructor(settings, handlers) {
     this.#settings = settings;
     this.#handlers = handlers;
-    find("panel").addEventListener("input", handlers.changed);
+    this.#element.addEventListener("input", ({ target }) => {
+      const { name } = /** @type {HTMLInputElement} */ (target);
+      handlers[TURNING_SETTINGS.includes(name) ? "turned" : "changed"]();
+    });
     this.refresh();
   }
 
-  /** Builds the controls anew, for settings that have changed from elsewhere. */
+  /** Builds the controls anew. The folds, the scrolling and the focus stay. */
   refresh() {
-    const model = this.#settings.model ? [this.#model(this.#settings.model)] : [];
-    find("panel").replaceChildren(...model, this.#environment(), this.#lights(), this.#effects());
+    const { model, joints } = this.#settings;
+    const { scrollTop } = this.#element;
+    const focused = this.#element.querySelector(":focus")?.getAttribute("name");
+    this.#fill("Model", model ? this.#model(model) : []);
+    this.#fill("Joints", model && joints.length > 0 ? this.#joints(model) : []);
+    this.#fill("Environment", this.#environment());
+    this.#fill("Lights", this.#lights());
+    this.#fill("Effects", this.#effects());
+    this.#element.scrollTop = scrollTop;
+    if (focused) this.#focus(focused);
   }
 
-  /** @param {import("./settings.js").NamedAsset} model */
-  #model({ name, triangles, animations, variants }) {
+  /**
+   * Focuses the last control of this name. A button for lights may be gone, and the other stands in.
+   * @param {string} name
+   */
+  #focus(name) {
+    for (const each of [name, ...(name.endsWith("-light") ? ["add-light", "remove-light"] : [])]) {
+      const control = [...this.#element.querySelectorAll(`[name="${each}"]:enabled`)].at(-1);
+      if (control instanceof HTMLElement) return control.focus({ preventScroll: true });
+    }
+  }
+
+  /**
+   * @param {string} title
+   * @param {Node[]} rows with none, the section is hidden
+   */
+  #fill(title, rows) {
+    let section = this.#sections.get(title);
+    if (!section) {
+      const parts = [make("summary", {}, title), make("div", {})];
+      section = make("details", { id: title.toLowerCase(), open: true }, ...parts);
+      this.#sections.set(title, section);
+      this.#element.append(section);
+    }
+    section.lastElementChild?.replaceChildren(...rows);
+    section.hidden = rows.length === 0;
+  }
+
+  /** @param {Asset} model */
+  #model({ name, triangles, splats, animations, variants, warnings }) {
     const settings = this.#settings;
+    /** @type {Node[]} */
     const rows = [
       make("p", { id: "model-name", title: name }, name),
-      row("Triangles", make("output", {}, triangles.toLocaleString("en"))),
-      choice(
-        "Up axis",
-        settings,
-        "up",
-        [
-          ["y", "Y"],
-          ["z", "Z"],
-        ],
-        this.#handlers.turned,
-      ),
+      ...countRow("Triangles", triangles),
+      ...countRow("Splats", splats),
+      choice("Up axis", settings, "up"),
+      toggle("Turn over", settings, "flipped"),
     ];
     if (variants.length > 0) {
-      /** @type {Options} */
       const options = variants.map((variant) => [variant, variant]);
       rows.push(choice("Variant", settings, "variant", [["", "Default"], ...options]));
     }
-    return section("Model", ...rows, ...(animations.length > 0 ? this.#animation(animations) : []));
+    if (animations.length > 0) rows.push(...this.#animation(animations));
+    if (warnings.length > 0) {
+      const label = warnings.length > 1 ? `Show ${warnings.length} warnings` : "Show the warning";
+      rows.push(button(label, "warnings", () => showWarnings("model", warnings)));
+    }
+    return rows;
   }
 
-  /** @param {{name: string, duration: number}[]} animations */
+  /** @param {Asset["animations"]} animations */
   #animation(animations) {
     const settings = this.#settings;
-    /** @type {Options} */
-    const options = animations.map(({ name }, index) => [
-      `${index}`,
-      name || `Animation ${index + 1}`,
-    ]);
-    const timeline = make("div", {});
+    const options = animations.map(({ name }, at) => [`${at}`, name || `Animation ${at + 1}`]);
+    const chooser = choice("Animation", settings, "animation", [["", "Rest pose"], ...options]);
+    const timeline = make("div", { className: "row" });
     const showTimeline = () => {
-      const max = settings.animation ? animations[Number(settings.animation)].duration : 0;
-      settings.time = Math.min(settings.time, max);
-      const range = { min: 0, max, step: 0.01, unit: " s" };
-      timeline.replaceChildren(max ? slider("Time", settings, "time", range) : "");
+      timeline.replaceChildren(...this.#timeline());
+      timeline.hidden = durationOf(settings) === 0;
     };
+    chooser.addEventListener("input", () => {
+      Object.assign(settings, { time: 0, playing: durationOf(settings) > 0 });
+      showTimeline();
+    });
     showTimeline();
+    return [chooser, timeline];
+  }
+
+  #timeline() {
+    const settings = this.#settings;
+    const range = { min: 0, max: durationOf(settings), step: 0.01, unit: " s" };
+    const { input, output, follow } = track(settings, "time", range);
+    /** @param {boolean} playing */
+    const setPlaying = (playing) => {
+      settings.playing = playing;
+      this.followTime();
+    };
+    const onclick = () => {
+      setPlaying(!settings.playing);
+      this.#handlers.changed();
+    };
+    const play = make("button", { name: "play", onclick });
+    this.followTime = () => {
+      const label = settings.playing ? "Pause" : "Play";
+      if (play.textContent !== label) play.textContent = label;
+      follow();
+    };
+    this.followTime();
+    input.ariaLabel = "Time";
+    input.addEventListener("input", () => setPlaying(false));
+    return [play, input, output];
+  }
+
+  /** @param {Asset} model */
+  #joints(model) {
+    const settings = this.#settings;
+    const reset = () => (settings.joints = restingJoints(model));
     return [
-      choice("Animation", settings, "animation", [["", "Rest pose"], ...options], showTimeline),
-      timeline,
+      ...jointsOf(model).map(({ name, range }, at) =>
+        slider(name, settings.joints, `${at}`, range),
+      ),
+      this.#button("Reset the joints", "reset-joints", reset),
     ];
   }
 
   #environment() {
     const { environment, panorama } = this.#settings;
-    /** @type {Options} */
-    const sources = [["studio", "Studio"]];
-    if (panorama) sources.push(["panorama", panorama.name]);
-    return section(
-      "Environment",
+    const sources = [["studio", "Studio"], ...(panorama ? [["panorama", panorama.name]] : [])];
+    return [
       choice("Source", environment, "source", sources),
-      slider("Intensity", environment, "intensity", { min: 0, max: 3, step: 0.05 }),
-      slider("Rotation", environment, "rotation", TURN),
+      slider("Intensity", environment, "intensity"),
+      slider("Rotation", environment, "rotation"),
       toggle("Show as background", environment, "shown"),
       swatch("Background", this.#settings, "background"),
-    );
+    ];
   }
 
   #lights() {
@@ -200,9 +184,9 @@ export class Panel {
       const azimuth = (((lights.at(-1)?.azimuth ?? 0) + NEXT_LIGHT_DEGREES + 180) % 360) - 180;
       lights.push({ ...defaultLight(), azimuth, elevation: 20, shadows: false });
     };
-    const adder = this.#button("Add a light", add);
+    const adder = this.#button("Add a light", "add-light", add);
     adder.disabled = lights.length === MOST_LIGHTS;
-    return section("Lights", ...lights.map((light) => this.#light(light)), adder);
+    return [...lights.map((light) => this.#light(light)), adder];
   }
 
   /** @param {import("./settings.js").Light} light */
@@ -211,37 +195,37 @@ export class Panel {
     return make(
       "fieldset",
       {},
-      choice("Type", light, "type", LIGHT_TYPES),
-      slider("Strength", light, "strength", { min: 0, max: 10, step: 0.1 }),
-      slider("Azimuth", light, "azimuth", TURN),
-      slider("Elevation", light, "elevation", { ...TURN, min: -90, max: 90 }),
+      choice("Type", light, "type"),
+      slider("Strength", light, "strength"),
+      slider("Azimuth", light, "azimuth"),
+      slider("Elevation", light, "elevation"),
       swatch("Colour", light, "color"),
       toggle("Shadows", light, "shadows"),
-      this.#button("Remove", () => lights.splice(lights.indexOf(light), 1)),
+      this.#button("Remove", "remove-light", () => lights.splice(lights.indexOf(light), 1)),
     );
   }
 
   #effects() {
     const settings = this.#settings;
-    return section(
-      "Effects",
-      choice("Tone map", settings, "toneMap", TONE_MAPS),
-      slider("Exposure", settings, "exposureStops", { min: -4, max: 4, step: 0.1, unit: " EV" }),
+    return [
+      choice("Quality", settings, "quality"),
+      choice("Tone map", settings, "toneMap"),
+      slider("Exposure", settings, "exposureStops"),
       ...Object.entries(SWITCHES).map(([name, label]) => toggle(label, settings.switches, name)),
-      toggle("Best quality at rest", settings, "best"),
-    );
+    ];
   }
 
   /**
+   * A button whose change affects other controls.
    * @param {string} label
+   * @param {string} name
    * @param {() => void} change
    */
-  #button(label, change) {
-    const onclick = () => {
+  #button(label, name, change) {
+    return button(label, name, () => {
       change();
       this.refresh();
       this.#handlers.changed();
-    };
-    return make("button", { className: "plain", onclick }, label);
+    });
   }
 }

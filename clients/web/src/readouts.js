@@ -1,7 +1,10 @@
-// The figures over the picture: the stream's speed, and what was picked.
+// The figures over the picture: the stream's speed, and the scale of depth.
 import { find, make } from "./page.js";
 
 const SPAN_MS = 1000; // over which rates are averaged
+const SCALE_MARKS = 3;
+/** @type {Record<string, string>} */
+const FORMAT_NAMES = { h264: "H.264", jpeg: "JPEG", preview: "PNG" };
 
 /** @param {number} bytesPerSecond */
 function bandwidth(bytesPerSecond) {
@@ -22,10 +25,16 @@ export class Meter {
     }, SPAN_MS);
     this.#showRates();
     find("size").textContent = `${header.width}×${header.height}`;
+    const samples = header.samples > 0 ? `${header.samples} samples` : "";
+    find("samples").textContent = header.final === false ? `Tracing… ${samples}` : samples;
   }
 
-  /** @param {number} milliseconds */
-  showLatency(milliseconds) {
+  /**
+   * @param {string} format
+   * @param {number} milliseconds since it was asked for
+   */
+  showDraft(format, milliseconds) {
+    find("format").textContent = FORMAT_NAMES[format];
     find("latency").textContent = `${Math.round(milliseconds)} ms`;
   }
 
@@ -37,41 +46,20 @@ export class Meter {
   }
 }
 
-/** @param {number} metres */
-const length = (metres) => metres.toLocaleString("en", { maximumSignificantDigits: 4 });
+/** @param {number} value */
+export const metres = (value) => `${value.toLocaleString("en", { maximumSignificantDigits: 4 })} m`;
 
 /**
- * @param {import("./farframe.js").Json} hit
- * @param {number} x share of the picture's width
- * @param {number} y share of its height
+ * The preview's colours are logarithmic.
+ * @param {number[]} [range] the nearest and the farthest depth
  */
-export function showPick({ node, part, instance, id, distance, position }, x, y) {
-  const facts = {
-    Distance: `${length(distance)} m`,
-    Position: position.map((/** @type {number} */ value) => value.toFixed(3)).join("  "),
-    Id: `${id}`,
-    ...(instance !== null && { Instance: `${instance}` }),
-  };
-  const rows = Object.entries(facts).flatMap(([term, value]) => [
-    make("dt", {}, term),
-    make("dd", {}, value),
-  ]);
-  const pick = find("pick");
-  const card = make(
-    "div",
-    { className: "card" },
-    make("h2", {}, part || node),
-    make("dl", {}, ...rows),
+export function showDepthScale(range) {
+  const scale = find("depth-scale");
+  scale.hidden = !range;
+  if (!range) return;
+  const [nearest, farthest] = range;
+  const marks = Array.from({ length: SCALE_MARKS }, (_, at) =>
+    metres(nearest * (farthest / nearest) ** (at / (SCALE_MARKS - 1))),
   );
-  pick.replaceChildren(card);
-  Object.assign(pick.style, { left: `${100 * x}%`, top: `${100 * y}%` });
-  pick.className = "";
-  pick.hidden = false;
-  const [box, room] = [card, find("picture")].map((element) => element.getBoundingClientRect());
-  pick.classList.toggle("leftwards", box.right > room.right && x > 0.5);
-  pick.classList.toggle("upwards", box.bottom > room.bottom && y > 0.5);
-}
-
-export function hidePick() {
-  find("pick").hidden = true;
+  scale.replaceChildren(...marks.map((mark) => make("span", {}, mark)));
 }

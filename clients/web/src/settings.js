@@ -1,16 +1,38 @@
-// What the user has chosen, and the render request that it means.
-import { bearing, moved, sphereAround } from "./orbit.js";
+// What the user has chosen, and what there is to choose from.
+import { clamp, radians } from "./orbit.js";
 import { SCULPTURE } from "./sculpture.js";
 
-/** @typedef {import("./farframe.js").Json} Json */
-/** @typedef {import("./farframe.js").Asset & {name: string}} NamedAsset */
+/** @typedef {import("./farframe.js").Asset} Asset */
 /** @typedef {ReturnType<typeof defaultSettings>} Settings */
 /** @typedef {ReturnType<typeof defaultLight>} Light */
-/** @typedef {"draft" | "sharp" | "final"} Finish */
+/** @typedef {{min: number, max: number, step: number, unit?: string}} Range */
 
-const LAMP_DISTANCE = 2.5; // from the model's centre, in radii
-const MOST_LABELLED_PARTS = 2000;
-const JPEG_QUALITY = { draft: 75, sharp: 90, final: 94 };
+export const MOST_LIGHTS = 8;
+const TURN = { min: -180, max: 180, step: 1, unit: "°" };
+const LEAST_JOINT_STEPS = 100;
+// `size` is in the API's units. `usual` is for a joint without limits, and `most` for absurd ones.
+const TURNING = { unit: "°", size: radians(1), usual: 180, most: 720 };
+const SLIDING = { unit: " mm", size: 1e-3, usual: 1e3, most: 1e6 };
+
+/** @type {Record<string, Record<string, string>>} each value's label, by the setting's name */
+export const CHOICES = {
+  output: { color: "Colour", depth: "Depth", normal: "Normals", id: "Ids" },
+  up: { y: "Y", z: "Z" },
+  source: { studio: "Studio", panorama: "Panorama" },
+  type: { directional: "Sun", point: "Point", spot: "Spot" },
+  toneMap: { neutral: "Neutral", aces: "ACES", exponential: "Exponential", none: "None" },
+  quality: { default: "Default", best: "Best", traced: "Path traced" },
+};
+
+/** @type {Record<string, Range>} */
+export const RANGES = {
+  intensity: { min: 0, max: 3, step: 0.05 },
+  rotation: TURN,
+  strength: { min: 0, max: 10, step: 0.1 },
+  azimuth: TURN,
+  elevation: { ...TURN, min: -90, max: 90 },
+  exposureStops: { min: -4, max: 4, step: 0.1, unit: " EV" },
+};
 
 export function defaultLight() {
   return {
@@ -23,21 +45,26 @@ export function defaultLight() {
   };
 }
 
-export function defaultSettings() {
+function defaultSettings() {
   return {
-    /** @type {NamedAsset | null} */
+    /** @type {Asset | null} */
     model: null,
     /** @type {import("./orbit.js").Up} */
     up: "y",
+    flipped: false, // by half a turn about x
     animation: "", // its index, or empty for the rest pose
     time: 0,
+    playing: false,
     variant: "",
+    /** @type {number[]} for each of jointsOf(model), in its slider's unit */
+    joints: [],
     output: "color",
-    /** @type {NamedAsset | null} */
+    /** @type {Asset | null} */
     panorama: null,
     environment: { source: "studio", intensity: 0.7, rotation: 0, shown: false },
     lights: [defaultLight()],
     background: "#e4e6eb",
+    quality: "default", // at rest
     toneMap: "neutral",
     exposureStops: 0,
     switches: {
@@ -47,96 +74,81 @@ export function defaultSettings() {
       outline: false,
       wireframe: false,
     },
-    best: false,
   };
+}
+
+/**
+ * The joints that follow no other, each with a range of round numbers within its limits.
+ * @param {Asset} model
+ */
+export function jointsOf({ joints = [] }) {
+  return joints
+    .filter(({ mimic }) => !mimic)
+    .map(({ name, type, limits }) => {
+      const { unit, size, usual, most } = type === "prismatic" ? SLIDING : TURNING;
+      const [lower = 0, upper = 0] = (limits ?? []).map((end) => clamp(end / size, -most, most));
+      const [from, to] = lower < upper ? [lower, upper] : [-usual, usual];
+      const step = 10 ** Math.floor(Math.log10((to - from) / LEAST_JOINT_STEPS));
+      const [min, max] = [Math.ceil(from / step), Math.floor(to / step)].map((steps) =>
+        Number((steps * step).toPrecision(12)),
+      );
+      return { name, size, range: { min, max, step, unit } };
+    });
+}
+
+/** @param {Asset} model */
+export const restingJoints = (model) =>
+  jointsOf(model).map(({ range }) => clamp(0, range.min, range.max));
+
+/**
+ * Puts back all that belonged to the last model.
+ * @param {Settings} settings
+ * @param {Asset} model
+ */
+export function useModel(settings, model) {
+  const { animation, time, playing, variant } = defaultSettings();
+  Object.assign(settings, { model, animation, time, playing, variant });
+  settings.up = model.up ?? "y";
+  // Training leaves y pointing down, and only SPZ sets that right.
+  settings.flipped = Boolean(model.splats) && !/\.spz$/i.test(model.name);
+  settings.joints = restingJoints(model);
+}
+
+/**
+ * @param {Settings} settings
+ * @param {Asset} panorama
+ */
+export function usePanorama(settings, panorama) {
+  settings.panorama = panorama;
+  Object.assign(settings.environment, { source: "panorama", intensity: 1, shown: true });
+}
+
+/**
+ * What a fresh page has once these are opened.
+ * @param {Asset | null} model
+ * @param {Asset | null} panorama
+ */
+export function settingsFor(model, panorama) {
+  const settings = defaultSettings();
+  if (model) useModel(settings, model);
+  if (panorama) usePanorama(settings, panorama);
+  return settings;
 }
 
 /** @param {Settings} settings */
-export const boundsOf = ({ model }) => (model ? model.bounds : SCULPTURE.bounds);
-
-/**
- * Each part gets an id of its own, so that the ids' picture tells them apart.
- * @param {NamedAsset} model
- * @param {Settings} settings
- */
-function modelNode({ id, parts }, { animation, time, variant }) {
-  const labelled = parts.slice(0, MOST_LABELLED_PARTS);
-  return {
-    asset: id,
-    ...(labelled.length > 1 && {
-      parts: Object.fromEntries(labelled.map((name, index) => [name, { id: index + 1 }])),
-    }),
-    ...(animation && { animation: { index: Number(animation), time } }),
-    ...(variant && { variant }),
-  };
+export function boundsOf({ model, flipped }) {
+  if (!model) return SCULPTURE.bounds;
+  if (!model.bounds || !flipped) return model.bounds;
+  const [least, most] = model.bounds;
+  return [
+    [least[0], -most[1], -most[2]],
+    [most[0], -least[1], -least[2]],
+  ];
 }
 
 /**
- * A strength lights the model's centre alike, whatever the type and the model's size.
- * @param {Light} light
+ * The chosen animation's seconds, or 0.
  * @param {Settings} settings
  */
-function sceneLight({ type, color, strength, azimuth, elevation, shadows }, settings) {
-  const outwards = bearing(azimuth, elevation, settings.up);
-  const { centre, radius } = sphereAround(boundsOf(settings));
-  const distance = LAMP_DISTANCE * radius;
-  return {
-    type,
-    color,
-    shadows,
-    intensity: type === "directional" ? strength : strength * distance ** 2,
-    ...(type !== "point" && { direction: outwards.map((value) => -value) }),
-    ...(type !== "directional" && { position: moved(centre, outwards, distance) }),
-    ...(type === "spot" && { inner_angle: 8, outer_angle: 20 }),
-  };
-}
-
-/** @param {Settings} settings */
-function scene(settings) {
-  const { model, panorama, up, lights } = settings;
-  const { source, intensity, rotation } = settings.environment;
-  const sky = source === "panorama" ? { asset: panorama?.id } : { preset: "studio" };
-  return {
-    up,
-    nodes: model ? { model: modelNode(model, settings) } : SCULPTURE.nodes,
-    lights: Object.fromEntries(
-      lights.map((light, index) => [`light${index + 1}`, sceneLight(light, settings)]),
-    ),
-    environment: { ...sky, intensity, rotation },
-  };
-}
-
-/**
- * @param {Settings} settings
- * @param {Json} camera
- * @param {Finish} finish
- * @returns {Json}
- */
-export function makeRequest(settings, camera, finish) {
-  const request = { scene: scene(settings), camera };
-  if (settings.output !== "color") return { ...request, outputs: { [settings.output]: "preview" } };
-  const best = finish === "final" && settings.best;
-  const switches = Object.entries(settings.switches).filter(([, on]) => on);
-  return {
-    ...request,
-    outputs: { color: { format: "jpeg", quality: JPEG_QUALITY[finish] } },
-    effects: {
-      background: settings.environment.shown ? "environment" : settings.background,
-      tone_map: settings.toneMap,
-      exposure: 2 ** settings.exposureStops,
-      ...(!best && { antialias: finish === "final" ? "high" : "fast" }),
-      ...Object.fromEntries(switches),
-    },
-    ...(best && { quality: "best" }),
-  };
-}
-
-/**
- * The request of the picture at rest, as a PNG.
- * @param {Settings} settings
- * @param {Json} camera
- */
-export function makeExport(settings, camera) {
-  const request = makeRequest(settings, camera, "final");
-  return settings.output === "color" ? { ...request, outputs: { color: "png" } } : request;
-}
+export const durationOf = ({ model, animation }) =>
+  model && animation ? model.animations[Number(animation)].duration : 0;
