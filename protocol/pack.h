@@ -135,7 +135,7 @@ typedef struct {
     ff_floats weights;            // of its meshes' morph targets; no mesh has more
     FF_LIST(ff_affine) instances; // applied before the node's own transform
     bool invisible;               // with all below it, until an animation or a part shows it
-    // What an earlier importer called it, and a stored scene still may. Else NULL or empty.
+    // What an earlier importer called it, or NULL. It is for the importer, and in no file.
     const char *former_name;
 } ff_model_node;
 
@@ -278,6 +278,7 @@ bool ff_pack_open(ff_bytes bytes, ff_arena *arena, ff_pack *pack, ff_error *erro
 typedef enum {
     FF_RECIPE_ASSET,    // the upload itself
     FF_RECIPE_PANORAMA, // an image, baked as an environment
+    FF_RECIPE_IMAGE,    // an environment, as an image
     FF_RECIPE_TEXT      // `text` set in a font, as a model
 } ff_recipe_kind;
 

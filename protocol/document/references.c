@@ -87,7 +87,7 @@ static bool check_model(ff_reader *reader, const cJSON *json, void *value) {
 
 static bool check_image(ff_reader *reader, const cJSON *json, void *value) {
     (void)value;
-    return check_asset(reader, json->valuestring, FF_ASSET_IMAGE, FF_ASSET_IMAGE);
+    return check_asset(reader, json->valuestring, FF_ASSET_IMAGE, FF_ASSET_ENVIRONMENT);
 }
 
 static bool check_panorama(ff_reader *reader, const cJSON *json, void *value) {

@@ -131,7 +131,6 @@ static void visit_material(void *context, void *item) {
     walk *w = context;
     ff_material *material = item;
     NAME(material->name);
-    NAME(material->former_name);
     VALUE(material->surface);
     const ff_surface *surface = &material->surface;
     float words[sizeof *surface / sizeof(float)]; // its small integers are finite floats too
@@ -337,7 +336,6 @@ static void visit_node(void *context, void *item) {
     walk *w = context;
     ff_model_node *node = item;
     NAME(node->name);
-    NAME(node->former_name);
     VALUE(node->parent);
     CHECK(is_optional_index(node->parent, (size_t)(node - w->pack->nodes.items)), "parent");
     FLAG(node->hidden);

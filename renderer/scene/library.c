@@ -272,10 +272,20 @@ ff_resource *ff_library_open(ff_library *library, const ff_recipe *recipe, ff_er
     return NULL;
 }
 
+static bool is_picture(ff_asset_kind kind) {
+    return kind == FF_ASSET_IMAGE || kind == FF_ASSET_ENVIRONMENT;
+}
+
 ff_resource *ff_library_open_asset(ff_library *library, const char *asset, ff_asset_kind kind,
                                    ff_error *error) {
     static const char *const kinds[] = {"a model", "an image", "an environment", "a font"};
     ff_resource *resource = ff_library_open(library, &(ff_recipe){.asset = asset}, error);
+    if (resource && resource->pack.kind != kind && is_picture(resource->pack.kind) &&
+        is_picture(kind)) {
+        ff_recipe other = {kind == FF_ASSET_IMAGE ? FF_RECIPE_IMAGE : FF_RECIPE_PANORAMA, asset};
+        ff_resource_release(&resource);
+        resource = ff_library_open(library, &other, error);
+    }
     if (resource && resource->pack.kind != kind) {
         ff_error_set(error, FF_ERR_INVALID_VALUE, "asset %s is %s, not %s", asset,
                      kinds[resource->pack.kind], kinds[kind]);

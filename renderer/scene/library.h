@@ -50,7 +50,7 @@ ff_resource *ff_library_obtain(ff_library *library, ff_digest key, ff_resource_m
                                const void *source, ff_error *error);
 // The same for a pack in the pack folder. One that is absent or damaged is noted as missing.
 ff_resource *ff_library_open(ff_library *library, const ff_recipe *recipe, ff_error *error);
-// The same for an upload's own pack, which must be of this kind.
+// The same for an upload's pack of this kind. Images and environments each serve as both.
 ff_resource *ff_library_open_asset(ff_library *library, const char *asset, ff_asset_kind kind,
                                    ff_error *error);
 

@@ -114,12 +114,6 @@ static const ff_material_patch *find_patch(const ff_node *node, const char *name
                : NULL;
 }
 
-static const ff_material_patch *find_own_patch(const ff_node *node, const ff_material *own) {
-    const ff_material_patch *patch = find_patch(node, own->name);
-    return patch || !own->former_name || !*own->former_name ? patch
-                                                            : find_patch(node, own->former_name);
-}
-
 static void tune(float *setting, ff_maybe_double value) {
     *setting = value.given ? (float)value.value : *setting;
 }
@@ -127,7 +121,7 @@ static void tune(float *setting, ff_maybe_double value) {
 static const ff_material *patch_own(const ff_material *own, const ff_node *node, ff_resource *owner,
                                     ff_error *error) {
     const ff_material_patch *patches[] = {find_patch(node, EVERY_MATERIAL),
-                                          find_own_patch(node, own)};
+                                          find_patch(node, own->name)};
     if (!patches[0] && !patches[1] && !(node->ptex && own->surface.ptex)) {
         return own;
     }
@@ -152,7 +146,7 @@ static bool check_patch_names(const ff_pack *model, const ff_node *node, ff_aren
         return ff_fail_memory(error);
     }
     for (size_t at = 0; at < model->materials.count; at++) {
-        const ff_material_patch *patch = find_own_patch(node, &model->materials.items[at]);
+        const ff_material_patch *patch = find_patch(node, model->materials.items[at].name);
         if (patch) {
             found[patch - node->material_patch.items] = true;
         }

@@ -115,9 +115,6 @@ static bool pose_hierarchy(const ff_pack *model, const ff_node *node, ff_placeme
         posed[at].weights = weights;
         posed[at].name = *source->name ? source->name : parent->name;
         const ff_part *part = find_part(node, source->name);
-        if (!part && source->former_name && *source->former_name) {
-            part = find_part(node, source->former_name);
-        }
         if (part) {
             visible = part->visible == FF_YES || (visible && part->visible != FF_NO);
             found[part - node->parts.items] = true;

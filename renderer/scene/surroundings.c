@@ -18,16 +18,7 @@ static ff_resource *open_environment(ff_library *library, const ff_environment_d
         ff_digest_text(&key, "studio");
         return ff_library_obtain(library, key, open_studio, NULL, error);
     }
-    ff_resource *upload = ff_library_open(library, &(ff_recipe){.asset = desc->asset}, error);
-    if (!upload) {
-        return NULL;
-    }
-    ff_resource *environment =
-        upload->pack.kind == FF_ASSET_IMAGE
-            ? ff_library_open(library, &(ff_recipe){FF_RECIPE_PANORAMA, desc->asset}, error)
-            : ff_library_open_asset(library, desc->asset, FF_ASSET_ENVIRONMENT, error);
-    ff_resource_release(&upload);
-    return environment;
+    return ff_library_open_asset(library, desc->asset, FF_ASSET_ENVIRONMENT, error);
 }
 
 static ff_affine environment_from_world(double rotation, bool z_up) {

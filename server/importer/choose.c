@@ -84,6 +84,13 @@ static bool is_model(const ff_archive *archive, const ff_zip_entry *entry, const
     return ff_names_a_model(entry->folded);
 }
 
+static bool is_model_of_release_1(const ff_archive *archive, const ff_zip_entry *entry,
+                                  const char *wanted) {
+    (void)archive;
+    (void)wanted;
+    return ff_path_has_extension(entry->folded, "glb gltf vrm obj stl ply fbx dae");
+}
+
 static bool is_anything(const ff_archive *archive, const ff_zip_entry *entry, const char *wanted) {
     (void)archive;
     (void)entry;
@@ -138,10 +145,29 @@ static bool choose_only(ff_import *import) {
     return ff_import_refuse(import, "the zip is empty");
 }
 
+// A zip that was stored as its one mesh stays that, whatever else in it can be read today. Robots
+// and 3MF files, which win over a mesh, are those whose description says that Z is up.
+static ff_zip_entry *earlier_choice(const ff_import *import) {
+    if (!import->earlier.is_stored || import->earlier.is_z_up) {
+        return NULL;
+    }
+    selection found = select_entries(import->archive, is_replica_mesh, NULL);
+    ff_buffer_free(&found.names);
+    found = found.count ? found : select_entries(import->archive, is_model_of_release_1, NULL);
+    ff_buffer_free(&found.names);
+    return found.count == 1 ? found.first : NULL;
+}
+
 bool ff_choose_file(ff_import *import) {
     if (!ff_archive_recognises(import->file.bytes)) {
         return true;
     }
-    return ff_archive_open(import) &&
-           (*import->job->entry ? choose_named(import) : choose_only(import));
+    if (!ff_archive_open(import)) {
+        return false;
+    }
+    if (*import->job->entry) {
+        return choose_named(import);
+    }
+    ff_zip_entry *entry = earlier_choice(import);
+    return entry ? ff_archive_read(import, entry, &import->file) : choose_only(import);
 }

@@ -3,6 +3,7 @@
 #include "protocol/base/map.h"
 #include "protocol/json/writer.h"
 #include "server/importer/bounds.h"
+#include "server/importer/context/import.h"
 
 static void write_once(ff_json_writer *json, ff_map *seen, const char *name) {
     if (name && *name && !ff_map_get(seen, FF_KEY(name))) {
@@ -38,18 +39,9 @@ static void write_animations(ff_json_writer *json, const ff_pack *pack) {
     ff_json_begin_array(json, "animations");
     for (size_t at = 0; at < pack->animations.count; at++) {
         const ff_animation *animation = &pack->animations.items[at];
-        float duration = 0;
-        for (size_t channel = 0; channel < animation->channels.count; channel++) {
-            const ff_floats *times = &animation->channels.items[channel].times;
-            duration = FF_MAX(duration, times->items[times->count - 1]);
-        }
-        for (size_t channel = 0; channel < animation->properties.count; channel++) {
-            const ff_floats *times = &animation->properties.items[channel].keys.times;
-            duration = FF_MAX(duration, times->items[times->count - 1]);
-        }
         ff_json_begin_object(json, NULL);
         ff_json_string(json, "name", animation->name);
-        ff_json_float(json, "duration", duration);
+        ff_json_float(json, "duration", ff_animation_duration(animation));
         ff_json_end_object(json);
     }
     ff_json_end_array(json);

@@ -3,6 +3,7 @@
 #include "server/importer/describe.h"
 #include "server/importer/dispatch.h"
 #include "server/importer/formats/formats.h"
+#include "server/importer/image.h"
 #include "server/system/io.h"
 
 static bool write_pack(ff_import *import, int product) {
@@ -18,7 +19,9 @@ static bool write_png(ff_import *import, bool (*export)(ff_import *, ff_buffer *
 }
 
 bool ff_run_job(ff_import *import, const char *text, int product, ff_buffer *report) {
-    if (!ff_choose_file(import)) {
+    if (!ff_earlier_read(import->job->kind == FF_IMPORT_TEXT ? "" : text, &import->arena,
+                         &import->earlier, import->error) ||
+        !ff_choose_file(import)) {
         return false;
     }
     switch (import->job->kind) {
@@ -27,6 +30,8 @@ bool ff_run_job(ff_import *import, const char *text, int product, ff_buffer *rep
                ff_describe_asset(&import->pack, import->is_z_up, report, import->error);
     case FF_IMPORT_PANORAMA:
         return ff_read_panorama(import) && write_pack(import, product);
+    case FF_IMPORT_IMAGE:
+        return ff_format_image.read(import) && write_pack(import, product);
     case FF_IMPORT_TEXT:
         return ff_read_text(import, text) && ff_pack_write(&import->pack, product, import->error);
     case FF_IMPORT_ATLAS:

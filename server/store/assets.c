@@ -76,6 +76,9 @@ bool ff_store_describe_asset(ff_store *store, const char *id, ff_buffer *descrip
 
 bool ff_asset_read_facts(ff_store *store, const char *id, ff_arena *arena, ff_asset_facts *facts,
                          ff_error *error) {
+    if (ff_facts_are_outdated(&store->facts, id)) {
+        ff_facts_forget(&store->facts, id);
+    }
     if (ff_facts_recall(&store->facts, id, arena, facts, error)) {
         return true;
     }

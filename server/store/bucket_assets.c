@@ -155,6 +155,29 @@ bool ff_bucket_add_asset(ff_store *store, const char *id, const char *folder, bo
     return there || *created;
 }
 
+// The record's last line, with any mark, stays as it is.
+bool ff_bucket_describe_asset(ff_store *store, const char *id, ff_bytes description,
+                              ff_error *error) {
+    record own = {0};
+    ff_buffer renewed = {0};
+    bool described = false;
+    bool overtaken = true;
+    for (int round = 0; overtaken && round < MOST_ROUNDS; round++) {
+        overtaken = false;
+        if (read_record(store, id, &own, error)) {
+            ff_buffer_truncate(&renewed, 0);
+            ff_buffer_append(&renewed, own.content.data, own.ends[1]);
+            ff_buffer_append(&renewed, description.data, description.size);
+            ff_buffer_printf(&renewed, "\n%s", (const char *)own.content.data + own.ends[2]);
+            described =
+                ff_object_replace(store, own.key.text, &own.object, &renewed, &overtaken, error);
+        }
+    }
+    ff_buffer_free(&renewed);
+    ff_buffer_free(&own.content);
+    return described;
+}
+
 // An ETag is a digest of the content. Without a new token, an earlier one would come back, and with
 // it the condition of a write that is still under way.
 static bool set_mark(ff_store *store, record *own, bool marked, bool *overtaken, ff_error *error) {

@@ -59,7 +59,8 @@ static bool is_made_by(const char *name, ff_recipe_kind kind) {
 }
 
 static bool is_spare(const char *name) {
-    return !is_made_by(name, FF_RECIPE_ASSET) && !is_made_by(name, FF_RECIPE_PANORAMA);
+    return !is_made_by(name, FF_RECIPE_ASSET) && !is_made_by(name, FF_RECIPE_PANORAMA) &&
+           !is_made_by(name, FF_RECIPE_IMAGE);
 }
 
 // The temporary folder has the transient assets of every live daemon. A bucket is not asked.

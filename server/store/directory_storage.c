@@ -42,6 +42,19 @@ static bool add_asset(ff_store *store, const char *id, const char *folder, bool 
            ff_fail_errno(error, "cannot store the upload");
 }
 
+static bool describe_asset(ff_store *store, const char *id, ff_bytes description, ff_error *error) {
+    const ff_directory *directory = &store->directory;
+    ff_store_path written = ff_temporary_path(&store->directory);
+    bool done = ff_file_write(directory, written.text, description, true, error) &&
+                (renameat(directory->root, written.text, directory->root,
+                          ff_asset_path(store, id, FF_DESCRIPTION_FILE).text) == 0 ||
+                 ff_fail_errno(error, "cannot store the description of asset %s", id));
+    if (!done) {
+        ff_path_remove(directory, written.text);
+    }
+    return done && ff_folder_flush(directory, ff_asset_path(store, id, "").text, error);
+}
+
 static bool withdraw(ff_store *store, const char *id, const char *remains, ff_error *error) {
     const ff_directory *directory = &store->directory;
     ff_store_path folder = ff_path_format(FF_ASSETS_FOLDER "/%s", id);
@@ -126,5 +139,5 @@ static bool remove_scene(ff_held_scene *held, ff_error *error) {
 }
 
 const ff_storage ff_directory_storage = {
-    read_asset, open_upload, add_asset,   delete_asset, list_assets, list_scenes, is_current,
+    read_asset, open_upload, add_asset, describe_asset, delete_asset, list_assets, list_scenes, is_current,
     read_scene, catch_up,    begin_write, claim_asset,  replace,     append,      remove_scene};

@@ -15,7 +15,7 @@ enum { LIST_COUNT = FF_COUNT(list_keys) };
 // One block, so that a look-up is one copy.
 typedef struct {
     ff_asset_kind kind;
-    bool is_z_up;
+    bool is_z_up, is_outdated;
     size_t counts[LIST_COUNT];
     size_t id_count;
     double seen_at;
@@ -61,6 +61,7 @@ static bool read_kind(const cJSON *description, ff_asset_kind *kind) {
 static packed_facts *pack(const cJSON *description, ff_asset_kind kind) {
     const char *up = cJSON_GetStringValue(ff_json_member(description, "up"));
     packed_facts head = {.kind = kind, .is_z_up = up && *up == 'z'};
+    head.is_outdated = kind == FF_ASSET_MODEL && !ff_json_member(description, "joints");
     ff_buffer block = {0};
     ff_buffer_extend(&block, offsetof(packed_facts, content));
     const cJSON *ids = ff_json_member(description, "ids");
@@ -118,6 +119,14 @@ bool ff_facts_recall(ff_facts_cache *cache, const char *id, ff_arena *arena, ff_
                            : ff_fail(error, FF_ERR_NOT_FOUND, "asset %s is not in memory", id);
     pthread_mutex_unlock(&cache->mutex);
     return recalled;
+}
+
+bool ff_facts_are_outdated(ff_facts_cache *cache, const char *id) {
+    pthread_mutex_lock(&cache->mutex);
+    const packed_facts *packed = ff_map_get(&cache->by_id, FF_KEY(id));
+    bool is_outdated = packed && packed->is_outdated;
+    pthread_mutex_unlock(&cache->mutex);
+    return is_outdated;
 }
 
 bool ff_facts_learn(ff_facts_cache *cache, const char *id, ff_bytes description, ff_arena *arena,

@@ -1,5 +1,5 @@
-// What documents are checked against, read from assets' descriptions and kept in memory. An id
-// always has the same facts, so nothing here goes stale. Thread-safe.
+// What documents are checked against, read from assets' descriptions and kept in memory. A
+// description only gains names, so what is kept stays true. Thread-safe.
 #pragma once
 
 #include <pthread.h>
@@ -19,6 +19,8 @@ typedef struct {
 // Copies the facts into `arena`. FF_ERR_NOT_FOUND if the cache does not have them.
 bool ff_facts_recall(ff_facts_cache *cache, const char *id, ff_arena *arena, ff_asset_facts *facts,
                      ff_error *error);
+// Whether those in the cache are of a model that 1.0.0 described, which any daemon may renew.
+bool ff_facts_are_outdated(ff_facts_cache *cache, const char *id);
 // Reads the facts into `arena`, and keeps a copy if it can.
 bool ff_facts_learn(ff_facts_cache *cache, const char *id, ff_bytes description, ff_arena *arena,
                     ff_asset_facts *facts, ff_error *error);

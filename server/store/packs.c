@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "server/store/description.h"
 #include "server/store/internal.h"
 #include "server/system/io.h"
 
@@ -42,9 +43,15 @@ static bool build(void *context, const ff_flight *flight, ff_error *error) {
     ff_buffer report = {0};
     bool built = storage->read_asset(store, order->asset, &texts, error) &&
                  ff_origin_read(&texts.origin, order->asset, &order->run.job, error) &&
-                 storage->open_upload(store, order->asset, &order->run.upload, error) &&
-                 ff_pack_make(store, order->run, product.text, &report, error) &&
-                 ff_cache_install(store, product.text, order->name, error);
+                 storage->open_upload(store, order->asset, &order->run.upload, error);
+    ff_import_run run = order->run;
+    run.text = run.text ? run.text : (const char *)texts.description.data;
+    built = built && ff_pack_make(store, run, product.text, &report, error);
+    if (built && run.job.kind == FF_IMPORT_ASSET) {
+        ff_description_renew(store, order->asset, ff_buffer_bytes(&texts.description),
+                             ff_buffer_bytes(&report));
+    }
+    built = built && ff_cache_install(store, product.text, order->name, error);
     ff_buffer_free(&report);
     ff_asset_texts_free(&texts);
     return built;
@@ -61,7 +68,8 @@ bool ff_store_build_pack(ff_store *store, const ff_recipe *recipe, const atomic_
                          int *pins, ff_error *error) {
     static const ff_import_kind kinds[] = {[FF_RECIPE_ASSET] = FF_IMPORT_ASSET,
                                            [FF_RECIPE_PANORAMA] = FF_IMPORT_PANORAMA,
-                                           [FF_RECIPE_TEXT] = FF_IMPORT_TEXT};
+                                           [FF_RECIPE_IMAGE] = FF_IMPORT_IMAGE,
+ [FF_RECIPE_TEXT] = FF_IMPORT_TEXT};
     bool is_text = recipe->kind == FF_RECIPE_TEXT;
     if ((size_t)recipe->kind >= FF_COUNT(kinds) || !recipe->asset || (is_text && !recipe->text)) {
         return ff_fail(error, FF_ERR_INTERNAL, "a pack's recipe is incomplete");

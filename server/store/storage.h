@@ -45,6 +45,8 @@ typedef struct {
     // The folder's files have been flushed. It may be taken away.
     bool (*add_asset)(ff_store *store, const char *id, const char *folder, bool *created,
                       ff_error *error);
+    // Replaces its description, which is one line.
+    bool (*describe_asset)(ff_store *store, const char *id, ff_bytes description, ff_error *error);
     // Fails with FF_ERR_IN_USE while a scene uses it.
     bool (*delete_asset)(ff_store *store, const char *id, ff_error *error);
     // These two give at least the page's names, and may give earlier ones.

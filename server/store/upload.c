@@ -6,7 +6,9 @@
 #include <sys/stat.h>
 
 #include "protocol/base/utf8.h"
+#include "server/store/description.h"
 #include "server/store/internal.h"
+#include "server/store/packs.h"
 #include "server/system/hex.h"
 #include "server/system/io.h"
 
@@ -142,30 +144,12 @@ static bool save_origin(const ff_upload *upload, ff_error *error) {
     return save(upload, FF_ORIGIN_FILE, &origin, error);
 }
 
-// The report is parsed and written anew, so that nothing but JSON reaches clients.
 static bool save_description(const ff_upload *upload, ff_bytes report, ff_error *error) {
-    const ff_limits limits = {.json_bytes = report.size,
-                              .json_depth = FF_DEFAULT_LIMITS.json_depth,
-                              .json_values = FF_DEFAULT_LIMITS.json_values};
-    cJSON *members = ff_json_parse(report, &limits, error);
-    if (!cJSON_IsString(ff_json_member(members, "kind"))) {
-        bool starved = !members && error->code == FF_ERR_OUT_OF_MEMORY;
-        cJSON_Delete(members);
-        return starved ? false
-                       : ff_fail(error, FF_ERR_BAD_ASSET, "the importer cannot describe the file");
-    }
     ff_buffer description = {0};
-    ff_json_writer json = {&description};
-    ff_json_begin_object(&json, NULL);
-    ff_json_string(&json, "id", upload->result.id.text);
-    FF_JSON_EACH(member, members) {
-        if (strcmp(member->string, "id") != 0) {
-            ff_json_value(&json, member->string, member);
-        }
-    }
-    ff_json_end_object(&json);
-    cJSON_Delete(members);
-    return save(upload, FF_DESCRIPTION_FILE, &description, error);
+    bool saved = ff_description_write(upload->result.id.text, report, &description, error) &&
+                 save(upload, FF_DESCRIPTION_FILE, &description, error);
+    ff_buffer_free(&description);
+    return saved;
 }
 
 static bool publish(ff_upload *upload, ff_error *error) {
@@ -212,6 +196,21 @@ static bool share(ff_upload *upload, ff_flight_work *work, ff_error *error) {
                             work, upload, error);
 }
 
+// Making the pack renews the description. If that fails, the old one still holds.
+static void renew_if_outdated(const ff_upload *upload) {
+    ff_store *store = upload->store;
+    const char *id = upload->result.id.text;
+    ff_arena arena = {0};
+    ff_error ignored;
+    int pins = -1;
+    if (ff_asset_read_facts(store, id, &arena, &(ff_asset_facts){0}, &ignored) &&
+        ff_facts_are_outdated(&store->facts, id)) {
+        ff_store_build_pack(store, &(ff_recipe){FF_RECIPE_ASSET, id}, upload->abandoned, &pins, &ignored);
+    }
+    ff_store_unpin(store, &pins);
+    ff_arena_free(&arena);
+}
+
 // Whoever renamed a known asset into place may not have flushed the folder yet.
 static bool make_durable(ff_upload *upload, ff_error *error) {
     settle_id(upload);
@@ -224,6 +223,9 @@ bool ff_upload_finish(ff_upload *upload, ff_upload_result *result, ff_buffer *de
     upload->result.created = upload->transient;
     if (!(upload->transient ? share(upload, import, error) : make_durable(upload, error))) {
         return false;
+    }
+    if (!upload->result.created) {
+        renew_if_outdated(upload);
     }
     *result = upload->result;
     if (ff_store_describe_asset(upload->store, result->id.text, description, error)) {

@@ -77,33 +77,8 @@ static bool check_counts(ff_import *import) {
     return true;
 }
 
-// A former name must not reach other parts or materials than the one that has that name now.
-static bool drop_taken_names(void *items, size_t count, size_t item_size, size_t former_offset) {
-    ff_map names = {0};
-    bool done = true;
-    for (size_t at = 0; done && at < count; at++) {
-        const char *name = *(const char **)((char *)items + at * item_size);
-        done = ff_map_put(&names, FF_KEY(name), items);
-    }
-    for (size_t at = 0; done && at < count; at++) {
-        const char **former = (const char **)((char *)items + at * item_size + former_offset);
-        *former = *former && ff_map_get(&names, FF_KEY(*former)) ? NULL : *former;
-    }
-    ff_map_free(&names);
-    return done;
-}
-
-// Both structs begin with their name.
-static bool settle_names(ff_import *import) {
-    return (drop_taken_names(import->nodes.items, import->nodes.count, sizeof(ff_model_node),
-                             offsetof(ff_model_node, former_name)) &&
-            drop_taken_names(import->materials.items, import->materials.count, sizeof(ff_material),
-                             offsetof(ff_material, former_name))) ||
-           ff_fail_memory(import->error);
-}
-
 bool ff_import_finish(ff_import *import) {
-    if (!fill_defaults(import) || !settle_names(import) || !name_materials(import) ||
+    if (!fill_defaults(import) || !name_materials(import) || !ff_import_keep_names(import) ||
         !check_counts(import) || !ff_import_finish_meshes(import) ||
         !ff_import_finish_textures(import)) {
         return false;

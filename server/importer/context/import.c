@@ -181,3 +181,16 @@ void ff_import_set_matrix(ff_model_node *node, const ff_affine *matrix) {
     }
     rotation_of(axes, node->rotation);
 }
+
+float ff_animation_duration(const ff_animation *animation) {
+    float duration = 0;
+    for (size_t at = 0; at < animation->channels.count; at++) {
+        const ff_floats *times = &animation->channels.items[at].times;
+        duration = FF_MAX(duration, times->items[times->count - 1]);
+    }
+    for (size_t at = 0; at < animation->properties.count; at++) {
+        const ff_floats *times = &animation->properties.items[at].keys.times;
+        duration = FF_MAX(duration, times->items[times->count - 1]);
+    }
+    return duration;
+}

@@ -5,6 +5,7 @@
 #include "protocol/base/map.h"
 #include "protocol/pack.h"
 #include "server/import_job.h"
+#include "server/importer/context/earlier.h"
 
 // Its bytes last as long as the import; they have no alignment and no NUL after them.
 typedef struct {
@@ -17,6 +18,8 @@ typedef struct {
     ff_error *error;
     ff_file file;   // the one to read
     ff_arena arena; // for names and other small things; arrays come from ff_import_array
+
+    ff_earlier earlier;
 
     ff_asset_kind kind;    // a model unless the reader says otherwise
     bool is_z_up;          // by its format's rules
@@ -102,6 +105,9 @@ bool ff_import_map_file(ff_import *import, ff_material *material, ff_map_slot sl
 // levels are made later. The result is only for ff_texture_use; the pack's textures keep the order
 // in which they were added.
 const ff_texture *ff_import_add_texture(ff_import *import, const ff_texture *texture);
+
+// The time of its last key, in seconds.
+float ff_animation_duration(const ff_animation *animation);
 
 // Completes `import->pack` from what the reader added.
 bool ff_import_finish(ff_import *import);

@@ -250,11 +250,57 @@ static bool add_listed_clip(ff_collada *file, const ff_xml *element) {
     return done;
 }
 
+// Of the <animation> that holds channels: the time of its last key.
+static double last_time(ff_collada *file, const ff_xml *element) {
+    double last = 0;
+    FF_XML_EACH(inputs, element, "sampler") {
+        const ff_collada_source *times =
+            ff_collada_source_of(file, ff_collada_input(inputs, "INPUT"));
+        last = times && times->count ? fmax(last, ff_collada_number(times, times->count - 1, 0))
+                                     : last;
+    }
+    return last;
+}
+
+// Release 1.0.0 made an animation of each <animation>, with a name that ended in the element's, and
+// combined those of equal length.
+static bool was_part_of(ff_collada *file, const ff_xml *element,
+                        const ff_earlier_animation *earlier) {
+    const char *name = ff_xml_attribute(element, "name");
+    const char *group = ff_xml_attribute(ff_xml_parent(element), "name");
+    bool is_named = strstr(earlier->name, *name ? name : "animation") ||
+                    strncmp(earlier->name, "combinedAnim_", strlen("combinedAnim_")) == 0;
+    return strcmp(earlier->name, group) == 0 ||
+           (is_named && fabs(last_time(file, element) - earlier->duration) < 1e-3);
+}
+
+static bool add_earlier_clip(ff_collada *file, const ff_earlier_animation *earlier) {
+    clip work = {file, {0, INFINITY}};
+    bool done = true;
+    FF_XML_EACH(library, file->root, "library_animations") {
+        for (const ff_xml *at = library; done && at; at = ff_xml_walk(library, at)) {
+            if (ff_xml_child(at, "channel") && was_part_of(file, at, earlier)) {
+                FF_XML_EACH(channel, at, "channel") {
+                    done = done && read_channel(&work, channel);
+                }
+            }
+        }
+    }
+    done = done && add_clip(&work, earlier->name);
+    ff_map_free(&work.sets);
+    return done;
+}
+
 bool ff_collada_add_animations(ff_collada *file) {
     const ff_xml *clips = ff_xml_child(file->root, "library_animation_clips");
     bool done = true;
     FF_XML_EACH(element, clips, "animation_clip") {
         done = done && add_listed_clip(file, element);
+    }
+    const ff_earlier *earlier = &file->import->earlier;
+    bool was_split = !file->builder.animations.count && earlier->animations.count > 1;
+    for (size_t at = 0; done && was_split && at < earlier->animations.count; at++) {
+        done = add_earlier_clip(file, &earlier->animations.items[at]);
     }
     if (!done || file->builder.animations.count) {
         return done;
