@@ -1,1 +1,1 @@
-ff_library(ff_bucket ff_system deps::crypto deps::curl deps::expat)
+ff_library(ff_bucket ff_system ff_xml deps::crypto deps::curl)

@@ -8,9 +8,9 @@
 
 #include "protocol/base/maths.h"
 #include "server/bucket/credentials.h"
-#include "server/bucket/xml.h"
 #include "server/system/hex.h"
 #include "server/system/io.h"
+#include "server/xml/search.h"
 
 #define SCHEME "s3://"
 #define NOTE_HEADER "x-amz-meta-note"
@@ -338,31 +338,23 @@ bool ff_bucket_swap(ff_bucket *bucket, const char *key, const ff_object *before,
     return ff_bucket_send(bucket, &call, after, error);
 }
 
-typedef struct {
-    size_t start; // of the name in a key
-    ff_buffer *cursor;
-    ff_key_visitor *visit;
-    void *context;
-    ff_buffer name;
-    uint64_t size;
-    bool is_listing, truncated, failed;
-} page_reader;
+// False unless it is a listing. Appends the token of the next page, if there is one.
+static bool check_page(const ff_xml *page, ff_buffer *cursor) {
+    const char *token = ff_xml_text(ff_xml_child(page, "NextContinuationToken"));
+    const bool truncated = strcmp(ff_xml_text(ff_xml_child(page, "IsTruncated")), "true") == 0;
+    ff_buffer_append_text(cursor, truncated ? token : "");
+    return ff_xml_is(page, "ListBucketResult") && (!truncated || *token);
+}
 
-static void read_page(void *context, const char *element, const char *text) {
-    page_reader *page = context;
-    if (strcmp(element, "Key") == 0) {
-        ff_buffer_truncate(&page->name, 0);
-        ff_buffer_append_text(&page->name, text + FF_MIN(page->start, strlen(text)));
-    } else if (strcmp(element, "Size") == 0) {
-        page->size = strtoull(text, NULL, 10);
-    } else if (strcmp(element, "Contents") == 0 && page->name.size > 0) {
-        page->failed |= !page->visit(page->context, (const char *)page->name.data, page->size);
-    } else if (strcmp(element, "IsTruncated") == 0) {
-        page->truncated = strcmp(text, "true") == 0;
-    } else if (strcmp(element, "NextContinuationToken") == 0) {
-        ff_buffer_append_text(page->cursor, text);
+static bool visit_page(const ff_xml *page, size_t name_start, ff_key_visitor *visit,
+                       void *context) {
+    bool done = true;
+    FF_XML_EACH(object, page, "Contents") {
+        const char *key = ff_xml_text(ff_xml_child(object, "Key"));
+        const uint64_t size = strtoull(ff_xml_text(ff_xml_child(object, "Size")), NULL, 10);
+        done = done && (strlen(key) <= name_start || visit(context, key + name_start, size));
     }
-    page->is_listing = strcmp(element, "ListBucketResult") == 0;
+    return done;
 }
 
 static void append_parameter(ff_buffer *url, const char *name, const ff_bucket *bucket,
@@ -392,15 +384,19 @@ bool ff_bucket_list(ff_bucket *bucket, const char *folder, const char *after, ff
     ff_buffer_truncate(cursor, 0);
     ff_buffer content = {0};
     ff_object object;
-    page_reader page = {bucket->prefix.size + strlen(folder) + 1, cursor, visit, context};
     bool listed =
-        send_to(bucket, &url, &(ff_bucket_call){"GET", .content = &content}, &object, error) &&
-        ((ff_xml_visit(ff_buffer_bytes(&content), read_page, &page) && page.is_listing &&
-          (!page.truncated || cursor->size > 0)) ||
-         ff_fail(error, FF_ERR_BUSY, "the store %s does not list its objects", bucket->url)) &&
-        ((!page.failed && !page.name.failed && !cursor->failed) || ff_fail_memory(error));
-    ff_buffer_truncate(cursor, page.truncated ? cursor->size : 0);
-    ff_buffer_free(&page.name);
+        send_to(bucket, &url, &(ff_bucket_call){"GET", .content = &content}, &object, error);
+    ff_xml_document *document = listed ? ff_xml_parse(content.data, content.size, false,
+                                                      &(const char *){NULL}, &(size_t){0})
+                                       : NULL;
+    const ff_xml *page = document ? ff_xml_root(document) : NULL;
+    const size_t name_start = bucket->prefix.size + strlen(folder) + 1;
+    listed = listed &&
+             (check_page(page, cursor) ||
+              ff_fail(error, FF_ERR_BUSY, "the store %s does not list its objects", bucket->url)) &&
+             ((visit_page(page, name_start, visit, context) && !cursor->failed) ||
+              ff_fail_memory(error));
+    ff_xml_destroy(document);
     ff_buffer_free(&content);
     ff_buffer_free(&url);
     return listed;

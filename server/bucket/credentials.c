@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "protocol/base/maths.h"
-#include "server/bucket/xml.h"
 #include "server/system/io.h"
+#include "server/xml/search.h"
 
 enum { RETRY_SECONDS = 10 };
 
@@ -55,10 +55,10 @@ static bool take_lent_keys(ff_credentials *credentials, ff_bytes reply) {
     ff_keys keys;
     char end[64];
     struct tm time_of_end = {0};
-    ff_xml_find(reply, "AccessKeyId", keys.id, sizeof keys.id);
-    ff_xml_find(reply, "SecretAccessKey", keys.secret, sizeof keys.secret);
-    ff_xml_find(reply, "SessionToken", keys.session, sizeof keys.session);
-    ff_xml_find(reply, "Expiration", end, sizeof end);
+    ff_xml_copy_text(reply, "AccessKeyId", keys.id, sizeof keys.id);
+    ff_xml_copy_text(reply, "SecretAccessKey", keys.secret, sizeof keys.secret);
+    ff_xml_copy_text(reply, "SessionToken", keys.session, sizeof keys.session);
+    ff_xml_copy_text(reply, "Expiration", end, sizeof end);
     if (!*keys.id || !*keys.secret || !strptime(end, "%Y-%m-%dT%H:%M:%S", &time_of_end)) {
         return false;
     }

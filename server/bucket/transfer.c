@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/bucket/xml.h"
 #include "server/system/io.h"
+#include "server/xml/search.h"
 
 enum {
     CONNECT_SECONDS = 3,
@@ -101,9 +101,9 @@ bool ff_transfer_run(CURL *curl, ff_transfer *transfer, ff_error *error) {
         char message[FF_DETAIL_SIZE / 4] = "";
         curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &transfer->status);
         if (into.complaint.size) {
-            ff_xml_find(ff_buffer_bytes(&into.complaint), "Code", transfer->code,
-                        sizeof transfer->code);
-            ff_xml_find(ff_buffer_bytes(&into.complaint), "Message", message, sizeof message);
+            ff_xml_copy_text(ff_buffer_bytes(&into.complaint), "Code", transfer->code,
+                             sizeof transfer->code);
+            ff_xml_copy_text(ff_buffer_bytes(&into.complaint), "Message", message, sizeof message);
         }
         snprintf(transfer->cause, sizeof transfer->cause, "HTTP %ld%s%s%s%s", transfer->status,
                  *transfer->code ? " " : "", transfer->code, *message ? ", " : "", message);

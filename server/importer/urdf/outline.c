@@ -1,12 +1,13 @@
 #include "server/importer/urdf/outline.h"
 
-#include <expat.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "protocol/paths/paths.h"
 #include "server/importer/formats/scan.h"
+#include "server/xml/search.h"
 
-enum { MOST_TEXT_BYTES = 64 << 20, MOST_LEVELS = 5 };
+enum { MOST_TEXT_BYTES = 64 << 20 };
 
 typedef enum {
     NOWHERE,
@@ -55,11 +56,8 @@ static const struct {
 typedef struct {
     ff_import *import;
     ff_urdf_outline *outline;
-    XML_Parser parser;
-    bool failed;
-    size_t open[MOST_LEVELS]; // the places in `elements` of those that it is in
-    size_t level;
-    size_t skipped_levels; // within an element that does not count
+    ff_bytes text;
+    size_t place, line; // of the element that is being read
     ff_urdf_material *material;
     size_t visual_start; // in the outline's text
     bool has_shape;
@@ -67,10 +65,6 @@ typedef struct {
 
 static bool starts_with(ff_bytes text, const char *start) {
     return ff_scan_holds(text, strlen(start), start);
-}
-
-static ff_bytes text_of(const char *text) {
-    return (ff_bytes){(const uint8_t *)text, strlen(text)};
 }
 
 // Of the comment or the processing instruction that `text` begins with; else 0.
@@ -88,20 +82,12 @@ ff_bytes ff_skip_xml_prolog(ff_bytes text) {
     return text;
 }
 
-// ROS takes "--" in a comment and a declaration that is not at the start, which XML forbids.
-static void blank_remarks(uint8_t *text, size_t size) {
-    size_t at = starts_with((ff_bytes){text, size}, "<?xml");
-    while (at < size) {
-        size_t length = text[at] == '<' ? remark_length((ff_bytes){text + at, size - at}) : 0;
-        for (size_t end = at + length; at < end; at++) {
-            text[at] = text[at] == '\n' || text[at] == '\r' ? text[at] : ' ';
-        }
-        at += length == 0;
+// Elements are read in their order, so lines are counted once.
+static void advance_to(reading *r, size_t place) {
+    for (; r->place < FF_MIN(place, r->text.size); r->place++) {
+        const uint8_t *byte = r->text.data + r->place;
+        r->line += *byte == '\n' || (*byte == '\r' && (r->place + 1 == r->text.size || byte[1] != '\n'));
     }
-}
-
-static size_t line_of(const reading *r) {
-    return XML_GetCurrentLineNumber(r->parser);
 }
 
 static bool refuse_xacro(reading *r, const char *found) {
@@ -109,19 +95,16 @@ static bool refuse_xacro(reading *r, const char *found) {
     return ff_fail(r->import->error, FF_ERR_UNSUPPORTED,
                    "this is a Xacro file, with \"%.60s\" on line %zu; make a URDF file of it with "
                    "`xacro \"%.120s\" -o robot.urdf`",
-                   found, line_of(r), name);
+                   found, r->line, name);
 }
 
-static const char *attribute(reading *r, const char **attributes, const char *name) {
-    while (*attributes && strcmp(*attributes, name) != 0) {
-        attributes += 2;
-    }
-    return ff_import_name(r->import, *attributes ? attributes[1] : NULL);
+static const char *attribute(reading *r, const ff_xml *source, const char *name) {
+    return ff_import_name(r->import, ff_path_recode(&r->import->arena, ff_xml_attribute(source, name)));
 }
 
 // Some exporters count from 0 to 255.
 static bool read_color(reading *r, const char *written) {
-    ff_bytes rest = text_of(written);
+    ff_bytes rest = ff_scan_text(written);
     double numbers[4] = {0, 0, 0, 1};
     size_t count = 0;
     bool sound = true;
@@ -133,7 +116,7 @@ static bool read_color(reading *r, const char *written) {
         return ff_import_refuse(r->import,
                                 "the colour on line %zu of the URDF file is \"%.60s\", not four "
                                 "numbers from 0 to 1",
-                                line_of(r), written);
+                                r->line, written);
     }
     double white = fmax(fmax(numbers[0], numbers[1]), numbers[2]) >= 2 ? UINT8_MAX : 1;
     for (int channel = 0; channel < 3; channel++) {
@@ -165,7 +148,7 @@ static bool add_link(reading *r, const char *name) {
 static bool add_visual(reading *r) {
     ff_outlined_visual *visual = ff_array_push(&r->outline->visuals);
     if (visual) {
-        *visual = (ff_outlined_visual){line_of(r)};
+        *visual = (ff_outlined_visual){r->line};
     }
     r->visual_start = r->outline->text.size;
     r->has_shape = false;
@@ -178,7 +161,7 @@ static bool add_joint(reading *r, const char *name) {
     }
     ff_outlined_joint *joint = ff_array_push(&r->outline->joints);
     if (joint) {
-        *joint = (ff_outlined_joint){name, "", "", line_of(r)};
+        *joint = (ff_outlined_joint){name, "", "", r->line};
     }
     return joint || ff_fail_memory(r->import->error);
 }
@@ -206,29 +189,29 @@ static bool name_link_of_joint(reading *r, element kind, const char *name) {
     return true;
 }
 
-static bool note_element(reading *r, element kind, element within, const char **attributes) {
+static bool note_element(reading *r, element kind, element within, const ff_xml *source) {
     switch (kind) {
     case LINK:
-        return add_link(r, attribute(r, attributes, "name"));
+        return add_link(r, attribute(r, source, "name"));
     case VISUAL:
         return add_visual(r);
     case SHAPE:
         r->has_shape = true;
         return true;
     case MATERIAL:
-        return add_material(r, attribute(r, attributes, "name"), within);
+        return add_material(r, attribute(r, source, "name"), within);
     case COLOR:
-        return read_color(r, attribute(r, attributes, "rgba"));
+        return read_color(r, attribute(r, source, "rgba"));
     case TEXTURE: {
-        const char *filename = attribute(r, attributes, "filename");
+        const char *filename = attribute(r, source, "filename");
         r->material->texture = *filename ? filename : NULL;
         return true;
     }
     case JOINT:
-        return add_joint(r, attribute(r, attributes, "name"));
+        return add_joint(r, attribute(r, source, "name"));
     case PARENT:
     case CHILD:
-        return name_link_of_joint(r, kind, attribute(r, attributes, "link"));
+        return name_link_of_joint(r, kind, attribute(r, source, "link"));
     default:
         return true;
     }
@@ -246,55 +229,22 @@ static void write_attribute(ff_buffer *out, const char *name, ff_bytes value) {
     ff_buffer_append_text(out, "\"");
 }
 
-static void write_element(ff_buffer *out, size_t place, const char **attributes) {
-    element kind = elements[place].kind;
-    ff_buffer_printf(out, "<%s", elements[place].name);
-    for (; *attributes; attributes += 2) {
-        ff_bytes name = text_of(attributes[0]);
-        ff_bytes value = text_of(attributes[1]);
-        if (ff_scan_is_among(name, elements[place].attributes)) {
-            bool is_name = ff_scan_is_among(name, "name link joint");
-            write_attribute(out, attributes[0],
-                            is_name ? value : ff_scan_trim_end(ff_scan_trim(value)));
+static void write_element(reading *r, size_t row, const ff_xml *source) {
+    ff_buffer *out = &r->outline->text;
+    element kind = elements[row].kind;
+    ff_buffer_printf(out, "<%s", elements[row].name);
+    ff_bytes names = ff_scan_text(elements[row].attributes);
+    for (ff_bytes word; (word = ff_scan_word(&names)).size;) {
+        char name[sizeof "multiplier"];
+        snprintf(name, sizeof name, "%.*s", (int)word.size, word.data);
+        if (ff_xml_attribute_or(source, name, NULL)) {
+            ff_bytes value = ff_scan_text(attribute(r, source, name));
+            write_attribute(out, name, ff_scan_is_among(word, "name link joint") ? value : ff_scan_trim(value));
         }
     }
     ff_buffer_append_text(out, kind == ROBOT   ? " name=\"robot\">"
                                : kind == LIMIT ? " effort=\"0\" velocity=\"0\">"
                                                : ">");
-}
-
-static bool open_element(reading *r, const char *name, const char **attributes) {
-    if (r->skipped_levels) {
-        r->skipped_levels++;
-        return true;
-    }
-    if (starts_with(text_of(name), "xacro:")) {
-        return refuse_xacro(r, name);
-    }
-    element within = r->level ? elements[r->open[r->level - 1]].kind : NOWHERE;
-    size_t place = 0;
-    while (place < FF_COUNT(elements) &&
-           (elements[place].within != within || strcmp(elements[place].name, name) != 0)) {
-        place++;
-    }
-    if (place == FF_COUNT(elements)) {
-        r->skipped_levels = 1;
-        return within != NOWHERE ||
-               ff_import_refuse(r->import, "a URDF file holds a <robot>, not a <%.60s>", name);
-    }
-    for (size_t at = 0; attributes[at]; at += 2) {
-        if (strstr(attributes[at + 1], "${") || strstr(attributes[at + 1], "$(")) {
-            return refuse_xacro(r, attributes[at + 1]);
-        }
-    }
-    r->open[r->level++] = place;
-    if (!note_element(r, elements[place].kind, within, attributes)) {
-        return false;
-    }
-    if (elements[place].attributes) {
-        write_element(&r->outline->text, place, attributes);
-    }
-    return true;
 }
 
 static void end_visual(reading *r) {
@@ -311,40 +261,46 @@ static void end_visual(reading *r) {
     ff_buffer_truncate(&outline->text, r->visual_start);
 }
 
-static bool close_element(reading *r) {
-    if (r->skipped_levels) {
-        r->skipped_levels--;
-        return true;
-    }
-    size_t place = r->open[--r->level];
+static bool close_element(reading *r, size_t row) {
     ff_map *materials = &r->outline->materials;
-    if (elements[place].attributes) {
-        ff_buffer_printf(&r->outline->text, "</%s>", elements[place].name);
+    if (elements[row].attributes) {
+        ff_buffer_printf(&r->outline->text, "</%s>", elements[row].name);
     }
-    if (elements[place].kind == VISUAL) {
+    if (elements[row].kind == VISUAL) {
         end_visual(r);
     }
-    return elements[place].kind != MATERIAL || !(r->material->has_color || r->material->texture) ||
+    return elements[row].kind != MATERIAL || !(r->material->has_color || r->material->texture) ||
            ff_map_get(materials, FF_KEY(r->material->name)) ||
            ff_map_put(materials, FF_KEY(r->material->name), r->material) ||
            ff_fail_memory(r->import->error);
 }
 
-static void on_start(void *context, const char *name, const char **attributes) {
-    reading *r = context;
-    if (!r->failed && !open_element(r, name, attributes)) {
-        r->failed = true;
-        XML_StopParser(r->parser, false);
+// NOLINTNEXTLINE(misc-no-recursion): as deep as `elements` nest
+static bool read_element(reading *r, const ff_xml *source, element within) {
+    const char *name = ff_xml_prefixed_name(source);
+    advance_to(r, ff_xml_place(source));
+    if (starts_with(ff_scan_text(name), "xacro:")) {
+        return refuse_xacro(r, name);
     }
-}
-
-static void on_end(void *context, const char *name) {
-    (void)name;
-    reading *r = context;
-    if (!r->failed && !close_element(r)) {
-        r->failed = true;
-        XML_StopParser(r->parser, false);
+    size_t row = 0;
+    while (row < FF_COUNT(elements) &&
+           (elements[row].within != within || strcmp(elements[row].name, name) != 0)) {
+        row++;
     }
+    if (row == FF_COUNT(elements)) {
+        return within != NOWHERE ||
+               ff_import_refuse(r->import, "a URDF file holds a <robot>, not a <%.60s>", name);
+    }
+    const char *macro = ff_xml_attribute_holding(source, "${");
+    macro = macro ? macro : ff_xml_attribute_holding(source, "$(");
+    bool done = macro ? refuse_xacro(r, macro) : note_element(r, elements[row].kind, within, source);
+    if (done && elements[row].attributes) {
+        write_element(r, row, source);
+    }
+    FF_XML_EACH(child, source, NULL) {
+        done = done && read_element(r, child, elements[row].kind);
+    }
+    return done && close_element(r, row);
 }
 
 bool ff_urdf_outline_read(ff_import *import, ff_urdf_outline *outline) {
@@ -353,22 +309,18 @@ bool ff_urdf_outline_read(ff_import *import, ff_urdf_outline *outline) {
         return ff_fail(import->error, FF_ERR_OVER_LIMIT, "the URDF file is larger than %d MiB",
                        MOST_TEXT_BYTES >> 20);
     }
-    uint8_t *text = ff_arena_copy(&import->arena, content.data, content.size);
-    reading r = {import, outline, text ? XML_ParserCreate(NULL) : NULL};
-    if (!r.parser) {
-        return ff_fail_memory(import->error);
+    reading r = {import, outline, content, .line = 1};
+    const char *cause = NULL;
+    size_t place = 0;
+    ff_xml_document *document = ff_xml_parse(content.data, content.size, true, &cause, &place);
+    if (!document) {
+        advance_to(&r, place);
+        return ff_import_refuse(import, "line %zu of the URDF file is not XML: %s", r.line, cause);
     }
-    blank_remarks(text, content.size);
-    XML_SetUserData(r.parser, &r);
-    XML_SetElementHandler(r.parser, on_start, on_end);
-    bool read = XML_Parse(r.parser, (const char *)text, (int)content.size, true) == XML_STATUS_OK;
-    if (!read && !r.failed) {
-        ff_error_set(import->error, FF_ERR_BAD_ASSET, "line %zu of the URDF file is not XML: %s",
-                     line_of(&r), XML_ErrorString(XML_GetErrorCode(r.parser)));
-    }
-    XML_ParserFree(r.parser);
+    bool read = read_element(&r, ff_xml_root(document), NOWHERE);
+    ff_xml_destroy(document);
     ff_buffer_append(&outline->text, "", 1);
-    return read && !r.failed && (!outline->text.failed || ff_fail_memory(import->error));
+    return read && (!outline->text.failed || ff_fail_memory(import->error));
 }
 
 void ff_urdf_outline_free(ff_urdf_outline *outline) {

@@ -4,7 +4,7 @@ ff_xml_document *ff_xml_open(ff_import *import, ff_file file, const char *format
                              const char *root) {
     const char *cause = NULL;
     size_t place = 0;
-    ff_xml_document *document = ff_xml_parse(file.bytes.data, file.bytes.size, &cause, &place);
+    ff_xml_document *document = ff_xml_parse(file.bytes.data, file.bytes.size, true, &cause, &place);
     if (!document) {
         (void)ff_import_refuse(import, "the XML of the %s file %s is damaged near byte %zu: %s",
                                format, file.path, place, cause);
@@ -16,30 +16,6 @@ ff_xml_document *ff_xml_open(ff_import *import, ff_file file, const char *format
         return NULL;
     }
     return document;
-}
-
-const ff_xml *ff_xml_walk(const ff_xml *top, const ff_xml *at) {
-    const ff_xml *next = ff_xml_child(at, NULL);
-    for (; !next && at != top; at = ff_xml_parent(at)) {
-        next = ff_xml_next(at, NULL);
-    }
-    return next;
-}
-
-const ff_xml *ff_xml_find(const ff_xml *top, const char *name) {
-    const ff_xml *at = ff_xml_walk(top, top);
-    while (at && !ff_xml_is(at, name)) {
-        at = ff_xml_walk(top, at);
-    }
-    return at;
-}
-
-size_t ff_xml_count(const ff_xml *parent, const char *name) {
-    size_t count = 0;
-    FF_XML_EACH(child, parent, name) {
-        count++;
-    }
-    return count;
 }
 
 size_t ff_xml_numbers(const char *text, double *numbers, size_t most) {

@@ -3,27 +3,10 @@
 
 #include "server/importer/context/import.h"
 #include "server/importer/formats/scan.h"
-#include "server/importer/formats/xml/tree.h"
-
-#define FF_XML_EACH(child, parent, name)                                                           \
-    for (const ff_xml *child = ff_xml_child(parent, name); child; child = ff_xml_next(child, name))
+#include "server/xml/search.h"
 
 // NULL, with a refusal that names `format`, unless it is XML whose root has that name.
 ff_xml_document *ff_xml_open(ff_import *import, ff_file file, const char *format, const char *root);
-
-static inline bool ff_xml_is(const ff_xml *element, const char *name) {
-    return strcmp(ff_xml_name(element), name) == 0;
-}
-
-static inline bool ff_xml_has(const ff_xml *element, const char *attribute, const char *value) {
-    return strcmp(ff_xml_attribute(element, attribute), value) == 0;
-}
-
-// The element after `at` in the document's order, among those below `top`. Start with `top`.
-const ff_xml *ff_xml_walk(const ff_xml *top, const ff_xml *at);
-// The first of that name at any depth below `top`.
-const ff_xml *ff_xml_find(const ff_xml *top, const char *name);
-size_t ff_xml_count(const ff_xml *parent, const char *name);
 
 // Reads up to `most` of the numbers that white space separates, and returns how many. It stops at
 // a word that is none.

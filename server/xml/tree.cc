@@ -1,4 +1,4 @@
-#include "server/importer/formats/xml/tree.h"
+#include "server/xml/tree.h"
 
 #include <cstring>
 #include <new>
@@ -33,13 +33,13 @@ const ff_xml *first_from(pugi::xml_node node, const char *name) {
 
 } // namespace
 
-ff_xml_document *ff_xml_parse(const void *text, size_t size, const char **cause, size_t *place) {
+ff_xml_document *ff_xml_parse(const void *text, size_t size, bool trims, const char **cause, size_t *place) {
     auto *document = new (std::nothrow) ff_xml_document;
     pugi::xml_parse_result result;
     result.status = pugi::status_out_of_memory;
     if (document) {
         result =
-            document->tree.load_buffer(text, size, pugi::parse_default | pugi::parse_trim_pcdata);
+            document->tree.load_buffer(text, size, pugi::parse_default | (trims ? pugi::parse_trim_pcdata : 0));
     }
     if (!result) {
         *cause = result.description();
@@ -74,13 +74,31 @@ const char *ff_xml_name(const ff_xml *element) {
     return without_prefix(node_of(element).name());
 }
 
-const char *ff_xml_attribute(const ff_xml *element, const char *name) {
+const char *ff_xml_attribute_or(const ff_xml *element, const char *name, const char *fallback) {
     for (pugi::xml_attribute attribute : node_of(element).attributes()) {
         if (std::strcmp(without_prefix(attribute.name()), name) == 0) {
             return attribute.value();
         }
     }
-    return "";
+    return fallback;
+}
+
+const char *ff_xml_prefixed_name(const ff_xml *element) {
+    return node_of(element).name();
+}
+
+size_t ff_xml_place(const ff_xml *element) {
+    const ptrdiff_t place = node_of(element).offset_debug();
+    return place > 0 ? static_cast<size_t>(place) : 0;
+}
+
+const char *ff_xml_attribute_holding(const ff_xml *element, const char *text) {
+    for (pugi::xml_attribute attribute : node_of(element).attributes()) {
+        if (std::strstr(attribute.value(), text)) {
+            return attribute.value();
+        }
+    }
+    return nullptr;
 }
 
 const char *ff_xml_text(const ff_xml *element) {
