@@ -10,7 +10,7 @@
 #include "protocol/splats.h"
 
 // Part of every pack's file name. Raise it when the layout or an importer's result changes.
-enum { FF_PACK_VERSION = 4 };
+enum { FF_PACK_VERSION = 5 };
 
 #define FF_NO_INDEX UINT32_MAX
 

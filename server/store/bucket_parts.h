@@ -33,7 +33,8 @@ bool ff_bucket_read_asset(ff_store *store, const char *id, ff_asset_texts *texts
 bool ff_bucket_open_upload(ff_store *store, const char *id, int *file, ff_error *error);
 bool ff_bucket_add_asset(ff_store *store, const char *id, const char *folder, bool *created,
                          ff_error *error);
-bool ff_bucket_describe_asset(ff_store *store, const char *id, ff_bytes description, ff_error *error);
+bool ff_bucket_describe_asset(ff_store *store, const char *id, ff_bytes description,
+                              ff_error *error);
 bool ff_bucket_delete_asset(ff_store *store, const char *id, ff_error *error);
 // Calls off any deletion of the asset that has begun.
 bool ff_bucket_keep_asset(ff_store *store, const char *id, ff_error *error);

@@ -115,7 +115,8 @@ static bool list_scenes(ff_store *store, ff_page page, ff_listing *listing, ff_e
 
 const ff_storage ff_bucket_storage = {ff_bucket_read_asset,
                                       ff_bucket_open_upload,
-                                      ff_bucket_add_asset, ff_bucket_describe_asset,
+                                      ff_bucket_add_asset,
+                                      ff_bucket_describe_asset,
                                       ff_bucket_delete_asset,
                                       list_assets,
                                       list_scenes,

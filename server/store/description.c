@@ -35,8 +35,10 @@ void ff_description_renew(ff_store *store, const char *id, ff_bytes stored, ff_b
     ff_buffer renewed = {0};
     ff_error error;
     bool done = ff_description_write(id, report, &renewed, &error);
-    if (done && (renewed.size != stored.size || memcmp(renewed.data, stored.data, stored.size) != 0)) {
-        done = ff_storage_of(store, id)->describe_asset(store, id, ff_buffer_bytes(&renewed), &error);
+    if (done &&
+        (renewed.size != stored.size || memcmp(renewed.data, stored.data, stored.size) != 0)) {
+        done =
+            ff_storage_of(store, id)->describe_asset(store, id, ff_buffer_bytes(&renewed), &error);
         ff_facts_forget(&store->facts, id);
     }
     if (!done) {

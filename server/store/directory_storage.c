@@ -138,6 +138,7 @@ static bool remove_scene(ff_held_scene *held, ff_error *error) {
     return ff_scene_file_remove(&held->store->directory, held->name, error);
 }
 
-const ff_storage ff_directory_storage = {
-    read_asset, open_upload, add_asset, describe_asset, delete_asset, list_assets, list_scenes, is_current,
-    read_scene, catch_up,    begin_write, claim_asset,  replace,     append,      remove_scene};
+const ff_storage ff_directory_storage = {read_asset,   open_upload, add_asset,   describe_asset,
+                                         delete_asset, list_assets, list_scenes, is_current,
+                                         read_scene,   catch_up,    begin_write, claim_asset,
+                                         replace,      append,      remove_scene};

@@ -69,7 +69,7 @@ bool ff_store_build_pack(ff_store *store, const ff_recipe *recipe, const atomic_
     static const ff_import_kind kinds[] = {[FF_RECIPE_ASSET] = FF_IMPORT_ASSET,
                                            [FF_RECIPE_PANORAMA] = FF_IMPORT_PANORAMA,
                                            [FF_RECIPE_IMAGE] = FF_IMPORT_IMAGE,
- [FF_RECIPE_TEXT] = FF_IMPORT_TEXT};
+                                           [FF_RECIPE_TEXT] = FF_IMPORT_TEXT};
     bool is_text = recipe->kind == FF_RECIPE_TEXT;
     if ((size_t)recipe->kind >= FF_COUNT(kinds) || !recipe->asset || (is_text && !recipe->text)) {
         return ff_fail(error, FF_ERR_INTERNAL, "a pack's recipe is incomplete");

@@ -33,13 +33,14 @@ const ff_xml *first_from(pugi::xml_node node, const char *name) {
 
 } // namespace
 
-ff_xml_document *ff_xml_parse(const void *text, size_t size, bool trims, const char **cause, size_t *place) {
+ff_xml_document *ff_xml_parse(const void *text, size_t size, bool trims, const char **cause,
+                              size_t *place) {
     auto *document = new (std::nothrow) ff_xml_document;
     pugi::xml_parse_result result;
     result.status = pugi::status_out_of_memory;
     if (document) {
-        result =
-            document->tree.load_buffer(text, size, pugi::parse_default | (trims ? pugi::parse_trim_pcdata : 0));
+        result = document->tree.load_buffer(
+            text, size, pugi::parse_default | (trims ? pugi::parse_trim_pcdata : 0));
     }
     if (!result) {
         *cause = result.description();

@@ -17,7 +17,8 @@ typedef struct ff_xml ff_xml;
 
 // Copies the text, which may be UTF-16. With `trims`, elements' texts lose the white space at their
 // ends. On failure NULL, with a static `cause` and the byte `place`.
-ff_xml_document *ff_xml_parse(const void *text, size_t size, bool trims, const char **cause, size_t *place);
+ff_xml_document *ff_xml_parse(const void *text, size_t size, bool trims, const char **cause,
+                              size_t *place);
 void ff_xml_destroy(ff_xml_document *document);
 
 const ff_xml *ff_xml_root(const ff_xml_document *document);

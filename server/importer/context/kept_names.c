@@ -36,7 +36,8 @@ static bool keep_names(ff_import *import, bool of_parts) {
     for (size_t at = 0; done && at < names.count; at++) {
         const char *name = names.items[at];
         if (!ff_map_get(&present, FF_KEY(name))) {
-            ff_import_warn(import, "the %s \"%.120s\" is no longer found in the file, so it is empty",
+            ff_import_warn(import,
+                           "the %s \"%.120s\" is no longer found in the file, so it is empty",
                            of_parts ? "part" : "material", name);
             done = of_parts ? ff_import_add_node(import, name, FF_NO_INDEX) != NULL
                             : ff_import_add_material(import, name) != NULL;

@@ -86,7 +86,8 @@ ff_bytes ff_skip_xml_prolog(ff_bytes text) {
 static void advance_to(reading *r, size_t place) {
     for (; r->place < FF_MIN(place, r->text.size); r->place++) {
         const uint8_t *byte = r->text.data + r->place;
-        r->line += *byte == '\n' || (*byte == '\r' && (r->place + 1 == r->text.size || byte[1] != '\n'));
+        r->line +=
+            *byte == '\n' || (*byte == '\r' && (r->place + 1 == r->text.size || byte[1] != '\n'));
     }
 }
 
@@ -99,7 +100,8 @@ static bool refuse_xacro(reading *r, const char *found) {
 }
 
 static const char *attribute(reading *r, const ff_xml *source, const char *name) {
-    return ff_import_name(r->import, ff_path_recode(&r->import->arena, ff_xml_attribute(source, name)));
+    return ff_import_name(r->import,
+                          ff_path_recode(&r->import->arena, ff_xml_attribute(source, name)));
 }
 
 // Some exporters count from 0 to 255.
@@ -239,7 +241,8 @@ static void write_element(reading *r, size_t row, const ff_xml *source) {
         snprintf(name, sizeof name, "%.*s", (int)word.size, word.data);
         if (ff_xml_attribute_or(source, name, NULL)) {
             ff_bytes value = ff_scan_text(attribute(r, source, name));
-            write_attribute(out, name, ff_scan_is_among(word, "name link joint") ? value : ff_scan_trim(value));
+            write_attribute(
+                out, name, ff_scan_is_among(word, "name link joint") ? value : ff_scan_trim(value));
         }
     }
     ff_buffer_append_text(out, kind == ROBOT   ? " name=\"robot\">"
@@ -293,7 +296,8 @@ static bool read_element(reading *r, const ff_xml *source, element within) {
     }
     const char *macro = ff_xml_attribute_holding(source, "${");
     macro = macro ? macro : ff_xml_attribute_holding(source, "$(");
-    bool done = macro ? refuse_xacro(r, macro) : note_element(r, elements[row].kind, within, source);
+    bool done =
+        macro ? refuse_xacro(r, macro) : note_element(r, elements[row].kind, within, source);
     if (done && elements[row].attributes) {
         write_element(r, row, source);
     }

@@ -1,6 +1,7 @@
 // Collada 1.4 and 1.5: the scene and its nodes.
 #include <stdlib.h>
 
+#include "server/importer/formats/builder/sides.h"
 #include "server/importer/formats/collada/readers.h"
 #include "server/importer/formats/formats.h"
 
@@ -147,7 +148,8 @@ static bool read_collada(ff_import *import) {
         return false;
     }
     ff_collada file = {import, FF_BUILDER(import), .root = ff_xml_root(document)};
-    bool done = ff_collada_index(&file) && add_scene(&file) && ff_collada_add_animations(&file);
+    bool done = ff_collada_index(&file) && add_scene(&file) &&
+                ff_builder_separate_sides(&file.builder) && ff_collada_add_animations(&file);
     free(file.placings.items);
     free(file.morphings.items);
     ff_map_free(&file.by_id);

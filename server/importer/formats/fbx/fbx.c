@@ -1,6 +1,7 @@
 // FBX 2011 and later: the scene and its nodes.
 #include <stdlib.h>
 
+#include "server/importer/formats/builder/sides.h"
 #include "server/importer/formats/fbx/readers.h"
 #include "server/importer/formats/formats.h"
 
@@ -163,7 +164,8 @@ static bool read_fbx(ff_import *import) {
     ff_fbx file = {import, FF_BUILDER(import)};
     file.root = ff_fbx_parse(import, &file.scratch);
     bool done = file.root && read_header(&file) && ff_fbx_read_objects(&file) &&
-                ff_fbx_list_videos(&file) && add_scene(&file) && ff_fbx_add_animations(&file);
+                ff_fbx_list_videos(&file) && add_scene(&file) &&
+                ff_builder_separate_sides(&file.builder) && ff_fbx_add_animations(&file);
     free(file.models.items);
     free(file.morphings.items);
     ff_map_free(&file.videos);

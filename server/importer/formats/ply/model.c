@@ -1,6 +1,7 @@
 // Makes a model of a PLY file: triangles, lines or else a point cloud.
 #include <string.h>
 
+#include "server/importer/formats/builder/sides.h"
 #include "server/importer/formats/formats.h"
 #include "server/importer/formats/geometry.h"
 #include "server/importer/formats/ply/ply.h"
@@ -151,6 +152,9 @@ static bool add_model(ff_import *import, const ff_ply *ply) {
         if (!add_triangles(import, ply, texture)) {
             return false;
         }
+    }
+    if (!ff_separate_sides(import)) {
+        return false;
     }
     if (ply->edges.count > 0) {
         return add_lines(import, ply);

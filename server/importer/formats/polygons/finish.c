@@ -157,7 +157,9 @@ static bool finish(finishing *work, ff_pieces *pieces) {
     }
     move_to_origin(work);
     settle_colors(polygons);
-    if (!ff_find_backed_faces(polygons, work->positions, work->backed) || !sort_faces(work)) {
+    const ff_face_list faces = {ff_list_corners(polygons, work->positions), polygons->corners.count,
+                                polygons->faces.items, polygons->faces.count, work->backed};
+    if (!ff_find_backed_faces(&faces, 1) || !sort_faces(work)) {
         return ff_fail_memory(polygons->import->error);
     }
     qsort(work->groups.items, work->groups.count, sizeof(face_group *), by_part);

@@ -4,19 +4,6 @@
 
 #include "server/importer/formats/polygons/stages.h"
 
-ff_vec3 ff_face_normal(const ff_polygons *polygons, const float *positions, const ff_face *face) {
-    ff_vec3 first = ff_corner_position(polygons, positions, face->first);
-    ff_vec3 previous = {0};
-    ff_vec3 sum = {0};
-    for (size_t at = 1; at < face->count; at++) {
-        ff_vec3 next =
-            ff_subtract(ff_corner_position(polygons, positions, face->first + at), first);
-        sum = ff_add(sum, ff_cross(previous, next));
-        previous = next;
-    }
-    return isfinite(ff_dot(sum, sum)) ? ff_normalize(sum) : FF_VEC3(0, 0, 0);
-}
-
 // Corners with the same of both share a normal.
 typedef struct {
     uint32_t position, smoothing;
@@ -30,7 +17,8 @@ static bool needs_smoothing(const ff_polygons *polygons, const ff_face *face) {
 // Weighting by angles makes the normal the same however the faces are cut.
 static void add_face_normal(const ff_polygons *polygons, const float *positions,
                             const ff_face *face, const uint32_t *numbers, ff_vec3 *sums) {
-    ff_vec3 normal = ff_face_normal(polygons, positions, face);
+    const ff_corner_list corners = ff_list_corners(polygons, positions);
+    ff_vec3 normal = ff_face_normal(&corners, face);
     for (size_t at = 0; at < face->count; at++) {
         ff_vec3 here = ff_corner_position(polygons, positions, face->first + at);
         size_t before = face->first + (at + face->count - 1) % face->count;

@@ -1,19 +1,17 @@
 // The steps of ff_polygons_finish. `positions` are the polygons' own, as floats near the origin.
 #pragma once
 
-#include "server/importer/formats/polygons/polygons.h"
+#include "server/importer/formats/polygons/backs.h"
+
+static inline ff_corner_list ff_list_corners(const ff_polygons *polygons, const float *positions) {
+    return (ff_corner_list){positions, polygons->corners.items->of, FF_CORNER_KINDS};
+}
 
 static inline ff_vec3 ff_corner_position(const ff_polygons *polygons, const float *positions,
                                          size_t corner) {
     return ff_vec3_of(positions +
                       3 * (size_t)polygons->corners.items[corner].of[FF_CORNER_POSITION]);
 }
-
-// Of unit length; zero for a face with no area.
-ff_vec3 ff_face_normal(const ff_polygons *polygons, const float *positions, const ff_face *face);
-
-// Sets `backed` for each face that has others on its back. False if there is no memory.
-bool ff_find_backed_faces(const ff_polygons *polygons, const float *positions, bool *backed);
 
 // Adds the normals of smoothing groups.
 bool ff_smooth_normals(ff_polygons *polygons, const float *positions);

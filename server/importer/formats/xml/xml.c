@@ -4,7 +4,8 @@ ff_xml_document *ff_xml_open(ff_import *import, ff_file file, const char *format
                              const char *root) {
     const char *cause = NULL;
     size_t place = 0;
-    ff_xml_document *document = ff_xml_parse(file.bytes.data, file.bytes.size, true, &cause, &place);
+    ff_xml_document *document =
+        ff_xml_parse(file.bytes.data, file.bytes.size, true, &cause, &place);
     if (!document) {
         (void)ff_import_refuse(import, "the XML of the %s file %s is damaged near byte %zu: %s",
                                format, file.path, place, cause);
