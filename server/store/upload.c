@@ -205,7 +205,8 @@ static void renew_if_outdated(const ff_upload *upload) {
     int pins = -1;
     if (ff_asset_read_facts(store, id, &arena, &(ff_asset_facts){0}, &ignored) &&
         ff_facts_are_outdated(&store->facts, id)) {
-        ff_store_build_pack(store, &(ff_recipe){FF_RECIPE_ASSET, id}, upload->abandoned, &pins, &ignored);
+        ff_store_build_pack(store, &(ff_recipe){FF_RECIPE_ASSET, id}, upload->abandoned, &pins,
+                            &ignored);
     }
     ff_store_unpin(store, &pins);
     ff_arena_free(&arena);

@@ -1,6 +1,6 @@
 """Whether import and rendering scale linearly: a large model against one a tenth its size.
 
-    /usr/bin/python3 tests/bench/large_models.py [--scale 0.1]
+    /usr/bin/python3 tests/bench/large_models.py [--scale 0.1] [--only obj fbx]
 
 Each model is uploaded to a fresh daemon and drawn once. Memory is the peak of the largest process
 (daemon, importer or worker). Fails if the time or the memory grows more than twelvefold.
@@ -96,6 +96,14 @@ def cloud(points):
     return f"{header}end_header\n".encode() + places.tobytes()
 
 
+def ply(triangles):
+    positions, indices = terrain(triangles)
+    faces = np.zeros(len(indices), "u1, 3u4")
+    faces["f0"], faces["f1"] = 3, indices
+    lists = f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header"
+    return cloud(len(positions)).replace(b"end_header", lists.encode(), 1) + faces.tobytes()
+
+
 def measure(make, count):
     """Seconds to import, seconds to draw, and MiB. Runs in a process of its own."""
     with tempfile.TemporaryDirectory() as store:
@@ -115,13 +123,16 @@ def measure(make, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--scale", type=float, default=1, help="multiplies all sizes")
-    scale = parser.parse_args().scale
+    parser.add_argument("--only", nargs="+", metavar="KIND", help="such as glb, cloud or obj")
+    options = parser.parse_args()
     worst = 0
-    polygons = [(make, 3e6) for make in (obj, stl, fbx, collada, threemf)]
+    polygons = [(make, 3e6) for make in (obj, stl, ply, fbx, collada, threemf)]
     for make, count in [(glb, 10e6), (cloud, 5e6), *polygons]:
         unit = make.__name__
+        if options.only and unit not in options.only:
+            continue
         results = []
-        for size in (int(count * scale / 10), int(count * scale)):
+        for size in (int(count * options.scale / 10), int(count * options.scale)):
             with multiprocessing.Pool(1) as pool:
                 importing, drawing, peak = pool.apply(measure, (make, size))
             times = f"import {importing:5.2f} s, draw {drawing:5.2f} s"

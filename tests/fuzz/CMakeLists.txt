@@ -15,7 +15,12 @@ endfunction()
 add_library(ff_import_once STATIC import_once.c)
 target_link_libraries(ff_import_once PUBLIC farframe-importer-core)
 ff_fuzzer(gltf ff_import_once)
-ff_fuzzer(pack farframe-importer-core)
+ff_fuzzer(pack ff_import_once)
+set(samples gltf/camera.gltf gltf/instances.gltf gltf/light.gltf gltf/modes.gltf gltf/morph.gltf
+            gltf/moving-texture gltf/pointers gltf/skin.gltf gltf/texture.gltf gltf/variants.gltf
+            fbx/deformed image/uastc ply/splats ply/textures urdf/boxes)
+list(TRANSFORM samples PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/corpus/")
+ff_embed(fuzz-pack ff_pack_samples "${CMAKE_CURRENT_SOURCE_DIR}/corpus" ${samples})
 ff_fuzzer(frames ff_frame)
 ff_fuzzer(wire ff_wire ff_reply)
 add_library(ff_import_folder STATIC import_folder.c)

@@ -16,7 +16,7 @@ static void require(bool holds, const char *what, const ff_error *error) {
     }
 }
 
-static void check_product(int product, ff_bytes report) {
+static void check_product(int product, ff_bytes report, ff_buffer *copy) {
     ff_error error = {0};
     size_t size = (size_t)lseek(product, 0, SEEK_END);
     void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, product, 0);
@@ -25,6 +25,9 @@ static void check_product(int product, ff_bytes report) {
     ff_pack pack;
     require(ff_pack_open((ff_bytes){bytes, size}, &arena, &pack, &error), "a bad pack", &error);
     ff_arena_free(&arena);
+    if (copy) {
+        ff_buffer_append(copy, bytes, size);
+    }
     munmap(bytes, size);
     cJSON *description = ff_json_parse(report, NULL, &error);
     require(description != NULL, "a bad description", &error);
@@ -41,7 +44,7 @@ static void check_refusal(const ff_error *error) {
             "a reader let a fault by", error);
 }
 
-void ff_import_once(const uint8_t *data, size_t size, const char *name) {
+static void run(ff_bytes file, const char *name, ff_buffer *pack) {
     ff_import_job job = {FF_IMPORT_ASSET, FF_DEFAULT_LIMITS};
     job.limits.unpacked_bytes = 16 << 20;
     job.limits.image_pixels = 1 << 18;
@@ -51,13 +54,22 @@ void ff_import_once(const uint8_t *data, size_t size, const char *name) {
     ff_error error = {0};
     ff_buffer report = {0};
     ff_import import;
-    ff_import_init(&import, &job, (ff_bytes){data, size}, &error);
+    ff_import_init(&import, &job, file, &error);
     if (ff_run_job(&import, "", product, &report)) {
-        check_product(product, ff_buffer_bytes(&report));
+        check_product(product, ff_buffer_bytes(&report), pack);
     } else {
+        require(!pack, name, &error);
         check_refusal(&error);
     }
     ff_import_release(&import);
     ff_buffer_free(&report);
     close(product);
+}
+
+void ff_import_once(const uint8_t *data, size_t size, const char *name) {
+    run((ff_bytes){data, size}, name, NULL);
+}
+
+void ff_import_to_pack(ff_bytes file, const char *name, ff_buffer *pack) {
+    run(file, name, pack);
 }

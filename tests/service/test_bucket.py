@@ -502,6 +502,8 @@ def test_a_store_of_format_1_goes_to_a_bucket_and_back_whole(bucket, tmp_path):
         bucket.daemon() as between,
     ):
         assert contents(old) == contents(between) == contents(new)
+        pane = expected["scenes"]["hall"]["scene"]["nodes"]["pane"]["asset"]
+        assert between.request("GET", f"/v1/assets/{pane}").json()["joints"] == []  # renewed
         between.request("PUT", "/v1/scenes/Hall", {}).ok()
         assert '"Hall"' in shell.run("store", "copy", "old", bucket.url, status=1).err
         assert between.request("GET", "/v1/scenes/Hall").json() == {}

@@ -105,6 +105,23 @@ def test_an_exr_is_light_as_a_colour_and_numbers_as_data(ff):
     assert_allclose(centre(ff.draw(scene, lens(), "hdr")["hdr"]), [1.05, 1, 0.9], atol=0.015)
 
 
+@pytest.mark.parametrize("name", ["a.exr", "a.hdr"])
+def test_an_exr_or_hdr_file_on_its_own_is_a_texture(ff, name):
+    light = np.array([0.125, 0.25, 0.5])
+    files = {
+        "a.exr": flat_exr(**dict(zip("RGB", light))),
+        "a.hdr": radiance(np.tile(light, (4, 4, 1))),
+    }
+    asset = ff.upload(name, files[name])["id"]
+    for node in (
+        panel(1, material=flat("#ffffff", texture=asset)),
+        {"image": asset, "position": [0, 0, -1]},
+    ):
+        assert_allclose(
+            centre(ff.draw({"nodes": {"a": node}}, lens(), "hdr")["hdr"]), light, atol=0.006
+        )
+
+
 SKY = np.array([[[2, 0.5, 0.25]], [[0.125, 0.25, 1]]], "f4").repeat(16, 0).repeat(64, 1)
 PLANES = dict(zip("RGB", SKY.transpose(2, 0, 1)))
 TO_XYZ = [[0.4124, 0.2126, 0.0193], [0.3576, 0.7152, 0.1192], [0.1805, 0.0722, 0.9505]]

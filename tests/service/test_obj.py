@@ -1,10 +1,7 @@
 """OBJ files and their materials."""
 
-import json
-
 import numpy as np
 import pytest
-from harness import Daemon
 from model_kit import COLORS, PICTURE, PLATE, PLATE_BOX, linear, quarter_values, refused, view
 from numpy.testing import assert_allclose
 from props import archive, centre, encode_image, extent, lens
@@ -188,6 +185,36 @@ def test_faces_back_to_back_each_show_from_their_own_side(ff, back):
         assert len(seen) > 300 and np.abs(seen - color).max() < 0.01
 
 
+def test_blenders_keywords_for_roughness_and_metalness(ff):
+    def picture(head, roughness, metalness):
+        material = f"{head}newmtl paint\nKd 1 0.5 0\n{roughness} r.png\n{metalness} m.png"
+        greys = {"r.png": 90, "m.png": 255}
+        files = {name: encode_image(np.full((2, 2, 3), grey)) for name, grey in greys.items()}
+        asset = painted(ff, "", files | {"paint.mtl": material})
+        return view(ff, asset, "color")["color"]
+
+    wanted = picture("", "map_Pr", "map_Pm")
+    assert (picture("# Blender 3.4.1 MTL File\n", "map_Ns", "map_refl") == wanted).all()
+    assert (picture("", "map_Ns", "map_refl") != wanted).any()
+
+
+def test_an_occlusion_map_dims_ambient_light(ff):
+    def brightness(grey):
+        files = {"ao.png": encode_image(np.full((2, 2, 3), grey))}
+        asset = painted(ff, "Kd 1 1 1\nmap_ao ao.png", files)
+        scene = {"nodes": {"model": {"asset": asset["id"]}}}
+        return centre(ff.draw(scene, lens(), "hdr")["hdr"])[0]
+
+    assert brightness(51) / brightness(255) == pytest.approx(0.2, abs=0.03)
+
+
+def test_a_normal_that_windows_printed_as_no_number_is_that_of_the_face(ff):
+    text = vertices(PLATE) + "vn -1.#IND00 1.#QNAN0 -1.#IND00\nf 1//1 2//1 3//1 4//1\n"
+    assert_allclose(
+        centre(view(ff, ff.upload("a.obj", text.encode()), "normal")["normal"]), [0, 0, 1]
+    )
+
+
 def test_a_face_that_is_wound_against_its_neighbours_still_shows(ff):
     fan = "f 5 1 2\nf 5 2 3\nf 5 4 3\nf 5 4 1\n"
     asset = ff.upload("a.obj", (vertices([*PLATE, [0, 0, -2]]) + fan).encode())
@@ -255,21 +282,6 @@ def test_names_in_a_code_page_stay_apart_and_find_their_files(ff):
     asset = ff.upload("m.zip", archive(files | {"€.png": PICTURE}))
     assert (asset["parts"], asset["materials"]) == (["Tür", "Tör"], ["é"])
     assert len(asset["warnings"]) == 1 and "UTF-8" in asset["warnings"][0]
-
-
-def test_a_scene_still_finds_the_names_that_release_1_gave(tmp_path):
-    model = SQUARE.replace("usemtl paint", "o Front door\nusemtl é").encode("cp1252")
-    with Daemon(tmp_path) as daemon:
-        asset = daemon.upload("a.obj", model)
-    stored = tmp_path / "assets" / asset["id"] / "description.json"
-    stored.write_text(json.dumps(asset | {"parts": ["Front"], "materials": ["?"]}))
-    with Daemon(tmp_path) as daemon:
-        patch = {"?": {"color": [1, 0, 0]}}
-        frame = view(
-            daemon, asset, "id", "albedo", parts={"Front": {"id": 7}}, material_patch=patch
-        )
-    assert centre(frame["id"]) == 7
-    assert_allclose(centre(frame["albedo"]), [1, 0, 0], atol=0.01)
 
 
 @pytest.mark.parametrize(

@@ -108,6 +108,15 @@ void ff_import_warn(ff_import *import, const char *format, ...) {
     }
 }
 
+bool ff_import_excuse(ff_import *import) {
+    if (!import->earlier.is_stored || import->error->code != FF_ERR_BAD_ASSET) {
+        return false;
+    }
+    ff_import_warn(import, "%s; the model goes without that", import->error->detail);
+    *import->error = (ff_error){0};
+    return true;
+}
+
 ff_mesh *ff_import_add_mesh(ff_import *import) {
     ff_mesh *mesh = ff_array_push(&import->meshes);
     if (!mesh && !ff_fail_memory(import->error)) {

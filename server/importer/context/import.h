@@ -73,6 +73,11 @@ enum { FF_MOST_WARNINGS = 100 };
 // Repeats are dropped, and so is all that follows the first FF_MOST_WARNINGS.
 void ff_import_warn(ff_import *import, const char *format, ...) FF_PRINTF(2);
 
+// For a step that has failed. A stored upload must keep opening, though an earlier importer let by
+// a fault that this one refuses; so for such an upload the refusal becomes a warning, and the
+// result is true.
+bool ff_import_excuse(ff_import *import);
+
 // Warns of what a decoder remarked on an image, unless that is NULL.
 void ff_import_remark(ff_import *import, const char *path, const char *remark);
 

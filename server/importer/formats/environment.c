@@ -37,8 +37,8 @@ bool ff_read_panorama(ff_import *import) {
     if (done && fabs(panorama.width / (2.0 * panorama.height) - 1) > 0.05) {
         ff_import_warn(
             import,
-            "the image is %u by %u pixels; a panorama is twice as wide as it is high, so "
-            "it was stretched",
+            "the image is %u by %u pixels; a panorama is twice as wide as it is high, so as "
+            "an environment it is stretched",
             panorama.width, panorama.height);
     }
     return done;

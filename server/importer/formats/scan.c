@@ -1,5 +1,6 @@
 #include "server/importer/formats/scan.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -111,7 +112,10 @@ bool ff_scan_number(ff_bytes word, double *number) {
     text[word.size] = '\0';
     char *end = NULL;
     *number = strtod(text, &end);
-    return end == text + word.size;
+    // Windows prints what is not finite as in "-1.#IND".
+    const bool is_lost = *end == '#' && end > text && end[-1] == '.';
+    *number = is_lost ? NAN : *number;
+    return is_lost || end == text + word.size;
 }
 
 bool ff_scan_loose_number(ff_bytes word, double *number) {

@@ -21,8 +21,8 @@ static void assert_file_is(const char *path, const char *expected) {
 START_TEST(an_upload_is_named_by_its_hash_and_imported_once) {
     // sha256sum of MODEL, and of that digest, a line break and the entry.
     static const char *const ids[] = {
-        "80a52886887a68b928c1a7d5311b1306a7cfbfa06371396dd6a94419a43d9e7f",
-        "cc6d6587934ea0aaf699f59ae223a339ff72c18a1c8d6d71e6a1a0380056860d"};
+        "8c87d6acd3a26f9caf685398e12b83de5bd6a3bb55ddc27926f35528ee4cc771",
+        "5b0a62ca516a143c1e1e60761b583d1f25f031b15cb25d03592bcf2ef75f0c92"};
     static const char *const entries[] = {NULL, "dir/é.gltf"};
     for (size_t at = 0; at < 2 * FF_COUNT(ids); at++) {
         ff_upload_result result;
@@ -40,7 +40,7 @@ START_TEST(an_upload_is_named_by_its_hash_and_imported_once) {
     static const char *const names[] = {"", "dir/é.gltf"};
     size_t first = strcmp(ids[0], ids[1]) > 0;
     static const char page[] =
-        "{'assets':[{'id':'%s','kind':'model','parts':['arm'],'name':'%s'}],'next':%s}";
+        "{'assets':[{'id':'%s','kind':'model','parts':['arm'],'joints':[],'name':'%s'}],'next':%s}";
     ck_assert(ff_store_list_assets(store, (ff_page){NULL, 1}, &json, &error));
     assert_written(&json, text_of(page, ids[first], names[first], text_of("'%s'", ids[first])));
     ck_assert(ff_store_list_assets(store, (ff_page){ids[first], 1}, &json, &error));

@@ -8,7 +8,7 @@
 #define DATA "data"
 
 // The importer runs the upload as a shell script, so each upload says what becomes of it.
-#define MODEL "printf pack >&4; echo '{\"kind\":\"model\",\"parts\":[\"arm\"]}'"
+#define MODEL "printf pack >&4; echo '{\"kind\":\"model\",\"parts\":[\"arm\"],\"joints\":[]}'"
 
 extern ff_store *store;
 

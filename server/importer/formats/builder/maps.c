@@ -203,6 +203,7 @@ bool ff_phong_add_maps(ff_phong_cache *cache, ff_phong_use use, ff_material *mat
     bool by_bumps = !maps[FF_PHONG_NORMAL].file.path && holds_normals(cache, &maps[FF_PHONG_BUMP]);
     return add_color(cache, &maps[FF_PHONG_COLOR], use.phong->opacity_source, material) &&
            add_finish(cache, &maps[FF_PHONG_ROUGHNESS], material) &&
+           set_map(import, &maps[FF_PHONG_OCCLUSION], material, FF_MAP_OCCLUSION) &&
            set_map(import, &maps[FF_PHONG_EMISSIVE], material, FF_MAP_EMISSIVE) &&
            set_map(import, &maps[FF_PHONG_SPECULAR], material, FF_MAP_SPECULAR_COLOR) &&
            set_map(import, &maps[by_bumps ? FF_PHONG_BUMP : FF_PHONG_NORMAL], material,

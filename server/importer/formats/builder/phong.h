@@ -10,6 +10,7 @@ typedef enum {
     FF_PHONG_SPECULAR,
     FF_PHONG_ROUGHNESS,
     FF_PHONG_METALNESS,
+    FF_PHONG_OCCLUSION,
     FF_PHONG_NORMAL,
     FF_PHONG_BUMP, // of normals, or of heights
     FF_PHONG_MAPS

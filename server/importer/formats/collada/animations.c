@@ -4,6 +4,8 @@
 #include "server/importer/formats/builder/motion.h"
 #include "server/importer/formats/collada/readers.h"
 
+static const double TIME_SLACK = 1e-3; // seconds
+
 // The curves of one transform, of a node's visibility, or of a morph's weights.
 typedef struct {
     ff_curve *curves;
@@ -155,7 +157,8 @@ static bool read_channel(clip *work, const ff_xml *channel) {
 static bool read_channels(clip *work, const ff_xml *top) {
     bool done = true;
     for (const ff_xml *at = top; done && at; at = ff_xml_walk(top, at)) {
-        done = !ff_xml_is(at, "channel") || read_channel(work, at);
+        done = !ff_xml_is(at, "channel") || read_channel(work, at) ||
+               ff_import_excuse(work->file->import);
     }
     return done;
 }
@@ -235,17 +238,32 @@ static bool add_clip(clip *work, const char *name) {
     return done && ff_builder_end_animation(&file->builder, name);
 }
 
+// Release 1.0.0 ignored a clip's start and end, and stored scenes count time as it did.
+static bool keeps_to_span(const ff_earlier *earlier, const char *name, ff_span span) {
+    bool keeps = earlier->animations.count == 0;
+    for (size_t at = 0; at < earlier->animations.count; at++) {
+        const ff_earlier_animation *listed = &earlier->animations.items[at];
+        keeps |= strcmp(listed->name, name) == 0 &&
+                 listed->duration < span.end - span.start + TIME_SLACK;
+    }
+    return keeps;
+}
+
 static bool add_listed_clip(ff_collada *file, const ff_xml *element) {
+    const char *name = ff_xml_attribute(element, "name");
+    name = *name ? name : ff_xml_attribute(element, "id");
     double start = ff_xml_number(ff_xml_attribute(element, "start"), 0);
     double end = ff_xml_number(ff_xml_attribute(element, "end"), INFINITY);
     start = isfinite(start) ? start : 0;
     clip work = {file, {start, end > start ? end : INFINITY}};
+    if (!keeps_to_span(&file->import->earlier, ff_import_name(file->import, name), work.span)) {
+        work.span = (ff_span){0, INFINITY};
+    }
     bool done = true;
     FF_XML_EACH(instance, element, "instance_animation") {
         done = done && read_channels(&work, ff_collada_follow(file, "animation", instance, "url"));
     }
-    const char *name = ff_xml_attribute(element, "name");
-    done = done && add_clip(&work, *name ? name : ff_xml_attribute(element, "id"));
+    done = done && add_clip(&work, name);
     ff_map_free(&work.sets);
     return done;
 }
@@ -271,7 +289,7 @@ static bool was_part_of(ff_collada *file, const ff_xml *element,
     bool is_named = strstr(earlier->name, *name ? name : "animation") ||
                     strncmp(earlier->name, "combinedAnim_", strlen("combinedAnim_")) == 0;
     return strcmp(earlier->name, group) == 0 ||
-           (is_named && fabs(last_time(file, element) - earlier->duration) < 1e-3);
+           (is_named && fabs(last_time(file, element) - earlier->duration) < TIME_SLACK);
 }
 
 static bool add_earlier_clip(ff_collada *file, const ff_earlier_animation *earlier) {
@@ -281,7 +299,7 @@ static bool add_earlier_clip(ff_collada *file, const ff_earlier_animation *earli
         for (const ff_xml *at = library; done && at; at = ff_xml_walk(library, at)) {
             if (ff_xml_child(at, "channel") && was_part_of(file, at, earlier)) {
                 FF_XML_EACH(channel, at, "channel") {
-                    done = done && read_channel(&work, channel);
+                    done = done && (read_channel(&work, channel) || ff_import_excuse(file->import));
                 }
             }
         }

@@ -136,7 +136,8 @@ static bool add_scene(ff_collada *file) {
     done = done && add_former_names(file);
     for (size_t at = 0; done && at < file->placings.count; at++) {
         FF_XML_EACH(child, file->placings.items[at].element, NULL) {
-            done = done && add_content(file, child, file->placings.items[at].node);
+            done = done && (add_content(file, child, file->placings.items[at].node) ||
+                            ff_import_excuse(file->import));
         }
     }
     return done;

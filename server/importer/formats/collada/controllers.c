@@ -76,7 +76,8 @@ static bool add_weights(ff_collada *file, const ff_xml *skin, ff_pieces *pieces)
         done = done &&
                (left == 0 ||
                 ff_import_refuse(file->import, "the weights of the Collada skin %s are cut short",
-                                 ff_xml_attribute(ff_xml_parent(skin), "id")));
+                                 ff_xml_attribute(ff_xml_parent(skin), "id")) ||
+                ff_import_excuse(file->import));
     }
     done =
         done && ff_pieces_add_skin(file->import, pieces, pulls.items, pulls.count, joints->count);
@@ -187,6 +188,9 @@ static const ff_collada_geometry *read_chain(ff_collada *file, chain links) {
                 ff_collada_read_geometry(file, links.geometry, head != links.geometry, geometry) &&
                 (!links.morph || add_targets(file, links, &geometry->pieces)) &&
                 (!links.skin || add_weights(file, links.skin, &geometry->pieces));
+    if (geometry && !done) {
+        geometry->pieces.count = 0; // for its other instances
+    }
     return done ? geometry : NULL;
 }
 

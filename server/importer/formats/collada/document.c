@@ -67,7 +67,7 @@ const ff_xml *ff_collada_input(const ff_xml *owner, const char *semantic) {
     return NULL;
 }
 
-// Sets `count` to that of its numbers or words. Windows prints NaN as in "-1.#IND".
+// Sets `count` to that of its numbers or words.
 static bool read_array(ff_collada *file, const ff_xml *array, ff_collada_source *source) {
     const ff_bytes text = ff_scan_text(ff_xml_text(array));
     for (ff_bytes rest = text; ff_scan_word(&rest).size > 0;) {
@@ -85,9 +85,7 @@ static bool read_array(ff_collada *file, const ff_xml *array, ff_collada_source 
     double *numbers = FF_COLLADA_NEW(file, double, source->count);
     for (size_t at = 0; numbers && at < source->count; at++) {
         ff_bytes word = ff_scan_word(&rest);
-        if (memchr(word.data, '#', word.size)) {
-            numbers[at] = NAN;
-        } else if (!ff_scan_loose_number(word, &numbers[at])) {
+        if (!ff_scan_loose_number(word, &numbers[at])) {
             return ff_import_refuse(file->import,
                                     "\"%.*s\" in the Collada array %s is not a number",
                                     FF_SHOW(word), ff_xml_attribute(array, "id"));

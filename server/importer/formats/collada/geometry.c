@@ -104,6 +104,10 @@ static bool read_corner(mesh_reader *reader, ff_bytes *rest) {
     for (int kind = 0; kind < FF_CORNER_KINDS; kind++) {
         const corner_input *input = &reader->inputs[kind];
         uint32_t index = input->present ? ff_xml_index(words[input->offset]) : FF_NO_INDEX;
+        if (kind == FF_CORNER_POSITION && import->earlier.is_stored &&
+            *words[input->offset].data == '-') {
+            index = 0; // as release 1.0.0 read it
+        }
         corner.of[kind] = index < input->count ? input->first + index : FF_NO_INDEX;
         if (index >= input->count && kind == FF_CORNER_POSITION) {
             return ff_import_refuse(import, "the Collada mesh %s uses vertex %.*s, but has %u",

@@ -155,7 +155,7 @@ static bool add_scene(ff_fbx *file) {
         done = add_node(file, file->models.items[at], top);
     }
     for (size_t at = 0; done && at < file->models.count; at++) {
-        done = add_content(file, file->models.items[at]);
+        done = add_content(file, file->models.items[at]) || ff_import_excuse(file->import);
     }
     return done;
 }
@@ -165,7 +165,8 @@ static bool read_fbx(ff_import *import) {
     file.root = ff_fbx_parse(import, &file.scratch);
     bool done = file.root && read_header(&file) && ff_fbx_read_objects(&file) &&
                 ff_fbx_list_videos(&file) && add_scene(&file) &&
-                ff_builder_separate_sides(&file.builder) && ff_fbx_add_animations(&file);
+                ff_builder_separate_sides(&file.builder) &&
+                (ff_fbx_add_animations(&file) || ff_import_excuse(import));
     free(file.models.items);
     free(file.morphings.items);
     ff_map_free(&file.videos);

@@ -12,6 +12,7 @@ static const char *const slot_names[FF_PHONG_MAPS] = {
     [FF_PHONG_SPECULAR] = "SpecularColor SpecularFactor specular_map",
     [FF_PHONG_ROUGHNESS] = "specularRoughness TEX_roughness_map roughness_map",
     [FF_PHONG_METALNESS] = "metalness TEX_metallic_map metalness_map",
+    [FF_PHONG_OCCLUSION] = "TEX_ao_map ao_map",
     [FF_PHONG_NORMAL] = "NormalMap TEX_normal_map norm_map",
     [FF_PHONG_BUMP] = "Bump normalCamera bump_map"};
 

@@ -127,6 +127,7 @@ static const ff_fbx_geometry *read_geometry(ff_fbx *file, ff_fbx_object *object)
     for (size_t at = 0; done && at < count; at++) {
         done = set_target(file, geometry, at);
     }
+    geometry->pieces.count = done ? geometry->pieces.count : 0; // for its other models
     object->made = geometry;
     return done ? geometry : NULL;
 }

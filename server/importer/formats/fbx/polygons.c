@@ -58,11 +58,14 @@ static bool read_layer(geometry_reader *reader, const ff_fbx_record *record, int
         return true;
     }
     bool direct = ff_scan_equals(ff_fbx_child_text(record, "ReferenceInformationType"), "Direct");
-    bool done = read_array(reader, record, layer_kinds[kind].values, &found->values) &&
-                (direct || read_array(reader, record, layer_kinds[kind].indices, &found->indices));
+    if (!read_array(reader, record, layer_kinds[kind].values, &found->values) ||
+        (!direct && !read_array(reader, record, layer_kinds[kind].indices, &found->indices))) {
+        *found = (layer){FOR_ALL};
+        return ff_import_excuse(reader->file->import);
+    }
     found->count = found->values.count / layer_kinds[kind].width;
-    return done && (kind >= FF_CORNER_KINDS ||
-                    add_values(reader, kind, found->values, layer_kinds[kind].width));
+    return kind >= FF_CORNER_KINDS ||
+           add_values(reader, kind, found->values, layer_kinds[kind].width);
 }
 
 // `places` has one for each mapping. A negative index stands for none.

@@ -12,10 +12,11 @@ typedef struct {
 } entry;
 
 static const char *const map_keywords[FF_PHONG_MAPS] = {
-    [FF_PHONG_COLOR] = "map_Kd",       [FF_PHONG_OPACITY] = "map_d map_opacity",
-    [FF_PHONG_EMISSIVE] = "map_Ke",    [FF_PHONG_SPECULAR] = "map_Ks",
-    [FF_PHONG_ROUGHNESS] = "map_Pr",   [FF_PHONG_METALNESS] = "map_Pm",
-    [FF_PHONG_NORMAL] = "norm map_Kn", [FF_PHONG_BUMP] = "bump map_bump"};
+    [FF_PHONG_COLOR] = "map_Kd",      [FF_PHONG_OPACITY] = "map_d map_opacity",
+    [FF_PHONG_EMISSIVE] = "map_Ke",   [FF_PHONG_SPECULAR] = "map_Ks",
+    [FF_PHONG_ROUGHNESS] = "map_Pr",  [FF_PHONG_METALNESS] = "map_Pm",
+    [FF_PHONG_OCCLUSION] = "map_ao",  [FF_PHONG_NORMAL] = "norm map_Kn",
+    [FF_PHONG_BUMP] = "bump map_bump"};
 
 // The environment stands in for ambient light, so its map is not missed.
 static const char undrawn_maps[] = "map_Ns map_Ps map_Tr refl map_refl disp map_disp decal";
@@ -163,11 +164,21 @@ static bool read_statement(ff_material_library *library, entry *material, ff_byt
     return true;
 }
 
+// Blender writes its roughness and metalness maps under these keywords.
+static ff_bytes undo_blenders_keyword(ff_bytes keyword) {
+    return ff_scan_equals(keyword, "map_Ns")            ? ff_scan_text("map_Pr")
+           : ff_scan_is_among(keyword, "refl map_refl") ? ff_scan_text("map_Pm")
+                                                        : keyword;
+}
+
 static bool read_file(ff_material_library *library, ff_bytes text) {
     entry *material = NULL;
-    for (text = ff_scan_skip_bom(text); text.size > 0;) {
+    text = ff_scan_skip_bom(text);
+    const bool from_blender = ff_scan_holds(text, strlen("# Blender"), "# Blender");
+    while (text.size > 0) {
         ff_bytes line = ff_scan_line(&text);
         ff_bytes keyword = ff_scan_word(&line);
+        keyword = from_blender ? undo_blenders_keyword(keyword) : keyword;
         line = ff_scan_trim(line);
         if (ff_scan_equals(keyword, "newmtl")) {
             material = find_entry(library, line);

@@ -172,10 +172,11 @@ static bool read_ply(ff_import *import) {
     }
     ff_ply ply = {0};
     bool done = ff_ply_header_read(import, &ply.header);
-    if (done && ff_ply_holds_splats(&ply.header)) {
-        done = ff_ply_read_splats(import, &ply.header);
-    } else {
-        done = done && ff_ply_read(import, &ply) &&
+    const bool holds_splats = done && ff_ply_holds_splats(&ply.header);
+    done = done && (!holds_splats || ff_ply_read_splats(import, &ply.header));
+    // Release 1.0.0 took any splats for points.
+    if (holds_splats ? !done && ff_import_excuse(import) : done) {
+        done = ff_ply_read(import, &ply) &&
                (parameters.path ? ff_ptex_read(import, &ply, parameters) : add_model(import, &ply));
     }
     ff_ply_release(&ply);
