@@ -1,4 +1,4 @@
-"""Traced views: lenses, outputs, backgrounds, noise, and their place in the queue and in streams."""
+"""Traced views: lenses, outputs, backgrounds, noise, and their place in the queue and streams."""
 
 import json
 import os
