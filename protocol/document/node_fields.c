@@ -306,8 +306,9 @@ static bool check_animation(ff_reader *reader, const ff_node *node) {
 
 static bool check_part_of_parent(ff_reader *reader, const ff_node *node) {
     if (!node->parent) {
-        return ff_fail_at(reader, "parent", FF_ERR_MISSING_FIELD,
-                          "\"part\" needs \"parent\" or \"node\", which names the node with the model");
+        return ff_fail_at(
+            reader, "parent", FF_ERR_MISSING_FIELD,
+            "\"part\" needs \"parent\" or \"node\", which names the node with the model");
     }
     ff_note_carrier(reader, node->parent);
     return true;

@@ -27,7 +27,7 @@ bool ff_subject_upload(ff_subject *subject, ff_error *error);
 bool ff_subject_stage(ff_subject *subject, ff_error *error);
 // The request for the frames that `setups` name, which it completes. It stages the subject.
 const cJSON *ff_subject_frames(ff_subject *subject, ff_trees *trees, ff_frame_setup *setups,
-                                size_t count, ff_error *error);
+                               size_t count, ff_error *error);
 // Removes the model from a private daemon, whose store would else come to hold them all.
 void ff_subject_forget(const ff_subject *subject);
 void ff_subject_close(ff_subject *subject);
