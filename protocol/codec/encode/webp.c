@@ -3,7 +3,9 @@
 #include "protocol/codec/encode/encode.h"
 
 // In lossless mode libwebp takes the quality to mean effort.
-enum { FASTEST_METHOD = 0, LOSSLESS_EFFORT = 10 };
+enum { LOSSLESS_METHOD = 0, LOSSLESS_EFFORT = 10 };
+// Method 0 makes a lossy picture's alpha six times as large, and is no faster at it.
+enum { LOSSY_METHOD = 2 };
 
 static int append(const uint8_t *data, size_t size, const WebPPicture *picture) {
     ff_buffer *out = picture->custom_ptr;
@@ -31,7 +33,7 @@ bool ff_encode_webp(const ff_plane *plane, const ff_encoding *encoding, ff_buffe
     if (!WebPConfigInit(&config) || !WebPPictureInit(&picture)) {
         return ff_fail(error, FF_ERR_INTERNAL, "libwebp is not the version that was built against");
     }
-    config.method = FASTEST_METHOD;
+    config.method = encoding->lossless ? LOSSLESS_METHOD : LOSSY_METHOD;
     config.lossless = encoding->lossless;
     config.exact = encoding->lossless;
     config.quality = encoding->lossless ? LOSSLESS_EFFORT : (float)FF_MIN(encoding->quality, 100U);
