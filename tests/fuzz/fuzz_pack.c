@@ -23,7 +23,7 @@ static const ff_buffer *sample_pack(uint8_t choice) {
     for (; count < MOST_SAMPLES && ff_pack_samples[count].name; count++) {
         ff_import_to_pack(ff_pack_samples[count].bytes, ff_pack_samples[count].name, &packs[count]);
     }
-    return &packs[choice % count];
+    return &packs[choice % FF_MAX(count, 1)];
 }
 
 static void seal(uint8_t *file, size_t size) {

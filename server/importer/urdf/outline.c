@@ -313,7 +313,8 @@ bool ff_urdf_outline_read(ff_import *import, ff_urdf_outline *outline) {
         return ff_fail(import->error, FF_ERR_OVER_LIMIT, "the URDF file is larger than %d MiB",
                        MOST_TEXT_BYTES >> 20);
     }
-    reading r = {import, outline, content, .line = 1};
+    ff_urdf_material none = {""};
+    reading r = {import, outline, content, .line = 1, .material = &none};
     const char *cause = NULL;
     size_t place = 0;
     ff_xml_document *document = ff_xml_parse(content.data, content.size, true, &cause, &place);
