@@ -17,10 +17,11 @@ FF_INLINE mask everywhere(bool holds) {
     return {all_ints(holds ? -1 : 0)};
 }
 
+// As a static member it would be a unique symbol, which the widths of vector cannot each have.
+constexpr ff_material_record NO_MATERIAL = {};
+
 // Its base keeps a reference to the lighting that it is given.
 struct Shading : Shader<UINT32_MAX, UINT32_MAX> {
-    static constexpr ff_material_record NO_MATERIAL = {};
-
     explicit Shading(const ff_local_lighting &given, const ff_look *look = nullptr)
         : Shader(given, look ? &look->material.record : &NO_MATERIAL, look ? look->features : 0) {
     }

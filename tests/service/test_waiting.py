@@ -42,9 +42,9 @@ def test_a_timeout_covers_the_wait_and_costs_no_worker(tmp_path):
 
 def test_a_timeout_leaves_out_a_pause_of_the_reader(tmp_path):
     with Theatre(tmp_path, "--max-connection-credit=1M") as ff:
-        paused = ff.start(job(*[view(1)] * 100, side=256, timeout=1))
+        paused = ff.start(job(*[view(1)] * 100, side=256, timeout=3))
         ff.worker_of(1)
-        time.sleep(1.3)
+        time.sleep(3.3)
         assert len(ff.started()) < 100
         assert paused.marks() == [1] * 100
 
