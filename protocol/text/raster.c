@@ -8,7 +8,7 @@
 #include "protocol/text/text.h"
 
 // Densities are texels an em. Short text gets the finest that its usual share of memory allows,
-// long text the least that reads well while a texture can hold it. All are powers of two, so a
+// long text the least that reads well while a texture can hold it. Those are powers of two, so a
 // small glyph comes from the same mip level whatever the length of its text.
 enum {
     GOOD_DENSITY = 64,
@@ -74,7 +74,7 @@ bool ff_glyph_is_undrawable(const ff_font *font, const ff_placed_glyph *placed) 
     return !walk.outline;
 }
 
-static ff_box find_extent(const ff_font *font, const ff_text_layout *layout) {
+ff_box ff_text_extent(const ff_font *font, const ff_text_layout *layout) {
     ff_box box = {FF_VEC3(0, (double)-layout->height, 0), FF_VEC3((double)layout->width, 0, 0)};
     for (size_t i = 0; i < layout->glyphs.count; i++) {
         const ff_placed_glyph *placed = &layout->glyphs.items[i];
@@ -97,8 +97,8 @@ static ff_box find_extent(const ff_font *font, const ff_text_layout *layout) {
 }
 
 // 0 if the text is too large.
-static int choose_density(ff_vec3 size, int most) {
-    for (int density = most; density >= FF_COARSEST_TEXT; density /= 2) {
+static int choose_density(ff_vec3 size) {
+    for (int density = FF_FINEST_TEXT; density >= FF_COARSEST_TEXT; density /= 2) {
         double budget = density > GOOD_DENSITY ? USUAL_TEXELS : MOST_TEXELS;
         if (size.x * size.y * density * density <= budget &&
             fmax(size.x, size.y) * density <= LONGEST_SIDE) {
@@ -175,10 +175,11 @@ static bool draw_glyphs(const ff_font *font, const ff_text_layout *layout, ff_ve
 }
 
 bool ff_text_rasterise(const ff_font *font, const ff_text_layout *layout, int most_density,
-                       ff_arena *arena, ff_texture *texture, ff_box *extent, ff_error *error) {
-    *extent = find_extent(font, layout);
+                       ff_arena *arena, ff_texture *texture, const ff_box *extent,
+                       ff_error *error) {
     ff_vec3 size = ff_subtract(extent->max, extent->min);
-    int density = choose_density(size, most_density);
+    const int finest = choose_density(size);
+    const int density = FF_MIN(finest, most_density);
     if (density == 0) {
         return ff_fail(error, FF_ERR_OVER_LIMIT,
                        "the text is %.0f by %.0f ems, too large to draw; split it between nodes",

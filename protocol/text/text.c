@@ -93,9 +93,10 @@ static bool make_model(const ff_font *font, const ff_text_layout *layout, int mo
     }
     double em = font->face->units_per_EM;
     ff_vec3 size = FF_VEC3((double)layout->width / em, fabs((double)layout->height / em), 0);
-    ff_box extent;
-    if (!ff_text_rasterise(font, layout, most_density, arena, &model->texture, &extent, error) ||
-        !make_mesh(model, &extent, size, arena, error)) {
+    const ff_box extent = ff_text_extent(font, layout);
+    // The texture comes last, as the arena's next block would be half its size.
+    if (!make_mesh(model, &extent, size, arena, error) ||
+        !ff_text_rasterise(font, layout, most_density, arena, &model->texture, &extent, error)) {
         return false;
     }
     make_material(model);

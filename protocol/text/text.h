@@ -11,7 +11,7 @@ bool ff_font_sniff(ff_bytes file);
 // FF_ERR_BAD_ASSET unless text can be set in this font.
 bool ff_font_check(ff_bytes font, ff_error *error);
 
-// Densities, in texels an em. The powers of two between them are the others.
+// Densities, in texels an em. The others are multiples of the coarsest.
 enum { FF_COARSEST_TEXT = 8, FF_FINEST_TEXT = 512 };
 
 // Makes a model of one node and one mesh: a quad that faces +Z, centred on the origin, whose

@@ -49,11 +49,16 @@ double ff_lettering_spare_density(double area) {
     return exp2(floor(log2(SPARE_TEXELS / area) / 2));
 }
 
+// Densities double, but those of small text, of which there may be much, go in even steps. One of
+// these also serves a need that is a little higher.
 void ff_lettering_want(ff_lettering *lettering, double density) {
-    lettering->wanted = FF_MAX(lettering->wanted, FF_COARSEST_TEXT);
-    while (lettering->wanted < density && lettering->wanted < lettering->finest) {
-        lettering->wanted *= 2;
+    enum { SMALL_TEXT = 64 };
+    const double slack = 1.05;
+    int wanted = FF_MAX(lettering->wanted, FF_COARSEST_TEXT);
+    while (wanted * (wanted < SMALL_TEXT ? slack : 1) < density && wanted < lettering->finest) {
+        wanted += wanted < SMALL_TEXT ? FF_COARSEST_TEXT : wanted;
     }
+    lettering->wanted = wanted;
 }
 
 static bool make_finer(ff_resource *resource, const void *source, ff_error *error) {
