@@ -33,6 +33,20 @@ typedef struct {
     bool radial;     // that is a distance
 } ff_thin_lens;
 
+// Glass in a tile reads what is this near from the tile itself, so tiles overlap by as much.
+enum { FF_NEAR_REFRACTION_PIXELS = 128 };
+
+// What lies behind each layer of glass in the whole picture, with fewer pixels. A shot through
+// `frustum` fills it, and tiles then read what their glass shows from afar. Only the cpu back end
+// takes one. Its owner frees the arena.
+typedef struct {
+    ff_frustum frustum;
+    bool is_filled;
+    ff_texture *backdrops; // from the nearest layer
+    int32_t count;
+    ff_arena arena;
+} ff_overview;
+
 typedef struct {
     const ff_stage *stage;
     const ff_effects *effects;
@@ -45,6 +59,7 @@ typedef struct {
     ff_shot_stats *stats;         // `triangles` is added to, and the rest set; may be NULL
     const ff_affine *to_frame;    // as in ff_sight, if the ground shadow fades; else NULL
     ff_thin_lens lens;            // of traced colour, which only the cpu back end draws
+    ff_overview *overview;        // or NULL
 } ff_shot;
 
 typedef struct {

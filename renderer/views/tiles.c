@@ -8,7 +8,9 @@
 enum {
     BYTES_A_PIXEL = 128, // of the device's images, with every effect on
     DENOISER_PIXELS = 64,
-    LEAST_TILE_SIDE = 256
+    LEAST_TILE_SIDE = 256,
+    // Up to here a picture with rasterised glass is drawn whole, as tiles soften what it shows.
+    WHOLE_GLASS_PIXELS = 4096 * 2304
 };
 
 ff_tiler ff_tiler_of(ff_backend *backend, uint64_t memory_budget) {
@@ -84,21 +86,76 @@ static bool has_glass(const ff_stage *stage) {
     return false;
 }
 
+// Of the canvases that wait for each other, with unlit colour, and of the backdrop.
+static uint32_t glass_bytes_a_pixel(const ff_effects *effects) {
+    enum { SAMPLE = 32, BACKDROP = 11 };
+    return (effects->antialias > FF_ANTIALIAS_FAST ? 4 : 1) * SAMPLE + BACKDROP;
+}
+
+typedef struct {
+    uint64_t most_pixels;
+    bool has_overview;
+} tile_plan;
+
 // A GPU's images are not in the machine's memory. Rasterised glass shows any part of the picture,
-// so tiles would not join behind it.
-static uint64_t most_pixels(const ff_tiler *tiler, const ff_shot *shot, uint32_t layers) {
+// so its tiles join only with an overview.
+static tile_plan plan_tiles(const ff_tiler *tiler, const ff_shot *shot, uint32_t layers) {
+    const ff_backend_status status = tiler->backend->describe(tiler->backend);
     const bool has_color = layers & FF_COLOR_LAYERS;
     const bool is_traced = has_color && shot->effects->trace.enabled;
+    const uint64_t pixels = (uint64_t)shot->frustum.width * shot->frustum.height;
     uint64_t each = ff_working_bytes_a_pixel(shot->effects, has_color);
-    if (each * shot->frustum.width * shot->frustum.height <= FF_MOST_WORKING_BYTES ||
-        (!is_traced && (tiler->backend->describe(tiler->backend).draws_later ||
-                        (has_color && has_glass(shot->stage))))) {
-        return tiler->most_pixels;
+    const bool is_light = each * pixels <= FF_MOST_WORKING_BYTES;
+    const bool is_ordinary = pixels <= FF_MIN(tiler->most_pixels, WHOLE_GLASS_PIXELS);
+    if ((is_light && is_ordinary) || (!is_traced && status.draws_later)) {
+        return (tile_plan){tiler->most_pixels};
     }
+    const bool shows_glass = has_color && !is_traced && has_glass(shot->stage);
+    if (shows_glass ? is_ordinary || strcmp(status.name, "cpu") != 0 : is_light) {
+        return (tile_plan){tiler->most_pixels};
+    }
+    each += shows_glass ? glass_bytes_a_pixel(shot->effects) : 0;
     for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
         each += layers & FF_BIT(layer) ? ff_layer_pixel_size(layer) : 0;
     }
-    return FF_MIN(tiler->most_pixels, FF_TILE_WORKING_BYTES / each);
+    return (tile_plan){FF_MIN(tiler->most_pixels, FF_TILE_WORKING_BYTES / each), shows_glass};
+}
+
+static ff_frustum squeezed(ff_frustum frustum, uint32_t width, uint32_t height) {
+    const double across = (double)width / frustum.width;
+    const double down = (double)height / frustum.height;
+    frustum.width = width;
+    frustum.height = height;
+    frustum.fx *= across;
+    frustum.fy *= down;
+    frustum.cx = (frustum.cx + 0.5) * across - 0.5;
+    frustum.cy = (frustum.cy + 0.5) * down - 0.5;
+    return frustum;
+}
+
+// It has one round of samples, and none of the effects that come after the glass.
+static bool draw_overview(ff_tiler *tiler, ff_shot shot, ff_error *error) {
+    ff_effects effects = *shot.effects;
+    effects.antialias = FF_ANTIALIAS_HIGH;
+    effects.bloom.enabled = effects.outline.enabled = false;
+    const uint64_t pixels = FF_MIN(
+        tiler->most_pixels, FF_MOST_WORKING_BYTES / (ff_working_bytes_a_pixel(&effects, true) +
+                                                     glass_bytes_a_pixel(&effects)));
+    const ff_frustum *full = &shot.frustum;
+    const double most_side = tiler->backend->describe(tiler->backend).largest_side - 1;
+    const double scale = fmin(sqrt(fmin((double)pixels / full->width / full->height, 1)),
+                              most_side / FF_MAX(full->width, full->height));
+    const uint32_t width = (uint32_t)ceil(full->width * scale);
+    const uint32_t height = (uint32_t)ceil(full->height * scale);
+    shot.frustum = shot.overview->frustum = squeezed(shot.frustum, width, height);
+    shot.effects = &effects;
+    shot.stats = NULL;
+    ff_framebuffer unused;
+    if (!ff_framebuffer_allocate(&unused, FF_BIT(FF_LAYER_COLOR), width, height, &tiler->memory)) {
+        return ff_fail_memory(error);
+    }
+    shot.overview->is_filled = draw(tiler, shot, &unused, error) && ff_tiler_finish(tiler, error);
+    return shot.overview->is_filled;
 }
 
 bool ff_tiler_draw(ff_tiler *tiler, const ff_shot *shot, const ff_framebuffer *framebuffer,
@@ -108,25 +165,29 @@ bool ff_tiler_draw(ff_tiler *tiler, const ff_shot *shot, const ff_framebuffer *f
     if (shot->effects->trace.enabled) {
         side = FF_MIN(side, tiler->tracer->describe(tiler->tracer).largest_side);
     }
-    const uint64_t pixels = most_pixels(tiler, shot, ff_framebuffer_layers(framebuffer));
+    const tile_plan plan = plan_tiles(tiler, shot, ff_framebuffer_layers(framebuffer));
     if (FF_MAX(frustum->width, frustum->height) <= side &&
-        (uint64_t)frustum->width * frustum->height <= pixels) {
+        (uint64_t)frustum->width * frustum->height <= plan.most_pixels) {
         return draw(tiler, *shot, framebuffer, error);
     }
-    side = FF_MIN(side, (uint32_t)sqrt((double)pixels)) / 8 * 8;
+    side = FF_MIN(side, (uint32_t)sqrt((double)plan.most_pixels)) / 8 * 8;
     uint32_t reach = ff_effects_reach(shot->effects, ff_framebuffer_layers(framebuffer)) +
-                     (shot->effects->trace.enabled ? DENOISER_PIXELS : 0);
+                     (shot->effects->trace.enabled ? DENOISER_PIXELS : 0) +
+                     (plan.has_overview ? FF_NEAR_REFRACTION_PIXELS : 0);
     uint32_t margin = FF_MIN(reach, side / 4);
     ff_shot part = *shot;
     part.whole = shot->whole.width ? shot->whole : *frustum;
     ff_rect area = {0, 0, (int32_t)frustum->width, (int32_t)frustum->height};
-    bool drawn = true;
+    ff_overview overview = {0};
+    part.overview = plan.has_overview ? &overview : NULL;
+    bool drawn = !part.overview || draw_overview(tiler, part, error);
     bool empty = true;
     for (ff_rect tile = {0}; drawn && ff_next_tile(area, (int32_t)(side - 2 * margin), &tile);) {
         drawn = draw_tile(tiler, part, tile, (int32_t)margin, framebuffer, error);
         empty &= shot->stats->empty;
     }
     shot->stats->empty = empty;
+    ff_arena_free(&overview.arena);
     ff_buffer_free(&tiler->memory);
     return drawn;
 }

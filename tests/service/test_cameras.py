@@ -239,6 +239,29 @@ def test_a_cropped_viewport_shows_points_where_its_header_says(ff):
     assert extent(frame["id"] > 0) == [x - 1, y - 1, 3, 3]
 
 
+def test_glass_in_one_tile_shows_what_lies_in_others(ff, tmp_path):
+    """The ball turns the wall's halves round, and the pane leaves them where they are."""
+    if ff.backend != "cpu":
+        pytest.skip("gl's glass shows only its own tile")
+    clear = {"transmission": 1, "roughness": 0, "metallic": 0}
+    nodes = {
+        "ball": {
+            "shape": "sphere",
+            "position": [0, 0, -1.3],
+            "material": clear | {"thickness": 9, "ior": 3},
+        },
+        "pane": panel(2, 0.5, x=-1.2, y=0.7, material=clear),
+        "left": panel(4, 20, x=-10, material=flat([1, 0, 0])),
+        "right": panel(4, 20, x=10, material=flat([0, 0, 1])),
+    }
+    arguments = ({"nodes": nodes}, lens(640, 400, fov_y=70), "color")
+    whole = ff.draw(*arguments)["color"].astype(int)
+    with BackendDaemon(tmp_path, ff.backend, "--workers=1", "--max-worker-memory=1M") as small:
+        tiled = small.draw(*arguments)["color"]
+    assert whole[200, 240, 2] > whole[200, 240, 0] + 20
+    assert (np.abs(tiled - whole).max(axis=2) > 8).mean() < 0.02
+
+
 def test_tiles_join_into_the_same_picture(ff, tmp_path):
     nodes = {
         "ball": {"shape": "sphere", "position": [0, 0, -2], "scale": 1.7},

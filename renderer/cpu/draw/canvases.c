@@ -3,6 +3,7 @@
 #include "renderer/cpu/draw/canvases.h"
 
 #include "protocol/pack.h"
+#include "renderer/cpu/draw/overview.h"
 #include "renderer/cpu/draw/splat_layers.h"
 #include "renderer/cpu/draw/traced.h"
 
@@ -178,6 +179,8 @@ static bool draw_with_glass(ff_workshop *workshop, const ff_tiling *tiling, roun
     }
     while (fine && pass.layer-- > 0) {
         fine = take_backdrop(workshop, tiling, &pass) &&
+               ff_use_overview(pass.round.overview, pass.layer, &pass.backdrop,
+                               &pass.round.visible->frustum, &lighting.far_backdrop) &&
                ff_run_tiles(workshop, tiling, blend_kept, &pass);
     }
     fine = fine && ff_run_tiles(workshop, tiling, finish_kept, &pass);

@@ -93,7 +93,8 @@ static bool draw_round(const ff_color_pass *pass, const ff_finish *finish, bool 
                       .wire_color = wire_color(effects),
                       .sky = effects->background.kind == FF_BACKGROUND_ENVIRONMENT,
                       .film = pass->film,
-                      .splats = centres->splats};
+                      .splats = centres->splats,
+                      .overview = pass->shot->overview};
     ff_seen_surfaces off_centre[FF_SAMPLE_RUN];
     for (uint32_t sample = 0; sample < round.samples; sample++) {
         round.offsets[sample] = ff_sample_offset(round.first_sample + sample, pass->samples);

@@ -19,6 +19,7 @@ typedef struct {
     bool sky;                       // the environment is the background
     const ff_film *film;            // if the colour is traced
     const ff_splat_picture *splats; // if any show
+    ff_overview *overview;          // the shot's
 } ff_round;
 
 // Solid surfaces.

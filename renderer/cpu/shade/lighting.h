@@ -21,6 +21,14 @@ typedef struct {
     ff_planes relief, occlusion, hidden; // as shaders/lib/openness.glsl has them
 } ff_openness;
 
+// A tile's way into the backdrop of an ff_overview.
+typedef struct {
+    ff_sampler sampler;
+    ff_float2 scale, offset; // from the tile's uv to its own
+    float first_level;       // of the tile's backdrop, that is as coarse as its finest
+    float reach;             // in pixels, of the tile's own backdrop; 0: that serves alone
+} ff_far_backdrop;
+
 typedef struct {
     uint32_t features;
     ff_view_record view;
@@ -35,6 +43,7 @@ typedef struct {
     void *pages;
 
     ff_sampler atlas, panorama, backdrop;
+    ff_far_backdrop far_backdrop;
     ff_openness openness;
     ff_planes contact;
 } ff_lighting;

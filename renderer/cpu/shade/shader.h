@@ -94,8 +94,18 @@ template <uint32_t IN_VIEW, uint32_t IN_MATERIAL> struct Shader : ViewHost<IN_VI
         return (int)local.lamp_count;
     }
 
+    // The overview's share does not depend on where the tile ends, so tiles join.
     vec4 backdrop_texel(const vec2 &uv, real level) {
-        return sampled(lighting.backdrop, uv, level);
+        const vec4 own = sampled(lighting.backdrop, uv, level);
+        const ff_far_backdrop &far = lighting.far_backdrop;
+        if (far.reach == 0) {
+            return own;
+        }
+        const real away = length(uv * VIEW.size - pixel_here()) + exp2(level + 1);
+        const real share = clamp(max(away * (2 / far.reach) - 1, level - far.first_level), 0, 1);
+        const vec4 coarse =
+            sampled(far.sampler, uv * far.scale + far.offset, max(level - far.first_level, 0));
+        return own * (1 - share) + coarse * share;
     }
 
     vec4 relief_at(const vec2 &pixel) {
