@@ -7,6 +7,9 @@
 // A view that would need more than the first is drawn in tiles that need the second.
 enum { FF_MOST_WORKING_BYTES = 400 << 20, FF_TILE_WORKING_BYTES = 256 << 20 };
 
+// What all the threads that blur a view for depth of field take together, at most.
+enum { FF_DEFOCUS_SCRATCH_BYTES = 96 << 20 };
+
 static inline uint32_t ff_working_bytes_a_pixel(const ff_effects *effects, bool has_color) {
     enum { SURFACES = 16, SMOOTHING = 8, SAMPLES = 32, RELIEF = 24, CREASES = 8, SUMS = 32 };
     enum { GLOW = 24, SKY = 64, FILM = 144 };

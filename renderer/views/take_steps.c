@@ -160,8 +160,8 @@ static bool expose(ff_take *take, size_t index, ff_error *error) {
 static bool measure(ff_take *take, size_t index, ff_error *error) {
     take->seen |= !take->stats.empty;
     const ff_backend *backend = take->workspace->tiler.backend;
-    if (defocuses(take, index) &&
-        !ff_defocus(&take->sights[index], &take->view->effects, &take->framebuffer, backend)) {
+    if (defocuses(take, index) && !ff_defocus(take->workspace, &take->sights[index],
+                                              &take->view->effects, &take->framebuffer)) {
         return ff_fail_memory(error);
     }
     if (!ff_backend_check_wanted(backend, error)) {

@@ -7,6 +7,9 @@
 // A view of at most this fraction of the budget never waits for room. The credit bounds those.
 enum { SMALL_VIEW_DIVISOR = 256 };
 
+// Of depths, radii and sums, if each tile has a thread.
+enum { DEFOCUS_BYTES_A_PIXEL = 256 };
+
 enum { MEBIBYTE = 1 << 20 };
 
 uint64_t ff_default_view_memory(void) {
@@ -16,9 +19,11 @@ uint64_t ff_default_view_memory(void) {
 uint64_t ff_task_working_bytes(const ff_task *task) {
     const ff_view *view = task->view;
     bool has_color = view->outputs & (FF_BIT(FF_OUTPUT_COLOR) | FF_BIT(FF_OUTPUT_HDR));
+    bool defocuses = has_color && view->camera.aperture > 0 && !view->effects.trace.enabled;
     uint64_t pixels = (uint64_t)view->camera.width * view->camera.height;
     return FF_MIN(pixels * ff_working_bytes_a_pixel(&view->effects, has_color),
-                  FF_MOST_WORKING_BYTES);
+                  FF_MOST_WORKING_BYTES) +
+           (defocuses ? FF_MIN(pixels * DEFOCUS_BYTES_A_PIXEL, FF_DEFOCUS_SCRATCH_BYTES) : 0);
 }
 
 static uint64_t all_bytes(const ff_task *task) {

@@ -63,3 +63,15 @@ def test_a_blur_keeps_to_its_viewport_and_has_alpha(ff):
     assert (color[57:63, :3] == [255, 0, 0]).all() and (
         np.diff(color[56:64, 3].astype(int)) > 0
     ).all()
+
+
+def test_a_wide_blur_of_an_edge_is_even_across_tiles_and_bands(ff):
+    """The edge is a diagonal through the corner of four tiles, and the radius is 60."""
+    near = panel(2, 40, x=-20 / np.sqrt(2), y=-20 / np.sqrt(2), angles=[0, 0, 45], material=RED)
+    nodes = {"near": near, "far": panel(4, 100, material=flat([0, 0, 1]))}
+    camera = telephoto(340, 600, aperture=2.4, focus=4)
+    camera["intrinsics"] |= {"cx": 255.5, "cy": 511.5}
+    red = ff.draw({"nodes": nodes}, camera, "hdr", antialias="none")["hdr"][60:540, 60:280, 0]
+    rows, columns = np.mgrid[60:540, 60:280]
+    x = np.clip((rows - 511.5 - columns + 255.5) / np.sqrt(2) / 60, -1, 1)
+    assert_allclose(red, 0.5 + (x * np.sqrt(1 - x**2) + np.arcsin(x)) / np.pi, atol=0.02)
