@@ -16,6 +16,7 @@ from rig import Line, fresh_daemon, memory_of  # isort: skip  (it finds the modu
 
 from harness import FRAMES_TYPE
 from puppet import Pending, until, worker_pids
+from splat_kit import as_ply, scattered
 
 SMALL = {
     "camera": {"width": 8, "height": 8, "eye": [0, 50, 0], "target": [0, 60, 1]},
@@ -51,19 +52,26 @@ def boxes(count, prefix="n", **fields):
 
 
 def labels(start):
-    """Ten pixels an em, and all in view."""
+    """All in view. At a scale of 1 an em has ten pixels."""
     camera = {"width": 1920, "height": 1080, "eye": [0, 0, 0], "target": [0, 0, -1], "fov_y": 60}
 
-    def draw(daemon, count):
-        places = ([at % 30 * 6 - 87, at // 30 * 1.5 - 50, -93.5] for at in range(count))
-        nodes = {f"t{at}": {"text": f"label {at}", "position": p} for at, p in enumerate(places)}
+    def draw(daemon, count, scale):
+        across = 30 // scale
+        nodes = {
+            f"t{at}": {
+                "text": f"label {at}",
+                "scale": scale,
+                "position": [at % across * 6 * scale - 87, at // across * 1.5 * scale - 50, -93.5],
+            }
+            for at in range(count)
+        }
         daemon.draw({"nodes": nodes}, camera, "color")
         return peak(daemon)
 
-    for count in (200, 2000):
+    for count, scale in ((200, 1), (2000, 1), (200, 2)):
         with start() as daemon:
-            added = -draw(daemon, 1) + draw(daemon, count)
-        yield f"{count} labels, MiB", added, count / 10
+            added = -draw(daemon, 1, scale) + draw(daemon, count, scale)
+        yield f"{count} labels of {10 * scale} pixels an em, MiB", added, count / 10
 
 
 def materials(start):
@@ -137,6 +145,52 @@ def large_views(start):
                 yield f"{width}x{height}, {name}, MiB", peak(daemon), 2 * raw / (1 << 20) + 512
 
 
+def heavy_views(start):
+    """Each setting that takes much memory, once. Glass and blurs get a wall behind the ball."""
+    glass = {"material": {"transmission": 1, "thickness": 1, "roughness": 0.05}}
+    wall = {"shape": "box", "position": [0, 0, -2], "scale": [20, 20, 0.1]}
+    cases = {
+        "glass": (glass, {}, {}),
+        "depth of field": ({}, {"aperture": 0.05}, {}),
+        "fisheye": (
+            {},
+            {"type": "fisheye", "intrinsics": {"fx": 2400, "fy": 2400, "cx": 3839.5, "cy": 2159.5}},
+            {},
+        ),
+        "ambient occlusion": ({}, {}, {"effects": {"ambient_occlusion": True}}),
+        "splats": ({}, {}, {}),
+        "best": ({}, {}, {"quality": "best"}),
+        "traced": ({}, {}, {"quality": "traced", "trace": {"samples": 1}}),
+    }
+    for name, (fields, lens, settings) in cases.items():
+        camera = {"width": 7680, "height": 4320, "eye": [0, 0, 2], "target": [0, 0, 0]} | lens
+        with start() as daemon:
+            ball = {"shape": "sphere"} | fields
+            if name == "splats":
+                cloud = daemon.upload("cloud.ply", as_ply(scattered(2000)))
+                ball = {"asset": cloud["id"], "position": [0, 0, 2.5]}
+            nodes = {"ball": ball} | ({"wall": wall} if name in ("glass", "depth of field") else {})
+            request = {"scene": {"nodes": nodes}, "camera": camera}
+            request |= {"outputs": {"color": "raw"}, "timeout": 600} | settings
+            raw = daemon.frames(request)[0]["color"].nbytes
+            yield f"7680x4320, {name}, MiB", peak(daemon), 2 * raw / (1 << 20) + 512
+
+
+def defocus(start):
+    """A wall, all of it out of focus by as much."""
+    scene = {"nodes": {"wall": {"shape": "box", "position": [0, 0, -2.5], "scale": [20, 20, 1]}}}
+    camera = {"width": 1920, "height": 1080, "eye": [0, 0, 0], "target": [0, 0, -1], "fov_y": 60}
+    with start() as daemon:
+
+        def seconds(radius):
+            lens = camera | {"aperture": radius * 4 / 935}
+            return cost(daemon, lambda: daemon.draw(scene, lens, "color"))
+
+        sharp = min(seconds(0) for _ in range(2))
+        small, large = (min(seconds(radius) for _ in range(2)) - sharp for radius in (12, 120))
+    yield f"a blur of radius 120 ({large:.2f} s) over one of 12", large / small, 2
+
+
 def is_idle(daemon):
     return cost(daemon, lambda: time.sleep(0.05)) < 0.01
 
@@ -168,7 +222,8 @@ def long_views(start):
 
 
 def main():
-    rows = {row.__name__: row for row in (labels, materials, scenes, obj, large_views, long_views)}
+    every = (labels, materials, scenes, obj, large_views, heavy_views, defocus, long_views)
+    rows = {row.__name__: row for row in every}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("rows", nargs="*", help=f"of {', '.join(rows)}; by default all")
     parser.add_argument("--device", default="software")
