@@ -21,13 +21,19 @@ real open_between_creases(vec2 pixel, vec4 here) {
     real hidden = 0.0;
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         real shift = fract(5.0 * turn + 0.25 * float(direction));
+        // In a loop of their own, the reads overlap.
+        vec2 others[STEPS];
+        real depths[STEPS];
+        for (int at = 0; at < STEPS; at++) {
+            real share = (float(at) + shift) * (1.0 / float(STEPS));
+            others[at] = within_view(pixel + floor(way * (1.0 + share * share * pixels) + 0.5));
+            depths[at] = depth_at(others[at]);
+        }
         real highest = 0.0;
         real lowest = 1.0;
         for (int at = 0; at < STEPS; at++) {
-            real share = (float(at) + shift) * (1.0 / float(STEPS));
-            vec2 other = within_view(pixel + floor(way * (1.0 + share * share * pixels) + 0.5));
-            real z = depth_at(other);
-            vec3 front = (position_at(other, z) - position) * inverse_radius;
+            real z = depths[at];
+            vec3 front = (position_at(others[at], z) - position) * inverse_radius;
             real squared = max(dot(front, front), 1e-20);
             real height = dot(front, normal);
             mask covers = z != 0.0 && squared < 1.0 && height > 0.0 && height * height > LEAST_RISE * LEAST_RISE * squared;
