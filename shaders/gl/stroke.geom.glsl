@@ -129,16 +129,25 @@ void draw_line(vec3 from, vec3 to, ivec2 ends, float facing, float raise) {
         return;
     }
     float reach = 0.5 * roundEven(u_stroke.x) * ((facing > 0.0) == steep ? 1.0 : -1.0);
+    vec2 shares = (edges - a.x) / (b.x - a.x);
+    vec2 value_shares = shares;
+    if (abs(b.x - a.x) < 4.0) {
+        // The values of a short line could run far beyond those at its ends. They are held to those
+        // at the centres of its first and last columns.
+        vec2 centres = clamp((edges + vec2(0.5, -0.5) - a.x) / (b.x - a.x), 0.0, 1.0);
+        value_shares = centres + vec2(-0.5, 0.5) * ((centres.y - centres.x) / max(edges.y - edges.x - 1.0, 1.0));
+    }
     for (int edge = 0; edge < 2; edge++) {
-        float along = (edges[edge] - a.x) / (b.x - a.x);
         // A centre on the quad's first side is in it, whatever the device's rule.
-        float across = mix(a.y, b.y, along) - 1.0 / SUBPIXELS;
-        // The values of a short line could run far beyond those at its ends.
-        along = abs(b.x - a.x) < 4.0 ? clamp(along, 0.0, 1.0) : along;
+        float across = mix(a.y, b.y, shares[edge]) - 1.0 / SUBPIXELS;
+        float along = value_shares[edge];
         if (!in_view(FF_ORTHOGRAPHIC)) {
             along *= start.z / max(mix(end.z, start.z, along), 0.5 * min(start.z, end.z));
         }
         float z = max(start.z + (end.z - start.z) * along, near_distance());
+        if (edges.y - edges.x == 1.0) { // its textures' level follows from this change
+            along += (float(edge) - 0.5) * clamp(1.0 / (b.x - a.x), -64.0, 64.0);
+        }
         for (int side = -1; side < 2; side += 2) {
             vec2 place = vec2(edges[edge], across + float(side) * reach);
             emit(steep ? place.yx : place, z, ends, mix(kept.x, kept.y, along), raise);

@@ -48,6 +48,20 @@ def test_every_look(cpu, gl, look):
     assert_same_look(*(daemon.frames(request)[0] for daemon in (cpu, gl)))
 
 
+def test_lines_of_a_pixel_or_two_have_the_same_colours(cpu, gl):
+    random = np.random.default_rng(1)
+    middles = np.stack(np.mgrid[-1:1:12j, -1:1:12j, -2:-1:1j], axis=-1).reshape(-1, 1, 3)
+    axes = np.eye(3)[random.integers(2, size=(len(middles), 1))]
+    ends = middles + axes * random.uniform(-0.05, 0.05, (len(middles), 2, 1))
+    mesh = {"mode": "lines", "positions": ends.ravel().tolist()}
+    mesh["colors"] = random.uniform(0.2, 1, ends.size).tolist()
+    scene = {"nodes": {"lines": {"mesh": mesh, "material": {"model": "unlit"}}}}
+    camera = {"width": 64, "height": 64, "eye": [0, 0, 0], "target": [0, 0, -1], "fov_y": 60}
+    ours, theirs = (daemon.draw(scene, camera, "color")["color"] for daemon in (cpu, gl))
+    assert np.count_nonzero(ours[..., 3]) > 100
+    assert_alike(ours, theirs, 0.002)
+
+
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("outputs", [["depth"], ["color", "depth", "id", "primitive"]])
 def test_clutter_from_within(cpu, gl, seed, outputs):
