@@ -542,7 +542,10 @@ bool ff_number_as_written(ff_scene *scene, const cJSON *ids, ff_error *error) {
         uint64_t id;
         fitting = take_number(&item, UINT32_MAX, &id) &&
                   (id ? !find_holder(scene, (uint32_t)id) : !needs_id(nodes.items[at]));
-        stored = !fitting || !id || give(scene, nodes.items[at]->key.name, (uint32_t)id);
+        if (fitting && id) {
+            exclude_from_range(scene, id);
+            stored = give(scene, nodes.items[at]->key.name, (uint32_t)id);
+        }
     }
     free(nodes.items);
     while (stored && fitting && item) {
