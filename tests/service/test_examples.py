@@ -65,10 +65,13 @@ def test_toon_scene_is_inked_and_whole(ff):
 def test_wrist_camera_closes_in_on_the_cube(ff, tmp_path):
     shell = Shell(tmp_path, ff)
     shell.run("capture", EXAMPLES / "wrist_camera/capture.json", "-o", "out")
-    first, last = (np.sum(shell.array(f"out/{frame:06}.id.png") == 2) for frame in (0, 45))
-    eye = np.array(shell.json("out/000045.metadata.json")["camera_to_world"])[:3, 3]
+    first, last = (np.sum(shell.array(f"out/wrist/{frame:06}.id.png") == 2) for frame in (0, 45))
+    eye = np.array(shell.json("out/wrist/000045.metadata.json")["camera_to_world"])[:3, 3]
     assert last > 10 * first and eye == pytest.approx([0.515, 0, 0.13], abs=0.002)
     assert Image.open(tmp_path / "out/wrist.webp").n_frames == 46
+    assert Image.open(tmp_path / "out/head.webp").n_frames == 46
+    level_beam = shell.array("out/lidar/000000.distance.npy")[1]
+    assert level_beam[360] == pytest.approx(0.45 - 0.02, abs=1e-4)
 
 
 def test_thumbnail(run, tmp_path):

@@ -14,7 +14,7 @@ typedef struct {
 } search;
 
 static const cJSON *make_query(ff_trees *trees, const ff_sequence *sequence, ff_frame_setup setup) {
-    const cJSON *patch = ff_json_member(ff_make_view(trees, sequence, &setup), "patch");
+    const cJSON *patch = ff_make_step_patch(trees, sequence, &setup);
     cJSON *points = ff_tree_container(trees, true);
     for (int tried = 0; tried < ATTEMPTS_A_ROUND; tried++, setup.attempt++) {
         ff_tree_add(trees, points, NULL,
@@ -77,7 +77,8 @@ bool ff_keep_clear(ff_remote *remote, const ff_model_stage *stage, ff_frame_setu
     ok = ok && (!self.left ||
                 ff_fail(error, FF_ERR_INVALID_VALUE,
                         "frame %zu: none of %d poses is %g m clear of every surface",
-                        self.waiting[0]->frame, MOST_ATTEMPTS, random->clearance) ||
+                        ff_step_of(stage->sequence.script, self.waiting[0]->frame), MOST_ATTEMPTS,
+                        random->clearance) ||
                 ff_fail_within(error, "clearance") || ff_fail_within(error, "random"));
     free(self.waiting);
     return ok;

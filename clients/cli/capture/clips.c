@@ -27,7 +27,7 @@ static bool measure(ff_remote *remote, ff_plan *plan, ff_model *model, ff_error 
     double seconds = ff_clip_duration(subject.description, animation) -
                      ff_tree_get_number(animation, "/time", 0);
     ff_subject_close(&subject);
-    model->clip_frames =
+    model->clip_steps =
         (size_t)FF_CLAMP(ceil(seconds * plan->script.fps - ROUNDING), 1, FF_MOST_FRAMES + 1.0);
     return ok && ff_trees_check(&plan->trees, error);
 }

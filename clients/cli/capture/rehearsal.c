@@ -63,16 +63,59 @@ static bool check_insets(const ff_script *script, ff_error *error) {
     return true;
 }
 
-static bool check_request(const ff_plan *plan, const cJSON *json, const char *node_place,
-                          ff_error *error) {
-    ff_request *request = ff_request_parse(json, &(ff_sources){0}, error);
-    ff_view *view = request ? ff_request_view(request, 0, error) : NULL;
+static bool blame_script(const ff_script *script, size_t camera, const char *node_place,
+                         ff_error *error) {
+    const ff_rig_camera *own = ff_rig_camera_of(script, camera);
+    size_t step;
+    int length = 0;
+    bool in_view = sscanf(error->pointer, "/views/%zu%n", &step, &length) == 1;
+    if (own && in_view &&
+        ff_point_into_rig(&script->rig, own, script->camera, error->pointer + length, error)) {
+        return false;
+    }
+    if (own && (in_view || strncmp(error->pointer, "/camera", strlen("/camera")) == 0)) {
+        ff_fail_in_frame(script, ff_frame_at(script, in_view ? step : 0, camera), error);
+    }
+    return point_into_script(script, node_place, error);
+}
+
+// `lens` is the type of the camera before this one, and becomes its own.
+static bool check_dataset(const ff_plan *plan, size_t number, const ff_camera *camera,
+                          ff_lens_type *lens, ff_error *error) {
     const ff_dataset *dataset = ff_dataset_of(plan);
-    bool ok = view ? !dataset->check || dataset->check(plan, &view->camera, error) ||
-                         ff_fail_within(error, "dataset")
-                   : point_into_script(&plan->script, node_place, error);
-    free(view);
-    ff_request_release(&request);
+    bool ok = !dataset->check || (dataset->check(&plan->files[number], camera, error) &&
+                                  (number == 0 || camera->type == *lens ||
+                                   ff_fail(error, FF_ERR_INVALID_VALUE, FF_MIXED_LENSES)));
+    *lens = camera->type;
+    return ok || (plan->script.rig.count
+                      ? ff_fail_within(error, "%zu", number) || ff_fail_within(error, "rig")
+                      : ff_fail_within(error, "dataset"));
+}
+
+// Each camera has a request of its own, whose views are the steps.
+static bool check_requests(const ff_plan *plan, const ff_model_stage *stage, const cJSON *pile,
+                           const char *node_place, ff_error *error) {
+    const ff_script *script = &plan->script;
+    size_t count = FF_MAX(script->views.count, 1);
+    ff_lens_type lens = FF_LENS_COUNT;
+    bool ok = true;
+    for (size_t camera = 0; ok && camera < ff_camera_count(script); camera++) {
+        ff_trees trees = {0};
+        ff_frame_setup *setups = FF_NEW(&trees.arena, ff_frame_setup, count);
+        for (size_t step = 0; setups && step < count; step++) {
+            setups[step] = (ff_frame_setup){ff_frame_at(script, step, camera), step ? NULL : pile};
+        }
+        const cJSON *json = setups || ff_fail_memory(error)
+                                ? ff_stage_request(&trees, plan, stage, setups, count, error)
+                                : NULL;
+        ff_request *request = json ? ff_request_parse(json, &(ff_sources){0}, error) : NULL;
+        ff_view *view = request ? ff_request_view(request, 0, error) : NULL;
+        ok = view ? check_dataset(plan, camera, &view->camera, &lens, error)
+                  : blame_script(script, camera, node_place, error);
+        free(view);
+        ff_request_release(&request);
+        ff_trees_free(&trees);
+    }
     return ok;
 }
 
@@ -102,25 +145,19 @@ static bool rehearse_node(const ff_plan *plan, const cJSON *own_node, const char
     ff_model_stage stage = {0};
     ff_trees *trees = &stage.trees;
     const cJSON *description = ff_tree_literal(trees, stand_in);
-    size_t count = FF_MAX(script->views.count, 1);
-    ff_frame_setup *setups = FF_NEW(&trees->arena, ff_frame_setup, count);
-    bool ok = (setups || ff_fail_memory(error)) &&
-              check_fields(script, own_node ? own_node : script->node, node_place, error) &&
+    bool ok = check_fields(script, own_node ? own_node : script->node, node_place, error) &&
               ff_stage_model(plan, &model, ff_script_has_models(script) ? description : NULL,
                              &stage, error) &&
               check_material_nodes(&stage.sequence, error);
-    for (size_t i = 0; ok && i < count; i++) {
-        setups[i].frame = i;
-    }
+    cJSON *pile = NULL;
     if (ok && script->clutter) {
-        cJSON *pile = ff_tree_container(trees, false);
+        pile = ff_tree_container(trees, false);
         ff_tree_add(trees, pile, ff_clutter_node_name(trees, 0),
                     ff_make_model_node(trees, plan, &model, description, stage.sequence.node,
                                        &stage.source, error));
-        setups->pile = pile;
     }
-    const cJSON *request = ok ? ff_stage_request(trees, &stage, setups, count) : NULL;
-    ok = ok && ff_trees_check(trees, error) && check_request(plan, request, node_place, error);
+    ok =
+        ok && ff_trees_check(trees, error) && check_requests(plan, &stage, pile, node_place, error);
     ff_trees_free(trees);
     return ok;
 }

@@ -2,10 +2,10 @@
 #include <stdio.h>
 
 #include "clients/cli/capture/capture.h"
+#include "clients/cli/capture/flow.h"
 #include "clients/cli/capture/plan/earlier.h"
 #include "clients/cli/capture/products/products.h"
 #include "clients/cli/capture/progress.h"
-#include "clients/cli/capture/rigs.h"
 #include "clients/cli/capture/subject.h"
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/manual/exit_status.h"
@@ -132,12 +132,15 @@ static bool print_views(turn *t, ff_trees *trees, const cJSON *request, ff_error
     const ff_plan *plan = t->capture->plan;
     for (const cJSON *view = ff_json_member(request, "views")->child; t->next < t->batch_end;
          view = view->next) {
-        const char *name = ff_frame_name(&plan->script, &plan->poses, t->next);
+        const ff_rig_camera *own = ff_rig_camera_of(&plan->script, t->next);
+        size_t step = ff_step_of(&plan->script, t->next++);
+        const char *name = ff_step_name(&plan->script, &plan->poses, step);
         cJSON *line = ff_tree_container(trees, false);
         ff_tree_add(trees, line, "model", ff_tree_text(trees, t->model->name));
         ff_tree_add(trees, line, "variant",
                     t->model->variant ? ff_tree_text(trees, t->model->variant) : NULL);
-        ff_tree_add_number(trees, line, "frame", (double)t->next++);
+        ff_tree_add_number(trees, line, "frame", (double)step);
+        ff_tree_add(trees, line, "camera", own ? ff_tree_text(trees, own->name) : NULL);
         ff_tree_add(trees, line, "name", name ? ff_tree_text(trees, name) : NULL);
         ff_tree_add(trees, line, "view", view);
         const char *text = ff_tree_format(trees, line);
@@ -149,6 +152,25 @@ static bool print_views(turn *t, ff_trees *trees, const cJSON *request, ff_error
     return !ferror(stdout) || ff_fail_file(error, "write", "standard output");
 }
 
+// The daemon counts views from the start of its request, which is at the next frame to be kept.
+static void name_frame(const turn *t, size_t first, size_t count, ff_error *error) {
+    const ff_script *script = &t->capture->plan->script;
+    size_t view;
+    int length = 0;
+    if (sscanf(error->pointer, "/views/%zu%n", &view, &length) == 1 &&
+        view < count - (t->next - first)) {
+        size_t frame = t->setups[t->next - first + view].frame;
+        const ff_rig_camera *own = ff_rig_camera_of(script, frame);
+        memmove(error->pointer, error->pointer + length, strlen(error->pointer + length) + 1);
+        if (own) {
+            ff_point_into_rig(&script->rig, own, script->camera, error->pointer, error);
+        }
+        ff_fail_in_frame(script, frame, error);
+    } else if (t->next > first && strncmp(error->pointer, "/outputs/", strlen("/outputs/")) == 0) {
+        ff_fail_in_frame(script, t->next, error);
+    }
+}
+
 static bool render_batch(turn *t, ff_error *error) {
     const ff_plan *plan = t->capture->plan;
     size_t first = t->next;
@@ -158,8 +180,7 @@ static bool render_batch(turn *t, ff_error *error) {
     for (size_t i = 0; i < count; i++) {
         setups[i] = (ff_frame_setup){first + i};
     }
-    count =
-        plan->names[FF_OUTPUT_FLOW] ? ff_add_flow_targets(plan, t->model, setups, count) : count;
+    count = ff_add_flow_targets(plan, t->model, setups, count);
     if (count == 0) {
         return ff_fail_memory(error);
     }
@@ -168,18 +189,8 @@ static bool render_batch(turn *t, ff_error *error) {
     bool ok = request && (t->capture->desc->dry_run ? print_views(t, &trees, request, error)
                                                     : ff_render_frames(t->capture->remote, request,
                                                                        keep_frame, t, error));
-    size_t view;
-    int length = 0;
-    // The daemon counts views from the start of its request.
-    if (!ok && sscanf(error->pointer, "/views/%zu%n", &view, &length) == 1) {
-        ff_error inner = *error;
-        ff_error_set(error, inner.code, "frame %zu: %s", t->next + view, inner.detail);
-        snprintf(error->pointer, sizeof error->pointer, "%s", inner.pointer + length);
-    } else if (!ok && t->next > first &&
-               strncmp(error->pointer, "/outputs/", strlen("/outputs/")) == 0) {
-        ff_error inner = *error;
-        ff_error_set(error, inner.code, "frame %zu: %s", t->next, inner.detail);
-        memcpy(error->pointer, inner.pointer, sizeof error->pointer);
+    if (!ok) {
+        name_frame(t, first, count, error);
     }
     t->setups = NULL;
     ff_trees_free(&trees);
@@ -187,10 +198,12 @@ static bool render_batch(turn *t, ff_error *error) {
 }
 
 static bool render_model(turn *t, ff_error *error) {
-    const ff_clutter *clutter = t->capture->plan->script.clutter;
-    size_t longest = clutter && clutter->views
-                         ? FF_MIN(BATCH_PILES * (size_t)clutter->views, BATCH_FRAMES)
-                         : BATCH_FRAMES;
+    const ff_script *script = &t->capture->plan->script;
+    const ff_clutter *clutter = script->clutter;
+    size_t longest =
+        clutter && clutter->views
+            ? FF_MIN(BATCH_PILES * ff_camera_count(script) * clutter->views, BATCH_FRAMES)
+            : BATCH_FRAMES;
     bool ok = turn_to_model(t->capture, t->model, error);
     while (ok && t->next < t->end) {
         if (is_done(t, t->next)) {

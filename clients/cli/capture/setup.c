@@ -2,10 +2,10 @@
 #include "clients/cli/capture/capture.h"
 #include "clients/cli/capture/clips.h"
 #include "clients/cli/capture/clutter.h"
+#include "clients/cli/capture/outputs.h"
 #include "clients/cli/capture/pose_files.h"
 #include "clients/cli/capture/products/products.h"
 #include "clients/cli/capture/rehearsal.h"
-#include "clients/cli/capture/rigs.h"
 #include "clients/cli/capture/script/labels.h"
 #include "clients/cli/capture/trajectory_file.h"
 #include "clients/cli/capture/variants.h"
@@ -13,7 +13,6 @@
 #include "clients/cli/local/terminal.h"
 #include "clients/cli/remote/assets.h"
 #include "clients/cli/remote/url.h"
-#include "protocol/codec/format.h"
 
 typedef struct {
     ff_remote *remote;
@@ -91,20 +90,21 @@ static bool read_scene(setup *s) {
     return ff_trees_check(&plan->trees, s->error);
 }
 
-static bool count_frames(setup *s) {
+static bool count_steps(setup *s) {
     ff_plan *plan = s->plan;
     if (!ff_measure_clips(s->remote, plan, s->error)) {
         return false;
     }
-    double count = ff_count_frames(&plan->script, &plan->poses);
+    double count = ff_count_steps(&plan->script, &plan->poses);
     for (size_t i = 0; i < plan->models.count; i++) {
-        count = fmax(count, (double)plan->models.items[i].clip_frames);
+        count = fmax(count, (double)plan->models.items[i].clip_steps);
     }
-    if (count > FF_MOST_FRAMES) {
+    double frames = count * (double)ff_camera_count(&plan->script);
+    if (frames > FF_MOST_FRAMES) {
         return ff_fail(s->error, FF_ERR_OVER_LIMIT, "%.0f frames a model are past the limit of %d",
-                       count, FF_MOST_FRAMES);
+                       frames, FF_MOST_FRAMES);
     }
-    plan->frame_count = (size_t)count;
+    plan->step_count = (size_t)count;
     return true;
 }
 
@@ -127,83 +127,16 @@ static bool find_folder_and_models(setup *s) {
            (!ff_script_has_variants(&plan->script) || ff_find_variants(s->remote, plan, s->error));
 }
 
-static const char *choose_name(ff_plan *plan, size_t kind) {
-    const ff_file_names *files = &plan->script.files;
-    const ff_dataset *dataset = ff_dataset_of(plan);
-    if (files->each[kind] || files->all) {
-        return files->each[kind] ? files->each[kind] : files->all;
-    }
-    const ff_script *script = &plan->script;
-    const ff_file_layout *layout =
-        script->validation && dataset->split_names.color ? &dataset->split_names : &dataset->names;
-    bool has_folders = dataset->has_folder_per_model;
-    return ff_tree_printf(&plan->trees, "%s%s%s",
-                          has_folders && script->models.count ? "{model}/" : "",
-                          has_folders && ff_script_has_variants(script) ? "{variant}/" : "",
-                          kind == FF_OUTPUT_COLOR ? layout->color : layout->others);
-}
-
-static const char *default_outputs(const ff_plan *plan) {
-    const cJSON *camera = plan->script.camera;
-    return !plan->script.dataset && ff_json_member(camera, "elevations")
-               ? "{\"distance\":\"npy\"}"
-               : ff_dataset_of(plan)->outputs;
-}
-
-// Returns what to ask the daemon for.
-static const cJSON *choose_outputs(setup *s) {
-    ff_plan *plan = s->plan;
-    ff_trees *trees = &plan->trees;
-    const ff_script *script = &plan->script;
-    const ff_dataset *dataset = ff_dataset_of(plan);
-    bool takes_defaults = script->dataset || (!script->outputs && !script->animation.enabled);
-    const cJSON *outputs = ff_tree_literal(trees, takes_defaults ? default_outputs(plan) : "{}");
-    FF_JSON_EACH(own, script->outputs) {
-        outputs = cJSON_IsNull(own) ? outputs : ff_tree_replace(trees, outputs, own->string, own);
-    }
-    ff_outputs read = {0};
-    if (!ff_trees_check(trees, s->error) ||
-        !ff_read(&(ff_reader){&trees->arena, s->error}, &ff_outputs_type, outputs, &read)) {
-        ff_error_prefix(s->error, "outputs");
-        return NULL;
-    }
-    if (!ff_add_view_outputs(script, trees, &read, s->error)) {
-        return NULL;
-    }
-    if (ff_format_is_video(read.each[FF_OUTPUT_COLOR].encoding.format)) {
-        ff_error_set(s->error, FF_ERR_INVALID_VALUE,
-                     "\"outputs\" are each frame's files; for a video, write "
-                     "\"animation\": {\"file\": \"{model}.mp4\"}");
-        ff_error_prefix(s->error, "outputs");
-        return NULL;
-    }
-    plan->raw =
-        (dataset->write_depth && read.each[FF_OUTPUT_DEPTH].given ? FF_BIT(FF_OUTPUT_DEPTH) : 0) |
-        (script->animation.enabled ? FF_BIT(FF_OUTPUT_COLOR) : 0);
-    for (ff_output output = 0; output < FF_OUTPUT_COUNT; output++) {
-        plan->encodings[output] = read.each[output].encoding;
-        plan->names[output] = read.each[output].given ? choose_name(plan, output) : NULL;
-        if (plan->raw & FF_BIT(output)) {
-            outputs = ff_tree_replace(trees, outputs, ff_output_describe(output).name,
-                                      ff_tree_text(trees, "raw"));
-        }
-    }
-    bool has_metadata = script->metadata || script->files.each[FF_FILE_METADATA];
-    plan->names[FF_FILE_METADATA] = has_metadata ? choose_name(plan, FF_FILE_METADATA) : NULL;
-    return outputs;
-}
-
 static bool make_request(setup *s) {
     static const char *const passed_on[] = {"camera", "effects", "quality",
                                             "trace",  "timeout", "annotations"};
     ff_plan *plan = s->plan;
     ff_trees *trees = &plan->trees;
-    const cJSON *outputs = choose_outputs(s);
     cJSON *request = ff_tree_container(trees, false);
     ff_tree_add(trees, request, "scene", plan->scene);
     ff_tree_add(trees, request, "patch",
                 ff_tree_wrap(trees, "/nodes", ff_reserve_nodes(trees, &plan->script, plan->scene)));
-    ff_tree_add(trees, request, "outputs", outputs);
+    ff_tree_add(trees, request, "outputs", plan->files->outputs);
     for (size_t i = 0; i < FF_COUNT(passed_on); i++) {
         ff_tree_add(trees, request, passed_on[i], ff_json_member(s->json, passed_on[i]));
     }
@@ -216,14 +149,17 @@ static bool make_request(setup *s) {
     }
     plan->request =
         annotations ? ff_tree_replace(trees, request, "annotations", annotations) : request;
-    return outputs && ff_trees_check(trees, s->error);
+    return ff_trees_check(trees, s->error);
 }
 
 static bool some_name_uses(const ff_plan *plan, const char *field) {
     const ff_animation_file *animation = &plan->script.animation;
     bool uses = animation->enabled && ff_template_uses(animation->file, field);
-    for (size_t kind = 0; kind < FF_FILE_KINDS; kind++) {
-        uses |= plan->names[kind] && ff_template_uses(plan->names[kind], field);
+    for (size_t camera = 0; camera < ff_camera_count(&plan->script); camera++) {
+        const char *const *names = plan->files[camera].names;
+        for (size_t kind = 0; kind < FF_FILE_KINDS; kind++) {
+            uses |= names[kind] && ff_template_uses(names[kind], field);
+        }
     }
     return uses;
 }
@@ -232,7 +168,7 @@ static bool some_name_uses(const ff_plan *plan, const char *field) {
 static bool files_follow_clips(const ff_plan *plan) {
     bool has_files = false;
     for (size_t kind = 0; kind < FF_FILE_KINDS; kind++) {
-        has_files |= plan->names[kind] != NULL;
+        has_files |= ff_plan_writes(plan, kind);
     }
     return has_files && ff_plays_whole_clips(&plan->script);
 }
@@ -258,7 +194,7 @@ static bool make_stamp(setup *s) {
     ff_buffer_printf(&all, "%s\n%s%s\n", plan->text ? plan->text : "", s->poses_digest,
                      s->trajectory_digest);
     if (files_follow_clips(plan)) {
-        ff_buffer_printf(&all, "%zu\n", plan->frame_count);
+        ff_buffer_printf(&all, "%zu\n", plan->step_count);
     }
     for (size_t i = 0; has_names && i < plan->models.count; i++) {
         ff_buffer_printf(&all, "%s\n", plan->models.items[i].key);
@@ -299,8 +235,10 @@ static bool make_plan(setup *s) {
         !find_folder_and_models(s)) {
         return false;
     }
-    bool ok = count_frames(s) && make_request(s);
-    ff_plan_number_classes(plan);
+    bool ok = count_steps(s) && ff_choose_outputs(plan, error) && make_request(s);
+    if (ok) {
+        ff_plan_number_classes(plan);
+    }
     ok = ok && ff_plan_check_names(plan, error) && ff_rehearse(plan, error) &&
          (!ff_dataset_of(plan)->has_categories || ff_plan_list_categories(plan, error)) &&
          (!plan->script.clutter || ff_prepare_clutter(s->remote, plan, error));

@@ -102,11 +102,20 @@ bool ff_stage_model(const ff_plan *plan, const ff_model *model, const cJSON *des
     return ff_trees_check(trees, error) && (node || !description);
 }
 
-const cJSON *ff_stage_request(ff_trees *trees, const ff_model_stage *stage,
-                              const ff_frame_setup *setups, size_t count) {
+const cJSON *ff_stage_request(ff_trees *trees, const ff_plan *plan, const ff_model_stage *stage,
+                              const ff_frame_setup *setups, size_t count, ff_error *error) {
     cJSON *views = ff_tree_container(trees, true);
     for (size_t i = 0; i < count; i++) {
-        ff_tree_add(trees, views, NULL, ff_make_view(trees, &stage->sequence, &setups[i]));
+        const cJSON *view = ff_make_view(trees, &stage->sequence, &setups[i], error);
+        if (!view) {
+            return NULL;
+        }
+        if (plan->script.rig.count && cJSON_IsObject(view)) {
+            view = ff_tree_replace(trees, view, "outputs",
+                                   ff_files_of(plan, setups[i].frame)->outputs);
+        }
+        ff_tree_add(trees, views, NULL, view);
     }
-    return ff_tree_replace(trees, stage->request, "views", views);
+    const cJSON *request = ff_tree_replace(trees, stage->request, "views", views);
+    return ff_trees_check(trees, error) ? request : NULL;
 }

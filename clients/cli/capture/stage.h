@@ -20,6 +20,6 @@ const cJSON *ff_make_model_node(ff_trees *trees, const ff_plan *plan, const ff_m
 // Needs no daemon. `description` is the asset's, or NULL if the plan has no model.
 bool ff_stage_model(const ff_plan *plan, const ff_model *model, const cJSON *description,
                     ff_model_stage *stage, ff_error *error);
-// The request for those frames.
-const cJSON *ff_stage_request(ff_trees *trees, const ff_model_stage *stage,
-                              const ff_frame_setup *setups, size_t count);
+// The request for those frames; NULL on failure.
+const cJSON *ff_stage_request(ff_trees *trees, const ff_plan *plan, const ff_model_stage *stage,
+                              const ff_frame_setup *setups, size_t count, ff_error *error);

@@ -65,8 +65,8 @@ const cJSON *ff_subject_frames(ff_subject *subject, ff_trees *trees, ff_frame_se
     bool ok = ff_subject_stage(subject, error) &&
               (!subject->piles || ff_piles_arrange(subject->piles, trees, setups, count, error)) &&
               ff_keep_clear(subject->remote, &subject->stage, setups, count, error);
-    const cJSON *request = ok ? ff_stage_request(trees, &subject->stage, setups, count) : NULL;
-    return ok && ff_trees_check(trees, error) ? request : NULL;
+    return ok ? ff_stage_request(trees, subject->plan, &subject->stage, setups, count, error)
+              : NULL;
 }
 
 void ff_subject_forget(const ff_subject *subject) {

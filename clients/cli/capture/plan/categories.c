@@ -24,7 +24,7 @@ void ff_plan_number_classes(ff_plan *plan) {
                      plan->scene);
     const ff_script *script = &plan->script;
     bool shows = (script->dataset != FF_DATASET_NONE && script->dataset != FF_DATASET_NERF) ||
-                 plan->names[FF_OUTPUT_CLASS];
+                 ff_plan_writes(plan, FF_OUTPUT_CLASS);
     bool are_numbered = script->clutter || (shows && ff_script_has_models(script));
     plan->first_class = are_numbered ? FF_MIN(largest, UINT32_MAX - 1) + 1 : 0;
     plan->has_classes = largest > 0 || plan->first_class;

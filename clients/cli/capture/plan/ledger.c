@@ -153,7 +153,7 @@ bool ff_ledger_visit(const ff_plan *plan, const ff_model *model, ff_record_visit
         cJSON *record = ff_ledger_read(plan, model, frame);
         ok = (record ||
               ff_fail(error, FF_ERR_INTERNAL, "frame %zu of %s has gone; run again with --resume",
-                      frame, model->key)) &&
+                      ff_step_of(&plan->script, frame), model->key)) &&
              ff_check_interrupt(error) && (!visit || visit(context, frame, record, error));
         cJSON_Delete(record);
     }

@@ -18,6 +18,14 @@ void ff_plan_free(ff_plan *plan) {
     *plan = (ff_plan){0};
 }
 
+bool ff_plan_writes(const ff_plan *plan, size_t kind) {
+    bool writes = false;
+    for (size_t camera = 0; camera < ff_camera_count(&plan->script); camera++) {
+        writes |= plan->files[camera].names[kind] != NULL;
+    }
+    return writes;
+}
+
 const cJSON *ff_model_node_fields(ff_trees *trees, const ff_plan *plan, const ff_model *model) {
     return ff_tree_merge(trees, &ff_node_type, plan->script.node, model->own_node);
 }

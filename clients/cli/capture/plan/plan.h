@@ -22,7 +22,7 @@ typedef struct {
     const cJSON *own_node; // of its entry in the script, or NULL
     size_t number;         // its index if there were no variants
 
-    size_t clip_frames; // if its animation decides the number of its frames; else 0
+    size_t clip_steps; // if its animation decides the number of its steps; else 0
 
     const char *variant; // NULL: as it is without one
     const char *label;   // the variant in a file's name
@@ -41,6 +41,16 @@ typedef struct {
     ff_warnings warnings;
 } ff_clutter_model;
 
+// What is made of one camera's frames.
+typedef struct {
+    const cJSON *outputs;             // to ask the daemon for
+    const char *names[FF_FILE_KINDS]; // templates; NULL for what is not written
+    ff_encoding encodings[FF_OUTPUT_COUNT];
+    uint32_t raw;   // FF_BIT of each output that arrives raw, to be encoded here
+    bool has_color; // unless it is a rig's lidar
+    bool is_animated;
+} ff_camera_files;
+
 // Starts as {0}. All that it points to lies in `trees`.
 typedef struct {
     ff_trees trees;
@@ -54,7 +64,7 @@ typedef struct {
     ff_models unreadable;             // in their folders, but of other formats; numbered after them
     ff_paths other_files;             // the rest of those folders, by the paths below them
     ff_warnings warnings;             // about the script and its files, but for the models
-    size_t frame_count;               // of each model, or of the one with the most
+    size_t step_count;                // of each model, or of the one with the most
     uint32_t first_class;             // of the first model; 0 if the models get none
     bool has_classes;                 // else every object is a category of its own
     FF_ARRAY(ff_category) categories; // COCO's and YOLO's, by ascending number
@@ -62,18 +72,27 @@ typedef struct {
 
     const char *folder;
     const char *drafts;
-    const char *names[FF_FILE_KINDS]; // templates; NULL for what is not written
-    ff_encoding encodings[FF_OUTPUT_COUNT];
-    uint32_t raw;      // FF_BIT of each output that arrives raw, to be encoded here
-    const char *text;  // the script with its scene, as JSON
+    ff_camera_files *files; // for each camera
+    const char *text;       // the script with its scene, as JSON
     ff_asset_id stamp; // a digest of all that decides the files, but for the models and the version
 } ff_plan;
 
 void ff_plan_free(ff_plan *plan);
 
-static inline size_t ff_frames_of(const ff_plan *plan, const ff_model *model) {
-    return model->clip_frames ? model->clip_frames : plan->frame_count;
+static inline size_t ff_steps_of(const ff_plan *plan, const ff_model *model) {
+    return model->clip_steps ? model->clip_steps : plan->step_count;
 }
+
+static inline size_t ff_frames_of(const ff_plan *plan, const ff_model *model) {
+    return ff_steps_of(plan, model) * ff_camera_count(&plan->script);
+}
+
+static inline const ff_camera_files *ff_files_of(const ff_plan *plan, size_t frame) {
+    return &plan->files[ff_camera_of(&plan->script, frame)];
+}
+
+// Whether any camera has files of that kind.
+bool ff_plan_writes(const ff_plan *plan, size_t kind);
 
 // Lists the models that the script names, by paths from `base`. `stem` names a lone scene.
 bool ff_plan_find_models(ff_plan *plan, const char *base, const char *stem, ff_error *error);
@@ -106,12 +125,14 @@ double ff_plan_category_of(const ff_plan *plan, const cJSON *object);
 // The name of one of a frame's files, from the output folder.
 const char *ff_frame_file(const ff_plan *plan, ff_arena *arena, const ff_model *model, size_t frame,
                           size_t kind, ff_error *error);
-// The same for a file that is no output's.
+// A layout's own template says what only a rig adds in square brackets: "rgb[_{camera}]/". This is
+// the template for the plan; NULL for NULL, or if there is no memory.
+char *ff_layout_pattern(const ff_plan *plan, ff_arena *arena, const char *layout);
+// The name of a frame's file that is no output's, by such a template.
 const char *ff_frame_side_file(const ff_plan *plan, ff_arena *arena, const ff_model *model,
-                               size_t frame, const char *pattern, ff_error *error);
-// The name of a file that a model has one of.
-const char *ff_model_file(ff_arena *arena, const ff_model *model, const char *pattern,
-                          ff_error *error);
+                               size_t frame, const char *layout, ff_error *error);
+const char *ff_animation_name(const ff_plan *plan, ff_arena *arena, const ff_model *model,
+                              size_t camera, ff_error *error);
 // Whether a name from the output folder leads to something within it.
 bool ff_stays_inside(const char *name);
 // Fails unless every file gets a name of its own, inside the output folder, that suits its format.

@@ -1,4 +1,5 @@
-// An animated WebP of each model. Its frames wait as hidden files, so that it can be resumed.
+// An animated WebP of each model and camera. Its frames wait as hidden files, so that it can be
+// resumed.
 #include <webp/mux.h>
 
 #include "clients/cli/capture/products/parts.h"
@@ -35,9 +36,10 @@ static bool push_frame(WebPMux *mux, const ff_plan *plan, const ff_model *model,
     bool ok = path ? ff_file_open(path, &file, error) : ff_fail_memory(error);
     // Whole milliseconds that add up to the right length.
     double period = MILLISECONDS / plan->script.fps;
+    size_t step = ff_step_of(&plan->script, frame);
     WebPMuxFrameInfo info = {
         .bitstream = {file.bytes.data, file.bytes.size},
-        .duration = (int)(round(period * (double)(frame + 1)) - round(period * (double)frame)),
+        .duration = (int)(round(period * (double)(step + 1)) - round(period * (double)step)),
         .id = WEBP_CHUNK_ANMF,
         .dispose_method = WEBP_MUX_DISPOSE_NONE,
         .blend_method = WEBP_MUX_NO_BLEND};
@@ -47,18 +49,19 @@ static bool push_frame(WebPMux *mux, const ff_plan *plan, const ff_model *model,
     return ok;
 }
 
-bool ff_write_animation(const ff_plan *plan, const ff_model *model, ff_error *error) {
+bool ff_write_animation(const ff_plan *plan, const ff_model *model, size_t camera,
+                        ff_error *error) {
     const ff_animation_file *settings = &plan->script.animation;
     if (settings->format != FF_FORMAT_WEBP) {
-        return ff_write_video(plan, model, error);
+        return ff_write_video(plan, model, camera, error);
     }
     WebPMux *mux = WebPMuxNew();
     bool ok = mux || ff_fail_memory(error);
-    for (size_t frame = 0; ok && frame < ff_frames_of(plan, model); frame++) {
-        ok = push_frame(mux, plan, model, frame, error);
+    for (size_t step = 0; ok && step < ff_steps_of(plan, model); step++) {
+        ok = push_frame(mux, plan, model, ff_frame_at(&plan->script, step, camera), error);
     }
     ff_arena arena = {0};
-    const char *name = ok ? ff_model_file(&arena, model, settings->file, error) : NULL;
+    const char *name = ok ? ff_animation_name(plan, &arena, model, camera, error) : NULL;
     const char *path = ff_path_join(&arena, plan->folder, name);
     WebPData whole = {0};
     ok = name && (path || ff_fail_memory(error)) &&

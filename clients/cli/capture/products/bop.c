@@ -5,14 +5,16 @@
 #include "protocol/codec/encode/encode.h"
 
 #define SCENE_FOLDER "{split}_pbr/{index}/"
+// As in its datasets with several sensors.
+#define SENSOR "[_{camera}]"
 
 enum { MILLIMETRES = 1000, KEY_SIZE = 24 };
 
 // The files of a scene, and the members of a frame's note that go into them.
 static const char *const parts[] = {"scene_camera", "scene_gt", "scene_gt_info"};
 
-static bool check(const ff_plan *plan, const ff_camera *camera, ff_error *error) {
-    if (plan->encodings[FF_OUTPUT_DEPTH].format != FF_FORMAT_PNG) {
+static bool check(const ff_camera_files *files, const ff_camera *camera, ff_error *error) {
+    if (files->encodings[FF_OUTPUT_DEPTH].format != FF_FORMAT_PNG) {
         return ff_fail(error, FF_ERR_INVALID_VALUE, "BOP's depth is a PNG");
     }
     return (camera->type == FF_LENS_PERSPECTIVE && !ff_count_distortion_terms(camera)) ||
@@ -22,7 +24,7 @@ static bool check(const ff_plan *plan, const ff_camera *camera, ff_error *error)
 
 // A unit is a millimetre, or as many whole ones as the frame's farthest surface needs.
 static ff_encoding choose_depth_encoding(const ff_shot *shot, const float *metres) {
-    ff_encoding encoding = shot->entry.plan->encodings[FF_OUTPUT_DEPTH];
+    ff_encoding encoding = ff_files_of_shot(shot)->encodings[FF_OUTPUT_DEPTH];
     if (!encoding.scale_given) {
         double farthest = 0;
         for (size_t at = 0; at < (size_t)shot->frame->width * shot->frame->height; at++) {
@@ -112,7 +114,7 @@ static bool write_mask(ff_shot *shot, const char *folder, size_t place, const ui
                        ff_error *error) {
     ff_ledger_entry *entry = &shot->entry;
     const char *pattern =
-        ff_tree_printf(&entry->trees, SCENE_FOLDER "%s/{frame}_%06zu.png", folder, place);
+        ff_tree_printf(&entry->trees, SCENE_FOLDER "%s" SENSOR "/{frame}_%06zu.png", folder, place);
     const char *name = ff_frame_side_file(entry->plan, &entry->trees.arena, entry->model,
                                           entry->frame, pattern, error);
     ff_plane plane = {mask, shot->frame->width, shot->frame->height, FF_UINT8, 1};
@@ -165,7 +167,7 @@ static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
     const cJSON *header = shot->frame->header;
     const float *metres = ff_raw_samples(shot->frame, FF_OUTPUT_DEPTH, error);
     ff_camera camera = ff_lens_of_frame(header);
-    if (!metres || !check(shot->entry.plan, &camera, error)) {
+    if (!metres || !check(ff_files_of_shot(shot), &camera, error)) {
         return false;
     }
     ff_trees *trees = &shot->entry.trees;
@@ -186,22 +188,28 @@ static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
     return true;
 }
 
-// The part of a model's scene that is for training, or the other.
+// What one camera sees of the part of a model's scene that is for training, or of the other.
 typedef struct {
     const ff_plan *plan;
     const ff_model *model;
+    size_t camera;
     bool is_validation;
     ff_listing files[FF_COUNT(parts)];
 } scene;
 
+static bool lists_frame(const scene *s, size_t frame) {
+    return ff_camera_of(&s->plan->script, frame) == s->camera &&
+           ff_is_validation(s->plan, s->model, frame) == s->is_validation;
+}
+
 static bool list_frame(void *context, size_t frame, const cJSON *record, ff_error *error) {
     (void)error;
     scene *s = context;
-    if (ff_is_validation(s->plan, s->model, frame) != s->is_validation) {
+    if (!lists_frame(s, frame)) {
         return true;
     }
     char key[KEY_SIZE];
-    snprintf(key, sizeof key, "%zu", frame);
+    snprintf(key, sizeof key, "%zu", ff_step_of(&s->plan->script, frame));
     for (size_t i = 0; i < FF_COUNT(parts); i++) {
         ff_listing_add(&s->files[i], key, ff_json_member(ff_json_member(record, "note"), parts[i]));
     }
@@ -211,20 +219,19 @@ static bool list_frame(void *context, size_t frame, const cJSON *record, ff_erro
 static bool write_scene(scene *s, ff_error *error) {
     const ff_plan *plan = s->plan;
     size_t first = 0;
-    while (first < ff_frames_of(plan, s->model) &&
-           ff_is_validation(plan, s->model, first) != s->is_validation) {
+    while (first < ff_frames_of(plan, s->model) && !lists_frame(s, first)) {
         first++;
     }
     if (first == ff_frames_of(plan, s->model)) {
         return true;
     }
     ff_trees trees = {0};
-    const char *folder =
-        ff_frame_side_file(plan, &trees.arena, s->model, first, SCENE_FOLDER, error);
-    bool ok = folder != NULL;
+    bool ok = true;
     for (size_t i = 0; ok && i < FF_COUNT(parts); i++) {
-        ok = ff_listing_open(&s->files[i], plan, s->model,
-                             ff_tree_printf(&trees, "%s%s.json", folder, parts[i]), error);
+        const char *name = ff_frame_side_file(
+            plan, &trees.arena, s->model, first,
+            ff_tree_printf(&trees, SCENE_FOLDER "%s" SENSOR ".json", parts[i]), error);
+        ok = name && ff_listing_open(&s->files[i], plan, s->model, name, error);
         ff_listing_mark(&s->files[i], "{");
     }
     ok = ok && ff_ledger_visit(plan, s->model, list_frame, s, error);
@@ -239,12 +246,16 @@ static bool write_scene(scene *s, ff_error *error) {
 static bool finish_model(const ff_plan *plan, const ff_retaker *retaker, const ff_model *model,
                          ff_error *error) {
     (void)retaker;
-    return write_scene(&(scene){plan, model, false}, error) &&
-           write_scene(&(scene){plan, model, true}, error);
+    bool ok = true;
+    for (size_t camera = 0; ok && camera < ff_camera_count(&plan->script); camera++) {
+        ok = write_scene(&(scene){plan, model, camera, false}, error) &&
+             write_scene(&(scene){plan, model, camera, true}, error);
+    }
+    return ok;
 }
 
-// camera.json has the camera of the first frame.
-static bool write_camera(const ff_plan *plan, const bool *complete, ff_error *error) {
+// camera.json has the camera of a frame of the first step.
+static bool write_camera(const ff_plan *plan, const bool *complete, size_t frame, ff_error *error) {
     static const struct {
         const char *key;
         int entry;
@@ -258,7 +269,7 @@ static bool write_camera(const ff_plan *plan, const bool *complete, ff_error *er
     }
     ff_trees trees = {0};
     const cJSON *note = ff_json_member(
-        ff_tree_adopt(&trees, ff_ledger_read(plan, &plan->models.items[first], 0)), "note");
+        ff_tree_adopt(&trees, ff_ledger_read(plan, &plan->models.items[first], frame)), "note");
     cJSON *camera = ff_tree_container(&trees, false);
     for (size_t i = 0; i < FF_COUNT(intrinsics); i++) {
         ff_tree_add(
@@ -268,26 +279,30 @@ static bool write_camera(const ff_plan *plan, const bool *complete, ff_error *er
     ff_tree_add(&trees, camera, "width", ff_json_member(note, "width"));
     ff_tree_add(&trees, camera, "height", ff_json_member(note, "height"));
     ff_tree_add(&trees, camera, "depth_scale", ff_tree_get(note, "/scene_camera/depth_scale"));
-    bool ok = ff_trees_check(&trees, error) &&
-              ff_ledger_note_product(plan, NULL, "camera.json", error) &&
-              ff_write_json(ff_path_join(&trees.arena, plan->folder, "camera.json"), plan->drafts,
-                            camera, error);
+    const char *name = ff_frame_side_file(plan, &trees.arena, &plan->models.items[first], frame,
+                                          "camera" SENSOR ".json", error);
+    bool ok =
+        name && ff_trees_check(&trees, error) && ff_ledger_note_product(plan, NULL, name, error) &&
+        ff_write_json(ff_path_join(&trees.arena, plan->folder, name), plan->drafts, camera, error);
     ff_trees_free(&trees);
     return ok;
 }
 
 static bool finish(const ff_plan *plan, const ff_retaker *retaker, const bool *complete,
                    ff_error *error) {
-    return write_camera(plan, complete, error) &&
-           ff_write_bop_models(plan, retaker, complete, error);
+    bool ok = true;
+    for (size_t camera = 0; ok && camera < ff_camera_count(&plan->script); camera++) {
+        ok = write_camera(plan, complete, camera, error);
+    }
+    return ok && ff_write_bop_models(plan, retaker, complete, error);
 }
 
-const ff_dataset ff_bop_dataset = {
-    .outputs = "{\"color\":\"jpeg\",\"depth\":\"png\"}",
-    .annotations = "{\"split\":true,\"canvas\":true}",
-    .names = {SCENE_FOLDER "rgb/{frame}.{ext}", SCENE_FOLDER "{output}/{frame}.{ext}"},
-    .check = check,
-    .write_depth = write_depth,
-    .note = note_frame,
-    .finish_model = finish_model,
-    .finish = finish};
+const ff_dataset ff_bop_dataset = {.outputs = "{\"color\":\"jpeg\",\"depth\":\"png\"}",
+                                   .annotations = "{\"split\":true,\"canvas\":true}",
+                                   .names = {SCENE_FOLDER "rgb" SENSOR "/{frame}.{ext}",
+                                             SCENE_FOLDER "{output}" SENSOR "/{frame}.{ext}"},
+                                   .check = check,
+                                   .write_depth = write_depth,
+                                   .note = note_frame,
+                                   .finish_model = finish_model,
+                                   .finish = finish};

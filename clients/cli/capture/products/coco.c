@@ -2,11 +2,15 @@
 #include "clients/cli/capture/products/parts.h"
 #include "clients/cli/local/terminal.h"
 
+#define FRAME_NAME "{index}_{frame}[_{camera}].{ext}"
+
 static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
     (void)error;
     ff_ledger_entry *entry = &shot->entry;
     ff_trees *trees = &entry->trees;
-    double image_id = (double)(entry->model->index * entry->plan->frame_count + entry->frame + 1);
+    size_t earlier =
+        entry->model->index * entry->plan->step_count * ff_camera_count(&entry->plan->script);
+    double image_id = (double)(earlier + entry->frame + 1);
     cJSON *image = ff_tree_container(trees, false);
     ff_tree_add_number(trees, image, "id", image_id);
     ff_tree_add(trees, image, "file_name",
@@ -107,9 +111,8 @@ static bool finish(const ff_plan *plan, const ff_retaker *retaker, const bool *c
 const ff_dataset ff_coco_dataset = {
     .outputs = "{\"color\":\"jpeg\"}",
     .annotations = FF_VISIBLE_MASKS,
-    .names = {"images/{index}_{frame}.{ext}", "{output}/{index}_{frame}.{ext}"},
-    .split_names = {"images/{split}/{index}_{frame}.{ext}",
-                    "{output}/{split}/{index}_{frame}.{ext}"},
+    .names = {"images/" FRAME_NAME, "{output}/" FRAME_NAME},
+    .split_names = {"images/{split}/" FRAME_NAME, "{output}/{split}/" FRAME_NAME},
     .has_categories = true,
     .note = note_frame,
     .finish = finish};

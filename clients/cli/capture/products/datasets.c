@@ -1,7 +1,7 @@
 // What the datasets have in common.
 #include "clients/cli/capture/products/parts.h"
 
-#define PLAIN_NAME "{frame}.{output}.{ext}"
+#define PLAIN_NAME "[{camera}/]{frame}.{output}.{ext}"
 
 static const ff_dataset plain_layout = {
     .outputs = "{\"color\":\"png\"}",

@@ -11,8 +11,12 @@ bool ff_finish_model(const ff_plan *plan, const ff_retaker *retaker, const ff_mo
     if ((!animates && !dataset->finish_model) || !ff_ledger_is_complete(plan, model)) {
         return true;
     }
-    return (!animates || ff_write_animation(plan, model, error)) &&
-           (!dataset->finish_model || dataset->finish_model(plan, retaker, model, error));
+    for (size_t camera = 0; camera < ff_camera_count(&plan->script); camera++) {
+        if (plan->files[camera].is_animated && !ff_write_animation(plan, model, camera, error)) {
+            return false;
+        }
+    }
+    return !dataset->finish_model || dataset->finish_model(plan, retaker, model, error);
 }
 
 bool ff_finish_capture(const ff_plan *plan, const ff_retaker *retaker, bool *finished,

@@ -35,20 +35,20 @@ static bool write_file(ff_shot *shot, size_t kind, ff_error *error) {
         const cJSON *header = ff_tree_merge(
             trees, NULL, frame->header,
             ff_tree_literal(trees, "{\"stats\":null,\"revision\":null,\"planes\":null}"));
-        ff_tree_print(
-            ff_tree_set(trees, header, "/view", ff_tree_number(trees, (double)shot->entry.frame)),
-            &content);
+        size_t step = ff_step_of(&plan->script, shot->entry.frame);
+        ff_tree_print(ff_tree_set(trees, header, "/view", ff_tree_number(trees, (double)step)),
+                      &content);
         return ff_write_encoded(shot, shot->files[kind], ff_trees_check(trees, error), &content,
                                 error);
     }
-    if (!(plan->raw & FF_BIT(kind))) {
+    if (!(ff_files_of_shot(shot)->raw & FF_BIT(kind))) {
         return ff_ledger_write(&shot->entry, shot->files[kind], frame->planes[kind], error);
     }
     const void *samples = ff_raw_samples(frame, kind, error);
-    return samples &&
-           (kind == FF_OUTPUT_DEPTH ? ff_dataset_of(plan)->write_depth(shot, samples, error)
-                                    : ff_write_plane(shot, shot->files[kind], kind, samples,
-                                                     plan->encodings[kind], error));
+    return samples && (kind == FF_OUTPUT_DEPTH
+                           ? ff_dataset_of(plan)->write_depth(shot, samples, error)
+                           : ff_write_plane(shot, shot->files[kind], kind, samples,
+                                            ff_files_of_shot(shot)->encodings[kind], error));
 }
 
 // The model's own are kept once, with its first frame. The daemon repeats them in every frame.
@@ -71,10 +71,11 @@ bool ff_write_frame(const ff_plan *plan, const ff_origin *origin, size_t index,
                     const ff_received_frame *frame, ff_error *error) {
     ff_shot shot = {{plan, origin->model, index}, origin, frame};
     ff_trees *trees = &shot.entry.trees;
+    const ff_camera_files *files = ff_files_of(plan, index);
     note_warnings(&shot);
     bool ok = true;
     for (size_t kind = 0; ok && kind < FF_FILE_KINDS; kind++) {
-        if (plan->names[kind] && (kind == FF_FILE_METADATA || frame->planes[kind].data)) {
+        if (files->names[kind] && (kind == FF_FILE_METADATA || frame->planes[kind].data)) {
             shot.files[kind] =
                 ff_frame_file(plan, &trees->arena, origin->model, index, kind, error);
             ok = shot.files[kind] && write_file(&shot, kind, error);
@@ -82,11 +83,11 @@ bool ff_write_frame(const ff_plan *plan, const ff_origin *origin, size_t index,
     }
     const ff_dataset *dataset = ff_dataset_of(plan);
     cJSON *note = ff_tree_container(trees, false);
-    ok = ok && (!plan->script.animation.enabled || ff_keep_animation_frame(&shot, error)) &&
+    ok = ok && (!files->is_animated || ff_keep_animation_frame(&shot, error)) &&
          (!dataset->note || dataset->note(&shot, note, error));
     if (!ok && error->code == FF_ERR_INVALID_VALUE) {
-        ff_error inner = *error;
-        ff_error_set(error, inner.code, "frame %zu: %s", index, inner.detail);
+        *error->pointer = '\0';
+        ff_fail_in_frame(&plan->script, index, error);
     }
     cJSON *facts = ff_tree_container(trees, false);
     ff_tree_add(trees, facts, "source", origin->source);

@@ -3,12 +3,13 @@
 
 #include "clients/cli/capture/products/parts.h"
 
+#define FRAME_NAME "[{camera}/]{frame}"
 #define POINTS_FILE "points.ply"
 
 enum { MILLIMETRES = 1000, TERMS = 5 };
 
-static bool check(const ff_plan *plan, const ff_camera *camera, ff_error *error) {
-    (void)plan;
+static bool check(const ff_camera_files *files, const ff_camera *camera, ff_error *error) {
+    (void)files;
     return camera->type == FF_LENS_OPENCV_FISHEYE ||
            (camera->type == FF_LENS_PERSPECTIVE && ff_count_distortion_terms(camera) <= TERMS) ||
            ff_fail(error, FF_ERR_INVALID_VALUE,
@@ -63,7 +64,7 @@ static bool write_millimetres(ff_shot *shot, const float *metres, ff_encoding en
 // that it would misread gets a second file, which takes its place in transforms.json.
 static bool write_depth(ff_shot *shot, const float *metres, ff_error *error) {
     ff_ledger_entry *entry = &shot->entry;
-    ff_encoding encoding = entry->plan->encodings[FF_OUTPUT_DEPTH];
+    ff_encoding encoding = ff_files_of_shot(shot)->encodings[FF_OUTPUT_DEPTH];
     if (encoding.format == FF_FORMAT_NPY || encoding.format == FF_FORMAT_EXR ||
         encoding.format == FF_FORMAT_TIFF) {
         return write_millimetres(shot, metres, encoding, error);
@@ -75,8 +76,9 @@ static bool write_depth(ff_shot *shot, const float *metres, ff_error *error) {
     if (encoding.format == FF_FORMAT_PNG && encoding.scale == MILLIMETRES) {
         return true;
     }
-    *name =
-        ff_tree_printf(&entry->trees, "%sdepth_mm/%06zu.npy", entry->model->folder, entry->frame);
+    const char *second = ff_frame_side_file(entry->plan, &entry->trees.arena, entry->model,
+                                            entry->frame, "depth_mm/" FRAME_NAME ".npy", error);
+    *name = second ? ff_tree_printf(&entry->trees, "%s%s", entry->model->folder, second) : NULL;
     return write_millimetres(shot, metres, (ff_encoding){FF_FORMAT_NPY}, error);
 }
 
@@ -98,7 +100,7 @@ static bool note_frame(ff_shot *shot, cJSON *note, ff_error *error) {
     ff_tree_add(trees, note, "frame", frame);
     ff_tree_add(trees, note, "lens", describe_lens(trees, shot->frame));
     ff_camera camera = ff_lens_of_frame(shot->frame->header);
-    return check(shot->entry.plan, &camera, error);
+    return check(ff_files_of_shot(shot), &camera, error);
 }
 
 typedef struct {
@@ -118,8 +120,8 @@ static bool compare_lens(void *context, size_t frame, const cJSON *record, ff_er
     return (t->lens || ff_fail_memory(error)) &&
            (strcmp(ff_tree_get_text(lens, "/camera_model", ""),
                    ff_tree_get_text(t->lens, "/camera_model", "")) == 0 ||
-            ff_fail(error, FF_ERR_INVALID_VALUE,
-                    "frame %zu: this dataset cannot mix perspective lenses and fisheyes", frame));
+            ff_fail(error, FF_ERR_INVALID_VALUE, FF_MIXED_LENSES) ||
+            ff_fail_in_frame(&t->plan->script, frame, error));
 }
 
 static bool list_frame(void *context, size_t frame, const cJSON *record, ff_error *error) {
@@ -185,10 +187,11 @@ static bool finish_model(const ff_plan *plan, const ff_retaker *retaker, const f
     return ff_listing_close(&t.file, ok, error);
 }
 
-const ff_dataset ff_nerf_dataset = {.outputs = "{\"color\":\"png\"}",
-                                    .names = {"images/{frame}.{ext}", "{output}/{frame}.{ext}"},
-                                    .has_folder_per_model = true,
-                                    .check = check,
-                                    .write_depth = write_depth,
-                                    .note = note_frame,
-                                    .finish_model = finish_model};
+const ff_dataset ff_nerf_dataset = {
+    .outputs = "{\"color\":\"png\"}",
+    .names = {"images/" FRAME_NAME ".{ext}", "{output}/" FRAME_NAME ".{ext}"},
+    .has_folder_per_model = true,
+    .check = check,
+    .write_depth = write_depth,
+    .note = note_frame,
+    .finish_model = finish_model};

@@ -10,11 +10,11 @@
 extern const ff_dataset ff_bop_dataset, ff_coco_dataset, ff_nerf_dataset, ff_yolo_dataset;
 
 bool ff_keep_animation_frame(ff_shot *shot, ff_error *error);
-bool ff_write_animation(const ff_plan *plan, const ff_model *model, ff_error *error);
+bool ff_write_animation(const ff_plan *plan, const ff_model *model, size_t camera, ff_error *error);
 
 // The same two where the animation is no WebP.
 bool ff_keep_video_frame(ff_shot *shot, ff_error *error);
-bool ff_write_video(const ff_plan *plan, const ff_model *model, ff_error *error);
+bool ff_write_video(const ff_plan *plan, const ff_model *model, size_t camera, ff_error *error);
 
 bool ff_write_sheet(const ff_plan *plan, const ff_retaker *retaker, const bool *complete,
                     ff_error *error);

@@ -4,6 +4,8 @@
 #include "clients/cli/capture/plan/ledger.h"
 #include "clients/cli/remote/frames.h"
 
+#define FF_MIXED_LENSES "this dataset cannot mix perspective lenses and fisheyes"
+
 // The model that a frame shows.
 typedef struct {
     const ff_model *model;
@@ -41,7 +43,11 @@ typedef struct {
     ff_warnings warnings;
 } ff_shot;
 
-// Templates of files' names.
+static inline const ff_camera_files *ff_files_of_shot(const ff_shot *shot) {
+    return ff_files_of(shot->entry.plan, shot->entry.frame);
+}
+
+// Templates of files' names, for ff_layout_pattern.
 typedef struct {
     const char *color, *others;
 } ff_file_layout;
@@ -55,7 +61,7 @@ typedef struct {
     bool has_categories;
 
     // Any of these may be NULL.
-    bool (*check)(const ff_plan *plan, const ff_camera *camera, ff_error *error);
+    bool (*check)(const ff_camera_files *files, const ff_camera *camera, ff_error *error);
     // Writes the depth's file from its samples, in metres, in place of the daemon's encoder.
     bool (*write_depth)(ff_shot *shot, const float *metres, ff_error *error);
     // Fills the part of the frame's record that the two below read as "note".
@@ -75,7 +81,7 @@ const cJSON *ff_label_annotations(ff_trees *trees, const ff_plan *plan);
 // Writes all of a frame's files and its record, or none.
 bool ff_write_frame(const ff_plan *plan, const ff_origin *origin, size_t index,
                     const ff_received_frame *frame, ff_error *error);
-// Makes the model's animation and its part of the dataset, if all its frames are there.
+// Makes the model's animations and its part of the dataset, if all its frames are there.
 bool ff_finish_model(const ff_plan *plan, const ff_retaker *retaker, const ff_model *model,
                      ff_error *error);
 // Makes the rest of the dataset, the sheet and report.json, unless some frames are still to come.

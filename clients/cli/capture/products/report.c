@@ -24,8 +24,8 @@ static void add_model(ff_listing *file, const ff_model *model, const cJSON *reco
     ff_tree_add(&trees, line, "name", ff_tree_text(&trees, model->name));
     ff_tree_add(&trees, line, "variant",
                 model->variant ? ff_tree_text(&trees, model->variant) : NULL);
-    if (model->clip_frames) {
-        ff_tree_add_number(&trees, line, "frames", (double)model->clip_frames);
+    if (model->clip_steps) {
+        ff_tree_add_number(&trees, line, "frames", (double)model->clip_steps);
     }
     ff_tree_add(&trees, line, "error", ff_json_member(record, "error"));
     FF_JSON_EACH(member, ff_json_member(record, "source")) {
@@ -63,7 +63,7 @@ bool ff_write_report(const ff_plan *plan, const bool *complete, ff_error *error)
     ff_listing file;
     bool ok = ff_listing_open(&file, plan, NULL, FF_REPORT_FILE, error);
     ff_listing_mark(&file, "{");
-    ff_listing_add(&file, "frames", ff_tree_number(&trees, (double)plan->frame_count));
+    ff_listing_add(&file, "frames", ff_tree_number(&trees, (double)plan->step_count));
     ff_listing_add(&file, "stamp", ff_tree_text(&trees, plan->stamp));
     ff_listing_add(&file, "warnings", list_of(&trees, &plan->warnings));
     ff_listing_mark(&file, ",\n\"models\":[");

@@ -5,6 +5,7 @@
 #include "protocol/codec/encode/encode.h"
 
 enum { MOST_FRAMES = 64, MOST_POINTS = 100000 };
+_Static_assert((int)FF_MOST_RIG_CAMERAS <= (int)MOST_FRAMES, "one step's frames must fit");
 
 typedef struct {
     size_t quota; // of each frame
@@ -41,17 +42,21 @@ static bool add_points(void *context, const ff_origin *origin, const ff_received
     return pixels > 0;
 }
 
-// Spread evenly. Returns their number.
+// Those of all cameras, at steps that are spread evenly. Returns their number.
 static size_t choose_frames(const ff_plan *plan, const ff_model *model, size_t *frames) {
+    size_t cameras = ff_camera_count(&plan->script);
     size_t training = 0;
-    for (size_t frame = 0; frame < ff_frames_of(plan, model); frame++) {
+    for (size_t frame = 0; frame < ff_frames_of(plan, model); frame += cameras) {
         training += !ff_is_validation(plan, model, frame);
     }
-    size_t wanted = FF_MIN(training, MOST_FRAMES);
+    size_t wanted = FF_MIN(training, MOST_FRAMES / cameras);
     size_t count = 0;
-    for (size_t frame = 0, passed = 0; count < wanted; frame++) {
-        if (!ff_is_validation(plan, model, frame) && passed++ == count * training / wanted) {
-            frames[count++] = frame;
+    for (size_t frame = 0, passed = 0, steps = 0; steps < wanted; frame += cameras) {
+        if (!ff_is_validation(plan, model, frame) && passed++ == steps * training / wanted) {
+            steps++;
+            for (size_t camera = 0; camera < cameras; camera++) {
+                frames[count++] = frame + camera;
+            }
         }
     }
     return count;

@@ -111,29 +111,41 @@ static bool draw_cell(void *context, const ff_origin *origin, const ff_received_
     draw_labels(self, area, frame, mask);
     free(mask);
     char text[TEXT_SIZE];
-    snprintf(text, sizeof text, "%zu %zu", origin->model->index, self->frames[self->drawn++]);
+    snprintf(text, sizeof text, "%zu %zu", origin->model->index,
+             ff_step_of(&self->plan->script, self->frames[self->drawn++]));
     ff_drawing_write(&self->drawing, area.x, area.y + area.height - CAPTION_HEIGHT,
                      self->plan->models.count > 1 ? text : strchr(text, ' ') + 1, paper);
     return true;
 }
 
-// Spread evenly over the complete models' frames. Returns what the sheet depends on.
+// The cameras of a step stand side by side, and the steps are spread evenly over the complete
+// models'. Returns what the sheet depends on.
 static const cJSON *choose_frames(sheet *self, ff_trees *trees, const bool *complete) {
     const ff_plan *plan = self->plan;
+    size_t cameras[FF_MOST_RIG_CAMERAS] = {0};
+    size_t across = 0;
+    for (size_t camera = 0; camera < ff_camera_count(&plan->script); camera++) {
+        cameras[across] = camera;
+        across += plan->files[camera].has_color;
+    }
+    across = FF_MAX(across, 1);
     size_t total = 0;
     for (size_t i = 0; i < plan->models.count; i++) {
-        total += complete[i] ? ff_frames_of(plan, &plan->models.items[i]) : 0;
+        total += complete[i] ? ff_steps_of(plan, &plan->models.items[i]) : 0;
     }
-    size_t wanted = FF_MIN(total, plan->script.sheet.value);
+    size_t wanted = FF_MIN(total * across, plan->script.sheet.value);
+    size_t steps = (wanted + across - 1) / across;
     self->models = FF_NEW(&trees->arena, const ff_model *, wanted);
     self->frames = FF_NEW(&trees->arena, size_t, wanted);
     trees->failed |= !self->models || !self->frames;
     cJSON *sources = ff_tree_container(trees, true);
     for (size_t i = 0, passed = 0; !trees->failed && i < plan->models.count; i++) {
-        size_t end = passed + (complete[i] ? ff_frames_of(plan, &plan->models.items[i]) : 0);
-        for (; self->count < wanted && self->count * total / wanted < end; self->count++) {
+        size_t end = passed + (complete[i] ? ff_steps_of(plan, &plan->models.items[i]) : 0);
+        for (; self->count < wanted && self->count / across * total / steps < end; self->count++) {
             const ff_model *model = self->models[self->count] = &plan->models.items[i];
-            size_t frame = self->frames[self->count] = self->count * total / wanted - passed;
+            size_t step = self->count / across * total / steps - passed;
+            size_t frame = self->frames[self->count] =
+                ff_frame_at(&plan->script, step, cameras[self->count % across]);
             const cJSON *record = ff_tree_adopt(trees, ff_ledger_read(plan, model, frame));
             ff_tree_add_number(trees, sources, NULL, (double)frame);
             ff_tree_add(trees, sources, NULL, ff_json_member(record, "source"));

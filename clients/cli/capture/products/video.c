@@ -46,25 +46,25 @@ static bool begin(joining *self, frame_head head, ff_error *error) {
     return self->file != NULL;
 }
 
-static bool fail_damaged(size_t frame, ff_error *error) {
+static bool fail_damaged(size_t step, ff_error *error) {
     return ff_fail(error, FF_ERR_INTERNAL,
-                   "the kept pixels of frame %zu are damaged; run again without --resume", frame);
+                   "the kept pixels of frame %zu are damaged; run again without --resume", step);
 }
 
-static bool add_pixels(joining *self, size_t frame, ff_bytes kept, ff_error *error) {
+static bool add_pixels(joining *self, size_t step, ff_bytes kept, ff_error *error) {
     frame_head head = {0};
     if (kept.size > sizeof head) {
         memcpy(&head, kept.data, sizeof head);
     }
     if (!head.width || !head.height || !ff_video_has_room(head.width, head.height)) {
-        return fail_damaged(frame, error);
+        return fail_damaged(step, error);
     }
     if (!self->file && !begin(self, head, error)) {
         return false;
     }
     if (head.width != self->desc.width || head.height != self->desc.height) {
         return ff_fail(error, FF_ERR_INVALID_VALUE,
-                       "frame %zu is %ux%u, but the video began at %ux%u", frame, head.width,
+                       "frame %zu is %ux%u, but the video began at %ux%u", step, head.width,
                        head.height, self->desc.width, self->desc.height);
     }
     ff_plane plane = ff_plane_of(FF_OUTPUT_COLOR, head.width, head.height, self->pixels);
@@ -72,7 +72,7 @@ static bool add_pixels(joining *self, size_t frame, ff_bytes kept, ff_error *err
     return ZSTD_decompress(self->pixels, size, kept.data + sizeof head, kept.size - sizeof head) ==
                    size
                ? ff_video_file_add(self->file, &plane, error)
-               : fail_damaged(frame, error);
+               : fail_damaged(step, error);
 }
 
 static bool add_frame(joining *self, const ff_plan *plan, const ff_model *model, size_t frame,
@@ -82,26 +82,27 @@ static bool add_frame(joining *self, const ff_plan *plan, const ff_model *model,
         ff_path_join(&arena, plan->folder, ff_hidden_file(&arena, model, frame, "pixels"));
     ff_file file = {0};
     bool ok = (path ? ff_file_open(path, &file, error) : ff_fail_memory(error)) &&
-              add_pixels(self, frame, file.bytes, error) && ff_check_interrupt(error);
+              add_pixels(self, ff_step_of(&plan->script, frame), file.bytes, error) &&
+              ff_check_interrupt(error);
     ff_file_close(&file);
     ff_arena_free(&arena);
     return ok;
 }
 
-bool ff_write_video(const ff_plan *plan, const ff_model *model, ff_error *error) {
+bool ff_write_video(const ff_plan *plan, const ff_model *model, size_t camera, ff_error *error) {
     const ff_animation_file *settings = &plan->script.animation;
     joining self = {{{settings->format, settings->quality, .bitrate = settings->bitrate,
                       .fps = plan->script.fps},
-                     .frames = (uint32_t)ff_frames_of(plan, model)}};
+                     .frames = (uint32_t)ff_steps_of(plan, model)}};
     ff_arena arena = {0};
     ff_draft draft = {0};
-    const char *name = ff_model_file(&arena, model, settings->file, error);
+    const char *name = ff_animation_name(plan, &arena, model, camera, error);
     const char *path = ff_path_join(&arena, plan->folder, name);
     bool ok =
         name && (path || ff_fail_memory(error)) && ff_draft_open(&draft, path, plan->drafts, error);
     self.desc.descriptor = ok ? fileno(draft.stream) : -1;
-    for (size_t frame = 0; ok && frame < self.desc.frames; frame++) {
-        ok = add_frame(&self, plan, model, frame, error);
+    for (size_t step = 0; ok && step < self.desc.frames; step++) {
+        ok = add_frame(&self, plan, model, ff_frame_at(&plan->script, step, camera), error);
     }
     ok = ok && ff_ledger_note_product(plan, model, name, error) && ff_draft_commit(&draft, error);
     ff_draft_discard(&draft);

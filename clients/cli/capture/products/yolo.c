@@ -5,7 +5,7 @@
 #include "clients/cli/local/terminal.h"
 #include "protocol/json/writer.h"
 
-#define FRAME_NAME "{split}/{index}_{frame}"
+#define FRAME_NAME "{split}/{index}_{frame}[_{camera}]"
 
 static int compare_label(const void *label, const void *category) {
     double a = *(const double *)label;

@@ -46,14 +46,14 @@ static cJSON *with_view_height(ff_trees *trees, cJSON *camera, const ff_framing 
     return camera;
 }
 
-const cJSON *ff_turntable_camera(ff_trees *trees, const ff_sequence *sequence, size_t frame) {
+const cJSON *ff_turntable_camera(ff_trees *trees, const ff_sequence *sequence, size_t step) {
     const ff_turntable *table = sequence->script->turntable;
     const ff_framing *framing = &sequence->framing;
     bool is_closed = fmod(table->sweep, FULL_TURN) == 0;
     double steps = is_closed ? table->frames : FF_MAX(table->frames - 1, 1);
     ff_orbit orbit = {
-        table->start + table->sweep * (double)(frame % table->frames) / steps,
-        table->elevations.items[frame / table->frames],
+        table->start + table->sweep * (double)(step % table->frames) / steps,
+        table->elevations.items[step / table->frames],
         {true, table->distance.given ? table->distance.value : stand_off(framing, table->zoom)},
         {true, table->target.given ? table->target.value : framing->centre}};
     return with_view_height(trees, on_orbit(trees, &orbit), framing, table->zoom);
@@ -136,9 +136,8 @@ static void add_distortion(ff_trees *trees, cJSON *camera, const ff_pose_lens *l
 }
 
 // A file's intrinsics are for its own size of picture, which the script may override.
-static void add_lens(ff_trees *trees, cJSON *camera, const ff_script *script,
+static void add_lens(ff_trees *trees, cJSON *camera, const ff_script *script, const cJSON *base,
                      const ff_pose_lens *lens) {
-    const cJSON *base = script->camera;
     double across = 1;
     double down = 1;
     if (lens->width && lens->height) {
@@ -182,7 +181,8 @@ static cJSON *at_matrix(ff_trees *trees, const ff_pose_file *file, ff_affine mat
     return camera;
 }
 
-const cJSON *ff_posed_camera(ff_trees *trees, const ff_script *script, const ff_pose *pose) {
+const cJSON *ff_posed_camera(ff_trees *trees, const ff_script *script, const cJSON *base,
+                             const ff_pose *pose) {
     double unit = script->poses.unit;
     cJSON *camera;
     if (pose->form == FF_POSE_LOOK_AT) {
@@ -196,8 +196,8 @@ const cJSON *ff_posed_camera(ff_trees *trees, const ff_script *script, const ff_
     } else {
         camera = at_matrix(trees, &script->poses, pose->matrix);
     }
-    if (pose->lens) {
-        add_lens(trees, camera, script, pose->lens);
+    if (pose->lens && !ff_names_lens(base)) {
+        add_lens(trees, camera, script, base, pose->lens);
     }
     return camera;
 }

@@ -87,6 +87,9 @@ void ff_search_labels(const ff_label_search *search, const ff_script *script, co
         walk((place){search}, SCENE, ff_json_member(script->views.items[i], "patch"));
     }
     walk((place){search}, SCENE, script->randomize.scene);
+    for (size_t i = 0; i < script->rig.count; i++) {
+        walk((place){search}, SCENE, script->rig.items[i].patch);
+    }
 }
 
 bool ff_has_content(const cJSON *node) {

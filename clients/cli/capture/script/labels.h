@@ -13,8 +13,8 @@ typedef struct {
     void *context;
 } ff_label_search;
 
-// Goes through the scene, the models' nodes, the views' patches and the random patch, in that
-// order.
+// Goes through the scene, the models' nodes, the views' patches, the random patch and the rig's
+// patches, in that order.
 void ff_search_labels(const ff_label_search *search, const ff_script *script, const cJSON *scene);
 
 bool ff_has_content(const cJSON *node);

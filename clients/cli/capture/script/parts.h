@@ -4,11 +4,17 @@
 #include "clients/cli/capture/script/views.h"
 
 double ff_count_path_frames(const ff_camera_path *path, double fps);
-const cJSON *ff_path_camera(ff_trees *trees, const ff_script *script, size_t frame);
+const cJSON *ff_path_camera(ff_trees *trees, const ff_script *script, size_t step);
 
-const cJSON *ff_turntable_camera(ff_trees *trees, const ff_sequence *sequence, size_t frame);
+const cJSON *ff_turntable_camera(ff_trees *trees, const ff_sequence *sequence, size_t step);
 const cJSON *ff_random_camera(ff_trees *trees, const ff_sequence *sequence, ff_chance chance);
-const cJSON *ff_posed_camera(ff_trees *trees, const ff_script *script, const ff_pose *pose);
+// `base` is the camera that the pose's size and lens are to suit.
+const cJSON *ff_posed_camera(ff_trees *trees, const ff_script *script, const cJSON *base,
+                             const ff_pose *pose);
+// The camera's pose once it has moved by `offset`. NULL, with an error, if only the daemon knows
+// it.
+const cJSON *ff_offset_pose(ff_trees *trees, const cJSON *scene, const ff_camera *camera,
+                            const ff_affine *offset, ff_error *error);
 
 const cJSON *ff_random_lighting(ff_trees *trees, const ff_sequence *sequence, ff_chance chance);
 // `pile` may be NULL.

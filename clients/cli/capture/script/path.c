@@ -65,12 +65,12 @@ static double interpolate(const ff_camera_path *path, size_t index, double share
                            share * (velocity_at(path, index + 1, channel) - slope));
 }
 
-const cJSON *ff_path_camera(ff_trees *trees, const ff_script *script, size_t frame) {
+const cJSON *ff_path_camera(ff_trees *trees, const ff_script *script, size_t step) {
     const ff_camera_path *path = script->path;
     const ff_keyframe *keys = path->keyframes.items;
     size_t last = path->keyframes.count - 1;
     double steps = fmax(ff_count_path_frames(path, script->fps) - !is_loop(path), 1);
-    double time = keys->time.value + duration_of(keys, keys + last) * (double)frame / steps;
+    double time = keys->time.value + duration_of(keys, keys + last) * (double)step / steps;
     size_t index = 0;
     while (index + 1 < last && keys[index + 1].time.value <= time) {
         index++;

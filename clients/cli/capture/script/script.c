@@ -229,7 +229,7 @@ static const ff_field materials_fields[] = {
 
 static const ff_field animation_fields[] = {
     {"file", FF_AT(ff_animation_file, file), &ff_text_type,
-     "Its name, with {model}, {variant} or {index}; it ends in .webp, .mp4 or .webm"},
+     "Its name, with {model}, {variant}, {index} or {camera}; it ends in .webp, .mp4 or .webm"},
     {"quality", FF_AT(ff_animation_file, quality), FF_INTEGER(FF_RANGE(1, 100)), "Of each frame"},
     {"lossless", FF_AT(ff_animation_file, lossless), &ff_bool_type, "Of a WebP: keep every pixel"},
     {"bitrate", FF_AT(ff_animation_file, bitrate),
@@ -392,6 +392,8 @@ static const ff_field fields[] = {
     {"random", FF_AT(ff_script, random), FF_POINTER_TO(&random_type), .forms = FF_FORM(MOTION, 3)},
     {"views", FF_AT(ff_script, views), FF_LIST_OF(FF_JSON_OF(&ff_view_type), FF_AT_LEAST(1)),
      "As in a render request", .forms = FF_FORM(MOTION, 4)},
+    {"rig", FF_AT(ff_script, rig), &ff_rig_type,
+     "Named cameras and lidars, each of which is drawn at every frame"},
     {"randomize", FF_AT(ff_script, randomize), &randomize_type},
     {"seed", FF_AT(ff_script, seed), &ff_uint32_type, "Decides all that is random"},
     {"fps", FF_AT(ff_script, fps), FF_DOUBLE(FF_RANGE(0.001, 1000)),
@@ -411,7 +413,7 @@ static const ff_field fields[] = {
      "The folder to write; by default SCRIPT-frames"},
     {"files", FF_AT(ff_script, files), &files_type,
      "A name, or one for each output, with {model}, {variant}, {index}, {frame}, {name}, "
-     "{split}, {output} and {ext}",
+     "{camera}, {split}, {output} and {ext}",
      .forms = FF_FORM(LAYOUT, 0)},
     {"dataset", FF_AT(ff_script, dataset), FF_ENUM(datasets), "Lays the files out as that dataset",
      .forms = FF_FORM(LAYOUT, 1)},
@@ -469,6 +471,29 @@ static bool finish_animation(ff_reader *reader, ff_script *script) {
                    FF_LEAST_FPS);
 }
 
+static const char *default_animation_name(const ff_script *script) {
+    if (script->rig.count) {
+        return ff_script_has_variants(script) ? "{model}-{variant}-{camera}.webp"
+                                              : "{model}-{camera}.webp";
+    }
+    return ff_script_has_variants(script) ? "{model}-{variant}.webp" : script->animation.file;
+}
+
+static bool check_rig_views(ff_reader *reader, const ff_script *script) {
+    for (size_t i = 0; script->rig.count && i < script->views.count; i++) {
+        const char *key = ff_json_member(script->views.items[i], "query") ? "query" : "outputs";
+        if (ff_json_member(script->views.items[i], key)) {
+            return ff_fail_at(
+                       reader, key, FF_ERR_INVALID_VALUE,
+                       "every camera of the \"rig\" draws each view, so a view has no \"%s\"",
+                       key) ||
+                   ff_fail_within(reader->error, "%zu", i) ||
+                   ff_fail_within(reader->error, "views");
+        }
+    }
+    return true;
+}
+
 static bool finish_script(ff_reader *reader, const cJSON *json, void *value) {
     ff_script *script = value;
     ff_clutter *clutter = (ff_clutter *)script->clutter;
@@ -476,14 +501,14 @@ static bool finish_script(ff_reader *reader, const cJSON *json, void *value) {
         clutter->views = !clutter->views && script->random ? 1 : clutter->views;
         script->fit = clutter->fit ? clutter->fit : script->fit;
     }
-    if (ff_script_has_variants(script) && !ff_tree_get(json, "/animation/file")) {
-        script->animation.file = "{model}-{variant}.webp";
+    if (!ff_tree_get(json, "/animation/file")) {
+        script->animation.file = default_animation_name(script);
     }
     bool has_labels = script->dataset != FF_DATASET_NONE && script->dataset != FF_DATASET_NERF;
     if (has_labels && !script->sheet.given) {
         script->sheet.value = SHEET_FRAMES;
     }
-    return check_subject(reader, json, script) &&
+    return check_subject(reader, json, script) && check_rig_views(reader, script) &&
            (!script->animation.enabled || finish_animation(reader, script) ||
             ff_fail_within(reader->error, "animation")) &&
            (has_labels || !script->min_visible ||

@@ -3,6 +3,7 @@
 
 #include "clients/cli/capture/poses/poses.h"
 #include "clients/cli/capture/script/chance.h"
+#include "clients/cli/capture/script/rig.h"
 #include "clients/cli/capture/trajectory/trajectory.h"
 #include "protocol/document/types.h"
 
@@ -151,6 +152,7 @@ typedef struct {
         size_t count;
     } views;
 
+    ff_rig rig;
     ff_randomize randomize;
     uint32_t seed;
     double fps;
@@ -182,7 +184,31 @@ static inline ff_model_entries ff_script_entries(const ff_script *script) {
     return script->clutter ? script->clutter->models : script->models;
 }
 
-// The number of the frame's pile; without clutter, the frame's own.
+// A script's motion has steps, at each of which every camera takes a frame. Frames are numbered by
+// their steps and then by their cameras, but the user sees only the step and the camera's name.
+static inline size_t ff_camera_count(const ff_script *script) {
+    return FF_MAX(script->rig.count, 1);
+}
+
+static inline size_t ff_frame_at(const ff_script *script, size_t step, size_t camera) {
+    return step * ff_camera_count(script) + camera;
+}
+
+static inline size_t ff_step_of(const ff_script *script, size_t frame) {
+    return frame / ff_camera_count(script);
+}
+
+static inline size_t ff_camera_of(const ff_script *script, size_t frame) {
+    return frame % ff_camera_count(script);
+}
+
+// NULL without a rig.
+static inline const ff_rig_camera *ff_rig_camera_of(const ff_script *script, size_t frame) {
+    return script->rig.count ? &script->rig.items[ff_camera_of(script, frame)] : NULL;
+}
+
+// The number of the frame's pile; without clutter, that of its step.
 static inline size_t ff_arrangement_of(const ff_script *script, size_t frame) {
-    return !script->clutter ? frame : script->clutter->views ? frame / script->clutter->views : 0;
+    size_t step = ff_step_of(script, frame);
+    return !script->clutter ? step : script->clutter->views ? step / script->clutter->views : 0;
 }

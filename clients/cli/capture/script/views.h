@@ -29,17 +29,26 @@ typedef struct {
 } ff_frame_setup;
 
 // As a double, since a script may ask for absurdly many.
-double ff_count_frames(const ff_script *script, const ff_poses *poses);
-// What the pose file or its view calls the frame, or NULL.
-const char *ff_frame_name(const ff_script *script, const ff_poses *poses, size_t frame);
+double ff_count_steps(const ff_script *script, const ff_poses *poses);
+// What the pose file or its view calls the step, or NULL.
+const char *ff_step_name(const ff_script *script, const ff_poses *poses, size_t step);
 // Whether the views depend on `framing`. `target` is the centre that the script asks for, if any.
 bool ff_needs_framing(const ff_script *script, ff_maybe_vec3 *target);
 // Whether a camera's JSON says anything of its lens.
 bool ff_names_lens(const cJSON *camera);
 
-const cJSON *ff_make_view(ff_trees *trees, const ff_sequence *sequence,
-                          const ff_frame_setup *setup);
-// The camera of that view, before `randomize`; NULL if the script has no motion.
+// The script's camera with the rig's over it. `own` and the result may be NULL.
+const cJSON *ff_camera_fields(ff_trees *trees, const ff_script *script, const ff_rig_camera *own);
+// Says in the error's detail which frame it is about. Returns false.
+bool ff_fail_in_frame(const ff_script *script, size_t frame, ff_error *error);
+
+// Without a rig's `outputs`. NULL on failure.
+const cJSON *ff_make_view(ff_trees *trees, const ff_sequence *sequence, const ff_frame_setup *setup,
+                          ff_error *error);
+// The patch that all the cameras of that frame's step share; may be NULL.
+const cJSON *ff_make_step_patch(ff_trees *trees, const ff_sequence *sequence,
+                                const ff_frame_setup *setup);
+// The camera of that view, before `randomize` and the rig; NULL if the script has no motion.
 const cJSON *ff_move_camera(ff_trees *trees, const ff_sequence *sequence,
                             const ff_frame_setup *setup);
 

@@ -1,11 +1,7 @@
-// Listed views that differ in their names and outputs.
+// Flow leads to a camera's next frame, which must be in the same request.
 #pragma once
 
 #include "clients/cli/capture/plan/plan.h"
-
-// Adds the outputs of the script's views to its own. Each output has one format in a capture.
-bool ff_add_view_outputs(const ff_script *script, ff_trees *trees, ff_outputs *outputs,
-                         ff_error *error);
 
 // Appends to `count` consecutive frames the later ones that their flow leads to, at most as many
 // again. Returns the new count, or 0 if there is no memory.
