@@ -6,6 +6,7 @@ import struct
 from dataclasses import dataclass, fields
 
 import numpy as np
+from model_kit import columns
 from numpy.polynomial.legendre import Legendre
 
 MEAN = 0.5 / math.sqrt(math.pi)  # the constant harmonic
@@ -123,6 +124,40 @@ def as_spz(cloud, version, flags=0):
     frames = [zstandard_frame(part) for part in parts]
     table = b"".join(struct.pack("<QQ", len(f), len(p)) for f, p in zip(frames, parts))
     return head + struct.pack("<BI12x", len(frames), 32) + table + b"".join(frames)
+
+
+def to_word(shares, widths, first=0):
+    """Fractions from 0 to 1 as fields of so many bits, the first highest."""
+    for share, width in zip(shares, widths):
+        first = first << width | round(float(np.clip(share, 0, 1)) * (2**width - 1))
+    return first
+
+
+def compressed_elements(cloud, color_ranges=True):
+    """SuperSplat's layout, for `model_kit.ply`."""
+    names = ["x", "y", "z", "scale_x", "scale_y", "scale_z", "r", "g", "b"]
+    ranged = np.c_[cloud.centres, np.log(cloud.sizes), cloud.colors]
+    chunks = np.split(ranged, range(256, len(cloud), 256))
+    lows, highs = (np.array([end(chunk, axis=0) for chunk in chunks]) for end in (np.min, np.max))
+    if not color_ranges:
+        names, lows[:, 6:], highs[:, 6:] = names[:6], 0, 1
+    own = np.arange(len(cloud)) // 256
+    shares = (ranged - lows[own]) / np.maximum(highs - lows, 1e-9)[own]
+    words = []
+    for share, turn, opacity in zip(shares, cloud.turns, cloud.opacities):
+        largest = int(np.abs(turn).argmax())
+        others = np.delete(turn, largest) * np.sign(turn[largest])
+        position, scale = (to_word(share[at : at + 3], [11, 10, 11]) for at in (0, 3))
+        rotation = to_word(0.5 + others / math.sqrt(2), [10] * 3, largest)
+        words.append([position, rotation, scale, to_word([*share[6:], opacity], [8] * 4)])
+    elements = {
+        "chunk": columns("float", " ".join(f"min_{name}" for name in names), lows)
+        | columns("float", " ".join(f"max_{name}" for name in names), highs),
+        "vertex": columns("uint", "packed_position packed_rotation packed_scale packed_color", words),
+    }
+    steps = np.clip(np.floor(128 + 32 * cloud.rest.reshape(len(cloud), -1)), 0, 255)
+    rest = {f"uchar f_rest_{at}": column for at, column in enumerate(steps.T)}
+    return elements | ({"sh": rest} if rest else {})
 
 
 def harmonics(direction, count):

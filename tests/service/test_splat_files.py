@@ -13,6 +13,7 @@ from splat_kit import (
     as_splat,
     as_spz,
     axes_of,
+    compressed_elements,
     disc,
     one,
     scattered,
@@ -87,6 +88,43 @@ def test_bounds_hold_the_splats_but_for_strays(ff):
     assert_allclose(bounds, [[-2.8, -2.3, -4.3], [2.8, 2.3, -1.7]], atol=0.25)
 
 
+def compressed(cloud=CLOUD, color_ranges=True, **changes):
+    return ply(compressed_elements(cloud, color_ranges) | changes, "binary_little_endian")
+
+
+@pytest.mark.parametrize(
+    "count, degree, color_ranges", [(60, 0, False), (256, 1, True), (257, 2, False), (600, 3, True)]
+)
+def test_a_compressed_ply(ff, count, degree, color_ranges):
+    cloud = scattered(count, degree)
+    cloud = cloud[np.argsort(cloud.centres[:, 0])]  # so that the chunks' ranges differ
+    cloud.centres[:, 2] = np.linspace(-4, -2, count)  # so that rounding keeps their order
+    cloud.rest = (np.floor(32 * cloud.rest) + 0.5) / 32
+    cloud.colors = cloud.colors * (1.6 if color_ranges else 1)
+    asset = ff.upload("", compressed(cloud, color_ranges))
+    assert (asset["splats"], asset["warnings"]) == (count, [])
+    assert_allclose(picture(ff, asset), Picture(cloud).over(0), atol=3)
+
+
+def test_the_bits_of_a_compressed_splat(ff):
+    ranges = compressed_elements(one([0, 0, 0], 1), color_ranges=False)["chunk"]
+    ranges |= {"float max_x": [2.047], "float max_y": [1.023], "float min_z": [-4.047]}
+    ranges |= {"float max_z": [-2], "float min_scale_y": [-9]}
+    words = {
+        "uint packed_position": [100 << 21 | 200 << 11 | 1047],  # 0.1, 0.2, -3
+        "uint packed_rotation": [1023 << 20 | 512 << 10 | 512],  # a quarter turn about x
+        "uint packed_scale": [0],  # thin along y
+        "uint packed_color": [0xFF0000FF],
+    }
+    nodes = {"s": {"asset": ff.upload("", ply({"chunk": ranges, "vertex": words}))["id"]}}
+    frame = ff.draw({"nodes": nodes}, lens(), "depth", "normal", "albedo")
+    assert_allclose(frame["depth"][15, 20], 3, atol=1e-4)
+    assert_allclose(frame["normal"][15, 20], [0, 0, 1], atol=0.01)
+    assert_allclose(frame["albedo"][15, 20], [1, 0, 0], atol=0.01)
+    found = answer(ff, nodes, {"points": [[0.1, 0.2, -3]]}, "distance")
+    assert_allclose(found["distance"], 0, atol=1e-5)
+
+
 def with_count(content, count):
     plain = gzip.decompress(content)
     return gzip.compress(plain[:8] + count.to_bytes(4, "little") + plain[12:])
@@ -97,7 +135,15 @@ def with_count(content, count):
     [
         ("a.ply", as_ply(CLOUD, rot_3=None), "lack the property rot_3"),
         ("a.ply", as_ply(scattered(3, degree=1), f_rest_8=None), "have 8 f_rest"),
-        ("a.ply", as_ply(CLOUD, packed_position=CLOUD.opacities), "compressed Gaussian splats"),
+        ("a.ply", as_ply(CLOUD, packed_position=CLOUD.opacities), "uint packed_position"),
+        ("a.ply", compressed().replace(b"packed_scale", b"other"), "uint packed_scale"),
+        ("a.ply", compressed().replace(b"max_g", b"other"), "float max_g"),
+        ("a.ply", compressed(chunk={}), 'need 1 "chunk" elements, but it has 0'),
+        ("a.ply", compressed(sh={"uchar f_rest_0": [0]}), 'need 60 "sh" elements, but it has 1'),
+        ("a.ply", compressed(sh={"uchar f_rest_0": [0] * 60}), "have 1 f_rest"),
+        ("a.ply", compressed(sh={f"int f_rest_{at}": [0] * 60 for at in range(9)}), "uchar"),
+        ("a.ply", compressed()[:-9], "cut short"),
+        ("a.ply", ply(compressed_elements(CLOUD))[:-1] + b"0000\n", "packed_color of PLY vertex 59"),
         ("a.ply", as_ply(CLOUD)[:-9], "cut short"),
         ("a.splat", as_splat(CLOUD)[:-9], "cut short"),
         ("a.spz", as_spz(CLOUD, 3)[:-5], "cut short"),
