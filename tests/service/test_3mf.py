@@ -52,6 +52,27 @@ def test_components_may_lie_in_other_parts_of_the_package(ff):
     assert_allclose(asset["bounds"], [[-1.05, -1.05, 1], [1.05, 6.05, 1]], atol=1e-6)
 
 
+def test_long_lists_keep_their_order_however_their_rows_are_spelled(ff):
+    spellings = ['<vertex x="{}" y="{}" z="{}"/>'] * 2500 + [
+        "<vertex x='{}' y='{}' z='{}'/>",
+        '<vertex\nx="{}" y="{}" z="{}"></vertex>',
+        '<vertex note="/>" x="{}" y="{}" z="{}" />\r\n',
+        '<!-- <vertex x="9" y="9" z="9"/> --><vertex x="{}" y="{}" z="{}"/>',
+    ]
+    rows = "".join(text.format(at, 2 * at, 0) for at, text in enumerate(2 * spellings))
+    faces = '<triangle v1="7" v2="2502" v3="5007"/>' * 3000
+    mesh = f"<mesh><vertices>{rows}</vertices><triangles>{faces}</triangles></mesh>"
+    asset = ff.upload("", package(f'<object id="1">{mesh}</object>'))
+    assert asset["triangles"] == 3000
+    assert_allclose(asset["bounds"], [[7, 14, 0], [5007, 10014, 0]])
+
+
+@pytest.mark.parametrize("resources", [plate(high="?"), plate() + "<object ?/>"])
+def test_damage_is_placed_at_its_byte(ff, resources):
+    place = model(resources).index("?")
+    assert f"near byte {place}:" in refused(ff, "a.3mf", package(resources))
+
+
 GROUPS = """<basematerials id="2"><base name="red" displaycolor="#FF0000"/>
     <base name="sky" displaycolor="#3366ffFF"/></basematerials>
     <m:colorgroup id="3"><m:color color="#00FF00"/><m:color color="#3366FF"/></m:colorgroup>
@@ -102,8 +123,9 @@ def test_a_texture_is_upright(ff):
         (package(plate(), attributes='unit="cubit"'), "cubit"),
         (package("<object"), "3D/Top.model"),
         (model(plate()).encode(), "is a zip"),
+        (package(plate().replace("</vertices>", '<farframe-rows run="0"/></vertices>')), "element"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_file_is_refused_with_its_cause(ff, content, cause):
     assert cause in refused(ff, "a.3mf", content)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/importer/formats/builder/builder.h"
-#include "server/importer/formats/xml/xml.h"
+#include "server/importer/formats/threemf/rows.h"
 
 typedef struct {
     const ff_xml *element;
@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct ff_3mf_part {
     ff_xml_document *document;
+    ff_3mf_rows rows;
     ff_map resources; // by their ids
 } ff_3mf_part;
 

@@ -30,7 +30,7 @@ static bool check_extensions(ff_import *import, const ff_xml *model) {
 
 static bool read_part(ff_3mf *package, ff_file file, ff_3mf_part *part) {
     ff_import *import = package->import;
-    part->document = ff_xml_open(import, file, "3MF", "model");
+    part->document = ff_3mf_open_model(import, file, &part->rows);
     const ff_xml *model = part->document ? ff_xml_root(part->document) : NULL;
     FF_XML_EACH(element, ff_xml_child(model, "resources"), NULL) {
         uint32_t id = ff_xml_index_at(element, "id");
@@ -61,7 +61,14 @@ static const ff_3mf_part *open_part(ff_3mf *package, const char *path) {
     return listed && read_part(package, file, part) ? part : NULL;
 }
 
-static bool read_vertex(const ff_xml *vertex, ff_polygons *polygons) {
+typedef struct {
+    ff_3mf *package;
+    const ff_3mf_resource *object;
+    ff_polygons polygons;
+} mesh_reading;
+
+static bool read_vertex(void *context, const ff_xml *vertex) {
+    ff_polygons *polygons = context;
     static const char *const axes[] = {"x", "y", "z"};
     double position[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -75,8 +82,11 @@ static bool read_vertex(const ff_xml *vertex, ff_polygons *polygons) {
 }
 
 // One with no properties has its object's.
-static bool read_triangle(ff_3mf *package, const ff_3mf_resource *object, const ff_xml *triangle,
-                          ff_polygons *polygons) {
+static bool read_triangle(void *context, const ff_xml *triangle) {
+    mesh_reading *reading = context;
+    ff_3mf *package = reading->package;
+    const ff_3mf_resource *object = reading->object;
+    ff_polygons *polygons = &reading->polygons;
     static const char *const keys[3][2] = {{"v1", "p1"}, {"v2", "p2"}, {"v3", "p3"}};
     uint32_t first = ff_xml_index_at(triangle, "p1");
     const char *id = first == FF_NO_INDEX ? "" : ff_xml_attribute(triangle, "pid");
@@ -107,20 +117,18 @@ static bool read_triangle(ff_3mf *package, const ff_3mf_resource *object, const 
 
 static bool read_mesh(ff_3mf *package, ff_3mf_resource *object) {
     const ff_xml *mesh = ff_xml_child(object->element, "mesh");
-    ff_polygons polygons = {package->import};
-    bool done = true;
-    FF_XML_EACH(vertex, ff_xml_child(mesh, "vertices"), "vertex") {
-        done = done && read_vertex(vertex, &polygons);
-    }
-    FF_XML_EACH(triangle, ff_xml_child(mesh, "triangles"), "triangle") {
-        done = done && read_triangle(package, object, triangle, &polygons);
-    }
+    const ff_3mf_rows *rows = &object->part->rows;
+    mesh_reading reading = {package, object, {package->import}};
+    bool done = ff_3mf_read_rows(package->import, rows, ff_xml_child(mesh, "vertices"), "vertex",
+                                 read_vertex, &reading.polygons) &&
+                ff_3mf_read_rows(package->import, rows, ff_xml_child(mesh, "triangles"), "triangle",
+                                 read_triangle, &reading);
     if (ff_xml_child(mesh, "beamlattice")) {
         ff_import_warn(package->import, "the 3MF file's beam lattices are left out");
     }
-    done = done && ff_polygons_finish(&polygons, &object->pieces);
+    done = done && ff_polygons_finish(&reading.polygons, &object->pieces);
     object->made = true;
-    ff_polygons_release(&polygons);
+    ff_polygons_release(&reading.polygons);
     return done;
 }
 
@@ -233,6 +241,7 @@ static bool read_3mf(ff_import *import) {
     size_t cursor = 0;
     for (ff_3mf_part *part; (part = ff_map_next(&package.parts, &cursor));) {
         ff_xml_destroy(part->document);
+        free(part->rows.runs.items);
         ff_map_free(&part->resources);
     }
     ff_xml_destroy(links);

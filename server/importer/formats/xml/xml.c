@@ -1,15 +1,22 @@
 #include "server/importer/formats/xml/xml.h"
 
-ff_xml_document *ff_xml_open(ff_import *import, ff_file file, const char *format,
-                             const char *root) {
+ff_xml_document *ff_xml_open_piece(ff_import *import, ff_file file, ff_bytes piece,
+                                   const char *format) {
     const char *cause = NULL;
     size_t place = 0;
-    ff_xml_document *document =
-        ff_xml_parse(file.bytes.data, file.bytes.size, true, &cause, &place);
+    ff_xml_document *document = ff_xml_parse(piece.data, piece.size, true, &cause, &place);
     if (!document) {
         (void)ff_import_refuse(import, "the XML of the %s file %s is damaged near byte %zu: %s",
-                               format, file.path, place, cause);
-    } else if (!ff_xml_is(ff_xml_root(document), root)) {
+                               format, file.path, (size_t)(piece.data - file.bytes.data) + place,
+                               cause);
+    }
+    return document;
+}
+
+ff_xml_document *ff_xml_open(ff_import *import, ff_file file, const char *format,
+                             const char *root) {
+    ff_xml_document *document = ff_xml_open_piece(import, file, file.bytes, format);
+    if (document && !ff_xml_is(ff_xml_root(document), root)) {
         (void)ff_import_refuse(import, "%s is not %s: it holds <%s> instead of <%s>",
                                *file.path ? file.path : "the upload", format,
                                ff_xml_name(ff_xml_root(document)), root);

@@ -7,6 +7,9 @@
 
 // NULL, with a refusal that names `format`, unless it is XML whose root has that name.
 ff_xml_document *ff_xml_open(ff_import *import, ff_file file, const char *format, const char *root);
+// The same for some elements in a row within the file, of any names. The root is the first of them.
+ff_xml_document *ff_xml_open_piece(ff_import *import, ff_file file, ff_bytes piece,
+                                   const char *format);
 
 // Reads up to `most` of the numbers that white space separates, and returns how many. It stops at
 // a word that is none.
