@@ -24,3 +24,22 @@ static inline uint32_t ff_working_bytes_a_pixel(const ff_effects *effects, bool 
            (effects->bloom.enabled ? GLOW : 0) + (best ? SKY : 0) +
            (effects->trace.enabled ? FILM : 0);
 }
+
+// What rasterised glass adds: the canvases that wait for each other, with unlit colour, and the
+// backdrop.
+static inline uint32_t ff_glass_bytes_a_pixel(const ff_effects *effects) {
+    enum { SAMPLE = 32, BACKDROP = 11 };
+    return (effects->antialias > FF_ANTIALIAS_FAST ? 4 : 1) * SAMPLE + BACKDROP;
+}
+
+// Tiles soften what rasterised glass shows, so a picture of an ordinary size may take up to half
+// of the daemon's budget for views to be drawn whole. This is what it takes; 0 if it needs tiles.
+static inline uint64_t ff_whole_glass_bytes(const ff_effects *effects, uint64_t pixels,
+                                            uint64_t view_memory) {
+    enum { ORDINARY_PIXELS = 4096 * 2304 };
+    const uint64_t bytes =
+        pixels * (ff_working_bytes_a_pixel(effects, true) + ff_glass_bytes_a_pixel(effects));
+    const bool has_room =
+        bytes <= FF_MOST_WORKING_BYTES || (pixels <= ORDINARY_PIXELS && bytes <= view_memory / 2);
+    return has_room ? bytes : 0;
+}

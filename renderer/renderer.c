@@ -55,7 +55,7 @@ bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff
         return ff_fail_memory(error);
     }
     self->backend = desc->backend;
-    self->workspace.tiler = ff_tiler_of(self->backend, desc->memory_budget);
+    self->workspace.tiler = ff_tiler_of(self->backend, desc->memory_budget, desc->view_memory);
     self->workspace.tiler.tracer = desc->tracer ? desc->tracer : desc->backend;
     self->library = ff_library_create(&(ff_library_desc){desc->pack_folder, desc->memory_budget,
                                                          forget, self, count_other_bytes});

@@ -15,7 +15,8 @@ typedef struct {
     // How many threads may cast rays just now, the caller's included. NULL: one.
     uint32_t (*threads)(void *context);
     void *context;
-    ff_backend *tracer; // a cpu back end for traced colour; NULL if `backend` is one
+    ff_backend *tracer;   // a cpu back end for traced colour; NULL if `backend` is one
+    uint64_t view_memory; // the daemon's budget for all views in flight
 } ff_renderer_desc;
 
 bool ff_renderer_create(const ff_renderer_desc *desc, ff_renderer **renderer, ff_error *error);

@@ -8,14 +8,13 @@
 enum {
     BYTES_A_PIXEL = 128, // of the device's images, with every effect on
     DENOISER_PIXELS = 64,
-    LEAST_TILE_SIDE = 256,
-    // Up to here a picture with rasterised glass is drawn whole, as tiles soften what it shows.
-    WHOLE_GLASS_PIXELS = 4096 * 2304
+    LEAST_TILE_SIDE = 256
 };
 
-ff_tiler ff_tiler_of(ff_backend *backend, uint64_t memory_budget) {
-    return (ff_tiler){backend, FF_MAX(memory_budget / BYTES_A_PIXEL,
-                                      (uint64_t)LEAST_TILE_SIDE * LEAST_TILE_SIDE)};
+ff_tiler ff_tiler_of(ff_backend *backend, uint64_t memory_budget, uint64_t view_memory) {
+    return (ff_tiler){
+        backend, FF_MAX(memory_budget / BYTES_A_PIXEL, (uint64_t)LEAST_TILE_SIDE * LEAST_TILE_SIDE),
+        view_memory};
 }
 
 bool ff_tiler_finish(const ff_tiler *tiler, ff_error *error) {
@@ -86,12 +85,6 @@ static bool has_glass(const ff_stage *stage) {
     return false;
 }
 
-// Of the canvases that wait for each other, with unlit colour, and of the backdrop.
-static uint32_t glass_bytes_a_pixel(const ff_effects *effects) {
-    enum { SAMPLE = 32, BACKDROP = 11 };
-    return (effects->antialias > FF_ANTIALIAS_FAST ? 4 : 1) * SAMPLE + BACKDROP;
-}
-
 typedef struct {
     uint64_t most_pixels;
     bool has_overview;
@@ -106,15 +99,16 @@ static tile_plan plan_tiles(const ff_tiler *tiler, const ff_shot *shot, uint32_t
     const uint64_t pixels = (uint64_t)shot->frustum.width * shot->frustum.height;
     uint64_t each = ff_working_bytes_a_pixel(shot->effects, has_color);
     const bool is_light = each * pixels <= FF_MOST_WORKING_BYTES;
-    const bool is_ordinary = pixels <= FF_MIN(tiler->most_pixels, WHOLE_GLASS_PIXELS);
-    if ((is_light && is_ordinary) || (!is_traced && status.draws_later)) {
+    const bool glass_fits = pixels <= tiler->most_pixels &&
+                            ff_whole_glass_bytes(shot->effects, pixels, tiler->view_memory) > 0;
+    if ((is_light && glass_fits) || (!is_traced && status.draws_later)) {
         return (tile_plan){tiler->most_pixels};
     }
     const bool shows_glass = has_color && !is_traced && has_glass(shot->stage);
-    if (shows_glass ? is_ordinary || strcmp(status.name, "cpu") != 0 : is_light) {
+    if (shows_glass ? glass_fits || strcmp(status.name, "cpu") != 0 : is_light) {
         return (tile_plan){tiler->most_pixels};
     }
-    each += shows_glass ? glass_bytes_a_pixel(shot->effects) : 0;
+    each += shows_glass ? ff_glass_bytes_a_pixel(shot->effects) : 0;
     for (ff_layer layer = 0; layer < FF_LAYER_COUNT; layer++) {
         each += layers & FF_BIT(layer) ? ff_layer_pixel_size(layer) : 0;
     }
@@ -140,7 +134,7 @@ static bool draw_overview(ff_tiler *tiler, ff_shot shot, ff_error *error) {
     effects.bloom.enabled = effects.outline.enabled = false;
     const uint64_t pixels = FF_MIN(
         tiler->most_pixels, FF_MOST_WORKING_BYTES / (ff_working_bytes_a_pixel(&effects, true) +
-                                                     glass_bytes_a_pixel(&effects)));
+                                                     ff_glass_bytes_a_pixel(&effects)));
     const ff_frustum *full = &shot.frustum;
     const double most_side = tiler->backend->describe(tiler->backend).largest_side - 1;
     const double scale = fmin(sqrt(fmin((double)pixels / full->width / full->height, 1)),

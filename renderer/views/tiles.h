@@ -7,11 +7,12 @@
 typedef struct {
     ff_backend *backend;
     uint64_t most_pixels; // in one shot
+    uint64_t view_memory; // the daemon's budget for all views in flight
     ff_buffer memory;
     ff_backend *tracer; // draws traced colour; it may be `backend`
 } ff_tiler;
 
-ff_tiler ff_tiler_of(ff_backend *backend, uint64_t memory_budget);
+ff_tiler ff_tiler_of(ff_backend *backend, uint64_t memory_budget, uint64_t view_memory);
 
 // As the back end's `draw`, but into `framebuffer` rather than the shot's layers. The shot has
 // `stats`.

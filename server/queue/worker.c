@@ -208,10 +208,13 @@ static bool spawn(ff_worker *worker, ff_error *error) {
     ff_queue *queue = worker->queue;
     char threads[NUMBER_SIZE];
     char memory[NUMBER_SIZE];
+    char view_memory[NUMBER_SIZE];
     // With no threads of its own, llvmpipe draws on the calling one.
     snprintf(threads, sizeof threads, "%u",
              queue->plan.software_threads > 1 ? queue->plan.software_threads : 0);
     snprintf(memory, sizeof memory, "%llu", (unsigned long long)queue->desc.limits.worker_memory);
+    snprintf(view_memory, sizeof view_memory, "%llu",
+             (unsigned long long)queue->desc.limits.view_memory);
     ff_conduit_handler handler = {on_message, on_conduit_end, worker};
     int descriptors[] = {-1, STDERR_FILENO, STDERR_FILENO, [FF_WORKER_SOCKET] = -1};
     if (!ff_conduit_open(queue->desc.loop, &handler, &worker->conduit,
@@ -219,8 +222,8 @@ static bool spawn(ff_worker *worker, ff_error *error) {
         return false;
     }
     const char *packs = ff_store_pack_folder(queue->desc.store);
-    const char *arguments[] = {queue->program, "--serve", worker->device, threads, memory,
-                               packs,          NULL};
+    const char *arguments[] = {queue->program, "--serve",   worker->device, threads,
+                               memory,         view_memory, packs,          NULL};
     ff_spawn_desc desc = {arguments, NULL, descriptors, FF_COUNT(descriptors)};
     bool spawned = ff_spawn(&desc, &worker->status.pid, error);
     ff_close(&descriptors[FF_WORKER_SOCKET]);

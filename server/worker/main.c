@@ -8,7 +8,14 @@
 #include "server/worker/serve.h"
 
 enum { USAGE_STATUS = 2 };
-enum { DEVICE_ARGUMENT = 2, THREADS_ARGUMENT, MEMORY_ARGUMENT, PACKS_ARGUMENT, SERVE_ARGUMENTS };
+enum {
+    DEVICE_ARGUMENT = 2,
+    THREADS_ARGUMENT,
+    MEMORY_ARGUMENT,
+    VIEW_MEMORY_ARGUMENT,
+    PACKS_ARGUMENT,
+    SERVE_ARGUMENTS
+};
 
 static void write_device(ff_json_writer *json, const ff_device_info *device) {
     ff_json_begin_object(json, NULL);
@@ -50,6 +57,7 @@ static bool serve(char **arguments) {
         &(ff_serve_desc){.device = arguments[DEVICE_ARGUMENT],
                          .llvmpipe_threads = arguments[THREADS_ARGUMENT],
                          .memory_budget = strtoull(arguments[MEMORY_ARGUMENT], NULL, 10),
+                         .view_memory = strtoull(arguments[VIEW_MEMORY_ARGUMENT], NULL, 10),
                          .pack_folder = arguments[PACKS_ARGUMENT]});
 }
 
@@ -62,7 +70,7 @@ int main(int count, char **arguments) {
     }
     fputs("farframe-worker is started by farframed.\n"
           "usage: farframe-worker --list-devices\n"
-          "       farframe-worker --serve DEVICE THREADS MEMORY_BYTES PACK_FOLDER\n",
+          "       farframe-worker --serve DEVICE THREADS MEMORY_BYTES VIEW_BYTES PACK_FOLDER\n",
           stderr);
     return USAGE_STATUS;
 }

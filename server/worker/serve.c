@@ -328,7 +328,8 @@ static bool start(worker *self, const ff_serve_desc *desc, ff_error *error) {
         return false;
     }
     ff_renderer_desc renderer = {
-        self->backend, desc->pack_folder, desc->memory_budget, read_threads, self, self->tracer};
+        self->backend, desc->pack_folder, desc->memory_budget, read_threads,
+        self,          self->tracer,      desc->view_memory};
     if (!ff_renderer_create(&renderer, &self->renderer, error)) {
         return false;
     }

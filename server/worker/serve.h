@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *device, *llvmpipe_threads; // as in ff_backend_choice
-    uint64_t memory_budget;
+    uint64_t memory_budget, view_memory;   // as in ff_renderer_desc
     const char *pack_folder;
 } ff_serve_desc;
 

@@ -239,7 +239,10 @@ def test_a_cropped_viewport_shows_points_where_its_header_says(ff):
     assert extent(frame["id"] > 0) == [x - 1, y - 1, 3, 3]
 
 
-def test_glass_in_one_tile_shows_what_lies_in_others(ff, tmp_path):
+@pytest.mark.parametrize(
+    "limit, size", [("--max-worker-memory=1M", (640, 400)), ("--max-view-memory=512M", (1920, 1200))]
+)
+def test_glass_in_one_tile_shows_what_lies_in_others(ff, tmp_path, limit, size):
     """The ball turns the wall's halves round, and the pane leaves them where they are."""
     if ff.backend != "cpu":
         pytest.skip("gl's glass shows only its own tile")
@@ -254,11 +257,13 @@ def test_glass_in_one_tile_shows_what_lies_in_others(ff, tmp_path):
         "left": panel(4, 20, x=-10, material=flat([1, 0, 0])),
         "right": panel(4, 20, x=10, material=flat([0, 0, 1])),
     }
-    arguments = ({"nodes": nodes}, lens(640, 400, fov_y=70), "color")
-    whole = ff.draw(*arguments)["color"].astype(int)
-    with BackendDaemon(tmp_path, ff.backend, "--workers=1", "--max-worker-memory=1M") as small:
-        tiled = small.draw(*arguments)["color"]
-    assert whole[200, 240, 2] > whole[200, 240, 0] + 20
+    arguments = ({"nodes": nodes}, lens(*size, fov_y=70), "color")
+    whole = ff.draw(*arguments, antialias="high")["color"].astype(int)
+    with BackendDaemon(tmp_path, ff.backend, "--workers=1", limit) as small:
+        tiled = small.draw(*arguments, antialias="high")["color"]
+    red, _, blue = whole[size[1] // 2, size[0] * 3 // 8, :3]
+    assert blue > red + 20
+    assert (tiled != whole).any()
     assert (np.abs(tiled - whole).max(axis=2) > 8).mean() < 0.02
 
 

@@ -2,6 +2,7 @@
 
 import time
 
+import pytest
 from backends import ON_BOTH_BACKENDS, BackendDaemon
 from puppet import Pending, Theatre, job, metric, until, view, worker_pids
 
@@ -62,6 +63,24 @@ def test_a_view_waits_for_room_and_only_small_ones_pass_it(tmp_path):
         ff.go()
         assert [each.marks() for each in pending] == [[1], [2], [3]]
         until(lambda: metric(ff, "view_memory_bytes") == 0)
+
+
+@pytest.mark.parametrize(
+    "limit, counted",
+    [(4096, 4 * (16 + 32 + 139)), (1024, 400), (300, 300 - 32)],
+    ids=["whole", "in tiles", "alone"],
+)
+def test_room_is_kept_for_glass(tmp_path, limit, counted):
+    """In MiB, for 4 Mi pixels of four samples. Their planes count as 32, and without glass it
+    takes 192 to draw them."""
+    request = job(view(1, "wait"), side=2048, effects={"antialias": "high"})
+    with Theatre(tmp_path, f"--max-view-memory={limit}M") as ff:
+        pending = ff.start(request | {"outputs": {"color": "raw"}})
+        ff.worker_of(1)
+        until(lambda: metric(ff, "view_memory_bytes") > 0)
+        assert metric(ff, "view_memory_bytes") == (counted + 32) << 20
+        pending.hang_up()
+        ff.go()
 
 
 def test_a_view_that_can_never_fit_is_refused(tmp_path):
