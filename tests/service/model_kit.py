@@ -12,7 +12,14 @@ PLATE_BOX = [10, 5, 21, 21]
 # A texture with one colour in each quarter.
 COLORS = np.array([[[1, 0, 0], [0, 1, 0]], [[0, 0, 1], [1, 1, 0]]])
 PICTURE = encode_image(255 * COLORS.repeat(8, 0).repeat(8, 1))
-PLY_TYPES = {"uchar": "u1", "ushort": "u2", "int": "i4", "uint": "u4", "float": "f4", "double": "f8"}
+PLY_TYPES = {
+    "uchar": "u1",
+    "ushort": "u2",
+    "int": "i4",
+    "uint": "u4",
+    "float": "f4",
+    "double": "f8",
+}
 PLY_ENCODINGS = ["ascii", "binary_little_endian", "binary_big_endian"]
 
 

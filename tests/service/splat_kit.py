@@ -153,7 +153,9 @@ def compressed_elements(cloud, color_ranges=True):
     elements = {
         "chunk": columns("float", " ".join(f"min_{name}" for name in names), lows)
         | columns("float", " ".join(f"max_{name}" for name in names), highs),
-        "vertex": columns("uint", "packed_position packed_rotation packed_scale packed_color", words),
+        "vertex": columns(
+            "uint", "packed_position packed_rotation packed_scale packed_color", words
+        ),
     }
     steps = np.clip(np.floor(128 + 32 * cloud.rest.reshape(len(cloud), -1)), 0, 255)
     rest = {f"uchar f_rest_{at}": column for at, column in enumerate(steps.T)}

@@ -240,7 +240,8 @@ def test_a_cropped_viewport_shows_points_where_its_header_says(ff):
 
 
 @pytest.mark.parametrize(
-    "limit, size", [("--max-worker-memory=1M", (640, 400)), ("--max-view-memory=512M", (1920, 1200))]
+    "limit, size",
+    [("--max-worker-memory=1M", (640, 400)), ("--max-view-memory=512M", (1920, 1200))],
 )
 def test_glass_in_one_tile_shows_what_lies_in_others(ff, tmp_path, limit, size):
     """The ball turns the wall's halves round, and the pane leaves them where they are."""

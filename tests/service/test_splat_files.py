@@ -143,7 +143,11 @@ def with_count(content, count):
         ("a.ply", compressed(sh={"uchar f_rest_0": [0] * 60}), "have 1 f_rest"),
         ("a.ply", compressed(sh={f"int f_rest_{at}": [0] * 60 for at in range(9)}), "uchar"),
         ("a.ply", compressed()[:-9], "cut short"),
-        ("a.ply", ply(compressed_elements(CLOUD))[:-1] + b"0000\n", "packed_color of PLY vertex 59"),
+        (
+            "a.ply",
+            ply(compressed_elements(CLOUD))[:-1] + b"0000\n",
+            "packed_color of PLY vertex 59",
+        ),
         ("a.ply", as_ply(CLOUD)[:-9], "cut short"),
         ("a.splat", as_splat(CLOUD)[:-9], "cut short"),
         ("a.spz", as_spz(CLOUD, 3)[:-5], "cut short"),
