@@ -150,7 +150,8 @@ static const cJSON *seed_noise(ff_trees *trees, const ff_script *script,
     cJSON *seeded = ff_tree_container(trees, false);
     ff_tree_add_number(trees, seeded, "seed", ff_draw_whole(&chance, (ff_span){0, INT32_MAX}));
     // `true` has none of the script's settings.
-    FF_JSON_EACH(setting, cJSON_IsTrue(own) && cJSON_IsObject(shared) ? shared : NULL) {
+    const cJSON *unset = cJSON_IsTrue(own) && cJSON_IsObject(shared) ? shared : NULL;
+    FF_JSON_EACH(setting, unset) {
         if (strcmp(setting->string, "seed") != 0) {
             ff_tree_add(trees, seeded, setting->string, &(cJSON){.type = cJSON_NULL});
         }
