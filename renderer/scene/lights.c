@@ -1,5 +1,7 @@
 #include "renderer/scene/lights.h"
 
+#include "protocol/camera/pose.h"
+
 // Instances multiply a model's lights past what the scene's own limit counts.
 enum { BOX_CORNERS = 8, MOST_LIGHTS = 1 << 16 };
 static const double LEAST_SINE = 1e-6;

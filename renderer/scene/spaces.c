@@ -1,5 +1,7 @@
 #include "renderer/scene/spaces.h"
 
+#include "protocol/camera/pose.h"
+
 static ff_affine scale_axes(const ff_affine *frame, ff_vec3 factors) {
     ff_affine scaled = *frame;
     for (int row = 0; row < 3; row++) {
@@ -8,10 +10,6 @@ static ff_affine scale_axes(const ff_affine *frame, ff_vec3 factors) {
         }
     }
     return scaled;
-}
-
-ff_affine ff_swap_camera_axes(const ff_affine *frame) {
-    return scale_axes(frame, FF_VEC3(1, -1, -1));
 }
 
 static ff_vec3 line_of_sight(const ff_viewer *viewer, ff_vec3 point) {

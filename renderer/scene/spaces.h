@@ -19,9 +19,6 @@ static inline bool ff_space_follows_camera(ff_space space) {
     return space != FF_SPACE_WORLD && !ff_space_is_2d(space);
 }
 
-// Turns a camera's frame from OpenCV's axes to OpenGL's, or back.
-ff_affine ff_swap_camera_axes(const ff_affine *frame);
-
 // Where a transform given in a 3D space is in the world.
 ff_affine ff_space_to_world(ff_space space, const ff_affine *transform, double pixels_per_unit,
                             const ff_viewer *viewer);

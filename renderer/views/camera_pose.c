@@ -1,8 +1,8 @@
 #include "renderer/views/camera_pose.h"
 
+#include "protocol/camera/pose.h"
+
 static const double FRAMING_MARGIN = 1.05;
-// Directions count as parallel when the sine of their angle is less than this.
-static const double LEAST_SINE = 1e-9;
 
 ff_sphere ff_subject_of(const ff_camera *camera, ff_live_scene *scene) {
     if (camera->subject.radius > 0) {
@@ -16,62 +16,20 @@ ff_sphere ff_subject_of(const ff_camera *camera, ff_live_scene *scene) {
     return (ff_sphere){ff_box_centre(&bounds), radius > 0 ? FRAMING_MARGIN * radius : 1};
 }
 
-static ff_vec3 from_y_up(const ff_live_scene *scene, double x, double y, double z) {
-    return ff_live_scene_is_z_up(scene) ? FF_VEC3(x, -z, y) : FF_VEC3(x, y, z);
-}
-
-static bool face(ff_vec3 eye, ff_vec3 forward, ff_vec3 down, ff_affine *frame) {
-    forward = ff_normalize(forward);
-    ff_vec3 right = ff_cross(ff_normalize(down), forward);
-    if (!(ff_length(right) > LEAST_SINE) || !isfinite(ff_length(eye))) {
-        return false;
-    }
-    down = ff_normalize(ff_cross(forward, right));
-    *frame = ff_affine_from_columns(ff_cross(down, forward), down, forward, eye);
-    return true;
-}
-
-bool ff_make_rigid(const ff_affine *frame, ff_affine *rigid) {
-    return face(ff_affine_column(frame, 3), ff_affine_column(frame, 2), ff_affine_column(frame, 1),
-                rigid);
-}
-
 ff_affine ff_camera_pose_orbit(const ff_camera *camera, ff_live_scene *scene, double half_angle) {
-    const ff_orbit *orbit = &camera->orbit;
-    ff_vec3 target = orbit->target.value;
-    double distance = orbit->distance.value;
-    if (!orbit->target.given && camera->subject.radius > 0) {
-        target = camera->subject.centre;
-    } else if (!orbit->target.given) {
+    ff_orbit orbit = camera->orbit;
+    if (!orbit.target.given && camera->subject.radius > 0) {
+        orbit.target.value = camera->subject.centre;
+    } else if (!orbit.target.given) {
         ff_box bounds = ff_live_scene_bounds(scene);
-        target = ff_box_is_empty(&bounds) ? FF_VEC3(0, 0, 0) : ff_box_centre(&bounds);
+        orbit.target.value = ff_box_is_empty(&bounds) ? FF_VEC3(0, 0, 0) : ff_box_centre(&bounds);
     }
-    if (!orbit->distance.given) {
+    if (!orbit.distance.given) {
         ff_sphere subject = ff_subject_of(camera, scene);
-        distance =
-            (subject.radius + ff_length(ff_subtract(subject.centre, target))) / sin(half_angle);
+        double reach = subject.radius + ff_length(ff_subtract(subject.centre, orbit.target.value));
+        orbit.distance.value = reach / sin(half_angle);
     }
-    double turn = ff_radians(orbit->azimuth);
-    double rise = ff_radians(orbit->elevation);
-    ff_vec3 forward = from_y_up(scene, -sin(turn) * cos(rise), -sin(rise), -cos(turn) * cos(rise));
-    ff_vec3 right = from_y_up(scene, cos(turn), 0, -sin(turn));
-    return ff_affine_from_columns(right, ff_cross(forward, right), forward,
-                                  ff_subtract(target, ff_scale(forward, distance)));
-}
-
-// A camera that looks along `up` keeps +X on its right, as an orbit at azimuth 0 does.
-static ff_affine look_at(const ff_camera *camera, const ff_live_scene *scene) {
-    ff_vec3 forward = ff_subtract(camera->target, camera->eye);
-    ff_vec3 scene_down = from_y_up(scene, 0, -1, 0);
-    ff_vec3 downs[] = {camera->up.given ? ff_scale(camera->up.value, -1) : scene_down,
-                       ff_cross(forward, FF_VEC3(1, 0, 0)), scene_down};
-    ff_affine frame = FF_IDENTITY;
-    for (size_t at = 0; at < FF_COUNT(downs); at++) {
-        if (face(camera->eye, forward, downs[at], &frame)) {
-            break;
-        }
-    }
-    return frame;
+    return ff_pose_of_orbit(&orbit, ff_live_scene_is_z_up(scene));
 }
 
 // Of parts with the same name, a camera is meant.
@@ -116,23 +74,18 @@ static bool ride(const ff_camera *camera, const ff_live_scene *scene, ff_camera_
 
 bool ff_camera_pose_find(const ff_camera *camera, const ff_live_scene *scene, ff_camera_pose *pose,
                          ff_error *error) {
-    *pose = (ff_camera_pose){.to_world = camera->matrix};
+    *pose = (ff_camera_pose){.to_world = FF_IDENTITY};
     if (camera->pose == FF_POSE_LOOK_AT) {
-        pose->to_world = look_at(camera, scene);
+        ff_pose_of_look_at(camera, ff_live_scene_is_z_up(scene), &pose->to_world);
         return true;
     }
-    if (camera->pose == FF_POSE_NODE && !ride(camera, scene, pose, error)) {
+    bool rides = camera->pose == FF_POSE_NODE;
+    if (rides && !ride(camera, scene, pose, error)) {
         return false;
     }
-    bool inverted = camera->pose != FF_POSE_WORLD_TO_CAMERA ||
-                    ff_affine_invert(&camera->matrix, &pose->to_world);
-    if (pose->model_camera || camera->axes == FF_AXES_OPENGL) {
-        pose->to_world = ff_swap_camera_axes(&pose->to_world);
-    } else if (camera->axes == FF_AXES_ROS) {
-        static const ff_affine opencv_to_ros = {{{0, 0, 1, 0}, {-1, 0, 0, 0}, {0, -1, 0, 0}}};
-        pose->to_world = ff_affine_multiply(&pose->to_world, &opencv_to_ros);
-    }
-    return (inverted && ff_make_rigid(&pose->to_world, &pose->to_world)) ||
+    ff_axes axes = pose->model_camera ? FF_AXES_OPENGL : camera->axes;
+    return (rides ? ff_pose_of_frame(pose->to_world, axes, &pose->to_world)
+                  : ff_pose_of_matrix(camera, &pose->to_world)) ||
            ff_fail(error, FF_ERR_INVALID_VALUE,
                    "the camera has no direction: its node's scale or its matrix is singular");
 }

@@ -19,7 +19,3 @@ bool ff_camera_pose_find(const ff_camera *camera, const ff_live_scene *scene, ff
 
 // An orbit without a distance stands so that the subject spans twice `half_angle`.
 ff_affine ff_camera_pose_orbit(const ff_camera *camera, ff_live_scene *scene, double half_angle);
-
-// Takes scale, shear and mirroring out of a frame, keeping its z axis and the plane of its y and z.
-// False if it is too flat for that.
-bool ff_make_rigid(const ff_affine *frame, ff_affine *rigid);

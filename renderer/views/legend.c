@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "renderer/views/camera_pose.h"
+#include "protocol/camera/pose.h"
 
 // Whether the id is the node's own, or comes from within it.
 static bool is_given_within(const ff_item *item, uint32_t id) {

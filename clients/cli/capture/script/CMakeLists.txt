@@ -1,1 +1,1 @@
-ff_library(ff_cli_script ff_cli_poses ff_cli_trajectory ff_document)
+ff_library(ff_cli_script ff_cli_poses ff_cli_trajectory ff_camera ff_document)

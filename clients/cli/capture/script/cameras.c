@@ -1,13 +1,13 @@
 // The cameras of turntables, random poses and pose files.
 #include "clients/cli/capture/script/parts.h"
+#include "protocol/camera/pose.h"
 
 enum { FULL_TURN = 360, RIGHT_ANGLE = 90 };
 
 ff_vec3 ff_heading(const cJSON *scene, double azimuth, double elevation) {
     double level = cos(ff_radians(elevation));
-    ff_vec3 v = FF_VEC3(level * sin(ff_radians(azimuth)), sin(ff_radians(elevation)),
-                        level * cos(ff_radians(azimuth)));
-    return ff_is_z_up(scene) ? FF_VEC3(v.x, -v.z, v.y) : v;
+    return ff_from_y_up(ff_is_z_up(scene), level * sin(ff_radians(azimuth)),
+                        sin(ff_radians(elevation)), level * cos(ff_radians(azimuth)));
 }
 
 cJSON *ff_look_at(ff_trees *trees, ff_vec3 eye, ff_vec3 target, const ff_vec3 *up) {

@@ -1,50 +1,14 @@
 // A rig's camera that stands beside another pose.
 #include "clients/cli/capture/script/parts.h"
+#include "protocol/camera/pose.h"
 
-enum { RIGHT_ANGLE = 90 };
-static const double LEAST_SINE = 1e-9; // between directions that are not parallel
-
-static bool face(ff_vec3 eye, ff_vec3 forward, ff_vec3 down, ff_affine *pose) {
-    forward = ff_normalize(forward);
-    ff_vec3 right = ff_cross(ff_normalize(down), forward);
-    if (!(ff_length(right) > LEAST_SINE)) {
-        return false;
+static bool find_pose(const ff_camera *camera, bool is_z_up, ff_affine *pose) {
+    if (camera->pose == FF_POSE_ORBIT) {
+        *pose = ff_pose_of_orbit(&camera->orbit, is_z_up);
+        return camera->orbit.target.given && camera->orbit.distance.given;
     }
-    right = ff_normalize(right);
-    *pose = ff_affine_from_columns(right, ff_cross(forward, right), forward, eye);
-    return true;
-}
-
-// A camera that looks along its `up` has +X on its right.
-static bool look_at(const cJSON *scene, const ff_camera *camera, ff_affine *pose) {
-    ff_vec3 forward = ff_subtract(camera->target, camera->eye);
-    ff_vec3 down = ff_is_z_up(scene) ? FF_VEC3(0, 0, -1) : FF_VEC3(0, -1, 0);
-    return face(camera->eye, forward, camera->up.given ? ff_scale(camera->up.value, -1) : down,
-                pose) ||
-           face(camera->eye, forward, ff_cross(forward, FF_VEC3(1, 0, 0)), pose) ||
-           face(camera->eye, forward, down, pose);
-}
-
-static bool circle(const cJSON *scene, const ff_orbit *orbit, ff_affine *pose) {
-    ff_vec3 back = ff_heading(scene, orbit->azimuth, orbit->elevation);
-    return orbit->target.given && orbit->distance.given &&
-           face(ff_add(orbit->target.value, ff_scale(back, orbit->distance.value)),
-                ff_scale(back, -1),
-                ff_heading(scene, orbit->azimuth, orbit->elevation - RIGHT_ANGLE), pose);
-}
-
-static bool stand_at(const ff_camera *camera, ff_affine *pose) {
-    static const struct {
-        ff_vec3 forward, down;
-    } directions[] = {[FF_AXES_OPENCV] = {{{0, 0, 1}}, {{0, 1, 0}}},
-                      [FF_AXES_OPENGL] = {{{0, 0, -1}}, {{0, -1, 0}}},
-                      [FF_AXES_ROS] = {{{1, 0, 0}}, {{0, 0, -1}}}};
-    ff_affine matrix = camera->matrix;
-    return (camera->pose == FF_POSE_CAMERA_TO_WORLD ||
-            ff_affine_invert(&camera->matrix, &matrix)) &&
-           face(ff_affine_column(&matrix, 3),
-                ff_affine_direction(&matrix, directions[camera->axes].forward),
-                ff_affine_direction(&matrix, directions[camera->axes].down), pose);
+    return camera->pose == FF_POSE_LOOK_AT ? ff_pose_of_look_at(camera, is_z_up, pose)
+                                           : ff_pose_of_matrix(camera, pose);
 }
 
 const cJSON *ff_offset_pose(ff_trees *trees, const cJSON *scene, const ff_camera *camera,
@@ -58,9 +22,7 @@ const cJSON *ff_offset_pose(ff_trees *trees, const cJSON *scene, const ff_camera
                      "there, with a \"position\", and the camera on that");
         return NULL;
     }
-    if (!(is_orbit   ? circle(scene, &camera->orbit, &pose)
-          : is_aimed ? look_at(scene, camera, &pose)
-                     : stand_at(camera, &pose))) {
+    if (!find_pose(camera, ff_is_z_up(scene), &pose)) {
         ff_error_set(error, FF_ERR_INVALID_VALUE,
                      "an \"offset\" needs a pose to start from: a motion, \"eye\" and \"target\", "
                      "a matrix, or an \"orbit\" with a \"target\" and a \"distance\"");

@@ -1,0 +1,1 @@
+ff_library(ff_camera ff_base)
